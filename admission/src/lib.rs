@@ -1,0 +1,1 @@
+//! Internal to kcel: admission policies and reviews.

@@ -1,0 +1,1 @@
+//! The kcel command line.

@@ -1,0 +1,1 @@
+//! Internal to kcel: YAML and JSON as kubectl reads them.

@@ -1,0 +1,1 @@
+//! Internal to kcel: the planner, evaluator and cost meter.

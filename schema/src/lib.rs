@@ -1,0 +1,1 @@
+//! Internal to kcel: OpenAPI schemas, CRDs and rule sets.

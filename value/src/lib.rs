@@ -1,0 +1,1 @@
+//! Internal to kcel: types, values and their arena.
