@@ -1,0 +1,15 @@
+//! Reading and writing JSON text as Kubernetes does.
+
+mod error;
+mod header;
+mod number;
+mod reader;
+mod string;
+mod write;
+
+pub use error::{Malformed, SyntaxError};
+pub use header::Header;
+pub use number::Number;
+pub use reader::{Kind, Reader};
+pub use string::Store;
+pub use write::{write_double, write_string};
