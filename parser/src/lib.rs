@@ -1,1 +1,19 @@
-//! Internal to kcel: the CEL parser.
+//! Internal to kcel: CEL text to a syntax tree, and back.
+
+mod ast;
+mod comprehension;
+mod issue;
+mod macros;
+pub mod operators;
+
+pub use ast::{Ast, Call, Expr, ExprId, ExprKind, List, Literal, MapEntry, Message, Select, Spans};
+pub use comprehension::{ACCUMULATOR, Body, Comprehension, Form};
+pub use issue::{Issue, Issues};
+pub use macros::{MACROS, Macro, MacroDefinition, Receiver, Syntax};
+
+/// The longest expression, in code points.
+pub const MAX_LENGTH: usize = 100_000;
+/// The deepest nesting of brackets, and the longest chain of operators or selections.
+pub const MAX_NESTING: usize = 250;
+/// The most nodes from a tree's root to a leaf, with macros expanded. Later stages may recurse.
+pub const MAX_HEIGHT: usize = 1_024;

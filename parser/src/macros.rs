@@ -1,0 +1,145 @@
+//! The macros, and the flags that turn them on.
+
+use std::ops::{BitOr, BitOrAssign, RangeInclusive};
+
+/// A set of macros and optional syntax. Combine them with `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Syntax(u8);
+
+impl Syntax {
+    pub const NONE: Self = Self(0);
+    /// `has`, `all`, `exists`, `exists_one`, `map` and `filter`.
+    pub const STANDARD: Self = Self(1);
+    /// `a.?b`, `a[?k]`, `[?x]`, `{?k: x}`, `optMap` and `optFlatMap`.
+    pub const OPTIONAL: Self = Self(1 << 1);
+    /// The quantifiers with two variables, `transformList`, `transformMap` and `transformMapEntry`.
+    pub const TWO_VARIABLE: Self = Self(1 << 2);
+    pub const SORT_BY: Self = Self(1 << 3);
+    /// `cel.bind`.
+    pub const BIND: Self = Self(1 << 4);
+    /// `math.greatest` and `math.least`.
+    pub const MATH: Self = Self(1 << 5);
+    /// ``a.`b-c` ``.
+    pub const BACKQUOTES: Self = Self(1 << 6);
+    /// `isUniqueBy`, `duplicatesBy` and `duplicateIndexesBy`.
+    pub const DUPLICATES: Self = Self(1 << 7);
+    pub const ALL: Self = Self(u8::MAX);
+
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOr for Syntax {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.union(other)
+    }
+}
+
+impl BitOrAssign for Syntax {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = self.union(other);
+    }
+}
+
+/// One way to call a macro.
+pub type Macro = &'static MacroDefinition;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct MacroDefinition {
+    pub name: &'static str,
+    pub receiver: Receiver,
+    /// The flag that turns it on.
+    pub syntax: Syntax,
+    /// How it is written, for help and completion.
+    pub usage: &'static str,
+    pub(crate) arguments: RangeInclusive<usize>,
+    pub(crate) expansion: Expansion,
+}
+
+/// What stands before the macro's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Receiver {
+    None,
+    Namespace(&'static str),
+    List,
+    ListOrMap,
+    Optional,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expansion {
+    Has,
+    /// A loop, and the number of its variables.
+    Loop(crate::Form, usize),
+    Bind,
+    OptMap,
+    OptFlatMap,
+    SortBy,
+    /// `list.map(x, key).FUNCTION()`.
+    OnKeys(&'static str),
+    /// `FUNCTION(a)`, `FUNCTION(a, b)` or `FUNCTION([a, b, c])`.
+    Extreme(&'static str),
+}
+
+/// Every macro.
+#[rustfmt::skip]
+pub static MACROS: [MacroDefinition; 22] = {
+    use crate::Form::*;
+    use crate::operators::{MATH_MAX, MATH_MIN};
+    use Expansion::{Extreme, Has, Loop, OnKeys, OptFlatMap, OptMap, SortBy};
+    use Receiver::{List, ListOrMap, Namespace, Optional};
+    const fn define(
+        name: &'static str, receiver: Receiver, arguments: RangeInclusive<usize>,
+        syntax: Syntax, expansion: Expansion, usage: &'static str,
+    ) -> MacroDefinition {
+        MacroDefinition { name, receiver, syntax, usage, arguments, expansion }
+    }
+    let (standard, two) = (Syntax::STANDARD, Syntax::TWO_VARIABLE);
+    [
+        define("has", Receiver::None, 1..=1, standard, Has, "has(a.field)"),
+        define("all", ListOrMap, 2..=2, standard, Loop(All, 1), "all(x, test)"),
+        define("exists", ListOrMap, 2..=2, standard, Loop(Exists, 1), "exists(x, test)"),
+        define("exists_one", ListOrMap, 2..=2, standard, Loop(ExistsOne, 1), "exists_one(x, test)"),
+        define("map", ListOrMap, 2..=3, standard, Loop(Map, 1), "map(x, [test,] value)"),
+        define("filter", ListOrMap, 2..=2, standard, Loop(Filter, 1), "filter(x, test)"),
+        define("optMap", Optional, 2..=2, Syntax::OPTIONAL, OptMap, "optMap(x, value)"),
+        define("optFlatMap", Optional, 2..=2, Syntax::OPTIONAL, OptFlatMap, "optFlatMap(x, optional)"),
+        define("all", ListOrMap, 3..=3, two, Loop(All, 2), "all(k, v, test)"),
+        define("exists", ListOrMap, 3..=3, two, Loop(Exists, 2), "exists(k, v, test)"),
+        define("existsOne", ListOrMap, 3..=3, two, Loop(ExistsOne, 2), "existsOne(k, v, test)"),
+        define("exists_one", ListOrMap, 3..=3, two, Loop(ExistsOne, 2), "exists_one(k, v, test)"),
+        define("transformList", ListOrMap, 3..=4, two, Loop(TransformList, 2), "transformList(k, v, [test,] item)"),
+        define("transformMap", ListOrMap, 3..=4, two, Loop(TransformMap, 2), "transformMap(k, v, [test,] value)"),
+        define("transformMapEntry", ListOrMap, 3..=4, two, Loop(TransformMapEntry, 2), "transformMapEntry(k, v, [test,] entries)"),
+        define("sortBy", List, 2..=2, Syntax::SORT_BY, SortBy, "sortBy(x, key)"),
+        define("bind", Namespace("cel"), 3..=3, Syntax::BIND, Expansion::Bind, "cel.bind(x, value, body)"),
+        define("greatest", Namespace("math"), 0..=usize::MAX, Syntax::MATH, Extreme(MATH_MAX), "math.greatest(a, ...)"),
+        define("least", Namespace("math"), 0..=usize::MAX, Syntax::MATH, Extreme(MATH_MIN), "math.least(a, ...)"),
+        define("isUniqueBy", List, 2..=2, Syntax::DUPLICATES, OnKeys("isUnique"), "isUniqueBy(x, key)"),
+        define("duplicatesBy", List, 2..=2, Syntax::DUPLICATES, OnKeys("duplicates"), "duplicatesBy(x, key)"),
+        define("duplicateIndexesBy", List, 2..=2, Syntax::DUPLICATES, OnKeys("duplicateIndexes"), "duplicateIndexesBy(x, key)"),
+    ]
+};
+
+impl MacroDefinition {
+    /// The macro that `call` spells, whether or not it is turned on.
+    pub fn matching(call: &crate::Call) -> Option<Macro> {
+        MACROS.iter().find(|definition| {
+            definition.name == call.function
+                && definition.arguments.contains(&call.args.len())
+                && match (definition.receiver, &call.target) {
+                    (Receiver::None, target) => target.is_none(),
+                    (_, None) => false,
+                    (Receiver::Namespace(name), Some(target)) => target.as_ident() == Some(name),
+                    (_, Some(_)) => true,
+                }
+        })
+    }
+}
