@@ -1,1 +1,3 @@
-//! Internal to kcel: the function libraries.
+//! Every function of the language: CEL's standard ones, Kubernetes', and kcel's additions.
+
+pub mod go;

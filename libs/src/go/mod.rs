@@ -1,0 +1,16 @@
+//! What Go's standard library does, wherever Rust's does otherwise.
+//!
+//! The API server is written in Go, so its verdicts and messages carry Go's way of reading and
+//! printing numbers, strings and times.
+
+mod duration;
+mod float;
+mod number;
+mod quote;
+mod time;
+
+pub use duration::{DurationError, parse_duration};
+pub use float::{Float, JsonFloat};
+pub use number::{NumberError, atoi, parse_bool, parse_float, parse_int, parse_uint};
+pub use quote::{Quoted, QuotedBytes, is_print};
+pub use time::{Time, parse_date, parse_rfc3339};
