@@ -1,0 +1,53 @@
+// Command peer runs Kubernetes' own Go code beside kcel. Both modes read one JSON request a line
+// from standard input and write one JSON reply a line.
+//
+//	peer oracle   evaluates expressions, as the reference for values, errors and costs
+//	peer bench    times workloads for `cargo xtask bench`
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+func main() {
+	var err error
+	switch {
+	case len(os.Args) == 2 && os.Args[1] == "oracle":
+		err = serve(newOracle().answer)
+	case len(os.Args) == 2 && os.Args[1] == "bench":
+		err = serve(newContender().answer)
+	default:
+		err = errors.New("usage: peer oracle|bench < requests.jsonl")
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "peer:", err)
+		os.Exit(2)
+	}
+}
+
+// serve answers each request before it reads the next, so that a caller can hold a conversation.
+func serve[Request, Reply any](answer func(Request) (Reply, error)) error {
+	in := json.NewDecoder(bufio.NewReader(os.Stdin))
+	out := json.NewEncoder(os.Stdout)
+	out.SetEscapeHTML(false)
+	for number := 1; ; number++ {
+		var request Request
+		if err := in.Decode(&request); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("request %d: %w", number, err)
+		}
+		reply, err := answer(request)
+		if err != nil {
+			return fmt.Errorf("request %d: %w", number, err)
+		}
+		if err := out.Encode(reply); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+)
+
+// plain gives a value the JSON form that `kcel eval --output=json` prints.
+func plain(value ref.Val) any {
+	switch v := value.(type) {
+	case types.Null:
+		return nil
+	case types.Bool, types.Int, types.Uint, types.String, types.Bytes:
+		return v.Value()
+	case types.Double:
+		if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
+			return text(v)
+		}
+		digits := strconv.FormatFloat(float64(v), 'g', -1, 64)
+		if !strings.ContainsAny(digits, ".e") {
+			digits += ".0"
+		}
+		return json.Number(digits)
+	case *types.Optional:
+		if !v.HasValue() {
+			return nil
+		}
+		return plain(v.GetValue())
+	case traits.Mapper:
+		entries := map[string]any{}
+		for keys := v.Iterator(); keys.HasNext() == types.True; {
+			key := keys.Next()
+			entries[text(key)] = plain(v.Get(key))
+		}
+		return entries
+	case traits.Lister:
+		items := []any{}
+		for each := v.Iterator(); each.HasNext() == types.True; {
+			items = append(items, plain(each.Next()))
+		}
+		return items
+	}
+	return text(value)
+}
+
+// text is what string() gives where that exists, and otherwise the text that builds the value.
+func text(value ref.Val) string {
+	switch v := value.(type) {
+	case ref.Type:
+		return v.TypeName()
+	case apiservercel.Format:
+		return v.Name
+	case apiservercel.Quantity, apiservercel.URL, apiservercel.Semver, apiservercel.IP, apiservercel.CIDR:
+		return fmt.Sprint(v)
+	}
+	if converted, ok := value.ConvertToType(types.StringType).(types.String); ok {
+		return string(converted)
+	}
+	return fmt.Sprint(value.Value())
+}
