@@ -1,0 +1,91 @@
+//! A value that owns what it points to, so that a compiled program or a schema can keep it.
+#![expect(unsafe_code, reason = "a constant is lent to every evaluation without being copied")]
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use crate::{Arena, Layout, MapBuilder, ObjectBuilder, Value, View};
+
+/// An owned, shareable copy of a value. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Constant {
+    value: Value<'static>,
+    _storage: Option<Arc<Storage>>,
+}
+
+/// Never touched again but to be dropped. The mutex only makes the arena `Sync`.
+struct Storage {
+    _arena: Mutex<Arena>,
+    _layouts: Vec<Arc<Layout>>,
+}
+
+impl Constant {
+    /// Copies `value` whole, so the caller bounds its size and depth.
+    pub fn new(value: Value<'_>) -> Self {
+        let arena = Arena::new();
+        let mut layouts = Vec::new();
+        // SAFETY: the copy points only into the arena's chunks and the layouts. Both are on the
+        // heap, stay there when their owners move, and live as long as `get` lends the value.
+        let value = unsafe { copy(value, &arena, &mut layouts).detach() };
+        let needed = arena.bump().allocated_bytes() > 0;
+        let storage =
+            needed.then(|| Arc::new(Storage { _arena: Mutex::new(arena), _layouts: layouts }));
+        Self { value, _storage: storage }
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Value<'_> {
+        self.value
+    }
+}
+
+fn copy<'a>(value: Value<'a>, arena: &'a Arena, layouts: &mut Vec<Arc<Layout>>) -> Value<'a> {
+    if let Some(object) = value.as_object()
+        && let Some(layout) = object.layout.share()
+    {
+        layouts.push(layout);
+        let mut copied = ObjectBuilder::new(arena, object.layout);
+        for (to, &from) in copied.slots().iter_mut().zip(object.slots) {
+            *to = copy(from, arena, layouts);
+        }
+        if let Some(extras) = object.extras {
+            copied.set_extras(copy(extras.as_value(), arena, layouts));
+        }
+        return copied.finish();
+    }
+    match value.view() {
+        View::String("") => Value::string(""),
+        View::String(text) => arena.string(text),
+        View::Type(name) => Value::type_named(arena.str(name)),
+        View::Invalid(message) => Value::invalid(arena.str(message)),
+        View::Bytes(bytes) => Value::bytes(arena.slice(bytes)),
+        View::List(list) => {
+            let mut items = arena.vec(list.items.len());
+            items.extend(list.items.iter().map(|&item| copy(item, arena, layouts)));
+            Value::list_of_kind(items.into_bump_slice(), list.kind)
+        }
+        View::Map(map) => {
+            let mut copied = MapBuilder::with_capacity(arena, map.len());
+            for (key, value) in map.iter() {
+                copied.insert(copy(key, arena, layouts), copy(value, arena, layouts));
+            }
+            copied.finish()
+        }
+        View::Optional(inner) => arena.optional(inner.map(|inner| copy(inner, arena, layouts))),
+        View::Opaque(opaque) => opaque.copy_into(arena, copy(opaque.parts, arena, layouts)),
+        View::Absent
+        | View::Null
+        | View::Bool(_)
+        | View::Int(_)
+        | View::Uint(_)
+        | View::Double(_)
+        | View::Duration(_)
+        | View::Timestamp(_) => value,
+    }
+}
+
+impl fmt::Debug for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
+    }
+}

@@ -1,0 +1,94 @@
+//! Lists, and what Kubernetes' sets and map lists do differently.
+
+use crate::{Arena, Value, ValueSet};
+
+/// The schema's `x-kubernetes-list-type`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ListKind {
+    #[default]
+    Plain = 0,
+    Set = 1,
+    /// Items are objects whose layout names the keys.
+    Map = 2,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct List<'a> {
+    pub items: &'a [Value<'a>],
+    pub kind: ListKind,
+}
+
+impl<'a> Value<'a> {
+    #[inline(always)]
+    pub fn as_list(self) -> Option<List<'a>> {
+        self.as_items().map(|items| List { items, kind: self.list_kind() })
+    }
+}
+
+impl<'a> List<'a> {
+    /// `self + other`. A set gains only what it lacks; in a map list, an item of `other` replaces
+    /// the one with its keys.
+    pub fn concat(self, other: List<'a>, arena: &'a Arena) -> Value<'a> {
+        let mut joined = arena.vec(self.items.len() + other.items.len());
+        joined.extend_from_slice_copy(self.items);
+        if self.kind == ListKind::Plain {
+            joined.extend_from_slice_copy(other.items);
+        } else {
+            let index = ItemIndex::new(self, arena);
+            let mut added = ValueSet::new(arena);
+            for &item in other.items {
+                match index.position(item) {
+                    Some(at) if self.kind == ListKind::Map => joined[at] = item,
+                    Some(_) => {}
+                    None if self.kind == ListKind::Map || added.insert(item).is_none() => {
+                        joined.push(item)
+                    }
+                    None => {}
+                }
+            }
+        }
+        Value::list_of_kind(joined.into_bump_slice(), self.kind)
+    }
+
+    /// The fields that tell the items of a map list apart.
+    pub(crate) fn keys(self) -> &'a [Box<str>] {
+        let layout =
+            self.items.iter().find_map(|item| item.as_object()).map(|object| object.layout);
+        layout.filter(|_| self.kind == ListKind::Map).map_or(&[], |layout| layout.list_keys())
+    }
+}
+
+/// Finds an item of a set by its value, or one of a map list by its keys.
+pub(crate) struct ItemIndex<'a> {
+    keys: &'a [Box<str>],
+    identities: ValueSet<'a>,
+    /// For each identity, the last item that has it.
+    positions: crate::ArenaVec<'a, usize>,
+    arena: &'a Arena,
+}
+
+impl<'a> ItemIndex<'a> {
+    pub(crate) fn new(list: List<'a>, arena: &'a Arena) -> Self {
+        let positions = arena.vec(list.items.len());
+        let mut index =
+            Self { keys: list.keys(), identities: ValueSet::new(arena), positions, arena };
+        for (position, &item) in list.items.iter().enumerate() {
+            match index.identities.insert(index.identity(item)) {
+                Some(earlier) => index.positions[earlier] = position,
+                None => index.positions.push(position),
+            }
+        }
+        index
+    }
+
+    pub(crate) fn position(&self, item: Value<'a>) -> Option<usize> {
+        self.identities.position(self.identity(item)).map(|at| self.positions[at])
+    }
+
+    fn identity(&self, item: Value<'a>) -> Value<'a> {
+        if self.keys.is_empty() {
+            return item;
+        }
+        self.arena.list(self.keys.iter().map(|key| item.field(key).unwrap_or(Value::NULL)))
+    }
+}

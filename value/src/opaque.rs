@@ -1,0 +1,81 @@
+//! Values of the types that libraries bring: quantities, URLs, addresses.
+
+use std::any::Any;
+use std::fmt;
+use std::hash::Hasher;
+
+use crate::{Arena, Value};
+
+/// What every value of one opaque type shares. Declare it as a `static`: its address is its identity.
+pub struct OpaqueClass {
+    /// Such as `kubernetes.Quantity`.
+    pub name: &'static str,
+    /// `==` with a value of any type but null; `None` is "no such overload".
+    pub equal: fn(&Opaque<'_>, Value<'_>) -> Option<bool>,
+    /// Equal values must write the same.
+    pub hash: fn(&Opaque<'_>, &mut dyn Hasher),
+    /// The text that would build the value.
+    pub text: fn(&Opaque<'_>) -> String,
+    /// The size that costs use, if not one.
+    pub size: Option<fn(&Opaque<'_>) -> u64>,
+}
+
+/// Plain data that an arena can hold and copy.
+trait Data: Any + Send + Sync {
+    fn copy_into<'a>(&self, arena: &'a Arena) -> &'a dyn Data;
+}
+
+impl<T: Copy + Send + Sync + 'static> Data for T {
+    fn copy_into<'a>(&self, arena: &'a Arena) -> &'a dyn Data {
+        arena.alloc(*self)
+    }
+}
+
+/// A value of a library's own type: fixed-size data, and borrowed parts as a value.
+#[derive(Clone, Copy)]
+pub struct Opaque<'a> {
+    pub class: &'static OpaqueClass,
+    data: &'a dyn Data,
+    /// Strings, bytes or lists that the value borrows; null if there are none.
+    pub parts: Value<'a>,
+}
+
+impl<'a> Opaque<'a> {
+    #[inline]
+    pub fn data<T: 'static>(&self) -> Option<&'a T> {
+        (self.data as &dyn Any).downcast_ref()
+    }
+
+    pub(crate) fn copy_into<'b>(&self, arena: &'b Arena, parts: Value<'b>) -> Value<'b> {
+        Value::opaque(arena.alloc(Opaque {
+            class: self.class,
+            data: (*self.data).copy_into(arena),
+            parts,
+        }))
+    }
+}
+
+impl Arena {
+    #[inline]
+    pub fn opaque<'a, T: Copy + Send + Sync + 'static>(
+        &'a self,
+        class: &'static OpaqueClass,
+        data: T,
+        parts: Value<'a>,
+    ) -> Value<'a> {
+        Value::opaque(self.alloc(Opaque { class, data: self.alloc(data), parts }))
+    }
+}
+
+impl<'a> Value<'a> {
+    #[inline]
+    pub fn as_opaque_of(self, class: &'static OpaqueClass) -> Option<&'a Opaque<'a>> {
+        self.as_opaque().filter(|opaque| std::ptr::eq(opaque.class, class))
+    }
+}
+
+impl fmt::Debug for Opaque<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({:?})", self.class.name, (self.class.text)(self))
+    }
+}

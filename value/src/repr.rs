@@ -1,0 +1,450 @@
+//! How a value is packed into two words.
+//!
+//! A Rust enum of slices is three words and is returned through memory; this pair travels in two
+//! registers, also inside a `Result` with an empty error. docs/performance.md has the measured gain.
+//!
+//! The invariant behind every `unsafe` block here: when the tag's kind is one that points, the
+//! payload is the exposed address of a `&'a` borrow of the type that the kind's constructor took,
+//! and the tag holds that borrow's length. Only the constructors in this file write either word.
+#![expect(unsafe_code, reason = "see the module's comment")]
+
+use std::marker::PhantomData;
+use std::num::NonZeroU64;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{ptr, slice};
+
+use crate::map::{Entry, IndexedEntries};
+use crate::{Arena, Layout, ListKind, Opaque};
+
+/// What a value is. The first three are markers that no expression ever returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
+pub enum Kind {
+    /// An empty slot.
+    Absent = 1,
+    /// Data that does not fit its schema. Reading it is an error.
+    Invalid,
+    /// A lazy variable, by its number in the evaluation's context.
+    Deferred,
+    Null,
+    Bool,
+    Int,
+    Uint,
+    Double,
+    Duration,
+    Timestamp,
+    String,
+    Bytes,
+    Type,
+    List,
+    /// A map of entries.
+    Map,
+    /// A map whose fields sit in the slots of a [`Layout`].
+    Object,
+    Optional,
+    Opaque,
+}
+
+/// An instant, and the offset from UTC that it was written with.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timestamp {
+    /// Since the Unix epoch.
+    pub seconds: i64,
+    pub nanos: u32,
+    /// Seconds east of UTC; it must fit 24 bits.
+    pub offset: i32,
+}
+
+/// A CEL or JSON value. Match on [`Value::view`], or ask for one kind with an `as_` method.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    /// From the low end: 8 bits of kind, 24 of detail, and 32 of length or layout id.
+    tag: NonZeroU64,
+    payload: u64,
+    borrows: PhantomData<&'a ()>,
+}
+
+const DETAIL_MASK: u32 = (1 << 24) - 1;
+const TOO_LONG: &str = "value is longer than 4 GiB";
+const INDEXED: u32 = 1;
+
+#[inline(always)]
+fn address<T>(pointer: *const T) -> u64 {
+    pointer.expose_provenance() as u64
+}
+
+impl<'a> Value<'a> {
+    pub const ABSENT: Self = Self::pack(Kind::Absent, 0, 0, 0);
+    pub const NULL: Self = Self::pack(Kind::Null, 0, 0, 0);
+    pub const TRUE: Self = Self::bool(true);
+    pub const FALSE: Self = Self::bool(false);
+    /// `optional.none()`.
+    pub const NONE: Self = Self::pack(Kind::Optional, 0, 0, 0);
+
+    #[inline(always)]
+    const fn pack(kind: Kind, detail: u32, length: u32, payload: u64) -> Self {
+        let bits = kind as u64 | ((detail & DETAIL_MASK) as u64) << 8 | (length as u64) << 32;
+        // No kind is zero, so the second arm is compiled away.
+        let tag = match NonZeroU64::new(bits) {
+            Some(tag) => tag,
+            None => NonZeroU64::MIN,
+        };
+        Self { tag, payload, borrows: PhantomData }
+    }
+
+    #[inline(always)]
+    fn pack_slice<T>(kind: Kind, detail: u32, items: &'a [T]) -> Self {
+        match u32::try_from(items.len()) {
+            Ok(length) => Self::pack(kind, detail, length, address(items.as_ptr())),
+            Err(_) => {
+                Self::pack(Kind::Invalid, 0, TOO_LONG.len() as u32, address(TOO_LONG.as_ptr()))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub const fn bool(value: bool) -> Self {
+        Self::pack(Kind::Bool, 0, 0, value as u64)
+    }
+
+    #[inline(always)]
+    pub const fn int(value: i64) -> Self {
+        Self::pack(Kind::Int, 0, 0, value as u64)
+    }
+
+    #[inline(always)]
+    pub const fn uint(value: u64) -> Self {
+        Self::pack(Kind::Uint, 0, 0, value)
+    }
+
+    #[inline(always)]
+    pub const fn double(value: f64) -> Self {
+        Self::pack(Kind::Double, 0, 0, value.to_bits())
+    }
+
+    #[inline(always)]
+    pub const fn duration(nanos: i64) -> Self {
+        Self::pack(Kind::Duration, 0, 0, nanos as u64)
+    }
+
+    #[inline(always)]
+    pub const fn timestamp(at: Timestamp) -> Self {
+        Self::pack(Kind::Timestamp, at.offset as u32, at.nanos, at.seconds as u64)
+    }
+
+    #[inline(always)]
+    pub const fn deferred(number: u32) -> Self {
+        Self::pack(Kind::Deferred, 0, number, 0)
+    }
+
+    #[inline(always)]
+    pub fn string(text: &'a str) -> Self {
+        Self::pack_slice(Kind::String, 0, text.as_bytes())
+    }
+
+    #[inline(always)]
+    pub fn bytes(bytes: &'a [u8]) -> Self {
+        Self::pack_slice(Kind::Bytes, 0, bytes)
+    }
+
+    /// A type as a value, such as `int`.
+    #[inline]
+    pub fn type_named(name: &'a str) -> Self {
+        Self::pack_slice(Kind::Type, 0, name.as_bytes())
+    }
+
+    /// Stands for data that does not fit its schema; a rule that reads it fails with `message`.
+    #[inline]
+    pub fn invalid(message: &'a str) -> Self {
+        Self::pack_slice(Kind::Invalid, 0, message.as_bytes())
+    }
+
+    #[inline(always)]
+    pub fn list(items: &'a [Value<'a>]) -> Self {
+        Self::list_of_kind(items, ListKind::Plain)
+    }
+
+    #[inline(always)]
+    pub fn list_of_kind(items: &'a [Value<'a>], kind: ListKind) -> Self {
+        Self::pack_slice(Kind::List, kind as u32, items)
+    }
+
+    /// A map that is searched entry by entry. The keys must differ; [`crate::MapBuilder`] sees to
+    /// that, and indexes a large map.
+    #[inline(always)]
+    pub fn small_map(entries: &'a [Entry<'a>]) -> Self {
+        Self::pack_slice(Kind::Map, 0, entries)
+    }
+
+    #[inline]
+    pub(crate) fn indexed_map(map: &'a IndexedEntries<'a>) -> Self {
+        Self::pack(Kind::Map, INDEXED, 0, address(map))
+    }
+
+    #[inline(always)]
+    pub fn some(value: &'a Value<'a>) -> Self {
+        Self::pack(Kind::Optional, 0, 1, address(value))
+    }
+
+    #[inline]
+    pub fn opaque(opaque: &'a Opaque<'a>) -> Self {
+        Self::pack(Kind::Opaque, 0, 0, address(opaque))
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        // SAFETY: `pack` put a `Kind` in the low byte.
+        unsafe { std::mem::transmute::<u8, Kind>(self.tag.get() as u8) }
+    }
+
+    #[inline(always)]
+    fn detail(self) -> u32 {
+        (self.tag.get() >> 8) as u32 & DETAIL_MASK
+    }
+
+    #[inline(always)]
+    fn length(self) -> usize {
+        (self.tag.get() >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn pointer<T>(self) -> *const T {
+        ptr::with_exposed_provenance(self.payload as usize)
+    }
+
+    #[inline(always)]
+    fn payload_of(self, kind: Kind) -> Option<u64> {
+        (self.kind() == kind).then_some(self.payload)
+    }
+
+    /// Whether both are the same scalar, bit for bit, or the same borrow.
+    #[inline(always)]
+    pub fn is_identical(self, other: Value<'_>) -> bool {
+        self.tag == other.tag && self.payload == other.payload
+    }
+
+    #[inline(always)]
+    pub fn as_bool(self) -> Option<bool> {
+        self.payload_of(Kind::Bool).map(|bits| bits != 0)
+    }
+
+    #[inline(always)]
+    pub fn as_int(self) -> Option<i64> {
+        self.payload_of(Kind::Int).map(|bits| bits as i64)
+    }
+
+    #[inline(always)]
+    pub fn as_uint(self) -> Option<u64> {
+        self.payload_of(Kind::Uint)
+    }
+
+    #[inline(always)]
+    pub fn as_double(self) -> Option<f64> {
+        self.payload_of(Kind::Double).map(f64::from_bits)
+    }
+
+    /// In nanoseconds.
+    #[inline(always)]
+    pub fn as_duration(self) -> Option<i64> {
+        self.payload_of(Kind::Duration).map(|bits| bits as i64)
+    }
+
+    #[inline]
+    pub fn as_timestamp(self) -> Option<Timestamp> {
+        self.payload_of(Kind::Timestamp).map(|bits| Timestamp {
+            seconds: bits as i64,
+            nanos: self.length() as u32,
+            offset: (self.detail() << 8) as i32 >> 8,
+        })
+    }
+
+    #[inline(always)]
+    pub fn as_deferred(self) -> Option<usize> {
+        (self.kind() == Kind::Deferred).then(|| self.length())
+    }
+
+    #[inline(always)]
+    fn text_of(self, kind: Kind) -> Option<&'a str> {
+        debug_assert!(matches!(kind, Kind::String | Kind::Type | Kind::Invalid));
+        // SAFETY: the three kinds that callers name are packed from a whole `&'a str`.
+        (self.kind() == kind).then(|| unsafe {
+            std::str::from_utf8_unchecked(slice::from_raw_parts(self.pointer(), self.length()))
+        })
+    }
+
+    #[inline(always)]
+    pub fn as_str(self) -> Option<&'a str> {
+        self.text_of(Kind::String)
+    }
+
+    /// The name of the type that this value is, as opposed to [`Value::type_name`].
+    #[inline]
+    pub fn as_type(self) -> Option<&'a str> {
+        self.text_of(Kind::Type)
+    }
+
+    #[inline]
+    pub fn as_invalid(self) -> Option<&'a str> {
+        self.text_of(Kind::Invalid)
+    }
+
+    #[inline(always)]
+    pub fn as_bytes(self) -> Option<&'a [u8]> {
+        // SAFETY: this kind is packed from a `&'a [u8]`.
+        (self.kind() == Kind::Bytes)
+            .then(|| unsafe { slice::from_raw_parts(self.pointer(), self.length()) })
+    }
+
+    /// A list's items.
+    #[inline(always)]
+    pub fn as_items(self) -> Option<&'a [Value<'a>]> {
+        // SAFETY: this kind is packed from a `&'a [Value<'a>]`.
+        (self.kind() == Kind::List)
+            .then(|| unsafe { slice::from_raw_parts(self.pointer(), self.length()) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn list_kind(self) -> ListKind {
+        match self.detail() {
+            0 => ListKind::Plain,
+            1 => ListKind::Set,
+            _ => ListKind::Map,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_entries(self) -> Option<IndexedEntries<'a>> {
+        if self.kind() != Kind::Map {
+            return None;
+        }
+        Some(if self.detail() == INDEXED {
+            // SAFETY: `indexed_map` packed a `&'a IndexedEntries<'a>`.
+            unsafe { *self.pointer() }
+        } else {
+            // SAFETY: `small_map` packed a `&'a [Entry<'a>]`.
+            let entries = unsafe { slice::from_raw_parts(self.pointer(), self.length()) };
+            IndexedEntries { entries, index: &[] }
+        })
+    }
+
+    #[inline(always)]
+    pub fn as_optional(self) -> Option<Option<Value<'a>>> {
+        // SAFETY: an optional of length one is packed from a `&'a Value<'a>`.
+        (self.kind() == Kind::Optional)
+            .then(|| (self.length() == 1).then(|| unsafe { *self.pointer() }))
+    }
+
+    #[inline(always)]
+    pub fn as_opaque(self) -> Option<&'a Opaque<'a>> {
+        // SAFETY: this kind is packed from a `&'a Opaque<'a>`.
+        (self.kind() == Kind::Opaque).then(|| unsafe { &*self.pointer() })
+    }
+
+    /// An object's cells: the header, then the slots.
+    #[inline(always)]
+    pub(crate) fn as_cells(self) -> Option<(&'a Layout, Value<'a>, &'a [Value<'a>])> {
+        if self.kind() != Kind::Object {
+            return None;
+        }
+        let cells = self.pointer::<Value<'a>>();
+        // SAFETY: `ObjectBuilder::finish` packed `HEADER_CELLS + detail` cells, and the first holds
+        // the address of a `&'a Layout`.
+        unsafe {
+            let slots = slice::from_raw_parts(cells.add(HEADER_CELLS), self.detail() as usize);
+            Some((&*(*cells).pointer::<Layout>(), *cells.add(1), slots))
+        }
+    }
+}
+
+/// The layout's address, and the map of fields outside the layout.
+const HEADER_CELLS: usize = 2;
+
+/// Fills the slots of an object, which start out absent.
+pub struct ObjectBuilder<'a> {
+    cells: &'a mut [Value<'a>],
+    layout: &'a Layout,
+}
+
+impl<'a> ObjectBuilder<'a> {
+    /// The most fields that a layout can give slots to.
+    pub const MAX_SLOTS: usize = DETAIL_MASK as usize;
+
+    #[inline]
+    pub fn new(arena: &'a Arena, layout: &'a Layout) -> Self {
+        let slots = layout.len().min(Self::MAX_SLOTS);
+        Self {
+            cells: arena.bump().alloc_slice_fill_copy(HEADER_CELLS + slots, Value::ABSENT),
+            layout,
+        }
+    }
+
+    #[inline(always)]
+    pub fn slots(&mut self) -> &mut [Value<'a>] {
+        &mut self.cells[HEADER_CELLS..]
+    }
+
+    #[inline(always)]
+    pub fn get(&self, slot: usize) -> Value<'a> {
+        self.cells.get(HEADER_CELLS + slot).copied().unwrap_or(Value::ABSENT)
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, slot: usize, value: Value<'a>) {
+        self.slots()[slot] = value;
+    }
+
+    /// Gives the object the fields that its layout has no slot for, as a map with string keys.
+    #[inline]
+    pub fn set_extras(&mut self, extras: Value<'a>) {
+        self.cells[1] = extras;
+    }
+
+    #[inline]
+    pub fn finish(self) -> Value<'a> {
+        self.cells[0] = Value::uint(address(self.layout));
+        let slots = (self.cells.len() - HEADER_CELLS) as u32;
+        Value::pack(Kind::Object, slots, self.layout.id(), address(self.cells.as_ptr()))
+    }
+}
+
+/// Remembers, for one place in a program, which slot a field had in the last layout seen there.
+///
+/// It is written only when the layout changes, so threads that share a program do not contend.
+#[derive(Debug, Default)]
+pub struct SlotCache(AtomicU64);
+
+impl SlotCache {
+    /// The slot's content, if `value` is an object of the remembered layout.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: Value<'a>) -> Option<Value<'a>> {
+        const KIND_AND_ID: u64 = !((DETAIL_MASK as u64) << 8);
+        let remembered = self.0.load(Ordering::Relaxed);
+        if (remembered ^ value.tag.get()) & KIND_AND_ID != 0 {
+            return None;
+        }
+        let slot = (remembered >> 8) as u32 & DETAIL_MASK;
+        // SAFETY: the cache holds zero, which matches no tag, or `Kind::Object`; so `value` is an
+        // object with `detail` slots after its header, and `slot` is below that.
+        (slot < value.detail())
+            .then(|| unsafe { *value.pointer::<Value<'a>>().add(HEADER_CELLS + slot as usize) })
+    }
+
+    #[inline]
+    pub fn remember(&self, layout: &Layout, slot: usize) {
+        let packed = Value::pack(Kind::Object, slot as u32, layout.id(), 0).tag.get();
+        if self.0.load(Ordering::Relaxed) != packed {
+            self.0.store(packed, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Value<'_> {
+    /// Forgets what the value borrows from.
+    ///
+    /// # Safety
+    /// The result must not be read after any of that is freed.
+    #[inline]
+    pub(crate) unsafe fn detach(self) -> Value<'static> {
+        Value { tag: self.tag, payload: self.payload, borrows: PhantomData }
+    }
+}
