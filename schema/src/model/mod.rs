@@ -1,0 +1,170 @@
+//! An OpenAPI schema as its author wrote it.
+
+mod embed;
+mod read;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value as Json};
+
+use crate::path::Path;
+pub use read::{ReadError, Reader};
+
+/// One node of a schema. An empty string, list or map stands for an absent keyword, as in Go.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Schema {
+    /// `type`.
+    pub type_name: String,
+    pub title: String,
+    pub description: String,
+    pub format: String,
+    pub nullable: bool,
+    pub default: Option<Json>,
+    /// `enum`.
+    pub allowed: Vec<Json>,
+
+    pub minimum: Option<f64>,
+    pub maximum: Option<f64>,
+    pub exclusive_minimum: bool,
+    pub exclusive_maximum: bool,
+    pub multiple_of: Option<f64>,
+
+    pub min_length: Option<i64>,
+    pub max_length: Option<i64>,
+    pub pattern: String,
+
+    pub items: Option<Box<Schema>>,
+    pub min_items: Option<i64>,
+    pub max_items: Option<i64>,
+    pub unique_items: bool,
+
+    pub properties: BTreeMap<String, Schema>,
+    pub additional_properties: Option<Additional>,
+    pub required: Vec<String>,
+    pub min_properties: Option<i64>,
+    pub max_properties: Option<i64>,
+
+    pub all_of: Vec<Schema>,
+    pub any_of: Vec<Schema>,
+    pub one_of: Vec<Schema>,
+    pub not: Option<Box<Schema>>,
+
+    pub preserve_unknown_fields: Option<bool>,
+    pub embedded_resource: bool,
+    pub int_or_string: bool,
+    pub list_type: Option<String>,
+    pub list_map_keys: Vec<String>,
+    pub map_type: Option<String>,
+    /// `x-kubernetes-validations`.
+    pub rules: Vec<Rule>,
+
+    /// `x-kcel-variables`. This and the next fields are set only under extensions.
+    pub variables: Vec<Variable>,
+    /// `x-kcel-defaults`.
+    pub computed_defaults: Vec<ComputedDefault>,
+    /// `x-kcel-advisory`.
+    pub advisory: Advisory,
+    /// Whether `format` may be one of our additions.
+    pub added_formats: bool,
+    /// An int-or-string that takes any number, made from a `oneOf` of string and number.
+    pub fractions: bool,
+    /// A recursive `$ref` was cut off here, so what lies below is kept unchecked.
+    pub truncated: bool,
+
+    /// Every other keyword, as written: `example`, `patternProperties`, a list of `items`,
+    /// and without extensions `$ref` and ours.
+    pub other: Map<String, Json>,
+}
+
+/// `additionalProperties`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Additional {
+    Allowed(bool),
+    Schema(Box<Schema>),
+}
+
+/// The keywords of a node whose violation is advice instead of an error.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Advisory {
+    /// Those of the `required` properties that may in fact be absent.
+    pub required: Vec<String>,
+    /// `enum`.
+    pub allowed: bool,
+    /// The uniqueness of a set's items or a map list's keys.
+    pub list_keys: bool,
+}
+
+/// An entry of `x-kubernetes-validations`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rule {
+    pub rule: String,
+    pub message: String,
+    pub message_expression: String,
+    pub reason: Option<String>,
+    pub field_path: String,
+    pub optional_old_self: Option<bool>,
+
+    /// Whether it was read under extensions, and so may use our libraries and the next fields.
+    pub extensions: bool,
+    /// A later rule of the same name on the same node replaces this one.
+    pub name: String,
+    /// Computes the field to report, relative to the node.
+    pub field_expression: String,
+    /// Computes the value to show.
+    pub value_expression: String,
+    /// A list: the rule is checked once for each of its items, which is `item` there.
+    pub for_each: String,
+    /// `severity: Warning`.
+    pub warning: bool,
+    /// Runs even after an error that stops a CRD's rules.
+    pub always: bool,
+
+    /// Where the entry is in the document that declared it.
+    pub location: Path,
+    /// That document, by the number given to its [`Reader`].
+    pub source: usize,
+    pub other: Map<String, Json>,
+}
+
+/// An entry of `x-kcel-variables`: `variables.NAME`, at its node and below.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub expression: String,
+    pub location: Path,
+    pub source: usize,
+}
+
+/// An entry of `x-kcel-defaults`: the value for an absent property of the object `self`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ComputedDefault {
+    pub field: String,
+    /// An optional without a value sets nothing. A map adds the keys that the property lacks.
+    pub expression: String,
+    pub location: Path,
+    pub source: usize,
+}
+
+impl Schema {
+    /// The schema of a map's values.
+    pub fn additional_schema(&self) -> Option<&Schema> {
+        match &self.additional_properties {
+            Some(Additional::Schema(schema)) => Some(schema),
+            _ => None,
+        }
+    }
+
+    pub fn preserves_unknown_fields(&self) -> bool {
+        self.preserve_unknown_fields == Some(true)
+    }
+
+    /// The schemas of properties, items and map values.
+    pub fn children(&self) -> impl Iterator<Item = &Schema> {
+        self.properties.values().chain(self.items.as_deref()).chain(self.additional_schema())
+    }
+
+    /// Whether `test` holds for this node or any of its descendants.
+    pub fn any(&self, test: &impl Fn(&Schema) -> bool) -> bool {
+        test(self) || self.children().any(|child| child.any(test))
+    }
+}

@@ -1,0 +1,163 @@
+//! A request, and the answer to it.
+
+use serde_json::Value as Json;
+
+use crate::cause::{Cause, Reason, RuleSite};
+use crate::path::Path;
+
+/// kubectl's `--validate`: what unknown and repeated fields do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UnknownFields {
+    #[default]
+    Error,
+    Warn,
+    Ignore,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subresource {
+    Status,
+}
+
+/// Everything about a write but its body.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// The stored object as JSON text, which makes the write an update.
+    pub old: Option<&'a str>,
+    pub subresource: Option<Subresource>,
+    /// For a namespaced object that names none.
+    pub namespace: &'a str,
+    pub unknown_fields: UnknownFields,
+    /// Take a body of any version for this one, as conversion without a webhook does.
+    pub convert: bool,
+    /// Fill in [`Verdict::stored`].
+    pub want_stored: bool,
+    /// Fill in [`Verdict::admitted`].
+    pub want_admitted: bool,
+    /// Fill in [`Verdict::runs`].
+    pub want_runs: bool,
+}
+
+impl Default for Request<'_> {
+    fn default() -> Self {
+        Self {
+            old: None,
+            subresource: None,
+            namespace: "default",
+            unknown_fields: UnknownFields::default(),
+            convert: false,
+            want_stored: false,
+            want_admitted: false,
+            want_runs: false,
+        }
+    }
+}
+
+/// A Warning header, or a piece of advice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    pub text: String,
+    /// Where to mark the source.
+    pub path: Path,
+    pub rule: Option<RuleSite>,
+}
+
+impl Note {
+    pub fn new(path: Path, text: impl Into<String>) -> Self {
+        Self { text: text.into(), path, rule: None }
+    }
+}
+
+impl From<Cause> for Note {
+    fn from(cause: Cause) -> Self {
+        Self { text: cause.to_string(), path: cause.path, rule: cause.rule }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleOutcome {
+    Passed,
+    Failed,
+    /// Evaluation ended in an error.
+    Error,
+}
+
+/// One evaluation of one rule.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RuleRun {
+    pub site: RuleSite,
+    pub outcome: RuleOutcome,
+    pub cost: u64,
+}
+
+/// What validating admission sees, as JSON text: pruned, defaulted and in its namespace.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Admitted {
+    pub object: String,
+    pub old: Option<String>,
+}
+
+/// The HTTP code and reason of a refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status {
+    pub code: u16,
+    pub reason: &'static str,
+}
+
+/// The server's answer. An empty one holds no allocation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    pub causes: Vec<Cause>,
+    pub warnings: Vec<Note>,
+    /// What we notice and the server would not say.
+    pub advice: Vec<Note>,
+    /// The cost that the rules were charged.
+    pub cost: u64,
+    /// The server's reply to an allowed write, without the metadata that it generates.
+    pub stored: Option<Json>,
+    /// Present only for an allowed write, as admission comes after validation.
+    pub admitted: Option<Admitted>,
+    pub runs: Vec<RuleRun>,
+}
+
+impl Verdict {
+    pub fn refusal(cause: Cause) -> Self {
+        Self { causes: vec![cause], ..Self::default() }
+    }
+
+    pub fn is_allowed(&self) -> bool {
+        self.causes.is_empty()
+    }
+
+    /// `None` when the write is allowed.
+    pub fn status(&self) -> Option<Status> {
+        let (code, reason) = match self.causes.first()?.reason {
+            Reason::BadRequest => (400, "BadRequest"),
+            Reason::NoSuchResource => (404, "NotFound"),
+            _ => (422, "Invalid"),
+        };
+        Some(Status { code, reason })
+    }
+
+    /// Leaves of the warnings what fits in the server's headers (`filters.recorder.AddWarning`).
+    pub fn trim_warnings(&mut self) {
+        const ALL: usize = 4096;
+        const EACH: usize = 256;
+        if self.warnings.is_empty() {
+            return;
+        }
+        let mut seen = std::collections::HashSet::new();
+        self.warnings
+            .retain(|note| !note.text.contains(char::is_control) && seen.insert(note.text.clone()));
+        if self.warnings.iter().map(|note| note.text.chars().count()).sum::<usize>() <= ALL {
+            return;
+        }
+        let mut written = 0;
+        self.warnings.retain_mut(|note| {
+            let fits = written < ALL;
+            note.text = note.text.chars().take(EACH).collect();
+            written += note.text.chars().count();
+            fits
+        });
+    }
+}
