@@ -231,22 +231,23 @@ impl Expr {
 
     /// Appends the nodes directly below this one.
     pub fn push_children<'a>(&'a self, out: &mut Vec<&'a Expr>) {
+        self.for_each_child(|child| out.push(child));
+    }
+
+    /// Visits the nodes directly below this one, without allocating.
+    pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         let halves = |entry: &'a MapEntry| [&entry.key, &entry.value];
         match &self.kind {
             ExprKind::Literal(_) | ExprKind::Ident(_) => {}
-            ExprKind::Select(select) => out.push(&select.operand),
-            ExprKind::Call(call) => out.extend(call.operands()),
-            ExprKind::List(list) => out.extend(&list.items),
-            ExprKind::Map(entries) => out.extend(entries.iter().flat_map(halves)),
-            ExprKind::Message(message) => out.extend(message.fields.iter().flat_map(halves)),
+            ExprKind::Select(select) => visit(&select.operand),
+            ExprKind::Call(call) => call.operands().for_each(visit),
+            ExprKind::List(list) => list.items.iter().for_each(visit),
+            ExprKind::Map(entries) => entries.iter().flat_map(halves).for_each(visit),
+            ExprKind::Message(message) => message.fields.iter().flat_map(halves).for_each(visit),
             ExprKind::Comprehension(fold) => {
-                out.extend([
-                    &fold.range,
-                    &fold.accu_init,
-                    &fold.condition,
-                    &fold.step,
-                    &fold.result,
-                ]);
+                [&fold.range, &fold.accu_init, &fold.condition, &fold.step, &fold.result]
+                    .into_iter()
+                    .for_each(visit);
             }
         }
     }

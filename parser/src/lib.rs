@@ -1,14 +1,22 @@
 //! Internal to kcel: CEL text to a syntax tree, and back.
 
 mod ast;
+mod builder;
 mod comprehension;
+mod expand;
+mod grammar;
 mod issue;
+mod lexer;
+mod literal;
 mod macros;
 pub mod operators;
+mod print;
 
 pub use ast::{Ast, Call, Expr, ExprId, ExprKind, List, Literal, MapEntry, Message, Select, Spans};
 pub use comprehension::{ACCUMULATOR, Body, Comprehension, Form};
+pub use grammar::parse;
 pub use issue::{Issue, Issues};
+pub use lexer::{Token, TokenKind, is_identifier, tokens};
 pub use macros::{MACROS, Macro, MacroDefinition, Receiver, Syntax};
 
 /// The longest expression, in code points.
