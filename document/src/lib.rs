@@ -1,11 +1,31 @@
 //! YAML and JSON as kubectl reads them. Internal to kcel.
 //!
-//! Every input becomes JSON text, so there is one decode path: [`json::Reader`].
+//! Every input becomes JSON text, so there is one decode path: [`json::Reader`]. A [`Splitter`]
+//! cuts a stream into [`Chunk`]s, which is cheap; [`Chunk::documents`] converts one, on any thread.
+//! Places in the source are found only on demand, from a field path.
 
+mod chunk;
+mod document;
 pub mod json;
+mod source;
+mod split;
+mod text;
+mod tree;
+mod yaml;
+
+pub use chunk::Chunk;
+pub use document::{Document, Unreadable};
+pub use source::{Remark, Source};
+pub use split::{Format, Splitter};
 
 /// How deeply lists and objects may nest.
 pub const MAX_DEPTH: u32 = 500;
 
 /// The size of the largest document in bytes, also after its aliases are expanded.
 pub const MAX_SIZE: usize = 32 << 20;
+
+/// The documents of a YAML or JSON file that is already in memory.
+pub fn documents(bytes: &[u8]) -> impl Iterator<Item = Result<Document, Unreadable>> {
+    // Reading a slice cannot fail.
+    Splitter::new(bytes, Format::Manifests).flatten().flat_map(Chunk::documents)
+}

@@ -1,5 +1,6 @@
 //! Reading and writing JSON text as Kubernetes does.
 
+mod decode;
 mod error;
 mod header;
 mod number;
@@ -7,9 +8,9 @@ mod reader;
 mod string;
 mod write;
 
+pub use decode::{decode, parse, parse_serde};
 pub use error::{Malformed, SyntaxError};
 pub use header::Header;
 pub use number::Number;
 pub use reader::{Kind, Reader};
-pub use string::Store;
 pub use write::{write_double, write_string};

@@ -1,17 +1,14 @@
 use std::borrow::Cow;
 
+use kcel_value::Arena;
+
 use super::error::{Malformed, Problem};
 use super::reader::Reader;
-
-/// Where strings that had escapes are kept.
-pub trait Store {
-    fn keep(&self, text: &str) -> &str;
-}
 
 impl<'a> Reader<'a> {
     /// Reads a string. It borrows from the text, unless it has escapes.
     #[inline(always)]
-    pub fn string(&mut self, arena: &'a impl Store) -> Result<&'a str, Malformed> {
+    pub fn string(&mut self, arena: &'a Arena) -> Result<&'a str, Malformed> {
         match self.plain_string()? {
             Some(plain) => Ok(plain),
             None => self.escaped_string_in(arena),
@@ -20,7 +17,7 @@ impl<'a> Reader<'a> {
 
     /// Reads a member's name and the colon after it.
     #[inline(always)]
-    pub fn key(&mut self, arena: &'a impl Store) -> Result<&'a str, Malformed> {
+    pub fn key(&mut self, arena: &'a Arena) -> Result<&'a str, Malformed> {
         let key = self.string(arena)?;
         self.expect(b':', Problem::Colon)?;
         Ok(key)
@@ -69,8 +66,8 @@ impl<'a> Reader<'a> {
 
     #[cold]
     #[inline(never)]
-    fn escaped_string_in(&mut self, arena: &'a impl Store) -> Result<&'a str, Malformed> {
-        self.escaped_string().map(|text| arena.keep(&text))
+    fn escaped_string_in(&mut self, arena: &'a Arena) -> Result<&'a str, Malformed> {
+        self.escaped_string().map(|text| arena.str(&text))
     }
 
     fn escaped_string(&mut self) -> Result<String, Malformed> {

@@ -1,4 +1,5 @@
-use kcel_document::json::{Header, Number, Reader, write_double, write_string};
+use kcel_document::json::{Header, Number, Reader, parse, parse_serde, write_double, write_string};
+use kcel_value::Arena;
 
 fn problem(text: &str) -> Option<String> {
     let mut reader = Reader::new(text);
@@ -112,4 +113,14 @@ fn a_header_is_read_in_any_order_and_no_further() {
     assert_eq!(Header::of_type(json).unwrap().name, "");
     assert_eq!(Header::of_object(r#"{"kind":1,"metadata":null}"#), Ok(Header::default()));
     assert_eq!(Header::of_type("[]").unwrap_err().to_string(), "expected an object, found '['");
+}
+
+#[test]
+fn both_generic_decoders_agree_with_serde_json() {
+    let text = r#"{"a": 0, "b": [1, 2.5, "x\n", null, true, {}, []], "a": {"\u0063": -1}}"#;
+    let expected: serde_json::Value = serde_json::from_str(text).unwrap();
+    assert_eq!(parse_serde(text).unwrap(), expected);
+    let arena = Arena::new();
+    assert!(parse(text, &arena).unwrap().equals(kcel_value::from_json(&expected, &arena)));
+    assert_eq!(parse("1 2", &arena).unwrap_err().offset(), 2);
 }

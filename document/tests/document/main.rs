@@ -1,1 +1,4 @@
 mod json;
+mod kubectl;
+mod locate;
+mod reading;

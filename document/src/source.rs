@@ -1,0 +1,119 @@
+//! The text that a document was read from, and things said about places in it.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use memchr::memchr_iter;
+
+use crate::tree::Tree;
+
+/// Characters are counted ahead in blocks of this many bytes, so a column is quick to find even on
+/// a line of megabytes.
+const BLOCK: usize = 1024;
+
+/// Something said about a place in a [`Source`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub span: Range<usize>,
+    pub message: String,
+    pub help: Option<&'static str>,
+}
+
+impl Remark {
+    pub(crate) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: None }
+    }
+
+    pub(crate) fn with_help(self, help: &'static str) -> Self {
+        Self { help: Some(help), ..self }
+    }
+}
+
+/// The text between two separators, which the items of a list share.
+#[derive(Debug)]
+pub struct Source {
+    text: String,
+    line: usize,
+    column: usize,
+    index: OnceLock<Index>,
+    tree: OnceLock<Option<Tree>>,
+}
+
+#[derive(Debug)]
+struct Index {
+    newlines: Vec<u32>,
+    characters_before_block: Vec<usize>,
+}
+
+impl Source {
+    pub(crate) fn new(text: String, line: usize, column: usize) -> Self {
+        Self { text, line, column, index: OnceLock::new(), tree: OnceLock::new() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line of the file on which the text starts, counted from 1.
+    pub fn first_line(&self) -> usize {
+        self.line
+    }
+
+    /// The line and column in the file, from 1, of an offset in the text. Columns count characters.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        if offset == 0 {
+            return (self.line, self.column);
+        }
+        let offset = offset.min(self.text.len());
+        let line = self.line_around(offset);
+        let column = self.characters_before(offset) - self.characters_before(line.start);
+        let lines = self.lines_before(offset);
+        (self.line + lines, column + if lines == 0 { self.column } else { 1 })
+    }
+
+    /// The line that holds an offset, without its line break.
+    pub fn line_around(&self, offset: usize) -> Range<usize> {
+        let (newlines, line) = (&self.index().newlines, self.lines_before(offset));
+        let start = line.checked_sub(1).map_or(0, |before| newlines[before] as usize + 1);
+        let end = newlines.get(line).map_or(self.text.len(), |&newline| newline as usize);
+        start..end - usize::from(self.text[start..end].ends_with('\r'))
+    }
+
+    pub(crate) fn keep_tree(&self, tree: Tree) {
+        self.tree.get_or_init(|| Some(tree));
+    }
+
+    /// A request body is not parsed into a tree until a place in it is wanted.
+    pub(crate) fn tree(&self) -> Option<&Tree> {
+        self.tree.get_or_init(|| Tree::from_json(&self.text).ok().map(|(tree, _)| tree)).as_ref()
+    }
+
+    fn lines_before(&self, offset: usize) -> usize {
+        self.index().newlines.partition_point(|&newline| (newline as usize) < offset)
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let block = offset / BLOCK;
+        let in_block = characters(&self.text.as_bytes()[block * BLOCK..offset]);
+        self.index().characters_before_block[block] + in_block
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let totals = bytes.chunks(BLOCK).scan(0, |total, block| {
+                *total += characters(block);
+                Some(*total)
+            });
+            Index {
+                newlines: memchr_iter(b'\n', bytes).map(|newline| newline as u32).collect(),
+                characters_before_block: [0].into_iter().chain(totals).collect(),
+            }
+        })
+    }
+}
+
+/// How many characters start in these bytes of UTF-8.
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
+}
