@@ -1,0 +1,212 @@
+//! A throwaway kube-apiserver and etcd on 127.0.0.1: the reference for every verdict.
+//!
+//! The binaries come from `$KUBE_BIN`, or are installed once from conda-forge with micromamba.
+//! `openssl` makes the secrets and `curl` sends the requests, so no TLS library has to be built.
+
+mod http;
+mod programs;
+
+use std::fs::{self, File};
+use std::io::{Error, Result};
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub use http::Reply;
+use programs::cannot_run;
+pub use programs::{VERSION, output, output_with_input};
+
+const HOST: &str = "127.0.0.1";
+
+/// A running server, which stops when it is dropped. Requests come from `admin`, in `system:masters`.
+pub struct ApiServer {
+    processes: Vec<Child>,
+    folder: TempDir,
+    binaries: PathBuf,
+    url: String,
+    etcd_url: String,
+}
+
+impl ApiServer {
+    /// Starts both programs and waits until the server is ready. `flags` are added to the server's.
+    pub fn start(flags: &[&str]) -> Result<Self> {
+        let [port, etcd_port, peer_port] = free_ports()?;
+        let mut server = Self {
+            processes: Vec::new(),
+            folder: tempfile::Builder::new().prefix("apiserver-").tempdir()?,
+            binaries: programs::binaries()?,
+            url: format!("https://{HOST}:{port}"),
+            etcd_url: format!("http://{HOST}:{etcd_port}"),
+        };
+        server.write_credentials()?;
+        server.start_etcd(peer_port)?;
+        server.start_apiserver(port, flags)?;
+        server.wait_until_ready()?;
+        Ok(server)
+    }
+
+    /// Sends a request with an optional JSON body. `path` includes the query.
+    pub fn request(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Reply> {
+        self.send(method, path, body.map(Value::to_string).as_deref(), &[])
+    }
+
+    /// Like [`request`](Self::request), with the body as text and headers written as `Name: value`.
+    pub fn send(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<&str>,
+        headers: &[String],
+    ) -> Result<Reply> {
+        let mut curl = http::curl(method, &format!("{}{path}", self.url));
+        curl.arg("--cacert").arg(self.file("apiserver.crt"));
+        curl.arg("--header").arg(format!("@{}", self.file("authorization").display()));
+        curl.args(headers.iter().flat_map(|header| ["--header", header]));
+        http::send(curl, body)
+    }
+
+    /// `kubectl`, of the server's release and pointed at it.
+    pub fn kubectl(&self) -> Command {
+        let mut kubectl = Command::new(self.binaries.join("kubectl"));
+        kubectl.env("KUBECONFIG", self.kubeconfig()).env("KUBECACHEDIR", self.file("cache"));
+        kubectl
+    }
+
+    /// `etcdctl`, pointed at the server's store.
+    pub fn etcdctl(&self) -> Command {
+        let mut etcdctl = Command::new(self.binaries.join("etcdctl"));
+        etcdctl.arg(format!("--endpoints={}", self.etcd_url));
+        etcdctl
+    }
+
+    /// A kubeconfig file for this server.
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.file("kubeconfig")
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn write_credentials(&self) -> Result<()> {
+        let key = output(Command::new("openssl").args(["genrsa", "2048"]))?;
+        let token = output(Command::new("openssl").args(["rand", "-hex", "16"]))?;
+        let token = token.trim();
+        fs::write(self.file("service-account.key"), key)?;
+        fs::write(self.file("tokens.csv"), format!("{token},admin,admin,system:masters\n"))?;
+        fs::write(self.file("authorization"), format!("Authorization: Bearer {token}\n"))?;
+        let cluster =
+            json!({"server": self.url, "certificate-authority": self.file("apiserver.crt")});
+        let config = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "local",
+            "clusters": [{"name": "local", "cluster": cluster}],
+            "users": [{"name": "admin", "user": {"token": token}}],
+            "contexts": [{"name": "local", "context": {"cluster": "local", "user": "admin"}}],
+        });
+        fs::write(self.kubeconfig(), config.to_string())
+    }
+
+    fn start_etcd(&mut self, peer_port: u16) -> Result<()> {
+        let (clients, peers) = (&self.etcd_url, format!("http://{HOST}:{peer_port}"));
+        let flags = [
+            "--data-dir=etcd".to_owned(),
+            format!("--listen-client-urls={clients}"),
+            format!("--advertise-client-urls={clients}"),
+            format!("--listen-peer-urls={peers}"),
+            format!("--initial-advertise-peer-urls={peers}"),
+            format!("--initial-cluster=default={peers}"),
+            "--unsafe-no-fsync".to_owned(),
+        ];
+        self.spawn("etcd", flags.iter().map(String::as_str))
+    }
+
+    fn start_apiserver(&mut self, port: u16, extra: &[&str]) -> Result<()> {
+        let addresses = [
+            format!("--etcd-servers={}", self.etcd_url),
+            format!("--bind-address={HOST}"),
+            format!("--advertise-address={HOST}"),
+            format!("--secure-port={port}"),
+            format!("--service-account-issuer={}", self.url),
+        ];
+        let fixed = [
+            "--cert-dir=.",
+            "--token-auth-file=tokens.csv",
+            "--anonymous-auth=false",
+            "--service-account-key-file=service-account.key",
+            "--service-account-signing-key-file=service-account.key",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            "--endpoint-reconciler-type=none",
+            "--allow-privileged",
+        ];
+        // No controller runs, so no namespace has the account that this plugin asks for.
+        let plugins_chosen = extra.iter().any(|flag| flag.starts_with("--admission-control="));
+        let plugins = (!plugins_chosen).then_some("--disable-admission-plugins=ServiceAccount");
+        let flags = addresses.iter().map(String::as_str).chain(fixed).chain(plugins);
+        self.spawn("kube-apiserver", flags.chain(extra.iter().copied()))
+    }
+
+    fn spawn<'a>(&mut self, program: &str, flags: impl Iterator<Item = &'a str>) -> Result<()> {
+        let log = File::create(self.file(&format!("{program}.log")))?;
+        let mut command = Command::new(self.binaries.join(program));
+        command.args(flags).current_dir(self.folder.path()).stdout(log.try_clone()?).stderr(log);
+        self.processes.push(command.spawn().map_err(|cause| cannot_run(&command, &cause))?);
+        Ok(())
+    }
+
+    fn wait_until_ready(&mut self) -> Result<()> {
+        let ready = wait_for("the API server to start", || {
+            if self.processes.iter_mut().any(|process| !matches!(process.try_wait(), Ok(None))) {
+                return Err(Error::other("the API server or etcd has exited"));
+            }
+            match self.request("GET", "/readyz", None) {
+                Err(no_curl) if no_curl.kind() == std::io::ErrorKind::NotFound => Err(no_curl),
+                reply => Ok(reply.is_ok_and(|reply| reply.is_success())),
+            }
+        });
+        ready.map_err(|cause| {
+            let logs = ["etcd.log", "kube-apiserver.log"].map(|log| last_lines(&self.file(log)));
+            Error::other(format!("{cause}\n{}", logs.join("\n")))
+        })
+    }
+}
+
+impl Drop for ApiServer {
+    fn drop(&mut self) {
+        for process in self.processes.iter_mut().rev() {
+            // Failure means that it has ended already.
+            let _ = process.kill();
+            let _ = process.wait();
+        }
+    }
+}
+
+/// Polls `done` for up to three minutes. The server applies most configuration in the background.
+pub fn wait_for(what: &str, mut done: impl FnMut() -> Result<bool>) -> Result<()> {
+    let deadline = Instant::now() + Duration::from_secs(180);
+    while !done()? {
+        if Instant::now() > deadline {
+            return Err(Error::other(format!("timed out waiting for {what}")));
+        }
+        std::thread::sleep(Duration::from_millis(200));
+    }
+    Ok(())
+}
+
+/// All are held open until all are known, so that they differ.
+fn free_ports() -> Result<[u16; 3]> {
+    let bind = || TcpListener::bind((HOST, 0));
+    let [a, b, c] = [bind()?, bind()?, bind()?];
+    Ok([a.local_addr()?.port(), b.local_addr()?.port(), c.local_addr()?.port()])
+}
+
+fn last_lines(log: &Path) -> String {
+    let text = fs::read_to_string(log).unwrap_or_default();
+    let lines: Vec<_> = text.lines().collect();
+    lines[lines.len().saturating_sub(8)..].join("\n")
+}

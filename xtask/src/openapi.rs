@@ -1,0 +1,156 @@
+//! `cargo xtask openapi`: the built-in kinds' schemas, from a real server.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use kcel_apiserver::ApiServer;
+use pico_args::Arguments;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::{discovery, workspace};
+
+const REFERENCE_PREFIX: &str = "#/components/schemas/";
+
+#[derive(Serialize)]
+struct Kind {
+    group: String,
+    version: String,
+    kind: String,
+    plural: String,
+    namespaced: bool,
+    subresources: Vec<String>,
+    schema: String,
+}
+
+#[derive(Default)]
+struct Catalogue {
+    kinds: Vec<Kind>,
+    schemas: BTreeMap<String, Value>,
+}
+
+pub fn run(args: Arguments) -> Result<()> {
+    crate::finish(args)?;
+    let server = ApiServer::start(&[])?;
+    let mut catalogue = Catalogue::default();
+    for api_version in discovery::api_versions(&server)? {
+        catalogue.add_version(&server, &api_version).with_context(|| api_version.clone())?;
+    }
+    catalogue.kinds.sort_by_key(|kind| [&kind.group, &kind.version, &kind.kind].map(String::clone));
+    let version = server.request("GET", "/version", None)?.into_success()?;
+    let release = version["gitVersion"].as_str().context("the server has no version")?;
+
+    let folder = workspace::root().join("schema/data");
+    std::fs::create_dir_all(&folder)?;
+    let kinds = catalogue.kinds.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
+    let schemas: Vec<_> = catalogue
+        .schemas
+        .iter()
+        .map(|(name, schema)| format!("{}:{schema}", json!(name)))
+        .collect();
+    workspace::write(&folder.join("kinds.json"), &format!("[\n{}\n]\n", kinds.join(",\n")))?;
+    workspace::write(&folder.join("schemas.json"), &format!("{{\n{}\n}}\n", schemas.join(",\n")))?;
+    workspace::write(&folder.join("NOTICE"), &notice(release))?;
+    println!("{} kinds and {} schemas of Kubernetes {release}", kinds.len(), schemas.len());
+    Ok(())
+}
+
+impl Catalogue {
+    fn add_version(&mut self, server: &ApiServer, api_version: &str) -> Result<()> {
+        let path = format!("/openapi/v3{}", discovery::path(api_version));
+        let mut document = Value::Null;
+        // The aggregator publishes some groups a moment after it is ready.
+        kcel_apiserver::wait_for(&path, || {
+            let reply = server.request("GET", &path, None)?;
+            let published = reply.is_success();
+            document = reply.body;
+            Ok(published)
+        })?;
+        let published = document["components"]["schemas"].as_object().context("no schemas")?;
+        let (group, version) = discovery::split(api_version);
+        let resources = discovery::resources(server, api_version)?;
+        for resource in resources.iter().filter(|resource| !resource.name.contains('/')) {
+            let identity = json!({"group": group, "version": version, "kind": resource.kind});
+            let describes_it = |schema: &Value| {
+                let kinds = schema["x-kubernetes-group-version-kind"].as_array();
+                kinds.is_some_and(|kinds| kinds.contains(&identity))
+            };
+            let (name, _) = (published.iter().find(|(_, schema)| describes_it(schema)))
+                .with_context(|| format!("no schema for {}", resource.kind))?;
+            self.add_schema(name, published)?;
+            let prefix = format!("{}/", resource.name);
+            let subresources = resources.iter().filter_map(|each| each.name.strip_prefix(&prefix));
+            self.kinds.push(Kind {
+                group: group.to_owned(),
+                version: version.to_owned(),
+                kind: resource.kind.clone(),
+                plural: resource.name.clone(),
+                namespaced: resource.namespaced,
+                subresources: subresources.map(str::to_owned).collect(),
+                schema: name.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    /// Adds a schema and all that it refers to.
+    fn add_schema(&mut self, name: &str, published: &Map<String, Value>) -> Result<()> {
+        let mut schema = published.get(name).with_context(|| format!("no schema {name}"))?.clone();
+        let mut references = Vec::new();
+        strip(&mut schema, &mut references);
+        if let Some(known) = self.schemas.get(name) {
+            ensure!(*known == schema, "two groups publish different schemas named {name}");
+            return Ok(());
+        }
+        self.schemas.insert(name.to_owned(), schema);
+        references.iter().try_for_each(|name| self.add_schema(name, published))
+    }
+}
+
+/// Removes descriptions, but not properties named `description`, and collects references.
+fn strip(schema: &mut Value, references: &mut Vec<String>) {
+    let Value::Object(keywords) = schema else { return };
+    keywords.remove("description");
+    for (keyword, value) in keywords {
+        match (keyword.as_str(), value) {
+            ("$ref", Value::String(target)) => {
+                references.push(target.trim_start_matches(REFERENCE_PREFIX).to_owned());
+            }
+            ("properties", Value::Object(properties)) => {
+                properties.values_mut().for_each(|property| strip(property, references));
+            }
+            ("allOf" | "anyOf" | "oneOf", Value::Array(parts)) => {
+                parts.iter_mut().for_each(|part| strip(part, references));
+            }
+            ("items" | "additionalProperties" | "not", child) => strip(child, references),
+            _ => {}
+        }
+    }
+}
+
+fn notice(release: &str) -> String {
+    format!(
+        "kinds.json and schemas.json are generated by `cargo xtask openapi` from the discovery and\n\
+         OpenAPI v3 documents that kube-apiserver {release} serves with its default feature gates.\n\
+         Descriptions and the schemas that no kind refers to are removed.\n\n\
+         Copyright The Kubernetes Authors, https://github.com/kubernetes/kubernetes\n\
+         Licensed under the Apache License, Version 2.0.\n"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strips_descriptions_but_not_data_of_that_name() {
+        let reference = json!({"$ref": "#/components/schemas/a.B"});
+        let mut schema = json!({"description": "x", "default": {"description": "kept"},
+            "properties": {"description": {"description": "y", "allOf": [reference]}}});
+        let mut references = Vec::new();
+        strip(&mut schema, &mut references);
+        let stripped = json!({"default": {"description": "kept"},
+            "properties": {"description": {"allOf": [reference]}}});
+        assert_eq!((schema, references), (stripped, vec!["a.B".to_owned()]));
+    }
+}

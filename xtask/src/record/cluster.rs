@@ -1,0 +1,231 @@
+//! A server with one set of rules at a time, and objects put straight into its store.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use kcel_apiserver::{ApiServer, output, output_with_input, wait_for};
+use serde_json::{Value, json};
+
+use crate::discovery::{self, Resource};
+
+const FLAGS: [&str; 2] = [
+    // With no other plugin, an answer comes from decoding, defaulting, validation and policies.
+    "--admission-control=ValidatingAdmissionPolicy",
+    // Reads must see at once what was written to etcd behind the server's back.
+    "--watch-cache=false",
+];
+const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+pub struct Cluster {
+    pub server: ApiServer,
+    crds: Vec<Value>,
+    /// Namespaces cannot be deleted without a controller, so any rule but a CRD needs a new server.
+    spent: bool,
+    resources: HashMap<String, Vec<Resource>>,
+}
+
+/// Where objects of one kind and namespace live.
+pub struct Place {
+    pub collection: String,
+    key_prefix: String,
+    /// For a custom resource, the `apiVersion` in which it is stored.
+    pub storage_version: Option<String>,
+    namespace: Option<String>,
+}
+
+pub struct Planted {
+    pub path: String,
+    key: String,
+    /// As the server reads it back.
+    pub object: Value,
+}
+
+impl Cluster {
+    pub fn start() -> Result<Self> {
+        let server = ApiServer::start(&FLAGS)?;
+        Ok(Self { server, crds: Vec::new(), spent: false, resources: HashMap::new() })
+    }
+
+    pub fn replace_rules(&mut self, files: &[PathBuf]) -> Result<()> {
+        self.remove_rules()?;
+        let mut documents = Vec::new();
+        for file in files {
+            documents.extend(self.read(file)?);
+        }
+        // Rule sets are kcel's imitation of what the server does by itself.
+        documents.retain(|document| document["apiVersion"] != "kcel/v1");
+        // A policy must find its parameters, and they their CRD.
+        documents.sort_by_key(|document| match text(&document["kind"]) {
+            "CustomResourceDefinition" => 0,
+            "ValidatingAdmissionPolicy" | "ValidatingAdmissionPolicyBinding" => 2,
+            _ => 1,
+        });
+        for document in documents {
+            self.create(&document)?;
+            if document["kind"] == "CustomResourceDefinition" {
+                self.wait_for_crd(&document, true)?;
+                self.crds.push(document);
+            } else {
+                self.spent = true;
+            }
+        }
+        if self.spent { self.wait_for_policies() } else { Ok(()) }
+    }
+
+    fn remove_rules(&mut self) -> Result<()> {
+        if self.spent {
+            *self = Self::start()?;
+        }
+        for crd in std::mem::take(&mut self.crds) {
+            let path = format!("{CRDS}/{}", text(&crd["metadata"]["name"]));
+            self.server.request("DELETE", &path, None)?.into_success()?;
+            self.wait_for_crd(&crd, false)?;
+            wait_for(&path, || Ok(self.server.request("GET", &path, None)?.status == 404))?;
+        }
+        Ok(())
+    }
+
+    /// Reads with kubectl, so that a recording owes nothing to kcel's own reader.
+    fn read(&self, file: &Path) -> Result<Vec<Value>> {
+        let mut kubectl = self.server.kubectl();
+        kubectl.args(["patch", "--local", "--type=merge", "--patch={}", "--output=json", "-Rf"]);
+        let json = output(kubectl.arg(file))?;
+        Ok(serde_json::Deserializer::from_str(&json).into_iter().collect::<Result<_, _>>()?)
+    }
+
+    fn create(&mut self, document: &Value) -> Result<()> {
+        let collection = self.locate(document)?.collection;
+        let mut reply = self.server.request("POST", &collection, Some(document))?;
+        // The server makes some objects itself, such as the namespace `default`.
+        if reply.status == 409 {
+            let path = format!("{collection}/{}", text(&document["metadata"]["name"]));
+            reply = self.server.request("PUT", &path, Some(document))?;
+        }
+        reply.into_success()?;
+        Ok(())
+    }
+
+    fn wait_for_crd(&mut self, crd: &Value, served: bool) -> Result<()> {
+        self.resources.clear();
+        let (group, plural) = (text(&crd["spec"]["group"]), text(&crd["spec"]["names"]["plural"]));
+        for version in versions(crd).filter(|version| version["served"] == true) {
+            let api_version = format!("{group}/{}", text(&version["name"]));
+            wait_for(&format!("{api_version} {plural}"), || {
+                let listed = discovery::resources(&self.server, &api_version);
+                Ok(listed.is_ok_and(|all| all.iter().any(|each| each.name == plural) == served))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The server takes policies in the order written, so once a last one works, all do.
+    fn wait_for_policies(&mut self) -> Result<()> {
+        const NAME: &str = "kcel-record-marker";
+        let api_version = "admissionregistration.k8s.io/v1";
+        let rule = json!({"apiGroups": ["coordination.k8s.io"], "apiVersions": ["v1"],
+            "resources": ["leases"], "resourceNames": [NAME], "operations": ["CREATE"]});
+        self.create(&json!({"apiVersion": api_version, "kind": "ValidatingAdmissionPolicy",
+            "metadata": {"name": NAME},
+            "spec": {"matchConstraints": {"resourceRules": [rule]},
+                "validations": [{"expression": "false"}]}}))?;
+        self.create(
+            &json!({"apiVersion": api_version, "kind": "ValidatingAdmissionPolicyBinding",
+            "metadata": {"name": NAME},
+            "spec": {"policyName": NAME, "validationActions": ["Warn"]}}),
+        )?;
+        let lease = json!({"metadata": {"name": NAME}});
+        let path = "/apis/coordination.k8s.io/v1/namespaces/default/leases?dryRun=All";
+        Ok(wait_for("the policies to apply", || {
+            let reply = self.server.request("POST", path, Some(&lease))?;
+            Ok(reply.warnings.iter().any(|warning| warning.contains(NAME)))
+        })?)
+    }
+
+    pub fn locate(&mut self, object: &Value) -> Result<Place> {
+        let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
+        if !self.resources.contains_key(api_version) {
+            let served = discovery::resources(&self.server, api_version)?;
+            self.resources.insert(api_version.to_owned(), served);
+        }
+        let resource = (self.resources[api_version].iter())
+            .find(|resource| resource.kind == kind && !resource.name.contains('/'))
+            .with_context(|| format!("the server has no kind `{kind}` in `{api_version}`"))?;
+        let (group, plural) = (discovery::split(api_version).0, &resource.name);
+        let crd =
+            self.crds.iter().find(|crd| crd["metadata"]["name"] == format!("{plural}.{group}"));
+        let stored = crd.and_then(|crd| versions(crd).find(|version| version["storage"] == true));
+
+        let mut collection = discovery::path(api_version);
+        let mut key_prefix = format!("/registry/{}", key_segment(group, plural, crd.is_some()));
+        let given = object["metadata"]["namespace"].as_str().filter(|name| !name.is_empty());
+        let namespace = resource.namespaced.then(|| given.unwrap_or("default").to_owned());
+        if let Some(namespace) = &namespace {
+            collection += &format!("/namespaces/{}", escaped(namespace));
+            key_prefix += &format!("/{namespace}");
+        }
+        Ok(Place {
+            collection: format!("{collection}/{plural}"),
+            key_prefix,
+            storage_version: stored.map(|version| format!("{group}/{}", text(&version["name"]))),
+            namespace,
+        })
+    }
+
+    /// Stores an object unjudged: a ratcheting case starts from one that today's rules refuse.
+    pub fn plant(&self, place: &Place, object: &Value) -> Result<Planted> {
+        let name = object["metadata"]["name"].as_str().context("`old` has no name")?;
+        let mut stored = object.clone();
+        if let Some(api_version) = &place.storage_version {
+            stored["apiVersion"] = json!(api_version);
+        }
+        let metadata = &mut stored["metadata"];
+        metadata["uid"] = json!("00000000-0000-4000-8000-000000000000");
+        metadata["creationTimestamp"] = json!("2020-01-01T00:00:00Z");
+        metadata["generation"] = json!(1);
+        if let Some(namespace) = &place.namespace {
+            metadata["namespace"] = json!(namespace);
+        }
+        let key = format!("{}/{name}", place.key_prefix);
+        output_with_input(
+            self.server.etcdctl().args(["put", &key]),
+            stored.to_string().as_bytes(),
+        )?;
+        let path = format!("{}/{}", place.collection, escaped(name));
+        let object = self.server.request("GET", &path, None)?.into_success();
+        Ok(Planted { object: object.context("cannot read `old` back")?, path, key })
+    }
+
+    pub fn uproot(&self, planted: &Planted) -> Result<()> {
+        output(self.server.etcdctl().args(["del", &planted.key]))?;
+        Ok(())
+    }
+}
+
+/// A resource's folder in etcd, as kube-apiserver's `SpecialDefaultResourcePrefixes` has it.
+fn key_segment(group: &str, plural: &str, custom: bool) -> String {
+    if custom || matches!(group, "apiextensions.k8s.io" | "apiregistration.k8s.io") {
+        return format!("{group}/{plural}");
+    }
+    let special = match plural {
+        "endpoints" => "services/endpoints",
+        "ingresses" => "ingress",
+        "nodes" => "minions",
+        "replicationcontrollers" => "controllers",
+        "services" => "services/specs",
+        _ => plural,
+    };
+    special.to_owned()
+}
+
+fn escaped(segment: &str) -> String {
+    segment.bytes().map(|byte| format!("%{byte:02X}")).collect()
+}
+
+fn versions(crd: &Value) -> impl Iterator<Item = &Value> {
+    crd["spec"]["versions"].as_array().into_iter().flatten()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
