@@ -1,4 +1,4 @@
-//! The grammar of Go's `time.ParseDuration`.
+//! Reading and printing Go's durations.
 
 use std::fmt::{self, Write};
 
@@ -138,6 +138,28 @@ impl<'a> Term<'a> {
 
 fn within_limit<'a>(nanoseconds: Option<u64>) -> Result<u64, Fault<'a>> {
     nanoseconds.filter(|&value| value <= LIMIT).ok_or(Fault::Invalid)
+}
+
+/// Go's `Duration.String`: `1h30m0s`, `1.5ms`.
+pub(super) fn write_duration(f: &mut impl Write, nanoseconds: i64) -> fmt::Result {
+    if nanoseconds < 0 {
+        f.write_char('-')?;
+    }
+    let magnitude = nanoseconds.unsigned_abs();
+    let (decimals, unit) = match magnitude {
+        1..1_000 => (0, "ns"),
+        1_000..1_000_000 => (3, "µs"),
+        1_000_000..1_000_000_000 => (6, "ms"),
+        _ => (9, "s"),
+    };
+    let scale = 10_u64.pow(decimals);
+    match magnitude / scale {
+        whole @ 3600.. => write!(f, "{}h{}m{}", whole / 3600, whole / 60 % 60, whole % 60)?,
+        whole @ 60.. if unit == "s" => write!(f, "{}m{}", whole / 60, whole % 60)?,
+        whole => write!(f, "{whole}")?,
+    }
+    super::time::write_fraction(f, magnitude % scale, decimals as usize)?;
+    f.write_str(unit)
 }
 
 #[cfg(test)]

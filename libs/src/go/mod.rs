@@ -8,9 +8,13 @@ mod float;
 mod number;
 mod quote;
 mod time;
+mod value;
 
 pub use duration::{DurationError, parse_duration};
 pub use float::{Float, JsonFloat};
 pub use number::{NumberError, atoi, parse_bool, parse_float, parse_int, parse_uint};
+pub(crate) use quote::short_escape;
 pub use quote::{Quoted, QuotedBytes, is_print};
-pub use time::{Time, parse_date, parse_rfc3339};
+pub(crate) use time::Civil;
+pub use time::{Rfc3339, parse_date, parse_rfc3339};
+pub use value::Printed;

@@ -5,6 +5,7 @@
 use std::fmt;
 
 use chrono::{Datelike, NaiveDate};
+use kcel_value::Timestamp;
 use nom::branch::alt;
 use nom::bytes::complete::take_while_m_n;
 use nom::character::complete::{char, digit1, one_of};
@@ -18,18 +19,9 @@ const SECONDS_A_DAY: i64 = 86_400;
 /// The Gregorian calendar repeats, weekdays included, every 400 years.
 const DAYS_A_CYCLE: i64 = 146_097;
 
-/// An instant, and the offset from UTC that it was written with.
-///
-/// It displays as Go's `time.RFC3339Nano`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Time {
-    /// Whole seconds since 1970.
-    pub seconds: i64,
-    /// Below 1,000,000,000.
-    pub nanos: u32,
-    /// Seconds east of UTC.
-    pub offset: i32,
-}
+/// Displays a timestamp as Go's `time.RFC3339Nano` does, in the offset that it carries.
+#[derive(Debug, Clone, Copy)]
+pub struct Rfc3339(pub Timestamp);
 
 /// What a calendar and a clock show. Months and days count from 1.
 #[derive(Debug, Clone, Copy)]
@@ -64,45 +56,73 @@ impl Civil {
     }
 }
 
-impl fmt::Display for Time {
+impl fmt::Display for Rfc3339 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Civil { year, month, day, hour, minute, second, .. } =
-            Civil::at(self.seconds + i64::from(self.offset));
-        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")?;
-        if self.nanos != 0 {
-            let (mut fraction, mut width) = (self.nanos, 9);
-            while fraction % 10 == 0 {
-                fraction /= 10;
-                width -= 1;
-            }
-            write!(f, ".{fraction:0width$}")?;
-        }
-        let minutes = self.offset.abs() / 60;
-        match self.offset {
+        write_local_time(f, self.0, 'T')?;
+        match self.0.offset {
             0 => f.write_str("Z"),
-            ..0 => write!(f, "-{:02}:{:02}", minutes / 60, minutes % 60),
-            _ => write!(f, "+{:02}:{:02}", minutes / 60, minutes % 60),
+            offset => write_offset(f, offset, ":"),
         }
     }
+}
+
+/// Go's `Time.String`, for a time whose zone has no name but UTC.
+pub(super) fn write_time(f: &mut impl fmt::Write, time: Timestamp) -> fmt::Result {
+    write_local_time(f, time, ' ')?;
+    if time.offset == 0 {
+        return f.write_str(" +0000 UTC");
+    }
+    (0..2).try_for_each(|_| {
+        f.write_char(' ')?;
+        write_offset(f, time.offset, "")
+    })
+}
+
+fn write_local_time(f: &mut impl fmt::Write, time: Timestamp, separator: char) -> fmt::Result {
+    let Civil { year, month, day, hour, minute, second, .. } =
+        Civil::at(time.seconds + i64::from(time.offset));
+    write!(f, "{year:04}-{month:02}-{day:02}{separator}{hour:02}:{minute:02}:{second:02}")?;
+    write_fraction(f, time.nanos.into(), 9)
+}
+
+fn write_offset(f: &mut impl fmt::Write, offset: i32, separator: &str) -> fmt::Result {
+    let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
+    write!(f, "{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60)
+}
+
+/// Writes a point and the `digits` decimals in `fraction`, less trailing zeros; nothing for zero.
+pub(super) fn write_fraction(
+    f: &mut impl fmt::Write,
+    mut fraction: u64,
+    mut digits: usize,
+) -> fmt::Result {
+    if fraction == 0 {
+        return Ok(());
+    }
+    while fraction.is_multiple_of(10) {
+        fraction /= 10;
+        digits -= 1;
+    }
+    write!(f, ".{fraction:0digits$}")
 }
 
 /// `time.Parse(time.RFC3339, text)`.
 ///
 /// Beyond the RFC, Go takes an hour of one digit, a comma before the fraction and offsets up to
 /// `24:60`. It refuses leap seconds, and `t` or `z` in lower case.
-pub fn parse_rfc3339(text: &str) -> Option<Time> {
+pub fn parse_rfc3339(text: &str) -> Option<Timestamp> {
     let fraction = opt(preceded(one_of(".,"), digit1)).map(Option::unwrap_or_default);
     let mut grammar = all_consuming((date, preceded(char('T'), clock), fraction, offset));
     let (_, (midnight, clock, fraction, offset)): (_, (_, _, &str, _)) =
         grammar.parse(text).ok()?;
     let nanos = decimal(fraction.bytes().chain(std::iter::repeat(b'0')).take(9));
-    Some(Time { seconds: midnight + i64::from(clock) - i64::from(offset), nanos, offset })
+    Some(Timestamp { seconds: midnight + i64::from(clock) - i64::from(offset), nanos, offset })
 }
 
 /// `time.Parse("2006-01-02", text)`: midnight of that day in UTC.
-pub fn parse_date(text: &str) -> Option<Time> {
+pub fn parse_date(text: &str) -> Option<Timestamp> {
     let (_, seconds) = all_consuming(date).parse(text).ok()?;
-    Some(Time { seconds, nanos: 0, offset: 0 })
+    Some(Timestamp { seconds, nanos: 0, offset: 0 })
 }
 
 /// Seconds from 1970 to the start of a day.
@@ -153,7 +173,7 @@ mod tests {
             ("1969-12-31T23:59:59.1234567899-00:30", "1969-12-31T23:59:59.123456789-00:30"),
             ("9999-12-31T23:59:59+24:60", "9999-12-31T23:59:59+25:00"),
         ] {
-            assert_eq!(parse_rfc3339(text).unwrap().to_string(), printed);
+            assert_eq!(Rfc3339(parse_rfc3339(text).unwrap()).to_string(), printed);
         }
         assert_eq!(parse_rfc3339("1970-01-01T01:00:01+01:00").unwrap().seconds, 1);
         assert_eq!(parse_date("1970-01-02").unwrap().seconds, 86_400);
@@ -172,7 +192,7 @@ mod tests {
             "2020-01-01T00:00:00+25:00",
             "2020-01-01T00:00:00",
         ] {
-            assert_eq!(parse_rfc3339(text), None, "{text}");
+            assert!(parse_rfc3339(text).is_none(), "{text}");
         }
     }
 }
