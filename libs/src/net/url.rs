@@ -1,0 +1,259 @@
+//! URLs as Go's `net/url` reads them, which is far from how a browser does.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use kcel_value::Release;
+use nom::bytes::complete::take_while;
+use nom::character::complete::{char, satisfy};
+use nom::combinator::{opt, recognize};
+use nom::sequence::terminated;
+use nom::{IResult, Parser};
+
+use super::percent::{self, Part, Recoded};
+use super::{GO_1_26, ip};
+use crate::go::{Quoted, QuotedBytes};
+
+/// `URL.Query` gives nothing at all for more.
+const MAX_QUERY_PARAMETERS: usize = 10_000;
+
+/// The parts of a valid URL, still encoded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Url<'t> {
+    scheme: &'t str,
+    /// What follows the scheme if it does not start with a slash, as in `mailto:a@b`.
+    opaque: &'t str,
+    user: Option<&'t str>,
+    host: Option<&'t str>,
+    path: &'t str,
+    query: Option<&'t str>,
+    fragment: &'t str,
+}
+
+/// A text that is not a URL. It displays as Go's error does.
+pub struct UrlError<'t> {
+    text: &'t str,
+    fault: Fault<'t>,
+}
+
+enum Fault<'t> {
+    Plain(&'static str),
+    Encoding(percent::Fault<'t>),
+    Port(&'t str),
+    Address(String),
+}
+
+impl<'t> From<percent::Fault<'t>> for Fault<'t> {
+    fn from(fault: percent::Fault<'t>) -> Self {
+        Self::Encoding(fault)
+    }
+}
+
+impl fmt::Display for UrlError<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "parse {}: ", Quoted(self.text))?;
+        match &self.fault {
+            Fault::Plain(message) => f.write_str(message),
+            Fault::Encoding(percent::Fault::Escape(escape)) => {
+                write!(f, "invalid URL escape {}", QuotedBytes(escape))
+            }
+            Fault::Encoding(percent::Fault::HostCharacter(byte)) => {
+                write!(f, "invalid character {} in host name", QuotedBytes(&[*byte]))
+            }
+            Fault::Port(port) => write!(f, "invalid port {} after host", Quoted(port)),
+            Fault::Address(error) => write!(f, "invalid host: {error}"),
+        }
+    }
+}
+
+/// `url.ParseRequestURI`, for its verdict: an absolute URL or an absolute path.
+pub fn check_request_uri(text: &str, release: Release) -> Result<(), UrlError<'_>> {
+    Url::read(text, Reading::Request, release).map(drop).map_err(|fault| UrlError { text, fault })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    /// `#` is an ordinary character, and `//a` is a path.
+    Request,
+    Reference,
+}
+
+fn scheme(input: &str) -> IResult<&str, Option<&str>, ()> {
+    let tail = take_while(|c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.'));
+    opt(terminated(recognize((satisfy(|c| c.is_ascii_alphabetic()), tail)), char(':'))).parse(input)
+}
+
+impl<'t> Url<'t> {
+    /// What Kubernetes' `url()` does: the text must pass as a request URI, and is then read again
+    /// by `url.Parse`, which knows fragments.
+    pub fn parse(text: &'t str, release: Release) -> Result<Self, UrlError<'t>> {
+        let refuse = |text| move |fault| UrlError { text, fault };
+        let url = Self::read(text, Reading::Request, release).map_err(refuse(text))?;
+        let (main, fragment) = text.split_once('#').unwrap_or((text, ""));
+        if main.len() == text.len() && !text.starts_with("//") {
+            return Ok(url);
+        }
+        let url = Self::read(main, Reading::Reference, release).map_err(refuse(main))?;
+        percent::check(fragment, Part::Fragment).map_err(|fault| refuse(text)(fault.into()))?;
+        Ok(Self { fragment, ..url })
+    }
+
+    fn read(text: &'t str, reading: Reading, release: Release) -> Result<Self, Fault<'t>> {
+        match text {
+            _ if text.bytes().any(|byte| byte.is_ascii_control()) => {
+                return Err(Fault::Plain("net/url: invalid control character in URL"));
+            }
+            "" => return Err(Fault::Plain("empty url")),
+            "*" => return Ok(Self { path: text, ..Self::default() }),
+            _ if text.starts_with(':') => return Err(Fault::Plain("missing protocol scheme")),
+            _ => {}
+        }
+        let (rest, scheme) = scheme(text).unwrap_or((text, None));
+        let (rest, query) = rest.split_once('?').map_or((rest, None), |(a, b)| (a, Some(b)));
+        let mut url = Self { scheme: scheme.unwrap_or_default(), query, ..Self::default() };
+        if !rest.starts_with('/') {
+            let opaque = scheme.map(|_| Self { opaque: rest, ..url });
+            return opaque.ok_or(Fault::Plain("invalid URI for request"));
+        }
+        url.path = rest;
+        if let Some(rest) = rest.strip_prefix("//")
+            && (scheme.is_some() || reading == Reading::Reference && !rest.starts_with('/'))
+        {
+            let authority;
+            (authority, url.path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+            let (user, host) =
+                authority.rsplit_once('@').map_or((None, authority), |(a, b)| (Some(a), b));
+            url.host = Some(checked_host(host, url.scheme, release)?);
+            url.user = user.map(checked_user).transpose()?;
+        }
+        percent::check(url.path, Part::Path)?;
+        Ok(url)
+    }
+
+    /// In lower case.
+    pub fn scheme(&self) -> Cow<'t, str> {
+        match self.scheme.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => self.scheme.to_ascii_lowercase().into(),
+            false => self.scheme.into(),
+        }
+    }
+
+    /// With its port, and the brackets of an IPv6 address.
+    pub fn host(&self) -> Cow<'t, str> {
+        percent::decode(self.host.unwrap_or_default(), Part::Host)
+    }
+
+    /// Without its port or brackets.
+    pub fn hostname(&self) -> Cow<'t, str> {
+        let name = self.name_and_port().0;
+        let bare = name.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
+        percent::decode(bare.unwrap_or(name), Part::Host)
+    }
+
+    /// Empty if there is none.
+    pub fn port(&self) -> &'t str {
+        self.name_and_port().1
+    }
+
+    fn name_and_port(&self) -> (&'t str, &'t str) {
+        let host = self.host.unwrap_or_default();
+        host.rsplit_once(':').filter(|(_, port)| all_digits(port)).unwrap_or((host, ""))
+    }
+
+    /// As written if that is a fair encoding, and otherwise encoded afresh.
+    pub fn escaped_path(&self) -> Cow<'t, str> {
+        escaped(self.path, Part::Path)
+    }
+
+    /// The decoded keys and values of the query, without the pairs that Go cannot read.
+    pub fn query(&self) -> impl Iterator<Item = (Cow<'t, str>, Cow<'t, str>)> + use<'t> {
+        let query = self.query.filter(|query| query.split('&').count() <= MAX_QUERY_PARAMETERS);
+        let pairs = query.unwrap_or_default().split('&').filter(|pair| {
+            !pair.is_empty() && !pair.contains(';') && percent::check(pair, Part::Query).is_ok()
+        });
+        pairs.map(|pair| {
+            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+            (percent::decode(key, Part::Query), percent::decode(value, Part::Query))
+        })
+    }
+}
+
+fn escaped(text: &str, part: Part) -> Cow<'_, str> {
+    if part.tolerates(text) { text.into() } else { Recoded(text, part).to_string().into() }
+}
+
+fn all_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn check_port(port: &str) -> Result<(), Fault<'_>> {
+    let fits = port.is_empty() || port.strip_prefix(':').is_some_and(all_digits);
+    if fits { Ok(()) } else { Err(Fault::Port(port)) }
+}
+
+fn checked_user(user: &str) -> Result<&str, Fault<'_>> {
+    if !user.bytes().all(|byte| Part::User.keeps(byte) || b":!'()*%@".contains(&byte)) {
+        return Err(Fault::Plain("net/url: invalid userinfo"));
+    }
+    user.splitn(2, ':').try_for_each(|half| percent::check(half, Part::User))?;
+    Ok(user)
+}
+
+fn checked_host<'t>(host: &'t str, scheme: &str, release: Release) -> Result<&'t str, Fault<'t>> {
+    let strict = release >= GO_1_26;
+    match host.rfind('[') {
+        Some(1..) if strict => Err(Fault::Plain("invalid IP-literal")),
+        // Go 1.25.5 drops whatever stands before the bracket.
+        Some(bracket) => check_ip_literal(&host[bracket..]).map(|()| &host[bracket..]),
+        None => {
+            let is_web = ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme));
+            let colon = if strict && is_web { host.find(':') } else { host.rfind(':') };
+            check_port(&host[colon.unwrap_or(host.len())..])?;
+            percent::check(host, Part::Host)?;
+            Ok(host)
+        }
+    }
+}
+
+fn check_ip_literal(host: &str) -> Result<(), Fault<'_>> {
+    let (literal, port) = host[1..].rsplit_once(']').ok_or(Fault::Plain("missing ']' in host"))?;
+    check_port(port)?;
+    let (address, zone) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
+    percent::check(address, Part::Host)?;
+    percent::check(zone, Part::Zone)?;
+    match ip::parse_address(&percent::decode(literal, Part::Host)) {
+        Ok((address, _)) if address.is_ipv4() => Err(Fault::Plain("invalid IP-literal")),
+        Ok(_) => Ok(()),
+        Err(error) => Err(Fault::Address(error.to_string())),
+    }
+}
+
+/// `URL.String`, by which URLs are compared.
+impl fmt::Display for Url<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.scheme.is_empty() {
+            write!(f, "{}:{}", self.scheme(), self.opaque)?;
+        }
+        if let Some(host) = self.host
+            && (!host.is_empty() || !self.path.is_empty() || self.user.is_some())
+        {
+            f.write_str("//")?;
+            match self.user.map(|user| user.split_once(':').ok_or(user)) {
+                Some(Ok((name, password))) => {
+                    write!(f, "{}:{}@", Recoded(name, Part::User), Recoded(password, Part::User))?;
+                }
+                Some(Err(name)) => write!(f, "{}@", Recoded(name, Part::User))?,
+                None => {}
+            }
+            Recoded(host, Part::Host).fmt(f)?;
+        }
+        f.write_str(&self.escaped_path())?;
+        if let Some(query) = self.query {
+            write!(f, "?{query}")?;
+        }
+        match self.fragment {
+            "" => Ok(()),
+            fragment => write!(f, "#{}", escaped(fragment, Part::Fragment)),
+        }
+    }
+}

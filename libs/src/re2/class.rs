@@ -1,0 +1,213 @@
+//! Character classes: bracketed, Perl's, POSIX's and Unicode's, with Go's case folding.
+
+use std::sync::LazyLock;
+
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
+
+use super::error::{Fault, PatternError};
+use super::escape::{code_point, eat, next_char};
+
+/// The scripts that Go can name. Its `canonicalName` drops underscores and inner capitals before
+/// looking in a table that has them, so `Old_Italic` and its like cannot be reached.
+const SCRIPTS: &str = "\
+    adlam ahom arabic armenian avestan balinese bamum batak bengali bhaiksuki bopomofo brahmi \
+    braille buginese buhid carian chakma cham cherokee chorasmian common coptic cuneiform \
+    cypriot cyrillic deseret devanagari dogra duployan elbasan elymaic ethiopic georgian \
+    glagolitic gothic grantha greek gujarati gurmukhi han hangul hanunoo hatran hebrew hiragana \
+    inherited javanese kaithi kannada katakana kawi kharoshthi khmer khojki khudawadi lao latin \
+    lepcha limbu lisu lycian lydian mahajani makasar malayalam mandaic manichaean marchen \
+    medefaidrin miao modi mongolian mro multani myanmar nabataean nandinagari newa nko nushu \
+    ogham oriya osage osmanya palmyrene phoenician rejang runic samaritan saurashtra sharada \
+    shavian siddham sinhala sogdian soyombo sundanese syriac tagalog tagbanwa takri tamil \
+    tangsa tangut telugu thaana thai tibetan tifinagh tirhuta toto ugaritic vai vithkuqi wancho \
+    yezidi yi";
+
+/// Go's tables are Unicode 15.0 and regex-syntax's are newer, so classes are cut down to this.
+static UNICODE_15: LazyLock<ClassUnicode> = LazyLock::new(|| known_property("age=15.0"));
+
+/// Every character with another case in Unicode 15.0, and few besides: folding visits each.
+static FOLDABLE: LazyLock<ClassUnicode> = LazyLock::new(|| {
+    let mut class = known_property("gc=LC");
+    class.union(&of_pairs("\u{345}\u{345}\u{2160}\u{217f}\u{24b6}\u{24e9}"));
+    class.intersect(&UNICODE_15);
+    // These were paired in 15.1.
+    class.difference(&of_pairs("\u{390}\u{390}\u{3b0}\u{3b0}\u{1fd3}\u{1fd3}\u{1fe3}\u{1fe3}"));
+    class.difference(&of_pairs("\u{fb05}\u{fb06}"));
+    class
+});
+
+/// The class whose ranges are given by their first and last characters in turn.
+pub(super) fn of_pairs(pairs: &str) -> ClassUnicode {
+    let mut chars = pairs.chars();
+    ClassUnicode::new(std::iter::from_fn(|| {
+        Some(ClassUnicodeRange::new(chars.next()?, chars.next()?))
+    }))
+}
+
+/// The characters from `first` to `last`, which leaves out surrogates.
+pub(super) fn range(first: u32, last: u32) -> Option<ClassUnicodeRange> {
+    let first = char::from_u32(first).unwrap_or('\u{e000}');
+    let last = char::from_u32(last).unwrap_or('\u{d7ff}');
+    (first <= last).then(|| ClassUnicodeRange::new(first, last))
+}
+
+/// Adds the other cases of each member.
+pub(super) fn fold_case(class: &mut ClassUnicode) {
+    if class.is_ascii() {
+        return class.case_fold_simple();
+    }
+    let mut foldable = class.clone();
+    foldable.intersect(&FOLDABLE);
+    // A fresh class, because one that was folded before remembers it and is skipped.
+    let mut folded = ClassUnicode::new(foldable.iter().copied());
+    folded.case_fold_simple();
+    folded.intersect(&UNICODE_15);
+    class.union(&folded);
+}
+
+/// Folding comes before negation, so `(?i)\W` does not match the Kelvin sign.
+fn finish(mut class: ClassUnicode, fold: bool, negate: bool) -> ClassUnicode {
+    if fold {
+        fold_case(&mut class);
+    }
+    if negate {
+        class.negate();
+    }
+    class
+}
+
+/// Takes `[...]` off `rest`.
+pub(super) fn bracketed(rest: &mut &str, fold: bool) -> Result<ClassUnicode, PatternError> {
+    let whole = *rest;
+    eat(rest, "[");
+    let negate = eat(rest, "^");
+    let first_item = rest.len();
+    let (mut ranges, mut groups) = (Vec::new(), ClassUnicode::empty());
+    // Once no `:]` is left, looking for one at each `[:` would take quadratic time.
+    let mut may_have_posix = true;
+    while rest.len() == first_item || !eat(rest, "]") {
+        if rest.is_empty() {
+            return Err(Fault::UnclosedClass.at(whole));
+        }
+        if may_have_posix && rest.starts_with("[:") {
+            match posix(rest, fold)? {
+                Some(group) => groups.union(&group),
+                None => may_have_posix = false,
+            }
+        } else if let Some(group) = escaped(rest, fold)? {
+            groups.union(&group);
+        } else {
+            ranges.extend(plain_range(rest)?);
+        }
+    }
+    let mut class = finish(ClassUnicode::new(ranges), fold, false);
+    class.union(&groups);
+    Ok(finish(class, false, negate))
+}
+
+fn plain_range(rest: &mut &str) -> Result<Option<ClassUnicodeRange>, PatternError> {
+    let start = *rest;
+    let first = code_point(rest)?;
+    let is_range = !matches!(rest.as_bytes(), b"-" | [b'-', b']', ..]) && eat(rest, "-");
+    let last = if is_range { code_point(rest)? } else { first };
+    if last < first {
+        return Err(Fault::ClassRange.between(start, rest));
+    }
+    Ok(range(first, last))
+}
+
+/// Takes `[:name:]` off a `rest` that starts with `[:`, unless it is never closed.
+fn posix(rest: &mut &str, fold: bool) -> Result<Option<ClassUnicode>, PatternError> {
+    let Some((mut name, after)) = rest[2..].split_once(":]") else { return Ok(None) };
+    let negate = eat(&mut name, "^");
+    let pairs = match name {
+        "alnum" => "09AZaz",
+        "alpha" => "AZaz",
+        "ascii" => "\0\x7f",
+        "blank" => "\t\t  ",
+        "cntrl" => "\0\x1f\x7f\x7f",
+        "digit" => "09",
+        "graph" => "!~",
+        "lower" => "az",
+        "print" => " ~",
+        "punct" => "!/:@[`{~",
+        "space" => "\t\r  ",
+        "upper" => "AZ",
+        "word" => "09AZ__az",
+        "xdigit" => "09AFaf",
+        _ => return Err(Fault::ClassRange.between(rest, after)),
+    };
+    *rest = after;
+    Ok(Some(finish(of_pairs(pairs), fold, negate)))
+}
+
+/// Takes a class written as an escape (`\d`, `\p{Greek}`) off `rest`, if it starts with one.
+pub(super) fn escaped(rest: &mut &str, fold: bool) -> Result<Option<ClassUnicode>, PatternError> {
+    let &[b'\\', letter, ..] = rest.as_bytes() else { return Ok(None) };
+    let negate = letter.is_ascii_uppercase();
+    let pairs = match letter.to_ascii_lowercase() {
+        b'd' => "09",
+        b's' => "\t\n\x0c\r  ",
+        b'w' => "09AZ__az",
+        b'p' => return unicode(rest, fold, negate).map(Some),
+        _ => return Ok(None),
+    };
+    *rest = &rest[2..];
+    Ok(Some(finish(of_pairs(pairs), fold, negate)))
+}
+
+fn unicode(rest: &mut &str, fold: bool, negate: bool) -> Result<ClassUnicode, PatternError> {
+    let start = *rest;
+    *rest = &rest[2..];
+    let mut name;
+    if eat(rest, "{") {
+        (name, *rest) = rest.split_once('}').ok_or_else(|| Fault::ClassRange.at(start))?;
+    } else {
+        next_char(rest);
+        name = &start[2..start.len() - rest.len()];
+    }
+    let negate = negate != eat(&mut name, "^");
+    let name = name.replace(['_', '-', ' '], "").to_ascii_lowercase();
+    let class = named(&name).ok_or_else(|| Fault::ClassRange.between(start, rest))?;
+    // Go's `unicode.FoldCategory` has no entry for cased letters.
+    let fold = fold && !matches!(name.as_str(), "lc" | "casedletter");
+    Ok(finish(class, fold, negate))
+}
+
+/// The general category or script of Unicode 15.0 that has this name, given in lower case.
+fn named(name: &str) -> Option<ClassUnicode> {
+    // regex-syntax would overlook other characters, and a leading "is".
+    if !name.bytes().all(|byte| byte.is_ascii_lowercase()) || name.starts_with("is") {
+        return None;
+    }
+    let mut class = match name {
+        "any" => return Some(of_pairs("\0\u{10ffff}")),
+        "cs" | "surrogate" => return Some(ClassUnicode::empty()),
+        _ if SCRIPTS.split(' ').any(|script| script == name) => property(&format!("sc={name}"))?,
+        _ => property(&format!("gc={name}"))?,
+    };
+    class.intersect(&UNICODE_15);
+    match name {
+        "c" | "other" | "cn" | "unassigned" => {
+            class.union(&finish(UNICODE_15.clone(), false, true))
+        }
+        // The one character whose category has changed since.
+        "mn" | "nonspacingmark" => class.union(&of_pairs("\u{1171e}\u{1171e}")),
+        "mc" | "spacingmark" => class.difference(&of_pairs("\u{1171e}\u{1171e}")),
+        _ => {}
+    }
+    Some(class)
+}
+
+fn property(query: &str) -> Option<ClassUnicode> {
+    match regex_syntax::parse(&format!("\\p{{{query}}}")).ok()?.into_kind() {
+        HirKind::Class(Class::Unicode(class)) => Some(class),
+        HirKind::Literal(only) => Some(of_pairs(&str::from_utf8(&only.0).ok()?.repeat(2))),
+        _ => None,
+    }
+}
+
+#[expect(clippy::expect_used, reason = "Cargo.toml asks for these tables")]
+fn known_property(query: &str) -> ClassUnicode {
+    property(query).expect("regex-syntax has the property")
+}
