@@ -3,5 +3,8 @@
 pub mod go;
 pub mod names;
 pub mod net;
+mod path;
+pub mod quantity;
 pub mod re2;
+mod semver;
 pub mod strfmt;

@@ -18,13 +18,13 @@ type Fault<'t> = (&'static str, &'t [u8]);
 /// A text that is not an address. It displays as Go's error does.
 #[derive(Clone, Copy, Debug)]
 pub struct AddressError<'t> {
-    text: &'t str,
+    text: &'t [u8],
     fault: Fault<'t>,
 }
 
 impl fmt::Display for AddressError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ParseAddr({}): {}", Quoted(self.text), self.fault.0)?;
+        write!(f, "ParseAddr({}): {}", QuotedBytes(self.text), self.fault.0)?;
         match self.fault.1 {
             [] => Ok(()),
             rest => write!(f, " (at {})", QuotedBytes(rest)),
@@ -32,14 +32,15 @@ impl fmt::Display for AddressError<'_> {
     }
 }
 
-/// `netip.ParseAddr`: the address, and its zone if it has one.
-pub fn parse_address(text: &str) -> Result<(IpAddr, Option<&str>), AddressError<'_>> {
-    let parsed = match text.bytes().find(|byte| matches!(byte, b'.' | b':' | b'%')) {
-        Some(b'.') => v4(text.as_bytes(), Zeros::Refused).map(|address| (address.into(), None)),
-        Some(b':') => match text.split_once('%') {
-            Some((_, "")) => Err(("zone must be a non-empty string", &[][..])),
-            zoned => v6(zoned.map_or(text, |zoned| zoned.0).as_bytes(), Zeros::Refused)
-                .map(|address| (address.into(), zoned.map(|zoned| zoned.1))),
+/// `netip.ParseAddr`: the address, and whether a zone follows it.
+pub fn parse_address(text: &[u8]) -> Result<(IpAddr, bool), AddressError<'_>> {
+    let parsed = match text.iter().find(|byte| matches!(byte, b'.' | b':' | b'%')) {
+        Some(b'.') => v4(text, Zeros::Refused).map(|address| (address.into(), false)),
+        Some(b':') => match text.split_at(text.iter().take_while(|&&byte| byte != b'%').count()) {
+            (_, b"%") => Err(("zone must be a non-empty string", &[][..])),
+            (address, zone) => {
+                v6(address, Zeros::Refused).map(|address| (address.into(), !zone.is_empty()))
+            }
         },
         Some(_) => Err(("missing IPv6 address", &[][..])),
         None => Err(("unable to parse IP", &[][..])),
@@ -49,7 +50,7 @@ pub fn parse_address(text: &str) -> Result<(IpAddr, Option<&str>), AddressError<
 
 /// `net.ParseIP`, which takes no zone.
 pub fn parse_plain(text: &str) -> Option<IpAddr> {
-    parse_address(text).ok().and_then(|(address, zone)| zone.is_none().then_some(address))
+    parse_address(text.as_bytes()).ok().and_then(|(address, zoned)| (!zoned).then_some(address))
 }
 
 /// Kubernetes' `ParseIPSloppy`, which allows leading zeros.
@@ -167,8 +168,8 @@ impl Prefix {
     pub fn parse(text: &str) -> Result<Self, PrefixError<'_>> {
         let refuse = |fault| PrefixError { text, fault };
         let (address, length) = text.rsplit_once('/').ok_or(refuse(PrefixFault::NoSlash))?;
-        let (address, None) =
-            parse_address(address).map_err(|error| refuse(PrefixFault::Address(error)))?
+        let (address, false) = parse_address(address.as_bytes())
+            .map_err(|error| refuse(PrefixFault::Address(error)))?
         else {
             return Err(refuse(PrefixFault::Zone));
         };

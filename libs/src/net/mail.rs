@@ -48,7 +48,7 @@ fn phrase(mut rest: &str) -> Parsed<'_> {
         has_word = true;
         has_plain_word |= encoded_word_charset(word).is_none();
     }
-    if has_word { Ok((rest, ())) } else { Err(nom::Err::Error(())) }
+    if has_word { value((), space0).parse(rest) } else { Err(nom::Err::Error(())) }
 }
 
 /// The character set of a well-formed `=?charset?q?text?=`.

@@ -66,7 +66,7 @@ pub(super) fn check(text: &str, part: Part) -> Result<(), Fault<'_>> {
     Ok(())
 }
 
-fn decoded_bytes(text: &str, part: Part) -> impl Iterator<Item = u8> {
+pub(super) fn decoded_bytes(text: &str, part: Part) -> impl Iterator<Item = u8> {
     let mut rest = text.as_bytes();
     std::iter::from_fn(move || {
         let (byte, width) = match *rest.first()? {

@@ -221,7 +221,7 @@ fn check_ip_literal(host: &str) -> Result<(), Fault<'_>> {
     let (address, zone) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
     percent::check(address, Part::Host)?;
     percent::check(zone, Part::Zone)?;
-    match ip::parse_address(&percent::decode(literal, Part::Host)) {
+    match ip::parse_address(&percent::decoded_bytes(literal, Part::Host).collect::<Vec<_>>()) {
         Ok((address, _)) if address.is_ipv4() => Err(Fault::Plain("invalid IP-literal")),
         Ok(_) => Ok(()),
         Err(error) => Err(Fault::Address(error.to_string())),

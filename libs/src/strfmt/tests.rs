@@ -15,7 +15,14 @@ fn accepts_and_refuses() {
         ("duration", &["1h", "about 3 Days"], &["3", "3 years"]),
         (
             "email",
-            &["a@b", "A B <a@b.c> (x)", "\"a b\"@[::1]", "g: a@b;", "=?utf-8?q?a?= <a@b>"],
+            &[
+                "a@b",
+                "A B <a@b.c> (x)",
+                "\"a b\"@[::1]",
+                "g: a@b;",
+                "x =?koi8-r?q?a?= <a@b>",
+                "=?utf-8?q?a?= <a@b>",
+            ],
             &["a", "a..b@c", "a@b, c@d", "g:;", "a@b (", "=?koi8-r?q?a?= <a@b>"],
         ),
         ("hexcolor", &["#fff", "A0B1C2"], &["#ffff"]),

@@ -8,7 +8,7 @@ use nom::character::complete::{char, digit1, none_of, one_of};
 use nom::combinator::{all_consuming, opt, recognize, verify};
 use nom::{IResult, Parser};
 
-use crate::go::{self, Quoted};
+use crate::go;
 
 type Parsed<'t, T> = IResult<&'t str, T, ()>;
 
@@ -59,7 +59,17 @@ pub fn parse_date_time(text: &str) -> Result<Timestamp, String> {
         return Ok(Timestamp { seconds: 0, nanos: 0, offset: 0 });
     }
     let parsed = go::parse_rfc3339(text).or_else(|| go::parse_rfc3339(&format!("{text}Z")));
-    parsed.ok_or_else(|| format!("parsing time {}{}", Quoted(text), local_time_fault(text)))
+    parsed.ok_or_else(|| format!("parsing time {}{}", quoted(text), local_time_fault(text)))
+}
+
+/// Go's package `time` quotes in a way of its own, byte by byte.
+fn quoted(text: &str) -> String {
+    let escaped = text.bytes().map(|byte| match byte {
+        b'"' | b'\\' => format!("\\{}", char::from(byte)),
+        b' '..=0x7f => char::from(byte).into(),
+        _ => format!("\\x{byte:02x}"),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
 }
 
 /// Why `text` does not fit the layout without a zone, which Go tries last and so reports.
@@ -74,7 +84,7 @@ fn local_time_fault(text: &str) -> String {
         (":", "05", "second", 0..=59),
     ];
     let mismatch = |rest, element| {
-        format!(" as {}: cannot parse {} as {}", Quoted(LAYOUT), Quoted(rest), Quoted(element))
+        format!(" as {}: cannot parse {} as {}", quoted(LAYOUT), quoted(rest), quoted(element))
     };
     let mut rest = text;
     for (separator, element, name, range) in fields {
@@ -91,7 +101,7 @@ fn local_time_fault(text: &str) -> String {
     let fraction: Parsed<'_, _> = opt((one_of(".,"), digit1)).parse(rest);
     match fraction.map_or(rest, |(after, _)| after) {
         "" => ": day out of range".into(),
-        extra => format!(": extra text: {}", Quoted(extra)),
+        extra => format!(": extra text: {}", quoted(extra)),
     }
 }
 
