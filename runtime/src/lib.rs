@@ -1,1 +1,25 @@
 //! Internal to kcel: the planner, evaluator and cost meter.
+//!
+//! Libraries state each function once, as an [`Overload`]. An [`Environment`] of libraries and
+//! variables checks source text and plans it into a [`Program`], which runs in a [`Context`].
+
+mod call;
+mod context;
+mod definition;
+mod environment;
+mod failure;
+mod library;
+mod node;
+mod plan;
+mod program;
+mod trace;
+
+pub use call::Call;
+pub use context::{Context, RULE_COST_LIMIT};
+pub use definition::{Body, Charge, Cost, Example, Overload, body};
+pub use environment::{CompileError, Environment};
+pub use failure::{Failed, Failure, FailureKind, Outcome};
+pub use library::{Availability, Library};
+pub use plan::Planning;
+pub use program::Program;
+pub use trace::{Element, Step};

@@ -1,6 +1,6 @@
 //! Which field sits in which slot of an object.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use crate::{escape, text};
@@ -37,6 +37,9 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The id of every layout made after the others have run out. Nothing is cached under it.
+    pub(crate) const SHARED_ID: u32 = u32::MAX;
+
     /// Slots follow the order of `names`, which must differ.
     pub fn new(
         kind: LayoutKind,
@@ -51,7 +54,7 @@ impl Layout {
         names: impl IntoIterator<Item = impl Into<Box<str>>>,
         list_keys: Vec<Box<str>>,
     ) -> Arc<Self> {
-        static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let names: Box<[Box<str>]> = names.into_iter().map(Into::into).collect();
         let mut buckets = vec![EMPTY; (names.len() * 4).next_power_of_two()];
         let mask = buckets.len() - 1;
@@ -64,7 +67,7 @@ impl Layout {
             buckets[at] = Bucket { ends, length: name.len() as u32, slot: slot as u32 };
         }
         Arc::new_cyclic(|this| Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed).try_into().unwrap_or(Self::SHARED_ID),
             kind,
             names,
             buckets: buckets.into(),

@@ -140,6 +140,12 @@ impl<'a> Map<'a> {
         }
     }
 
+    /// Whether a map of entries has `key`, and not just a number that equals it.
+    #[inline]
+    pub fn has_exact_key(self, key: Value<'_>) -> bool {
+        self.0.as_entries().is_some_and(|entries| entries.position(key).is_some())
+    }
+
     #[inline]
     fn is_typed(self) -> bool {
         self.0.as_cells().is_some_and(|(layout, ..)| layout.kind() == LayoutKind::Typed)

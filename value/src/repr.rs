@@ -347,11 +347,15 @@ impl<'a> Value<'a> {
             return None;
         }
         let cells = self.pointer::<Value<'a>>();
-        // SAFETY: `ObjectBuilder::finish` packed `HEADER_CELLS + detail` cells, and the first holds
-        // the address of a `&'a Layout`.
+        // SAFETY: `ObjectBuilder::finish` packed the header, whose first cell holds the address of
+        // a `&'a Layout`, and a slot for each name of that layout.
         unsafe {
-            let slots = slice::from_raw_parts(cells.add(HEADER_CELLS), self.detail() as usize);
-            Some((&*(*cells).pointer::<Layout>(), *cells.add(1), slots))
+            let layout = &*(*cells).pointer::<Layout>();
+            Some((
+                layout,
+                *cells.add(1),
+                slice::from_raw_parts(cells.add(HEADER_CELLS), layout.len()),
+            ))
         }
     }
 }
@@ -366,14 +370,10 @@ pub struct ObjectBuilder<'a> {
 }
 
 impl<'a> ObjectBuilder<'a> {
-    /// The most fields that a layout can give slots to.
-    pub const MAX_SLOTS: usize = DETAIL_MASK as usize;
-
     #[inline]
     pub fn new(arena: &'a Arena, layout: &'a Layout) -> Self {
-        let slots = layout.len().min(Self::MAX_SLOTS);
         Self {
-            cells: arena.bump().alloc_slice_fill_copy(HEADER_CELLS + slots, Value::ABSENT),
+            cells: arena.bump().alloc_slice_fill_copy(HEADER_CELLS + layout.len(), Value::ABSENT),
             layout,
         }
     }
@@ -402,8 +402,7 @@ impl<'a> ObjectBuilder<'a> {
     #[inline]
     pub fn finish(self) -> Value<'a> {
         self.cells[0] = Value::uint(address(self.layout));
-        let slots = (self.cells.len() - HEADER_CELLS) as u32;
-        Value::pack(Kind::Object, slots, self.layout.id(), address(self.cells.as_ptr()))
+        Value::pack(Kind::Object, 0, self.layout.id(), address(self.cells.as_ptr()))
     }
 }
 
@@ -418,25 +417,29 @@ impl SlotCache {
     #[inline(always)]
     pub fn get<'a>(&self, value: Value<'a>) -> Option<Value<'a>> {
         const KIND_AND_ID: u64 = !((DETAIL_MASK as u64) << 8);
-        let remembered = self.0.load(Ordering::Relaxed);
-        if (remembered ^ value.tag.get()) & KIND_AND_ID != 0 {
-            return None;
-        }
-        let slot = (remembered >> 8) as u32 & DETAIL_MASK;
-        // SAFETY: the cache holds zero, which matches no tag, or `Kind::Object`; so `value` is an
-        // object with `detail` slots after its header, and `slot` is below that.
-        (slot < value.detail())
-            .then(|| unsafe { *value.pointer::<Value<'a>>().add(HEADER_CELLS + slot as usize) })
+        // The cache is an object's tag with the slot as its detail, so only the slot is left.
+        let difference = self.0.load(Ordering::Relaxed) ^ value.tag.get();
+        // SAFETY: the cache holds zero, which matches no tag, or what `remember` stored; so `value`
+        // is an object of the one layout with that id, and the slot is one of its own.
+        (difference & KIND_AND_ID == 0).then(|| unsafe {
+            *value.pointer::<Value<'a>>().add(HEADER_CELLS).byte_add((difference >> 4) as usize)
+        })
     }
 
     #[inline]
     pub fn remember(&self, layout: &Layout, slot: usize) {
+        if layout.id() == Layout::SHARED_ID || slot >= layout.len().min(DETAIL_MASK as usize) {
+            return;
+        }
         let packed = Value::pack(Kind::Object, slot as u32, layout.id(), 0).tag.get();
         if self.0.load(Ordering::Relaxed) != packed {
             self.0.store(packed, Ordering::Relaxed);
         }
     }
 }
+
+// `SlotCache::get` turns a slot into bytes with a shift.
+const _: () = assert!(size_of::<Value<'_>>() == 16);
 
 impl Value<'_> {
     /// Forgets what the value borrows from.

@@ -4,14 +4,13 @@
 //! printing numbers, strings and times.
 
 mod duration;
-mod float;
 mod number;
 mod quote;
 mod time;
 mod value;
 
 pub use duration::{DurationError, parse_duration};
-pub use float::{Float, JsonFloat};
+pub use kcel_value::{Float, JsonFloat};
 pub use number::{NumberError, atoi, parse_bool, parse_float, parse_int, parse_uint};
 pub(crate) use quote::short_escape;
 pub use quote::{Quoted, QuotedBytes, is_print};

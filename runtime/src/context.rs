@@ -1,0 +1,361 @@
+//! The state of an evaluation: its variables, its meter and its failure.
+
+use std::any::Any;
+use std::fmt::{Display, Write};
+
+use kcel_value::{Arena, ArenaVec, Kind, MAX_MEMORY, Value};
+
+use crate::trace::Event;
+use crate::{Failed, Failure, FailureKind, Outcome, Program};
+
+/// What the API server lets one rule cost.
+pub const RULE_COST_LIMIT: u64 = 1_000_000;
+
+/// Variables past these few live in the arena.
+const NEAR_SLOTS: usize = 8;
+/// A long evaluation asks whether to stop each time it has cost this much more.
+const COST_BETWEEN_CHECKS: u64 = 256;
+/// A lazy variable is evaluated on top of whatever reads it; this bounds the pile, in nodes.
+const MAX_LAZY_HEIGHT: usize = 1024;
+
+/// Runs any number of programs, one after another, over the values of one arena.
+pub struct Context<'a> {
+    /// Fixed costs are paid at the start of the block that holds them, and refunded on an error.
+    pub(crate) cost: u64,
+    /// Past this cost, the limit and the interrupt are looked at.
+    checkpoint: u64,
+    limit: u64,
+    /// The most that the running program can have paid in advance.
+    prepaid: u64,
+    memory_left: usize,
+    near: [Value<'a>; NEAR_SLOTS],
+    arena: &'a Arena,
+    failure: Failure<'a>,
+    rare: Option<&'a mut Rare<'a>>,
+}
+
+/// What most evaluations do without, kept apart so that a context is quick to make.
+pub(crate) struct Rare<'a> {
+    far: ArenaVec<'a, Value<'a>>,
+    deferred: ArenaVec<'a, Deferred<'a>>,
+    /// Those before this one have their variables.
+    scoped: usize,
+    deferred_cost: u64,
+    lazy_height: usize,
+    host: Option<&'a dyn Any>,
+    interrupt: Option<&'a dyn Fn() -> bool>,
+    pub(crate) trace: ArenaVec<'a, Event<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Deferred<'a> {
+    name: &'a str,
+    program: &'a Program,
+    variables: &'a [Value<'a>],
+    /// Absent until it is first read; invalid if it failed.
+    value: Value<'a>,
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    pub fn new(arena: &'a Arena) -> Self {
+        Self {
+            cost: 0,
+            checkpoint: 0,
+            limit: RULE_COST_LIMIT,
+            prepaid: 0,
+            memory_left: MAX_MEMORY,
+            near: [Value::ABSENT; NEAR_SLOTS],
+            arena,
+            failure: Failure { kind: FailureKind::Error, message: "" },
+            rare: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn arena(&self) -> &'a Arena {
+        self.arena
+    }
+
+    /// The cost of the last evaluation, less that of its lazy variables.
+    #[inline(always)]
+    pub fn cost(&self) -> u64 {
+        self.cost
+    }
+
+    /// Sets what each evaluation may cost, in place of [`RULE_COST_LIMIT`].
+    #[inline]
+    pub fn set_cost_limit(&mut self, limit: u64) {
+        self.limit = limit;
+    }
+
+    /// Why the last evaluation failed.
+    #[inline]
+    pub fn failure(&self) -> Failure<'a> {
+        self.failure
+    }
+
+    /// Gives functions something of the caller's, such as an authorizer.
+    pub fn set_host(&mut self, host: &'a dyn Any) {
+        self.rare().host = Some(host);
+    }
+
+    pub fn host<T: Any>(&self) -> Option<&'a T> {
+        self.rare.as_ref()?.host?.downcast_ref()
+    }
+
+    /// A long evaluation calls `interrupt` now and then, and fails once it says true.
+    pub fn set_interrupt(&mut self, interrupt: &'a dyn Fn() -> bool) {
+        self.rare().interrupt = Some(interrupt);
+    }
+
+    pub(crate) fn rare(&mut self) -> &mut Rare<'a> {
+        let arena = self.arena;
+        self.rare.get_or_insert_with(|| {
+            arena.bump().alloc(Rare {
+                far: arena.vec(0),
+                deferred: arena.vec(0),
+                scoped: 0,
+                deferred_cost: 0,
+                lazy_height: 0,
+                host: None,
+                interrupt: None,
+                trace: arena.vec(0),
+            })
+        })
+    }
+
+    /// Fails the evaluation with an error that CEL may absorb.
+    #[cold]
+    pub fn fail(&mut self, message: impl Display) -> Failed {
+        let mut text = self.arena.string_builder(64);
+        // Writing to memory cannot fail.
+        let _ = write!(text, "{message}");
+        match self.reserve(text.len()) {
+            Ok(()) => self.fail_with(text.into_bump_str()),
+            Err(failed) => failed,
+        }
+    }
+
+    /// As [`fail`](Self::fail), with no copy.
+    #[cold]
+    pub fn fail_with(&mut self, message: &'a str) -> Failed {
+        self.stop(Failure { kind: FailureKind::Error, message })
+    }
+
+    /// Fails with the bare "no such overload".
+    #[cold]
+    pub fn no_such_overload(&mut self) -> Failed {
+        self.fail_with("no such overload")
+    }
+
+    #[cold]
+    fn stop(&mut self, failure: Failure<'a>) -> Failed {
+        self.failure = failure;
+        Failed(())
+    }
+
+    /// The message of an error that may be absorbed; any other failure goes on.
+    #[cold]
+    pub(crate) fn catch(&mut self, failed: Failed) -> Result<&'a str, Failed> {
+        if self.failure.kind == FailureKind::Error { Ok(self.failure.message) } else { Err(failed) }
+    }
+
+    /// Counts `bytes` against the memory limit. Call it before building anything that grows with
+    /// the arguments.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), Failed> {
+        self.memory_left =
+            self.memory_left.checked_sub(bytes).ok_or_else(|| self.stop(Failure::MEMORY_LIMIT))?;
+        Ok(())
+    }
+
+    /// As [`reserve`](Self::reserve), for a list of `count` values.
+    #[inline]
+    pub fn reserve_values(&mut self, count: usize) -> Result<(), Failed> {
+        self.reserve(count.saturating_mul(size_of::<Value<'_>>()))
+    }
+
+    /// Fails if a charge of `cost` would pass the limit, and charges nothing. A function that is
+    /// priced by its result calls it before building a large one.
+    pub fn afford(&mut self, cost: u64) -> Result<(), Failed> {
+        if self.cost.saturating_add(cost) > self.limit.saturating_add(self.prepaid) {
+            self.cost = self.cost.saturating_add(cost);
+            return Err(self.stop(Failure::COST_LIMIT));
+        }
+        Ok(())
+    }
+
+    /// Adds a cost that the program's text or one input bounds, and leaves the limit for later.
+    #[inline(always)]
+    pub(crate) fn pay(&mut self, cost: u64) {
+        self.cost = self.cost.wrapping_add(cost);
+    }
+
+    #[inline(always)]
+    pub(crate) fn refund(&mut self, cost: u64) {
+        self.cost = self.cost.saturating_sub(cost);
+    }
+
+    /// Adds any cost, and fails past the limit.
+    #[inline(always)]
+    pub fn charge(&mut self, cost: u64) -> Result<(), Failed> {
+        self.cost = self.cost.saturating_add(cost);
+        self.check()
+    }
+
+    #[inline(always)]
+    pub(crate) fn check(&mut self) -> Result<(), Failed> {
+        if self.cost > self.checkpoint { self.pass_checkpoint() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn pass_checkpoint(&mut self) -> Result<(), Failed> {
+        self.afford(0)?;
+        if self.rare.as_ref().and_then(|rare| rare.interrupt).is_some_and(|interrupt| interrupt()) {
+            return Err(self.stop(Failure::INTERRUPTED));
+        }
+        self.checkpoint = self.cost.saturating_add(COST_BETWEEN_CHECKS).min(self.limit);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, first_block: u64, prepaid: u64) {
+        self.cost = first_block;
+        self.prepaid = prepaid;
+        self.checkpoint = COST_BETWEEN_CHECKS.min(self.limit);
+    }
+
+    /// Holds the final cost to the limit exactly.
+    #[inline(always)]
+    pub(crate) fn end<T>(&mut self, outcome: Result<T, Failed>) -> Result<T, Failed> {
+        if self.cost > self.limit { Err(self.stop(Failure::COST_LIMIT)) } else { outcome }
+    }
+
+    #[inline(always)]
+    pub(crate) fn slot(&self, slot: usize) -> Value<'a> {
+        match self.near.get(slot) {
+            Some(&value) => value,
+            None => self.far_slot(slot),
+        }
+    }
+
+    /// As [`slot`](Self::slot), but absent for a far one, so that a fast path makes no call.
+    #[inline(always)]
+    pub(crate) fn near_slot(&self, slot: usize) -> Value<'a> {
+        self.near.get(slot).copied().unwrap_or(Value::ABSENT)
+    }
+
+    #[cold]
+    fn far_slot(&self, slot: usize) -> Value<'a> {
+        self.rare.as_ref().and_then(|rare| rare.far.get(slot).copied()).unwrap_or(Value::ABSENT)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_slot(&mut self, slot: usize, value: Value<'a>) {
+        match self.near.get_mut(slot) {
+            Some(near) => *near = value,
+            None => self.set_far_slot(slot, value),
+        }
+    }
+
+    #[cold]
+    fn set_far_slot(&mut self, slot: usize, value: Value<'a>) {
+        let far = &mut self.rare().far;
+        if far.len() <= slot {
+            far.resize(slot + 1, Value::ABSENT);
+        }
+        far[slot] = value;
+    }
+
+    /// Makes a value that was read from a variable, a list or a map fit for use: wrongly typed data
+    /// is an error, and a lazy variable is evaluated.
+    #[inline(always)]
+    pub fn read(&mut self, value: Value<'a>) -> Outcome<'a> {
+        if value.kind() >= Kind::Null { Ok(value) } else { self.read_marker(value) }
+    }
+
+    #[cold]
+    fn read_marker(&mut self, marker: Value<'a>) -> Outcome<'a> {
+        match marker.as_deferred() {
+            Some(number) => self.force(number),
+            None => Err(self.fail_with(marker.as_invalid().unwrap_or("no such attribute"))),
+        }
+    }
+
+    /// A value that stands for the result of `program`, which runs when the value is first read,
+    /// under a cost limit of its own. Put it in an object, then call
+    /// [`scope_deferred`](Self::scope_deferred).
+    pub fn defer(&mut self, name: &'a str, program: &'a Program) -> Value<'a> {
+        let deferred = &mut self.rare().deferred;
+        deferred.push(Deferred { name, program, variables: &[], value: Value::ABSENT });
+        Value::deferred(deferred.len() as u32 - 1)
+    }
+
+    /// Gives their variables to the programs deferred since the last call.
+    pub fn scope_deferred(&mut self, variables: &'a [Value<'a>]) {
+        let rare = self.rare();
+        rare.deferred[rare.scoped..].iter_mut().for_each(|deferred| deferred.variables = variables);
+        rare.scoped = rare.deferred.len();
+    }
+
+    /// What lazy variables have cost since the last call.
+    #[inline]
+    pub fn take_deferred_cost(&mut self) -> u64 {
+        self.rare.as_mut().map_or(0, |rare| std::mem::take(&mut rare.deferred_cost))
+    }
+
+    fn force(&mut self, number: usize) -> Outcome<'a> {
+        let Some(&deferred) = self.rare().deferred.get(number) else {
+            return Err(self.fail_with("a lazy variable was read outside its evaluation"));
+        };
+        if !deferred.value.is_absent() {
+            return self.read(deferred.value);
+        }
+        let outcome = self.lazily(deferred.program.height(), |cx| cx.evaluate_apart(deferred));
+        let value = match outcome {
+            Ok(value) => value,
+            Err(_) if matches!(self.failure.kind, FailureKind::Error | FailureKind::CostLimit) => {
+                let (name, cause) = (deferred.name, self.failure);
+                let failed = self
+                    .fail(format_args!("composited variable {name:?} fails to evaluate: {cause}"));
+                Value::invalid(self.catch(failed)?)
+            }
+            Err(failed) => return Err(failed),
+        };
+        self.rare().deferred[number].value = value;
+        self.read(value)
+    }
+
+    /// Runs a program in the middle of another.
+    fn evaluate_apart(&mut self, deferred: Deferred<'a>) -> Outcome<'a> {
+        let (meter, near, empty) =
+            ((self.cost, self.checkpoint, self.prepaid), self.near, self.arena.vec(0));
+        let far = std::mem::replace(&mut self.rare().far, empty);
+        let outcome = deferred.program.evaluate(self, deferred.variables);
+        let cost = self.cost;
+        let rare = self.rare();
+        rare.far = far;
+        rare.deferred_cost = rare.deferred_cost.saturating_add(cost);
+        ((self.cost, self.checkpoint, self.prepaid), self.near) = (meter, near);
+        outcome
+    }
+
+    /// Evaluates something `height` nodes tall on top of the evaluation under way.
+    pub(crate) fn lazily(
+        &mut self,
+        height: usize,
+        evaluate: impl FnOnce(&mut Self) -> Outcome<'a>,
+    ) -> Outcome<'a> {
+        let below = self.rare().lazy_height;
+        if below > 0 && below + height > MAX_LAZY_HEIGHT {
+            return Err(self.fail(format_args!(
+                "variables depend on each other more than {MAX_LAZY_HEIGHT} operations deep"
+            )));
+        }
+        self.rare().lazy_height = below + height;
+        let outcome = evaluate(self);
+        self.rare().lazy_height = below;
+        outcome
+    }
+}

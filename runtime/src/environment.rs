@@ -1,0 +1,183 @@
+//! Libraries and variables: what source text is compiled against.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use kcel_checker::{Checked, Declarations, Signature, SignatureIndex};
+use kcel_parser::{Ast, Issue, Issues, MACROS, Receiver, Syntax};
+use kcel_value::{Constant, Release, Type};
+
+use crate::plan::{self, Tree};
+use crate::{Availability, Library, Overload, Planning, Program};
+
+/// A clone is cheap, and copies only the variables.
+#[derive(Clone, Default)]
+pub struct Environment {
+    pub declarations: Declarations,
+    pub syntax: Syntax,
+    definitions: Arc<Definitions>,
+}
+
+#[derive(Clone, Default)]
+struct Definitions {
+    /// By [`SignatureIndex`].
+    overloads: Vec<Arc<Overload>>,
+    /// Beside them: the library of each, and when it came.
+    origins: Vec<(&'static str, Availability)>,
+    constants: HashMap<&'static str, Constant>,
+}
+
+/// Why there is no program. `Display` gives the server's text.
+#[derive(Clone, Debug)]
+pub enum CompileError {
+    /// From the parser or the checker.
+    Issues(Issues),
+    /// From the planner: a constant such as `int('x')` failed.
+    Instantiation(Issue),
+}
+
+impl CompileError {
+    pub fn issues(&self) -> &[Issue] {
+        match self {
+            Self::Issues(issues) => issues.as_slice(),
+            Self::Instantiation(issue) => std::slice::from_ref(issue),
+        }
+    }
+}
+
+impl From<Issues> for CompileError {
+    fn from(issues: Issues) -> Self {
+        Self::Issues(issues)
+    }
+}
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Issues(issues) => issues.fmt(f),
+            Self::Instantiation(issue) => {
+                write!(f, "program instantiation failed: {}", issue.message)
+            }
+        }
+    }
+}
+
+impl std::error::Error for CompileError {}
+
+impl Environment {
+    /// Adds what `release` has of `library`, and notes why the rest is missing, for error messages.
+    pub fn add_library(&mut self, library: Library, release: Release, extensions: bool) {
+        let missing = |name: &str, availability: Availability| match availability {
+            _ if availability.holds(release, extensions) => None,
+            Availability::Since(first) => Some(format!(
+                "`{name}` came in Kubernetes {first}; a server accepts it in new rules from the release after."
+            )),
+            _ => Some(format!(
+                "`{name}` is an addition of kcel, which Kubernetes refuses; --extensions allows it."
+            )),
+        };
+        for overload in library.overloads {
+            let availability = overload.availability.unwrap_or(library.availability);
+            match missing(&overload.signature.function, availability) {
+                Some(reason) => {
+                    self.declarations.add_unavailable(&overload.signature.function, &reason)
+                }
+                None => self.add_from(overload, (library.name, availability)),
+            }
+        }
+        for definition in
+            MACROS.iter().filter(|definition| library.syntax.contains(definition.syntax))
+        {
+            let name = match definition.receiver {
+                Receiver::Namespace(namespace) => format!("{namespace}.{}", definition.name),
+                _ => definition.name.to_owned(),
+            };
+            if let Some(reason) = missing(definition.usage, library.availability) {
+                self.declarations.add_unavailable(&name, &reason);
+            }
+        }
+        if !library.availability.holds(release, extensions) {
+            return;
+        }
+        self.syntax |= library.syntax;
+        for (name, declared, value) in library.constants {
+            self.declarations.add_constant(name, declared);
+            Arc::make_mut(&mut self.definitions).constants.insert(name, value);
+        }
+        for (function, validator) in library.validators {
+            self.declarations.add_validator(function, validator);
+        }
+    }
+
+    /// Adds a function of the host's.
+    pub fn add_overload(&mut self, overload: Overload) {
+        self.add_from(overload, ("host", Availability::Addition));
+    }
+
+    fn add_from(&mut self, overload: Overload, origin: (&'static str, Availability)) {
+        let estimator = overload.cost.estimator.clone();
+        self.declarations.add_signature(Signature { estimator, ..overload.signature.clone() });
+        let definitions = Arc::make_mut(&mut self.definitions);
+        definitions.overloads.push(Arc::new(overload));
+        definitions.origins.push(origin);
+    }
+
+    /// Declares a variable. A program takes their values in the order of declaration.
+    pub fn add_variable(&mut self, name: &str, declared: Type) {
+        self.declarations.add_variable(name, declared);
+    }
+
+    #[must_use]
+    pub fn with_variable(mut self, name: &str, declared: Type) -> Self {
+        self.add_variable(name, declared);
+        self
+    }
+
+    /// By [`SignatureIndex`].
+    pub fn overloads(&self) -> &[Arc<Overload>] {
+        &self.definitions.overloads
+    }
+
+    /// The library that an overload belongs to, and when it came.
+    pub fn origin(&self, overload: SignatureIndex) -> (&'static str, Availability) {
+        self.definitions.origins[overload]
+    }
+
+    pub(crate) fn constant(&self, name: &str) -> Option<&Constant> {
+        self.definitions.constants.get(name)
+    }
+
+    pub fn parse(&self, source: &str) -> Result<Ast, Issues> {
+        kcel_parser::parse(source, self.syntax)
+    }
+
+    /// Parses and checks.
+    pub fn check(&self, source: &str) -> Result<Checked, Issues> {
+        kcel_checker::check(self.parse(source)?, &self.declarations)
+    }
+
+    /// Parses, checks and plans.
+    pub fn compile(&self, source: &str) -> Result<Program, CompileError> {
+        self.plan(&self.check(source)?)
+    }
+
+    /// Plans what this environment checked.
+    pub fn plan(&self, checked: &Checked) -> Result<Program, CompileError> {
+        self.plan_with(checked, Planning::Optimised)
+    }
+
+    pub fn plan_with(
+        &self,
+        checked: &Checked,
+        planning: Planning,
+    ) -> Result<Program, CompileError> {
+        plan::plan(self, Tree::Checked(checked), planning).map_err(CompileError::Instantiation)
+    }
+
+    /// Plans with every type as `dyn`. An unknown name fails only if evaluation reaches it.
+    pub fn plan_unchecked(&self, ast: &Ast) -> Result<Program, CompileError> {
+        plan::plan(self, Tree::Unchecked(ast), Planning::Optimised)
+            .map_err(CompileError::Instantiation)
+    }
+}

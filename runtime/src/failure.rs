@@ -1,0 +1,46 @@
+//! How an evaluation fails.
+
+use std::fmt;
+
+use kcel_value::Value;
+
+/// Says that the [`Context`](crate::Context) holds a [`Failure`]. It is empty so that an
+/// [`Outcome`] fits two registers, and only the context makes one.
+#[derive(Clone, Copy, Debug)]
+pub struct Failed(pub(crate) ());
+
+pub type Outcome<'a> = Result<Value<'a>, Failed>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// An error of CEL's own, which `&&` and `||` may absorb. Nothing absorbs the others.
+    Error,
+    CostLimit,
+    MemoryLimit,
+    Interrupted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Failure<'a> {
+    pub kind: FailureKind,
+    pub message: &'a str,
+}
+
+impl Failure<'_> {
+    pub(crate) const COST_LIMIT: Self = Self {
+        kind: FailureKind::CostLimit,
+        message: "operation cancelled: actual cost limit exceeded",
+    };
+    pub(crate) const MEMORY_LIMIT: Self = Self {
+        kind: FailureKind::MemoryLimit,
+        message: "operation cancelled: memory limit of 256 MiB exceeded",
+    };
+    pub(crate) const INTERRUPTED: Self =
+        Self { kind: FailureKind::Interrupted, message: "operation interrupted" };
+}
+
+impl fmt::Display for Failure<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message)
+    }
+}

@@ -1,0 +1,78 @@
+//! List and map literals.
+
+use kcel_value::{MapBuilder, Value};
+
+use super::describe::key_text;
+use super::{Block, Node};
+use crate::{Context, Failed, Outcome};
+
+pub const LIST_COST: u64 = 10;
+pub const MAP_COST: u64 = 30;
+
+/// An item, a key or a value. Its cost is paid in advance.
+pub struct Part {
+    pub block: Block,
+    /// Written with `?`: an optional, left out when it is empty.
+    pub optional: bool,
+}
+
+/// The next part's value, or `None` for an empty optional. On an error the rest is refunded.
+#[inline]
+fn next_part<'a>(
+    cx: &mut Context<'a>,
+    part: &'a Part,
+    later: &[Part],
+    not_optional: impl FnOnce(String) -> String,
+) -> Result<Option<Value<'a>>, Failed> {
+    let outcome = part.block.operand.evaluate(cx).and_then(|value| match part.optional {
+        true => value.as_optional().ok_or_else(|| cx.fail(not_optional(key_text(value)))),
+        false => Ok(Some(value)),
+    });
+    outcome.inspect_err(|_| cx.refund(later.iter().map(|part| part.block.cost).sum()))
+}
+
+pub struct ListLiteral(pub Box<[Part]>);
+
+impl Node for ListLiteral {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        cx.reserve_values(self.0.len())?;
+        let mut items = cx.arena().vec(self.0.len());
+        for (index, part) in self.0.iter().enumerate() {
+            let misfit = |value| {
+                format!("cannot initialize optional list element from non-optional value {value}")
+            };
+            items.extend(next_part(cx, part, &self.0[index + 1..], misfit)?);
+        }
+        Ok(Value::list(items.into_bump_slice()))
+    }
+}
+
+/// Keys and values by turns. The last value for a key wins, and an empty optional removes it.
+pub struct MapLiteral(pub Box<[Part]>);
+
+impl Node for MapLiteral {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        cx.reserve_values(self.0.len())?;
+        let mut map = MapBuilder::with_capacity(cx.arena(), self.0.len() / 2);
+        let mut has_gaps = false;
+        let mut rest = &self.0[..];
+        while let [key_part, value_part, later @ ..] = rest {
+            let key = next_part(cx, key_part, &rest[1..], |text| text)?.unwrap_or(Value::NULL);
+            let misfit = |value| {
+                format!(
+                    "cannot initialize optional entry '{}' from non-optional value {value}",
+                    key_text(key)
+                )
+            };
+            let value = next_part(cx, value_part, later, misfit)?;
+            has_gaps |= value.is_none();
+            map.insert(key, value.unwrap_or(Value::ABSENT));
+            rest = later;
+        }
+        let built = map.finish();
+        Ok(match built.as_map().filter(|_| has_gaps) {
+            Some(entries) => cx.arena().map(entries.iter().filter(|(_, value)| !value.is_absent())),
+            None => built,
+        })
+    }
+}

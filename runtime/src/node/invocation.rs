@@ -1,0 +1,106 @@
+//! Calls of library functions.
+
+use std::sync::Arc;
+
+use kcel_value::Value;
+
+use super::{Block, Node, Operand};
+use crate::{Body, Call, Charge, Context, Outcome, Overload};
+
+pub enum Dispatch {
+    Unguarded(Body),
+    /// The first of these that admits the arguments.
+    Guarded(Box<[Arc<Overload>]>),
+}
+
+/// A function as one call site sees it. A fixed charge is paid in advance, not here.
+pub struct Callee {
+    pub function: Box<str>,
+    pub dispatch: Dispatch,
+    pub charge: Charge,
+}
+
+impl Callee {
+    pub fn fixed_cost(&self) -> u64 {
+        if let Charge::Fixed(cost) = self.charge { cost } else { 0 }
+    }
+
+    /// An invalid argument stands for an error: the call is charged, and fails with it.
+    #[inline(never)]
+    pub fn invoke<'a>(&'a self, cx: &mut Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
+        if let Charge::Arguments(price) = &self.charge {
+            cx.charge(price(args))?;
+        }
+        let outcome = match args.iter().find_map(|arg| arg.as_invalid()) {
+            Some(message) => Err(cx.fail_with(message)),
+            None => self.run(&mut Call { args, cx }),
+        };
+        if let Charge::Result(price) = &self.charge {
+            let result = outcome.or_else(|failed| cx.catch(failed).map(Value::invalid))?;
+            cx.charge(price(args, result))?;
+        }
+        // A function may hand back a wrongly typed item of its argument.
+        cx.read(outcome?)
+    }
+
+    #[inline(always)]
+    fn run<'a>(&'a self, call: &mut Call<'_, 'a>) -> Outcome<'a> {
+        let body = match &self.dispatch {
+            Dispatch::Unguarded(body) => Some(body),
+            Dispatch::Guarded(overloads) => overloads
+                .iter()
+                .find(|overload| overload.admits(call.args))
+                .and_then(|found| found.body.as_ref()),
+        };
+        match body {
+            Some(body) => body(call),
+            None => Err(call.mismatch(&self.function)),
+        }
+    }
+}
+
+/// A call that evaluates all its arguments even if one fails, as cel-go's unary and binary calls do.
+pub struct Eager<const N: usize> {
+    pub args: [Operand; N],
+    pub callee: Callee,
+}
+
+impl<const N: usize> Node for Eager<N> {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let mut args = [Value::ABSENT; N];
+        for (value, operand) in args.iter_mut().zip(&self.args) {
+            *value = operand.evaluate_or_invalid(cx)?;
+        }
+        self.callee.invoke(cx, &args)
+    }
+}
+
+/// A call that stops at the first argument that fails, and is then charged only if that was the last.
+pub struct Variadic {
+    /// Their costs are paid in advance.
+    pub args: Box<[Block]>,
+    pub callee: Callee,
+}
+
+impl Node for Variadic {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let mut few = [Value::ABSENT; 4];
+        let values = match few.get_mut(..self.args.len()) {
+            Some(values) => values,
+            None => cx.arena().bump().alloc_slice_fill_copy(self.args.len(), Value::ABSENT),
+        };
+        let mut args = self.args.iter();
+        for value in values.iter_mut() {
+            let Some(arg) = args.next() else { break };
+            *value = match arg.operand.evaluate(cx) {
+                Ok(value) => value,
+                Err(failed) if args.len() == 0 => Value::invalid(cx.catch(failed)?),
+                Err(failed) => {
+                    cx.refund(args.map(|arg| arg.cost).sum::<u64>() + self.callee.fixed_cost());
+                    return Err(failed);
+                }
+            };
+        }
+        self.callee.invoke(cx, values)
+    }
+}

@@ -1,0 +1,140 @@
+//! Shortcuts for the commonest calls. Each handles the usual arguments in place, at the price that
+//! the library states, and leaves all others to the library's own body.
+
+use kcel_value::{Kind, Value, text};
+
+use super::comparison::traversal;
+use super::invocation::Callee;
+use super::selection::Field;
+use super::{Node, Operand};
+use crate::{Context, Outcome};
+
+/// A call with one argument that varies; any other is a constant that the shortcut has built in.
+pub struct Unary<F> {
+    pub operand: Operand,
+    pub shortcut: F,
+    pub plain: Plain,
+}
+
+/// The call that a [`Unary`] stands for.
+pub struct Plain {
+    pub callee: Callee,
+    pub before: Option<kcel_value::Constant>,
+    pub after: Option<kcel_value::Constant>,
+    /// Whether cel-go charges nothing for the call when the operand fails.
+    pub skipped_on_error: bool,
+}
+
+impl Plain {
+    #[inline(never)]
+    fn invoke<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Outcome<'a> {
+        match (&self.before, &self.after) {
+            (Some(before), _) => self.callee.invoke(cx, &[before.get(), value]),
+            (None, Some(_)) if self.skipped_on_error && value.kind() == Kind::Invalid => {
+                cx.refund(self.callee.fixed_cost());
+                cx.read(value)
+            }
+            (None, Some(after)) => self.callee.invoke(cx, &[value, after.get()]),
+            (None, None) => self.callee.invoke(cx, &[value]),
+        }
+    }
+}
+
+pub trait Shortcut: Send + Sync + 'static {
+    /// The result, with any charge that is not fixed paid; `None`, with nothing paid, to decline.
+    fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>>;
+}
+
+impl<F: Shortcut> Node for Unary<F> {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let value = self.operand.evaluate_or_invalid(cx)?;
+        match self.shortcut.apply(cx, value) {
+            Some(result) => Ok(result),
+            None => self.plain.invoke(cx, value),
+        }
+    }
+}
+
+pub struct Not;
+
+impl Shortcut for Not {
+    #[inline(always)]
+    fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        value.as_bool().map(|truth| Value::bool(!truth))
+    }
+}
+
+pub struct Size;
+
+impl Shortcut for Size {
+    #[inline(always)]
+    fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        let size =
+            value.as_items().map(<[_]>::len).or_else(|| value.as_str().map(text::code_points))?;
+        Some(Value::int(size as i64))
+    }
+}
+
+/// An int compared with a constant.
+pub struct Within {
+    pub lowest: i64,
+    pub highest: i64,
+}
+
+impl Shortcut for Within {
+    #[inline(always)]
+    fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        value.as_int().map(|number| Value::bool((self.lowest <= number) & (number <= self.highest)))
+    }
+}
+
+/// `'key' in map`.
+pub struct HasKey(pub Field);
+
+impl Shortcut for HasKey {
+    #[inline(always)]
+    fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        value.as_map()?;
+        // A wrongly typed value is left for the library to judge.
+        self.0.find(cx, value).ok().map(|found| Value::bool(found.is_some()))
+    }
+}
+
+/// `startsWith`, or `endsWith`, with a constant.
+pub struct Affix<const AT_START: bool>(pub Box<str>);
+
+impl<const AT_START: bool> Shortcut for Affix<AT_START> {
+    #[inline(always)]
+    fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        let (whole, affix) = (value.as_str()?, self.0.as_bytes());
+        cx.pay(traversal(text::code_points(whole) as u64));
+        let spare = whole.len().checked_sub(affix.len());
+        let part = spare.map(|spare| {
+            if AT_START { &whole.as_bytes()[..affix.len()] } else { &whole.as_bytes()[spare..] }
+        });
+        Some(Value::bool(part.is_some_and(|part| text::same(part, affix))))
+    }
+}
+
+/// An operator on two ints.
+pub struct OnInts<F> {
+    pub left: Operand,
+    pub right: Operand,
+    pub shortcut: F,
+    pub callee: Callee,
+}
+
+impl<F: Fn(i64, i64) -> Option<Value<'static>> + Send + Sync> Node for OnInts<F> {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let left = self.left.evaluate_or_invalid(cx)?;
+        let right = self.right.evaluate_or_invalid(cx)?;
+        match left
+            .as_int()
+            .zip(right.as_int())
+            .and_then(|(left, right)| (self.shortcut)(left, right))
+        {
+            Some(result) => Ok(result),
+            None => self.callee.invoke(cx, &[left, right]),
+        }
+    }
+}

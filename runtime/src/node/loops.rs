@@ -1,0 +1,270 @@
+//! The macros, as plain loops that charge what cel-go's expansions would.
+//!
+//! Like those, a loop goes on after an error, since a later element may still decide the result and
+//! costs something either way.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use kcel_value::{Kind, MapBuilder, Value};
+
+use super::describe::{go_type, key_text};
+use super::{Block, Node, Operand, Test};
+use crate::{Call, Context, Failed, Outcome};
+
+/// What a loop runs over, and the slots of its variables.
+pub struct Range {
+    pub operand: Operand,
+    /// An item of a list or a key of a map; with `second`, an index or a key.
+    pub first: usize,
+    pub second: Option<usize>,
+    /// What is paid in advance for reading the loop's result.
+    pub result_cost: u64,
+}
+
+impl Range {
+    #[inline(always)]
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        match self.operand.evaluate(cx) {
+            Ok(range) if (Kind::List..=Kind::Object).contains(&range.kind()) => Ok(range),
+            other => Err(self.refuse(cx, other)),
+        }
+    }
+
+    #[cold]
+    fn refuse<'a>(&self, cx: &mut Context<'a>, range: Outcome<'a>) -> Failed {
+        cx.refund(self.result_cost);
+        match (range.map(go_type), self.second) {
+            (Err(failed), _) => failed,
+            (Ok(found), None) => cx.fail(format_args!("got '{found}', expected iterable type")),
+            (Ok(found), Some(_)) => {
+                cx.fail(format_args!("unsupported comprehension range type: {found}"))
+            }
+        }
+    }
+
+    /// Binds each element in turn, pays `cost` for it and visits it. Says how many were left after
+    /// a `Break`.
+    #[inline(always)]
+    fn each<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        range: Value<'a>,
+        cost: u64,
+        mut visit: impl FnMut(&mut Context<'a>) -> Result<ControlFlow<()>, Failed>,
+    ) -> Result<Option<usize>, Failed> {
+        // One loop serves lists and maps, so that `visit` is inlined once.
+        let (cells, width) = match (range.as_items(), self.second) {
+            (Some(items), None) => (items, 1),
+            _ => (self.spread(cx, range)?, 1 + usize::from(self.second.is_some())),
+        };
+        let mut rest = cells;
+        while let Some(&first) = rest.first() {
+            cx.set_slot(self.first, first);
+            if let (Some(slot), Some(&second)) = (self.second, rest.get(1)) {
+                cx.set_slot(slot, second);
+            }
+            rest = rest.get(width..).unwrap_or_default();
+            cx.pay(cost);
+            cx.check()?;
+            if visit(cx)?.is_break() {
+                return Ok(Some(rest.len()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The values of the variables, element after element.
+    #[inline(never)]
+    fn spread<'a>(
+        &self,
+        cx: &mut Context<'a>,
+        range: Value<'a>,
+    ) -> Result<&'a [Value<'a>], Failed> {
+        let arena = cx.arena();
+        let items = range.as_items().unwrap_or_default();
+        let entries = range.as_map().map_or(&[][..], |map| map.visible(arena));
+        let count = (items.len() + entries.len()) * (1 + usize::from(self.second.is_some()));
+        cx.reserve_values(count)?;
+        let mut cells = arena.vec(count);
+        let indexed =
+            items.iter().enumerate().map(|(index, &item)| (Value::int(index as i64), item));
+        for (first, second) in indexed.chain(entries.iter().copied()) {
+            cells.push(first);
+            cells.extend(self.second.map(|_| second));
+        }
+        Ok(cells.into_bump_slice())
+    }
+}
+
+/// `exists` if `DECISIVE` is true, else `all`.
+pub struct Quantifier<const DECISIVE: bool> {
+    pub range: Range,
+    pub test: Test,
+    pub test_cost: u64,
+}
+
+impl<const DECISIVE: bool> Quantifier<DECISIVE> {
+    /// `@not_strictly_false(@result)`, with a `!` for `exists`.
+    const CONDITION_COST: u64 = 2 + DECISIVE as u64;
+}
+
+impl<const DECISIVE: bool> Node for Quantifier<DECISIVE> {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let range = self.range.evaluate(cx)?;
+        let mut first_error = None;
+        let left = self.range.each(cx, range, Self::CONDITION_COST + 1 + self.test_cost, |cx| {
+            match self.test.evaluate(cx) {
+                Ok(truth) if truth == DECISIVE => return Ok(Break(())),
+                Ok(_) => {}
+                Err(failed) => _ = first_error.get_or_insert(cx.catch(failed)?),
+            }
+            Ok(Continue(()))
+        })?;
+        match (left, first_error) {
+            (Some(left), _) => {
+                // The condition that ends the loop is tested at the next element, if there is one.
+                cx.pay(if left > 0 { Self::CONDITION_COST } else { 0 });
+                Ok(Value::bool(DECISIVE))
+            }
+            (None, Some(message)) => Err(cx.fail_with(message)),
+            (None, None) => Ok(Value::bool(!DECISIVE)),
+        }
+    }
+}
+
+/// Runs a filter. Its error replaces any earlier one, and leaves the element out.
+#[inline(always)]
+fn passes<'a>(
+    cx: &mut Context<'a>,
+    test: &'a Test,
+    error: &mut Option<&'a str>,
+) -> Result<bool, Failed> {
+    test.evaluate(cx).or_else(|failed| {
+        *error = Some(cx.catch(failed)?);
+        Ok(false)
+    })
+}
+
+pub struct ExistsOne {
+    pub range: Range,
+    pub test: Test,
+    pub test_cost: u64,
+}
+
+impl Node for ExistsOne {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        /// `@result + 1`.
+        const COUNT_COST: u64 = 2;
+        let range = self.range.evaluate(cx)?;
+        let (mut count, mut error) = (0, None);
+        self.range.each(cx, range, self.test_cost, |cx| {
+            count += u64::from(passes(cx, &self.test, &mut error)?);
+            Ok(Continue(()))
+        })?;
+        cx.pay(count * COUNT_COST);
+        error.map_or(Ok(Value::bool(count == 1)), |message| Err(cx.fail_with(message)))
+    }
+}
+
+/// The parts of a macro that builds a list or a map.
+pub struct Transform {
+    pub range: Range,
+    pub filter: Option<Test>,
+    pub filter_cost: u64,
+    /// Its cost includes that of adding it to the result.
+    pub value: Block,
+}
+
+impl Transform {
+    /// Visits the elements that pass the filter, each time with the error so far.
+    #[inline(always)]
+    fn each<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        range: Value<'a>,
+        mut add: impl FnMut(&mut Context<'a>, Option<&'a str>) -> Result<(), Failed>,
+    ) -> Result<(), Failed> {
+        let mut error = None;
+        self.range.each(cx, range, self.filter_cost, |cx| {
+            let wanted = match &self.filter {
+                Some(filter) => passes(cx, filter, &mut error)?,
+                None => true,
+            };
+            if wanted && let Err(failed) = add(cx, error) {
+                error.get_or_insert(cx.catch(failed)?);
+            }
+            Ok(Continue(()))
+        })?;
+        error.map_or(Ok(()), |message| Err(cx.fail_with(message)))
+    }
+}
+
+/// `map`, `filter` and `transformList`.
+pub struct BuildList(pub Transform);
+
+impl Node for BuildList {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        /// A longer list grows as it is built, since a filter may keep little of its range.
+        const EXPECTED_ITEMS: usize = 16;
+        let range = self.0.range.evaluate(cx)?;
+        let expected = range.as_items().map_or(0, <[_]>::len).min(EXPECTED_ITEMS);
+        cx.reserve_values(expected)?;
+        let mut items = cx.arena().vec(expected);
+        self.0.each(cx, range, |cx, _| {
+            let item = self.0.value.evaluate(cx)?;
+            if items.len() == items.capacity() {
+                cx.reserve_values(items.len().max(1) * 2)?;
+            }
+            items.push(item);
+            Ok(())
+        })?;
+        Ok(Value::list(items.into_bump_slice()))
+    }
+}
+
+/// `transformMap` and `transformMapEntry`.
+pub struct BuildMap {
+    pub transform: Transform,
+    /// Whether each value is a map of entries to add.
+    pub from_entries: bool,
+}
+
+impl Node for BuildMap {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let Transform { range: over, value, .. } = &self.transform;
+        let range = over.evaluate(cx)?;
+        let mut map = MapBuilder::new(cx.arena());
+        let mut insert = |cx: &mut Context<'a>, key: Value<'a>, value: Value<'a>| {
+            if map.contains(key) {
+                return Err(
+                    cx.fail(format_args!("insert failed: key {} already exists", key_text(key)))
+                );
+            }
+            cx.reserve_values(4)?;
+            map.insert(key, value);
+            Ok(())
+        };
+        self.transform.each(cx, range, |cx, error| {
+            if error.is_some() && !self.from_entries {
+                // The call with three arguments stops at the first, the failed result.
+                cx.pay(1);
+                return Ok(());
+            }
+            let value = value.evaluate(cx)?;
+            if !self.from_entries {
+                return insert(cx, cx.slot(over.first), value);
+            }
+            match value.as_map() {
+                Some(entries) => entries
+                    .visible(cx.arena())
+                    .iter()
+                    .try_for_each(|&(key, value)| insert(cx, key, value)),
+                None => {
+                    Err(Call { args: &[Value::small_map(&[]), value], cx }
+                        .mismatch("cel.@mapInsert"))
+                }
+            }
+        })?;
+        Ok(map.finish())
+    }
+}

@@ -1,0 +1,100 @@
+//! The nodes that a program is made of.
+//!
+//! A node's fixed cost is not charged here: the planner adds it to the enclosing block, which pays
+//! on entry. A node charges only what depends on values, and refunds what an error kept it from doing.
+
+pub mod binding;
+pub mod collection;
+pub mod comparison;
+pub mod describe;
+pub mod invocation;
+pub mod kernel;
+pub mod logic;
+pub mod loops;
+pub mod selection;
+
+use kcel_value::{Constant, Value};
+
+use self::selection::{Has, Path};
+use crate::{Context, Failed, Outcome};
+
+pub trait Node: Send + Sync {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a>;
+}
+
+/// Something to evaluate. The commonest kinds are run in place, without a call.
+pub enum Operand {
+    Node(Box<dyn Node>),
+    Path(Path),
+    Constant(Constant),
+}
+
+impl Operand {
+    pub fn node(node: impl Node + 'static) -> Self {
+        Self::Node(Box::new(node))
+    }
+
+    #[inline(always)]
+    pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        match self {
+            Self::Path(path) => path.evaluate(cx),
+            Self::Node(node) => node.evaluate(cx),
+            Self::Constant(constant) => Ok(constant.get()),
+        }
+    }
+
+    /// Evaluates, and turns an error that may be absorbed into an invalid value.
+    #[inline(always)]
+    pub fn evaluate_or_invalid<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        self.evaluate(cx).or_else(|failed| cx.catch(failed).map(Value::invalid))
+    }
+}
+
+/// An operand that is evaluated only sometimes, with the fixed cost that it then has.
+pub struct Block {
+    pub operand: Operand,
+    pub cost: u64,
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        cx.pay(self.cost);
+        self.operand.evaluate(cx)
+    }
+}
+
+/// Something that must be a bool.
+pub enum Test {
+    Operand(Operand),
+    /// A presence test, or its negation.
+    Has(Has),
+}
+
+impl Test {
+    #[inline(always)]
+    pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Result<bool, Failed> {
+        match self {
+            Self::Has(has) => has.test(cx),
+            Self::Operand(operand) => {
+                operand.evaluate(cx)?.as_bool().ok_or_else(|| cx.no_such_overload())
+            }
+        }
+    }
+
+    pub fn into_operand(self) -> Operand {
+        match self {
+            Self::Has(has) => Operand::node(has),
+            Self::Operand(operand) => operand,
+        }
+    }
+}
+
+/// Always fails: a name that unchecked planning could not resolve.
+pub struct Unresolved(pub String);
+
+impl Node for Unresolved {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        Err(cx.fail_with(&self.0))
+    }
+}

@@ -1,0 +1,342 @@
+//! Variables, fields, indexes and presence tests.
+//!
+//! cel-go calls such a chain an attribute. Each step costs one, also the step that fails; from the
+//! first optional step on, a step costs one only if it finds something.
+
+use kcel_value::{Kind, LayoutKind, SlotCache, Value, View};
+
+use super::describe::{go_type, key_text};
+use super::{Node, Operand};
+use crate::{Context, Failed, Outcome};
+
+/// A constant string key.
+pub struct Field {
+    cache: SlotCache,
+    name: Box<str>,
+}
+
+impl Field {
+    pub fn new(name: &str) -> Self {
+        Self { cache: SlotCache::default(), name: name.into() }
+    }
+
+    /// The slot's content, when the cache knows the layout.
+    #[inline(always)]
+    pub fn cached<'a>(&self, container: Value<'a>) -> Option<Value<'a>> {
+        self.cache.get(container)
+    }
+
+    #[inline]
+    pub fn find<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        container: Value<'a>,
+    ) -> Result<Option<Value<'a>>, Failed> {
+        match self.cached(container) {
+            Some(found) if found.kind() > Kind::Null => Ok(Some(found)),
+            Some(found) if found.is_absent() => Ok(None),
+            _ => self.find_by_name(cx, container),
+        }
+    }
+
+    fn find_by_name<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        container: Value<'a>,
+    ) -> Result<Option<Value<'a>>, Failed> {
+        if let Some(object) = container.as_object()
+            && let Some(slot) = object.layout.slot_in_rule(&self.name)
+        {
+            self.cache.remember(object.layout, slot);
+            let found = object.slots[slot];
+            let hidden =
+                found.is_absent() || found.is_null() && object.layout.kind() == LayoutKind::Typed;
+            return if hidden { Ok(None) } else { cx.read(found).map(Some) };
+        }
+        find(cx, container, self.key())
+    }
+
+    pub fn key(&self) -> Value<'_> {
+        Value::string(&self.name)
+    }
+}
+
+/// `container[key]`. What is neither a list nor a map has no keys.
+#[inline]
+fn find<'a>(
+    cx: &mut Context<'a>,
+    container: Value<'a>,
+    key: Value<'a>,
+) -> Result<Option<Value<'a>>, Failed> {
+    let found = if let Some(items) = container.as_items() {
+        let index = match key.as_int() {
+            Some(index) => index,
+            None => convert_index(cx, key)?,
+        };
+        usize::try_from(index).ok().and_then(|index| items.get(index).copied())
+    } else {
+        container.as_map().and_then(|map| map.get(key))
+    };
+    found.map(|found| cx.read(found)).transpose()
+}
+
+#[cold]
+fn convert_index<'a>(cx: &mut Context<'a>, key: Value<'a>) -> Result<i64, Failed> {
+    let index = match key.view() {
+        View::Uint(index) => i64::try_from(index).ok(),
+        View::Double(index) => {
+            (index.fract() == 0.0 && index.abs() < i64::MAX as f64).then_some(index as i64)
+        }
+        _ => {
+            return Err(
+                cx.fail(format_args!("unsupported index type '{}' in list", key.type_name()))
+            );
+        }
+    };
+    index.ok_or_else(|| cx.fail(format_args!("unsupported index value {} in list", key_text(key))))
+}
+
+#[cold]
+fn missing<'a>(cx: &mut Context<'a>, container: Value<'a>, key: Value<'a>) -> Failed {
+    let problem =
+        if container.kind() == Kind::List { "index out of bounds" } else { "no such key" };
+    cx.fail(format_args!("{problem}: {}", key_text(key)))
+}
+
+/// The error for a value that cannot be a key, if it is one.
+#[inline]
+pub fn invalid_key(key: Value<'_>) -> Option<String> {
+    let fits =
+        matches!(key.kind(), Kind::String | Kind::Int | Kind::Uint | Kind::Bool | Kind::Double);
+    (!fits).then(|| format!("invalid qualifier type: {}", go_type(key)))
+}
+
+pub enum Key {
+    Field(Field),
+    /// With its fixed cost.
+    Computed(Operand, u64),
+}
+
+pub struct Step {
+    pub key: Key,
+    /// `.?field` or `[?key]`.
+    pub optional: bool,
+}
+
+impl Step {
+    /// What is paid in advance for the step.
+    pub fn cost(&self) -> u64 {
+        match self.key {
+            Key::Field(_) => 1,
+            Key::Computed(_, cost) => 1 + cost,
+        }
+    }
+
+    #[inline(always)]
+    fn find<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        container: Value<'a>,
+    ) -> Result<(Value<'a>, Option<Value<'a>>), Failed> {
+        match &self.key {
+            Key::Field(field) => Ok((field.key(), field.find(cx, container)?)),
+            Key::Computed(operand, _) => {
+                let key = operand.evaluate(cx)?;
+                if let Some(problem) = invalid_key(key) {
+                    return Err(cx.fail(problem));
+                }
+                Ok((key, find(cx, container, key)?))
+            }
+        }
+    }
+}
+
+/// What the last step of a chain yields.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Value,
+    Presence,
+    /// `has` as a branch of `?:` or as an index. cel-go then skips `evalTestOnly`, so a chain that
+    /// went through an optional yields that optional, not a bool.
+    BarePresence,
+}
+
+/// One step of a chain, however the chain stores it.
+trait Link {
+    fn prepaid(&self) -> u64;
+    fn is_optional(&self) -> bool;
+    fn follow<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        from: Value<'a>,
+    ) -> Result<(Value<'a>, Option<Value<'a>>), Failed>;
+}
+
+impl Link for Step {
+    fn prepaid(&self) -> u64 {
+        self.cost()
+    }
+
+    fn is_optional(&self) -> bool {
+        self.optional
+    }
+
+    #[inline(always)]
+    fn follow<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        from: Value<'a>,
+    ) -> Result<(Value<'a>, Option<Value<'a>>), Failed> {
+        self.find(cx, from)
+    }
+}
+
+impl Link for Field {
+    fn prepaid(&self) -> u64 {
+        1
+    }
+
+    fn is_optional(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn follow<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        from: Value<'a>,
+    ) -> Result<(Value<'a>, Option<Value<'a>>), Failed> {
+        Ok((self.key(), self.find(cx, from)?))
+    }
+}
+
+#[inline(always)]
+fn walk<'a, L: Link>(
+    cx: &mut Context<'a>,
+    root: Outcome<'a>,
+    links: &'a [L],
+    ending: Ending,
+) -> Outcome<'a> {
+    let refund = |cx: &mut Context<'a>, skipped: &[L], own: bool| {
+        cx.refund(skipped.iter().map(L::prepaid).sum::<u64>() + u64::from(own));
+    };
+    let nothing = if ending == Ending::Presence { Value::FALSE } else { Value::NONE };
+    let mut value = root.inspect_err(|_| refund(cx, links, false))?;
+    let mut optional = false;
+    if let Some(inner) = value.as_optional() {
+        let Some(inner) = inner else {
+            refund(cx, links, false);
+            return Ok(nothing);
+        };
+        (value, optional) = (inner, true);
+    }
+    let mut rest = links;
+    while let [link, later @ ..] = rest {
+        rest = later;
+        optional |= link.is_optional();
+        let (key, found) = link.follow(cx, value).inspect_err(|_| refund(cx, later, optional))?;
+        value = match found {
+            _ if later.is_empty() && ending != Ending::Value && !optional => {
+                return Ok(Value::bool(found.is_some()));
+            }
+            Some(found) => found,
+            None => {
+                refund(cx, later, optional);
+                return if optional { Ok(nothing) } else { Err(missing(cx, value, key)) };
+            }
+        };
+    }
+    Ok(match ending {
+        Ending::Presence => Value::TRUE,
+        _ if optional => Value::some(cx.arena().alloc(value)),
+        _ => value,
+    })
+}
+
+/// Any chain.
+pub struct Selection {
+    pub root: Operand,
+    pub steps: Box<[Step]>,
+    pub ending: Ending,
+}
+
+impl Node for Selection {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let root = self.root.evaluate(cx);
+        walk(cx, root, &self.steps, self.ending)
+    }
+}
+
+/// A variable and plain fields, which is most of any rule.
+pub struct Path {
+    pub slot: usize,
+    pub fields: Box<[Field]>,
+    /// The variable's name, for the error when it has no value.
+    pub variable: Box<str>,
+}
+
+impl Path {
+    /// What the last slot holds, if every cache hits. A marker, or null, needs a closer look.
+    #[inline(always)]
+    fn cached<'a>(&self, cx: &Context<'a>) -> Option<Value<'a>> {
+        self.fields.iter().try_fold(cx.near_slot(self.slot), |value, field| field.cached(value))
+    }
+
+    #[inline(always)]
+    pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        match self.cached(cx) {
+            Some(value) if value.kind() > Kind::Null => Ok(value),
+            _ => self.walk(cx, Ending::Value),
+        }
+    }
+
+    #[inline(never)]
+    fn walk<'a>(&'a self, cx: &mut Context<'a>, ending: Ending) -> Outcome<'a> {
+        let root = match cx.slot(self.slot).present() {
+            Some(value) => cx.read(value),
+            None => Err(cx.fail(format_args!("no such attribute(s): {}", self.variable))),
+        };
+        walk(cx, root, &self.fields, ending)
+    }
+}
+
+/// `has(path)` or `!has(path)`.
+pub struct Has {
+    pub path: Path,
+    pub negated: bool,
+}
+
+impl Has {
+    #[inline(always)]
+    pub fn test<'a>(&'a self, cx: &mut Context<'a>) -> Result<bool, Failed> {
+        let present = match self.path.cached(cx).map(Value::kind) {
+            Some(kind) if !(Kind::Invalid..=Kind::Null).contains(&kind) => kind != Kind::Absent,
+            _ => self.path.walk(cx, Ending::Presence)?.is_identical(Value::TRUE),
+        };
+        Ok(present != self.negated)
+    }
+}
+
+impl Node for Has {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        self.test(cx).map(Value::bool)
+    }
+}
+
+/// `optional.or(other)` and `optional.orValue(other)`, which evaluate `other` only if they need it.
+pub struct Fallback {
+    pub optional: Operand,
+    pub other: super::Block,
+    pub unwraps: bool,
+}
+
+impl Node for Fallback {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let value = self.optional.evaluate(cx)?;
+        match value.as_optional() {
+            Some(None) => self.other.evaluate(cx),
+            Some(Some(inner)) if self.unwraps => Ok(inner),
+            _ => Ok(value),
+        }
+    }
+}

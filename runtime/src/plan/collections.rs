@@ -1,0 +1,40 @@
+//! Planning list and map literals.
+
+use kcel_parser::{Expr, List, MapEntry};
+
+use super::{Plan, Planned, Planner};
+use crate::node::Operand;
+use crate::node::collection::{LIST_COST, ListLiteral, MAP_COST, MapLiteral, Part};
+
+impl<'t> Planner<'t> {
+    pub(super) fn list(&mut self, expr: &Expr, list: &'t List) -> Plan {
+        let parts =
+            list.items.iter().enumerate().map(|(index, item)| (item, list.is_optional(index)));
+        self.collection(expr, parts.collect(), LIST_COST, |parts| Operand::node(ListLiteral(parts)))
+    }
+
+    pub(super) fn map(&mut self, expr: &Expr, entries: &'t [MapEntry]) -> Plan {
+        let parts =
+            entries.iter().flat_map(|entry| [(&entry.key, false), (&entry.value, entry.optional)]);
+        self.collection(expr, parts.collect(), MAP_COST, |parts| Operand::node(MapLiteral(parts)))
+    }
+
+    fn collection(
+        &mut self,
+        expr: &Expr,
+        written: Vec<(&'t Expr, bool)>,
+        mut cost: u64,
+        build: fn(Box<[Part]>) -> Operand,
+    ) -> Plan {
+        let mut parts = Vec::with_capacity(written.len());
+        let mut literal = true;
+        for (part, optional) in written {
+            let planned = self.plan(part)?;
+            literal &= planned.literal && !optional;
+            cost += planned.cost;
+            parts.push(Part { block: planned.into_block(), optional });
+        }
+        let planned = Planned::new(build(parts.into()), cost);
+        if literal { self.fold_literal(expr, planned) } else { Ok(planned) }
+    }
+}

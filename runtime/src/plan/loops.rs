@@ -1,0 +1,146 @@
+//! Planning macros.
+
+use std::sync::Arc;
+
+use kcel_parser::{Comprehension, Expr, Form};
+
+use super::scope::Local;
+use super::{Plan, Planned, Planner, Planning};
+use crate::node::Operand;
+use crate::node::binding::{Bind, Bound};
+use crate::node::collection::LIST_COST;
+use crate::node::loops::{BuildList, BuildMap, ExistsOne, Quantifier, Range, Transform};
+use crate::trace::{Role, Site};
+
+/// A loop's parts, planned.
+struct Parts {
+    range: Planned,
+    /// The loop's variables, then the counters of a traced loop.
+    slots: Vec<usize>,
+    test: Option<Planned>,
+    value: Option<Planned>,
+}
+
+impl<'t> Planner<'t> {
+    pub(super) fn comprehension(
+        &mut self,
+        expr: &'t Expr,
+        comprehension: &'t Comprehension,
+    ) -> Plan {
+        if comprehension.form == Form::Bind {
+            return self.bind(expr, comprehension);
+        }
+        // A traced loop sets its counters before its range runs, so the range must not share them.
+        let counters = (self.planning == Planning::Traced)
+            .then(|| [self.scope.take_slot(), self.scope.take_slot()]);
+        let range = self.plan(&comprehension.range)?;
+        let mut parts = Parts { range, slots: Vec::new(), test: None, value: None };
+        let outer = self.scope.locals.len();
+        for name in std::iter::once(&comprehension.iter_var).chain(&comprehension.iter_var2) {
+            let slot = self.scope.take_slot();
+            parts.slots.push(slot);
+            self.scope.locals.push((name, Local::Slot(slot)));
+        }
+        let body = comprehension.body();
+        if let Some(test) = body.test {
+            parts.test = Some(self.plan(test)?);
+        }
+        if let Some(value) = body.value {
+            parts.value = Some(self.plan(value)?);
+        }
+        self.scope.locals.truncate(outer);
+        self.scope.free.extend(parts.slots.iter().chain(counters.iter().flatten()));
+        self.finish_loop(expr, comprehension, parts, counters)
+    }
+
+    #[inline(never)]
+    fn finish_loop(
+        &mut self,
+        expr: &Expr,
+        source: &Comprehension,
+        parts: Parts,
+        counters: Option<[usize; 2]>,
+    ) -> Plan {
+        let Parts { range, slots, test, value } = parts;
+        let (role, notable) = match source.form {
+            Form::All => (Role::Quantifier(false), Some(false)),
+            Form::Exists => (Role::Quantifier(true), Some(true)),
+            Form::ExistsOne => (Role::Plain, Some(true)),
+            _ => (Role::Plain, None),
+        };
+        let turn = |planned: Option<Planned>, written: Option<&Expr>, notable| {
+            let names = std::iter::once(&source.iter_var).chain(&source.iter_var2).cloned();
+            let (planned, written) = planned.zip(written)?;
+            Some(self.wrap(planned, || {
+                let variables = names.zip(slots.iter().copied()).collect();
+                Site { variables, counters, ..self.site(written, Role::Turn(notable)) }
+            }))
+        };
+        let body = source.body();
+        let (test, value) = (turn(test, body.test, notable), turn(value, body.value, None));
+
+        // Reading the accumulator costs one, and `exists_one` then compares it.
+        let result_cost = if source.form == Form::ExistsOne { 2 } else { 1 };
+        let cost = range.cost + result_cost;
+        let range = Range {
+            operand: range.operand(),
+            first: slots[0],
+            second: slots.get(1).copied(),
+            result_cost,
+        };
+        let test_cost = test.as_ref().map_or(0, |test| test.cost);
+        self.prepaid += test_cost;
+        let node = match (source.form, test.map(|test| test.test), value) {
+            (Form::All, Some(test), _) => {
+                Operand::node(Quantifier::<false> { range, test, test_cost })
+            }
+            (Form::Exists, Some(test), _) => {
+                Operand::node(Quantifier::<true> { range, test, test_cost })
+            }
+            (Form::ExistsOne, Some(test), _) => Operand::node(ExistsOne { range, test, test_cost }),
+            (form, filter, Some(mut value)) => {
+                // Each step reads the accumulator and makes one call.
+                value.cost += 2 + match form {
+                    Form::TransformMap => 1,
+                    Form::TransformMapEntry => 0,
+                    _ if value.literal => 0,
+                    _ => LIST_COST,
+                };
+                let transform =
+                    Transform { range, filter, filter_cost: test_cost, value: self.block(value) };
+                match form {
+                    Form::TransformMap => {
+                        Operand::node(BuildMap { transform, from_entries: false })
+                    }
+                    Form::TransformMapEntry => {
+                        Operand::node(BuildMap { transform, from_entries: true })
+                    }
+                    _ => Operand::node(BuildList(transform)),
+                }
+            }
+            _ => return Err(self.issue(expr, "a macro has no body")),
+        };
+        Ok(self.wrap(Planned::new(node, cost), || Site { counters, ..self.site(expr, role) }))
+    }
+
+    fn bind(&mut self, expr: &Expr, comprehension: &'t Comprehension) -> Plan {
+        let slot = self.scope.take_slot();
+        let tallest = std::mem::replace(&mut self.height, self.depth);
+        let value = self.plan(&comprehension.accu_init)?;
+        let bound = Bound {
+            slot,
+            value: Arc::new(self.block(value)),
+            height: self.height - self.depth + 1,
+        };
+        self.height = self.height.max(tallest);
+        // The value is evaluated in the middle of the body, so their loops must not share slots.
+        let set_aside = std::mem::take(&mut self.scope.free);
+        self.scope.locals.push((&comprehension.accu_var, Local::Lazy(bound)));
+        let body = self.plan(&comprehension.result)?;
+        self.scope.locals.pop();
+        self.scope.free.extend(set_aside.into_iter().chain([slot]));
+        let cost = body.cost;
+        let planned = Planned::new(Operand::node(Bind { slot, body: body.operand() }), cost);
+        Ok(self.wrap(planned, || self.site(expr, Role::Plain)))
+    }
+}

@@ -1,0 +1,219 @@
+//! From a tree to a program: names become slots, overloads are chosen, constants are folded, and
+//! fixed costs are summed for each block.
+
+mod calls;
+mod collections;
+mod loops;
+mod operators;
+mod scope;
+mod selections;
+mod shortcuts;
+
+use kcel_checker::Checked;
+use kcel_parser::{Ast, Expr, ExprKind, Issue, Literal};
+use kcel_value::{Arena, Constant, Value};
+
+use self::scope::Scope;
+use crate::node::{Block, Operand, Test};
+use crate::trace::{Role, Site, Traced};
+use crate::{Context, Environment, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Planning {
+    Optimised,
+    /// With no shortcuts but those that change the server's costs: the yardstick for `Optimised`.
+    Plain,
+    /// Plain, and recording what [`Program::trace`] gives.
+    Traced,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Tree<'t> {
+    Checked(&'t Checked),
+    Unchecked(&'t Ast),
+}
+
+impl<'t> Tree<'t> {
+    fn ast(self) -> &'t Ast {
+        match self {
+            Self::Checked(checked) => checked.ast(),
+            Self::Unchecked(ast) => ast,
+        }
+    }
+}
+
+pub(crate) fn plan(
+    environment: &Environment,
+    tree: Tree<'_>,
+    planning: Planning,
+) -> Result<Program, Issue> {
+    let mut planner = Planner {
+        environment,
+        tree,
+        planning,
+        scope: Scope::default(),
+        prepaid: 0,
+        depth: 0,
+        height: 0,
+    };
+    let root = planner.plan(&tree.ast().root).map_err(|issue| *issue)?;
+    let Block { operand, cost } = planner.block(root);
+    let (prepaid, height) = (planner.prepaid, planner.height);
+    Ok(Program { root: operand, cost, prepaid, inputs: planner.scope.into_inputs(), height })
+}
+
+/// The error is boxed to keep the frames of the recursion small.
+type Plan<T = Planned> = Result<T, Box<Issue>>;
+
+/// A planned sub-expression.
+struct Planned {
+    test: Test,
+    /// What it costs for certain, unless it fails. Whatever encloses it pays this in advance.
+    cost: u64,
+    /// Whether cel-go's planner sees a constant here, which changes the cost of what encloses it.
+    literal: bool,
+}
+
+impl Planned {
+    fn new(operand: Operand, cost: u64) -> Self {
+        Self { test: Test::Operand(operand), cost, literal: false }
+    }
+
+    fn literal(constant: Constant) -> Self {
+        Self { test: Test::Operand(Operand::Constant(constant)), cost: 0, literal: true }
+    }
+
+    fn constant(&self) -> Option<&Constant> {
+        if let Test::Operand(Operand::Constant(constant)) = &self.test {
+            Some(constant)
+        } else {
+            None
+        }
+    }
+
+    fn as_literal(&self) -> Option<Value<'_>> {
+        self.constant().filter(|_| self.literal).map(Constant::get)
+    }
+
+    fn operand(self) -> Operand {
+        self.test.into_operand()
+    }
+
+    /// For an operand whose cost is paid in advance, and refunded if it is not reached.
+    fn into_block(self) -> Block {
+        Block { cost: self.cost, operand: self.operand() }
+    }
+}
+
+struct Planner<'t> {
+    environment: &'t Environment,
+    tree: Tree<'t>,
+    planning: Planning,
+    scope: Scope<'t>,
+    /// The sum of the costs of all blocks so far.
+    prepaid: u64,
+    depth: usize,
+    /// The greatest depth so far.
+    height: usize,
+}
+
+impl<'t> Planner<'t> {
+    fn plan(&mut self, expr: &'t Expr) -> Plan {
+        self.depth += 1;
+        self.height = self.height.max(self.depth);
+        let planned = self.plan_kind(expr);
+        self.depth -= 1;
+        planned.map(|planned| self.traced(expr, planned))
+    }
+
+    fn plan_kind(&mut self, expr: &'t Expr) -> Plan {
+        match &expr.kind {
+            ExprKind::Literal(literal) => Ok(Planned::literal(constant_of(literal))),
+            _ if selections::is_selection(expr) => self.selection(expr, selections::Use::Evaluated),
+            ExprKind::Call(call) => self.operator_or_call(expr, call),
+            ExprKind::List(list) => self.list(expr, list),
+            ExprKind::Map(entries) => self.map(expr, entries),
+            ExprKind::Comprehension(comprehension) => self.comprehension(expr, comprehension),
+            _ => Err(self.issue(expr, "message literals are not supported")),
+        }
+    }
+
+    fn optimises(&self) -> bool {
+        self.planning == Planning::Optimised
+    }
+
+    fn issue(&self, at: &Expr, message: impl Into<String>) -> Box<Issue> {
+        Box::new(self.tree.ast().spans.issue(at.id, message))
+    }
+
+    /// Starts a block: something that pays its own fixed cost when it is reached.
+    fn block(&mut self, planned: Planned) -> Block {
+        self.prepaid += planned.cost;
+        planned.into_block()
+    }
+
+    /// Loops wrap themselves, since they count their turns.
+    fn traced(&self, expr: &Expr, planned: Planned) -> Planned {
+        let role = match expr.as_call().and_then(|call| operators::decisive_value(&call.function)) {
+            _ if expr.as_comprehension().is_some() => return planned,
+            Some(decisive) => Role::Chain(decisive),
+            None => Role::Plain,
+        };
+        self.wrap(planned, || self.site(expr, role))
+    }
+
+    fn site(&self, expr: &Expr, role: Role) -> Site {
+        Site {
+            span: self.tree.ast().spans.span(expr.id),
+            role,
+            variables: Vec::new(),
+            counters: None,
+        }
+    }
+
+    fn wrap(&self, planned: Planned, site: impl FnOnce() -> Site) -> Planned {
+        if self.planning != Planning::Traced || planned.literal {
+            return planned;
+        }
+        let cost = planned.cost;
+        Planned::new(Operand::node(Traced { operand: planned.operand(), site: site() }), cost)
+    }
+
+    /// Folds what cel-go folds: it costs nothing, and its error is the planner's.
+    fn fold_literal(&self, expr: &Expr, planned: Planned) -> Plan {
+        evaluate_now(&planned.operand(), 0, u64::MAX, |value, _| {
+            Planned::literal(Constant::new(value))
+        })
+        .map_err(|error| self.issue(expr, error))
+    }
+}
+
+/// Evaluates what reads no variable, and hands `keep` its value and its whole cost.
+fn evaluate_now<T>(
+    operand: &Operand,
+    cost: u64,
+    limit: u64,
+    keep: impl FnOnce(Value<'_>, u64) -> T,
+) -> Result<T, String> {
+    let arena = Arena::new();
+    let mut cx = Context::new(&arena);
+    cx.set_cost_limit(limit);
+    cx.begin(cost, 0);
+    let outcome = operand.evaluate(&mut cx);
+    match cx.end(outcome) {
+        Ok(value) => Ok(keep(value, cx.cost())),
+        Err(_) => Err(cx.failure().message.to_owned()),
+    }
+}
+
+fn constant_of(literal: &Literal) -> Constant {
+    Constant::new(match literal {
+        Literal::Null => Value::NULL,
+        Literal::Bool(truth) => Value::bool(*truth),
+        Literal::Int(number) => Value::int(*number),
+        Literal::Uint(number) => Value::uint(*number),
+        Literal::Double(number) => Value::double(number.0),
+        Literal::String(text) => Value::string(text),
+        Literal::Bytes(bytes) => Value::bytes(bytes),
+    })
+}

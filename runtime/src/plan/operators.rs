@@ -1,0 +1,102 @@
+//! Planning the operators that need no library.
+
+use kcel_parser::operators::{AND, CONDITIONAL, EQUALS, NOT_EQUALS, OR};
+use kcel_parser::{Call, Expr};
+
+use super::{Plan, Planned, Planner};
+use crate::node::Operand;
+use crate::node::comparison::{Equals, EqualsText, PlainEquals, USUAL_COST};
+use crate::node::logic::{Chain, Conditional, Term};
+use crate::node::selection::Fallback;
+
+/// The value of one operand that decides `&&` or `||`.
+pub fn decisive_value(function: &str) -> Option<bool> {
+    match function {
+        AND => Some(false),
+        OR => Some(true),
+        _ => None,
+    }
+}
+
+impl<'t> Planner<'t> {
+    pub(super) fn operator_or_call(&mut self, expr: &'t Expr, call: &'t Call) -> Plan {
+        match (call.function.as_str(), &call.target, &call.args[..]) {
+            (AND | OR, ..) => self.logic(expr, &call.function),
+            (CONDITIONAL, _, [condition, then, otherwise]) => {
+                self.conditional(condition, then, otherwise)
+            }
+            (EQUALS | NOT_EQUALS, _, [left, right]) => {
+                let (left, right) = (self.plan(left)?, self.plan(right)?);
+                Ok(self.equality(left, right, call.function == NOT_EQUALS))
+            }
+            (function @ ("or" | "orValue"), Some(optional), [other]) if !self.has_body(expr) => {
+                self.fallback(optional, other, function == "orValue")
+            }
+            _ => self.call(expr, call),
+        }
+    }
+
+    /// Plans a whole chain of one operator as one node.
+    fn logic(&mut self, expr: &'t Expr, operator: &str) -> Plan {
+        let mut terms = Vec::new();
+        let mut pending = vec![expr];
+        while let Some(next) = pending.pop() {
+            match next.as_call().filter(|call| call.function == operator) {
+                Some(call) => pending.extend(call.args.iter().rev()),
+                None => {
+                    let Planned { test, cost, .. } = self.plan(next)?;
+                    self.prepaid += cost;
+                    terms.push(Term { test, cost });
+                }
+            }
+        }
+        let terms = terms.into();
+        let node = if operator == OR {
+            Operand::node(Chain::<true>(terms))
+        } else {
+            Operand::node(Chain::<false>(terms))
+        };
+        Ok(Planned::new(node, 0))
+    }
+
+    fn conditional(&mut self, condition: &'t Expr, then: &'t Expr, otherwise: &'t Expr) -> Plan {
+        let condition = self.plan(condition)?;
+        let then = self.resolved(then).map(|branch| self.block(branch))?;
+        let otherwise = self.resolved(otherwise).map(|branch| self.block(branch))?;
+        Ok(Planned::new(
+            Operand::node(Conditional { condition: condition.test, then, otherwise }),
+            condition.cost,
+        ))
+    }
+
+    fn fallback(&mut self, optional: &'t Expr, other: &'t Expr, unwraps: bool) -> Plan {
+        let optional = self.plan(optional)?;
+        let other = self.plan(other).map(|other| self.block(other))?;
+        let cost = optional.cost;
+        Ok(Planned::new(
+            Operand::node(Fallback { optional: optional.operand(), other, unwraps }),
+            cost,
+        ))
+    }
+
+    fn equality(&self, left: Planned, right: Planned, negated: bool) -> Planned {
+        let cost = left.cost + right.cost + USUAL_COST;
+        let node = match (left.operand(), right.operand()) {
+            (left, right) if !self.optimises() => {
+                Operand::node(PlainEquals(Equals { left, right, negated }))
+            }
+            (operand, Operand::Constant(ref constant))
+                if let Some(text) = constant.get().as_str() =>
+            {
+                Operand::node(EqualsText::new(operand, text, negated, false))
+            }
+            (Operand::Constant(ref constant), operand)
+                if let Some(text) = constant.get().as_str() =>
+            {
+                Operand::node(EqualsText::new(operand, text, negated, true))
+            }
+            (left, right) => Operand::node(Equals { left, right, negated }),
+        };
+        Planned::new(node, cost)
+    }
+}

@@ -1,0 +1,188 @@
+//! Planning names, and chains of fields and indexes.
+
+use kcel_parser::operators::{CONDITIONAL, INDEX, OPTIONAL_INDEX, OPTIONAL_SELECT};
+use kcel_parser::{Expr, ExprKind};
+
+use super::scope::Local;
+use super::{Plan, Planned, Planner, Tree};
+use crate::node::selection::{Ending, Field, Has, Key, Path, Selection, Step, invalid_key};
+use crate::node::{Operand, Test, Unresolved};
+
+/// cel-go charges one for evaluating a chain, on top of its steps, but nothing when the chain is a
+/// branch of `?:` or an index: those it only resolves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Evaluated,
+    Resolved,
+}
+
+enum Link<'t> {
+    Field(&'t str),
+    Index { key: &'t Expr, optional: bool },
+}
+
+/// The operand and the last link of a chain.
+fn unlink(expr: &Expr) -> Option<(&Expr, Link<'_>)> {
+    match &expr.kind {
+        ExprKind::Select(select) => Some((&select.operand, Link::Field(&select.field))),
+        ExprKind::Call(call) => match (call.function.as_str(), &call.args[..]) {
+            (INDEX, [operand, key]) => Some((operand, Link::Index { key, optional: false })),
+            (OPTIONAL_INDEX | OPTIONAL_SELECT, [operand, key]) => {
+                Some((operand, Link::Index { key, optional: true }))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn is_presence_test(expr: &Expr) -> bool {
+    expr.as_select().is_some_and(|select| select.test_only)
+}
+
+pub fn is_selection(expr: &Expr) -> bool {
+    expr.as_ident().is_some() || unlink(expr).is_some()
+}
+
+impl<'t> Planner<'t> {
+    /// Plans a branch of `?:` or an index.
+    pub(super) fn resolved(&mut self, expr: &'t Expr) -> Plan {
+        if !is_selection(expr) {
+            return self.plan(expr);
+        }
+        self.depth += 1;
+        let planned = self.selection(expr, Use::Resolved);
+        self.depth -= 1;
+        planned.map(|planned| self.traced(expr, planned))
+    }
+
+    pub(super) fn selection(&mut self, expr: &'t Expr, used: Use) -> Plan {
+        let mut links = Vec::new();
+        let mut base = expr;
+        let named = loop {
+            if let Some(named) = self.name(base) {
+                break Some(named);
+            }
+            match unlink(base) {
+                Some((operand, link)) if links.is_empty() || !is_presence_test(base) => {
+                    links.push(link);
+                    base = operand;
+                }
+                _ => break None,
+            }
+        };
+        let root = match named {
+            Some(named) if links.is_empty() && named.literal => return Ok(named),
+            Some(named) => named,
+            None => self.plan(base)?,
+        };
+        let mut steps = Vec::with_capacity(links.len());
+        for link in links.into_iter().rev() {
+            steps.push(self.step(link)?);
+        }
+        Ok(self.chain(expr, base, root, steps, used))
+    }
+
+    fn chain(
+        &self,
+        expr: &Expr,
+        base: &Expr,
+        root: Planned,
+        steps: Vec<Step>,
+        used: Use,
+    ) -> Planned {
+        let ending = match (is_presence_test(expr), used) {
+            (false, _) => Ending::Value,
+            (true, Use::Evaluated) => Ending::Presence,
+            (true, Use::Resolved) => Ending::BarePresence,
+        };
+        let mut cost = root.cost + steps.iter().map(Step::cost).sum::<u64>();
+        if used == Use::Evaluated {
+            // Steps after `?:` join its branches, so that chain is never charged for; yet `has`
+            // takes one off whatever the chain.
+            let is_conditional = base.as_call().is_some_and(|call| call.function == CONDITIONAL);
+            cost = cost + u64::from(!is_conditional) - u64::from(ending == Ending::Presence);
+        }
+        let is_plain = |step: &Step| !step.optional && matches!(step.key, Key::Field(_));
+        let fuses = self.optimises() && base.as_call().is_none() && ending != Ending::BarePresence;
+        match root.operand() {
+            root if steps.is_empty() => Planned::new(root, cost),
+            Operand::Path(variable)
+                if fuses && variable.fields.is_empty() && steps.iter().all(is_plain) =>
+            {
+                let fields = steps.into_iter().filter_map(|step| match step.key {
+                    Key::Field(field) => Some(field),
+                    Key::Computed(..) => None,
+                });
+                let path = Path { fields: fields.collect(), ..variable };
+                match ending {
+                    Ending::Value => Planned::new(Operand::Path(path), cost),
+                    _ => Planned {
+                        test: Test::Has(Has { path, negated: false }),
+                        cost,
+                        literal: false,
+                    },
+                }
+            }
+            root => {
+                Planned::new(Operand::node(Selection { root, steps: steps.into(), ending }), cost)
+            }
+        }
+    }
+
+    fn step(&mut self, link: Link<'t>) -> Plan<Step> {
+        let (key, optional) = match link {
+            Link::Field(name) => {
+                return Ok(Step { key: Key::Field(Field::new(name)), optional: false });
+            }
+            Link::Index { key, optional } => (key, optional),
+        };
+        let planned = self.resolved(key)?;
+        if let Some(literal) = planned.as_literal() {
+            if let Some(name) = literal.as_str() {
+                return Ok(Step { key: Key::Field(Field::new(name)), optional });
+            }
+            if let Some(problem) = invalid_key(literal) {
+                return Err(self.issue(key, problem));
+            }
+        }
+        let cost = planned.cost;
+        Ok(Step { key: Key::Computed(planned.operand(), cost), optional })
+    }
+
+    /// The variable or constant that `expr` names. In an unchecked tree the name may be qualified.
+    fn name(&mut self, expr: &'t Expr) -> Option<Planned> {
+        let read = |slot, name: &str| {
+            Planned::new(
+                Operand::Path(Path { slot, fields: Box::default(), variable: name.into() }),
+                0,
+            )
+        };
+        if let Some(name) = expr.as_ident() {
+            match self.scope.local(name) {
+                Some(Local::Slot(slot)) => return Some(read(*slot, name)),
+                Some(Local::Lazy(bound)) => {
+                    return Some(Planned::new(Operand::node(bound.clone()), 0));
+                }
+                None => {}
+            }
+        }
+        let environment = self.environment;
+        let mut global = |name: &str| match environment
+            .declarations
+            .variables()
+            .position(|(known, _)| known == name)
+        {
+            Some(variable) => Some(read(self.scope.input(variable), name)),
+            None => environment.constant(name).cloned().map(Planned::literal),
+        };
+        let found = match self.tree {
+            Tree::Checked(_) => global(expr.as_ident()?),
+            Tree::Unchecked(_) => environment.declarations.resolve(&expr.qualified_name()?, global),
+        };
+        let unknown = |name| {
+            Planned::new(Operand::node(Unresolved(format!("no such attribute(s): {name}"))), 0)
+        };
+        found.or_else(|| expr.as_ident().map(unknown))
+    }
+}
