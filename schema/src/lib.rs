@@ -3,6 +3,7 @@
 mod cause;
 mod cel_type;
 mod definition;
+pub mod lint;
 mod model;
 mod path;
 mod verdict;
