@@ -1,12 +1,14 @@
 //! One YAML document, with the meaning that kubectl's reader (go-yaml v2) gives it.
 
+mod dialect;
 mod errors;
 mod scalar;
 
 use std::ops::Range;
 
-use granit_parser::{Event, Parser, ScalarStyle, StructureStyle, Tag};
+use granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
+use self::dialect::{Repaired, Strictness};
 use self::scalar::Scalar;
 use crate::MAX_DEPTH;
 use crate::source::Remark;
@@ -15,12 +17,28 @@ use crate::tree::{self, Body, Builder, Mark, NodeId, Tree, too_deep};
 /// The tree, and notices of what was lost on the way.
 pub(crate) fn parse(text: &str) -> Result<(Tree, Vec<Remark>), Remark> {
     errors::check_characters(text)?;
-    load(text).map_err(|remark| errors::blame_template(text, remark))
+    let mut repaired = Repaired::new(text);
+    let remark = loop {
+        match load(&repaired) {
+            Ok(loaded) => return Ok(loaded),
+            Err(Failure::Syntax(error)) if repaired.repair(&error) => {}
+            Err(Failure::Syntax(error)) => break errors::from_parser(text, &error),
+            Err(Failure::Meaning(remark)) => break remark,
+        }
+    };
+    Err(errors::blame_template(text, remark))
 }
 
-fn load(text: &str) -> Result<(Tree, Vec<Remark>), Remark> {
+enum Failure {
+    Syntax(ScanError),
+    Meaning(Remark),
+}
+
+fn load(repaired: &Repaired<'_>) -> Result<(Tree, Vec<Remark>), Failure> {
+    let text = &*repaired.text;
     let options = granit_parser::options! {
         emit_comments: false,
+        emit_anchor_events: true,
         disallow_directives: true,
         bom_inside_document_as_content: true,
         block_scalar_indent_at_least_one: true,
@@ -28,17 +46,23 @@ fn load(text: &str) -> Result<(Tree, Vec<Remark>), Remark> {
         block_nesting_limit: MAX_DEPTH as usize + 1,
     };
     let mut events = Parser::new_from_str_with_options(text, options);
-    let mut loader = Loader::new(text);
+    let (mut loader, mut strictness) = (Loader::new(text), Strictness::new(text));
     while !loader.is_complete {
         let Some(event) = events.next() else {
             loader.builder.scalar(Body::Null, 0..0);
             break;
         };
-        let (event, span) = event.map_err(|error| errors::from_parser(text, &error))?;
-        loader.accept(event, span.byte_range().unwrap_or_default())?;
+        let (mut event, span) = event.map_err(Failure::Syntax)?;
+        let span = span.byte_range().unwrap_or_default();
+        strictness.check(&event, &span).map_err(Failure::Meaning)?;
+        if let Event::Scalar { value, .. } = &mut event {
+            repaired.restore(value, &span);
+        }
+        loader.accept(event, span).map_err(Failure::Meaning)?;
     }
     if let Some(span) = loader.excessive_alias {
-        return Err(Remark::new(span, "the document contains more aliasing than kubectl allows"));
+        let message = "the document contains more aliasing than kubectl allows";
+        return Err(Failure::Meaning(Remark::new(span, message)));
     }
     let (tree, mut notices) = loader.builder.finish();
     // go-yaml's `Unmarshal` stops after the first node, whatever follows.

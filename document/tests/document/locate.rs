@@ -46,7 +46,8 @@ fn paths_lead_to_values_keys_or_the_nearest_ancestor() {
         assert_eq!(show(&document, document.locate(path)), expected, "{path}");
     }
     assert_eq!(show(&document, document.locate_key("spec.rules[0].port")), "10:5 port");
-    assert!(document.contains("spec.rule") && !document.contains("spec.rule.x"));
+    assert_eq!(document.bare_word("spec.rules[0].port"), Some("80"));
+    assert_eq!(document.bare_word("spec.rules[0].name"), None);
 }
 
 #[test]

@@ -178,3 +178,28 @@ fn limits_are_named() {
     let error = "error 1:1: the document exceeds the size limit of 32 MiB";
     assert_eq!(read_as(Format::JsonLines, large), [error, "2 {}"]);
 }
+
+/// Each answer is that of sigs.k8s.io/yaml 1.6.
+#[test]
+fn the_grammar_is_go_yamls_where_yaml_1_2_differs() {
+    check("a: [-f, -, _]\nb: \"it\\'s \\\\'\"#c\n", &[r#"1 {"a":["-f","-","_"],"b":"it's \\'"}"#]);
+    check(
+        "a: |\n  x\n  \ty\nb: c\n \t\nd: [\n \te]\n",
+        &[r#"1 {"a":"x\n\ty\n","b":"c","d":["e"]}"#],
+    );
+    for (text, place) in [
+        ("a: 1\n\t\nb: 2\n", "2:1"),
+        ("a:\n  \t# c\n  b: 2\n", "2:3"),
+        ("a:\n- \tb\n", "2:3"),
+        ("a: [http://x?y=1]\n", "1:13"),
+        ("a: [:8080]\n", "1:5"),
+        ("a: \"x\\/y\"\n", "1:6"),
+        ("a: &x.y 1\n", "1:4"),
+    ] {
+        let read = read_as(Format::Manifests, text);
+        assert!(
+            read[0].starts_with(&format!("error {place}: invalid YAML: kubectl")),
+            "{text}: {read:?}"
+        );
+    }
+}
