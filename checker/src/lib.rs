@@ -1,6 +1,7 @@
 //! Internal to kcel: the type checker and cost estimator. It knows no library and no OpenAPI: all
 //! functions, operators included, come in through [`Declarations`].
 
+mod assist;
 mod bounds;
 mod check;
 mod checked;
@@ -10,6 +11,7 @@ mod inference;
 mod signature;
 mod types;
 
+pub use assist::{Candidate, CandidateKind, Completions, Hover, complete, hover};
 pub use bounds::Bounds;
 pub use check::check;
 pub use check::help::nearest;

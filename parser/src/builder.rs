@@ -38,6 +38,9 @@ struct Depth {
 pub(crate) struct Builder {
     pub spans: Spans,
     depths: Vec<Depth>,
+    /// The first chain that was too long, and was dropped. The server finds these in a second pass,
+    /// so any error of the first goes before it.
+    pub long_chain: Option<Box<Issue>>,
 }
 
 impl Builder {
@@ -70,7 +73,9 @@ impl Builder {
         *links += 1;
         if *links > MAX_NESTING {
             let help = format!("a chain of operators or selections may be {MAX_NESTING} long");
-            return Err(too_deep(self.place(&expr), help));
+            let place = self.place(&expr);
+            self.long_chain.get_or_insert_with(|| too_deep(place, help));
+            return self.node(place, ExprKind::Ident(String::new()));
         }
         Ok(expr)
     }

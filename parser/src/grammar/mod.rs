@@ -68,7 +68,7 @@ impl<'a> Parser<'a> {
     fn whole_text(&mut self) -> Parsed {
         let root = self.expression()?;
         match self.peek() {
-            None => Ok(root),
+            None => self.builder.long_chain.take().map_or(Ok(root), Err),
             Some(_) => Err(self.unexpected("an operator or the end of the expression")),
         }
     }

@@ -91,9 +91,10 @@ impl Parser<'_> {
 
     /// Recognises habits from other languages, from the tokens on both sides of the error.
     fn advice(&self) -> Option<&'static str> {
-        let previous = self.tokens[..self.next].last()?;
-        let before = &self.source[previous.span.clone()];
-        let touching = previous.span.end == self.offset();
+        let previous = self.tokens[..self.next].last();
+        let before = previous.map_or("", |token| &self.source[token.span.clone()]);
+        let touching =
+            previous.filter(|token| token.span.end == self.offset()).map(|token| token.kind);
         let rest = &self.source[self.offset()..];
         Some(match (before, self.next_text()) {
             _ if self.peek() == Some(T::UnclosedString) => {
@@ -121,11 +122,11 @@ impl Parser<'_> {
             }
             (_, "#") | ("/", "*") => "a comment starts with // and ends with the line",
             (_, "‘" | "’" | "“" | "”") => "use straight quotes: ' or \"",
-            ("rb" | "rB" | "Rb" | "RB", _) if touching => "raw bytes are written br'...'",
-            ("0", next) if touching && next.starts_with('X') => {
+            ("rb" | "rB" | "Rb" | "RB", _) if touching.is_some() => "raw bytes are written br'...'",
+            ("0", next) if touching.is_some() && next.starts_with('X') => {
                 "a hexadecimal number starts with 0x, in lower case"
             }
-            _ if touching && previous.kind == T::Int && self.peek() == Some(T::Identifier) => {
+            _ if touching == Some(T::Int) && self.peek() == Some(T::Identifier) => {
                 "a number takes no unit: write duration('5s') or quantity('1Gi')"
             }
             _ => return None,

@@ -1,0 +1,47 @@
+//! Finishes an expression that stops after an operand, so that it can be parsed.
+
+use kcel_parser::{TokenKind as T, tokens};
+
+/// Something begun that still needs its end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Open {
+    Paren,
+    Bracket,
+    /// In a map literal, before an entry's `:`.
+    Key,
+    /// In a map literal, after it.
+    Value,
+    /// Between `?` and `:`.
+    Then,
+}
+
+/// The text that closes every bracket and conditional that `text` leaves open.
+pub(super) fn ending(text: &str) -> String {
+    let mut open = Vec::new();
+    let mut previous = None;
+    for token in tokens(text).filter(|token| token.kind != T::Comment) {
+        let marks_optional =
+            matches!(previous, Some(T::Dot | T::OpenBracket | T::OpenBrace | T::Comma));
+        match (token.kind, open.last_mut()) {
+            (T::OpenParen, _) => open.push(Open::Paren),
+            (T::OpenBracket, _) => open.push(Open::Bracket),
+            (T::OpenBrace, _) => open.push(Open::Key),
+            (T::Question, _) if !marks_optional => open.push(Open::Then),
+            (T::Colon, Some(innermost @ Open::Key)) => *innermost = Open::Value,
+            (T::Comma, Some(innermost @ Open::Value)) => *innermost = Open::Key,
+            (T::Colon, Some(Open::Then)) | (T::CloseParen | T::CloseBracket | T::CloseBrace, _) => {
+                open.pop();
+            }
+            _ => {}
+        }
+        previous = Some(token.kind);
+    }
+    let end = |open: &Open| match open {
+        Open::Paren => ")",
+        Open::Bracket => "]",
+        Open::Key => ": null}",
+        Open::Value => "}",
+        Open::Then => ": null",
+    };
+    open.iter().rev().map(end).collect()
+}

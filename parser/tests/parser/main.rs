@@ -1,0 +1,5 @@
+mod errors;
+mod limits;
+mod round_trip;
+mod tokens;
+mod trees;
