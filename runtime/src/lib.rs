@@ -12,6 +12,7 @@ mod library;
 mod node;
 mod plan;
 mod program;
+mod reads;
 mod trace;
 
 pub use call::Call;
@@ -22,4 +23,5 @@ pub use failure::{Failed, Failure, FailureKind, Outcome};
 pub use library::{Availability, Library};
 pub use plan::Planning;
 pub use program::Program;
+pub use reads::{Place, Reads};
 pub use trace::{Element, Step};

@@ -17,6 +17,7 @@ mod object;
 mod opaque;
 mod release;
 mod repr;
+mod shape;
 pub mod text;
 mod types;
 mod view;
@@ -34,6 +35,7 @@ pub use object::Object;
 pub use opaque::{Opaque, OpaqueClass};
 pub use release::{Release, UnknownRelease};
 pub use repr::{Kind, ObjectBuilder, SlotCache, Timestamp, Value};
+pub use shape::{Parts, Shape};
 pub use types::{ObjectType, Type};
 pub use view::View;
 

@@ -5,6 +5,7 @@ mod error;
 mod header;
 mod number;
 mod reader;
+mod shaped;
 mod string;
 mod write;
 
@@ -13,4 +14,5 @@ pub use error::{Malformed, SyntaxError};
 pub use header::Header;
 pub use number::Number;
 pub use reader::{Kind, Reader};
+pub use shaped::decode_shaped;
 pub use write::{write_double, write_string};
