@@ -1,0 +1,89 @@
+//! Indexing, `in` and `size`.
+
+use kcel_checker::Estimate;
+use kcel_parser::operators::{IN, INDEX};
+use kcel_runtime::{Call, Charge, Cost, Outcome, Overload, body};
+use kcel_value::Type::{Bool, Bytes, Int, String};
+use kcel_value::{Equality, Type, Value, View, text};
+
+use super::{K, T, V, id_of, unsupported};
+use crate::cost;
+
+pub(super) fn operators() -> [Overload; 4] {
+    let scan = Cost::new(Charge::of_arguments(|args| cost::size(args, 1)), |operands| {
+        Estimate::new(cost::size_bounds(operands, 1).scale(1.0))
+    });
+    [
+        Overload::global(INDEX, "index_list", [Type::list(T), Int], T)
+            .doc("The item at an index, counted from 0. One out of range is an error.")
+            .example("['a', 'b'][1]", "'b'"),
+        Overload::global(INDEX, "index_map", [Type::map(K, V), K], V)
+            .doc("The value under a key. A missing key is an error.")
+            .example("{'app': 'shop'}['app']", "'shop'"),
+        Overload::global(IN, "in_list", [T, Type::list(T)], Bool)
+            .doc("Whether the list has an equal item.")
+            .example("'TCP' in ['TCP', 'UDP']", "true")
+            .cost(scan)
+            .unguarded()
+            .run(is_in),
+        Overload::global(IN, "in_map", [K, Type::map(K, V)], Bool)
+            .doc("Whether the map has the key.")
+            .example("'app' in {'app': 'shop'}", "true")
+            .unguarded()
+            .run(is_in),
+    ]
+}
+
+fn is_in<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
+    let wanted = call.arg(0);
+    match call.arg(1).view() {
+        View::List(list) => {
+            list_contains(list.items, wanted).map(Value::bool).map_err(|why| call.fail_with(why))
+        }
+        // The server converts the value that it finds, so a wrongly typed one is an error.
+        View::Map(map) => {
+            map.get(wanted).map_or(Ok(Value::FALSE), |found| call.read(found).map(|_| Value::TRUE))
+        }
+        _ => Err(call.no_such_overload()),
+    }
+}
+
+/// Whether an item equals `wanted`. If none does, an item that could not be compared is an error.
+#[inline]
+pub(crate) fn list_contains<'a>(items: &[Value<'a>], wanted: Value<'a>) -> Result<bool, &'a str> {
+    let mut otherwise = Ok(false);
+    for &item in items {
+        let equality = match (wanted.as_str(), item.as_str()) {
+            (Some(wanted), Some(item)) => text::same(wanted.as_bytes(), item.as_bytes()).into(),
+            _ => wanted.equality(item),
+        };
+        match equality {
+            Equality::Equal => return Ok(true),
+            Equality::Invalid(problem) => otherwise = otherwise.and(Err(problem)),
+            Equality::Different | Equality::Undefined => {}
+        }
+    }
+    otherwise
+}
+
+pub(super) fn sizes() -> impl Iterator<Item = Overload> {
+    let size = body(|call| match call.arg(0).size() {
+        Some(size) => Ok(Value::int(size as i64)),
+        None => Err(unsupported(call, "size")),
+    });
+    let declarations =
+        [Bytes, Type::list(T), Type::map(K, V), String].into_iter().flat_map(|sized| {
+            let name = id_of(&sized);
+            [
+                Overload::global("size", &["size", name].join("_"), [sized.clone()], Int),
+                Overload::member("size", &[name, "size"].join("_"), [sized], Int),
+            ]
+        });
+    declarations.map(move |overload| {
+        overload
+            .doc("The number of bytes, items, entries or code points.")
+            .example("size('añb')", "3")
+            .unguarded()
+            .body(size.clone())
+    })
+}
