@@ -168,7 +168,7 @@ impl Cause {
 
     pub fn too_long(path: Path, limit: i64) -> Self {
         let detail = match limit {
-            ..0 => "value is too long".to_owned(),
+            ..=-1 => "value is too long".to_owned(),
             1 => "may not be more than 1 byte".to_owned(),
             _ => format!("may not be more than {limit} bytes"),
         };
@@ -177,7 +177,7 @@ impl Cause {
 
     pub fn too_many(path: Path, count: usize, limit: i64) -> Self {
         let detail = match limit {
-            ..0 => "has too many items".to_owned(),
+            ..=-1 => "has too many items".to_owned(),
             1 => "must have at most 1 item".to_owned(),
             _ => format!("must have at most {limit} items"),
         };

@@ -20,7 +20,7 @@ pub enum Subresource {
 }
 
 /// Everything about a write but its body.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     /// The stored object as JSON text, which makes the write an update.
     pub old: Option<&'a str>,
@@ -36,6 +36,8 @@ pub struct Request<'a> {
     pub want_admitted: bool,
     /// Fill in [`Verdict::runs`].
     pub want_runs: bool,
+    /// Asked now and then during a long rule. Once it says true, the object is refused.
+    pub interrupt: Option<&'a dyn Fn() -> bool>,
 }
 
 impl Default for Request<'_> {
@@ -49,6 +51,7 @@ impl Default for Request<'_> {
             want_stored: false,
             want_admitted: false,
             want_runs: false,
+            interrupt: None,
         }
     }
 }
@@ -65,6 +68,18 @@ pub struct Note {
 impl Note {
     pub fn new(path: Path, text: impl Into<String>) -> Self {
         Self { text: text.into(), path, rule: None }
+    }
+
+    /// Advice for what a schema asks and the server may not.
+    pub(crate) fn advising(cause: Cause) -> Self {
+        let note = Self::from(cause);
+        Self {
+            text: format!(
+                "{} (by the published schema, which can be stricter than the server)",
+                note.text
+            ),
+            ..note
+        }
     }
 }
 
@@ -118,6 +133,8 @@ pub struct Verdict {
     /// Present only for an allowed write, as admission comes after validation.
     pub admitted: Option<Admitted>,
     pub runs: Vec<RuleRun>,
+    /// Whether [`Request::interrupt`] cut the rules short.
+    pub interrupted: bool,
 }
 
 impl Verdict {

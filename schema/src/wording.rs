@@ -1,10 +1,152 @@
-//! JSON as the server's messages show it.
+//! Values as the server's messages show them, and the wording of earlier releases.
 
 use std::fmt::Write;
 
-use kcel_libs::go::JsonFloat;
-use kcel_value::Value;
+use kcel_libs::go::{Float, JsonFloat, Quoted};
+use kcel_value::{Kind, Release, Value};
 use serde_json::Value as Json;
+
+use crate::behaviour::Behaviour;
+use crate::cause::{Cause, Reason, Shown};
+
+impl Cause {
+    /// Rewords the cause as a release before 1.34 had it.
+    pub fn reword(&mut self, release: Release) {
+        let behaviour = Behaviour::of(release);
+        if behaviour.plain_wording {
+            return;
+        }
+        match &self.value {
+            Shown::Json(Json::Null) => self.value = "null".into(),
+            Shown::Json(value @ (Json::Array(_) | Json::Object(_))) => {
+                self.value = Shown::Verbatim(go_syntax(value));
+            }
+            _ => {}
+        }
+        if self.rule.is_some() || !matches!(self.reason, Reason::TooLong | Reason::TooMany) {
+            return;
+        }
+        if self.detail.ends_with(" 1 item") || self.detail.ends_with(" 1 byte") {
+            self.detail.push('s');
+        }
+        let limit = self
+            .detail
+            .strip_prefix("may not be more than ")
+            .and_then(|rest| rest.strip_suffix(" bytes"));
+        if let Some(limit) = limit.filter(|_| !behaviour.length_in_bytes) {
+            self.detail = match self.field.ends_with("metadata.annotations") {
+                true => format!("must have at most {limit} bytes"),
+                false => format!("may not be longer than {limit}"),
+            };
+        }
+    }
+}
+
+/// Go's `%#v` of decoded JSON.
+fn go_syntax(value: &Json) -> String {
+    match value {
+        Json::Null => "interface {}(nil)".to_owned(),
+        Json::String(text) => Quoted(text).to_string(),
+        Json::Array(items) => {
+            format!(
+                "[]interface {{}}{{{}}}",
+                items.iter().map(go_syntax).collect::<Vec<_>>().join(", ")
+            )
+        }
+        Json::Object(fields) => {
+            let fields =
+                fields.iter().map(|(name, field)| format!("{}:{}", Quoted(name), go_syntax(field)));
+            format!("map[string]interface {{}}{{{}}}", fields.collect::<Vec<_>>().join(", "))
+        }
+        Json::Bool(_) | Json::Number(_) => go_print(value),
+    }
+}
+
+/// Go's `%v` of decoded JSON.
+pub(crate) fn go_print(value: &Json) -> String {
+    match value {
+        Json::Null => "<nil>".to_owned(),
+        Json::String(text) => text.clone(),
+        Json::Number(number) if number.is_f64() => {
+            Float(number.as_f64().unwrap_or_default()).to_string()
+        }
+        Json::Array(items) => {
+            format!("[{}]", items.iter().map(go_print).collect::<Vec<_>>().join(" "))
+        }
+        Json::Object(fields) => {
+            let fields = fields.iter().map(|(name, field)| format!("{name}:{}", go_print(field)));
+            format!("map[{}]", fields.collect::<Vec<_>>().join(" "))
+        }
+        Json::Bool(_) | Json::Number(_) => value.to_string(),
+    }
+}
+
+/// Go's `%T` of decoded JSON.
+pub(crate) fn go_type(value: Value<'_>) -> &'static str {
+    match value.kind() {
+        Kind::Bool => "bool",
+        Kind::Int => "int64",
+        Kind::Double => "float64",
+        Kind::String => "string",
+        Kind::List => "[]interface {}",
+        Kind::Map | Kind::Object => "map[string]interface {}",
+        _ => "<nil>",
+    }
+}
+
+/// Why Go's `time.Parse` refuses `text` as a date, or with `clock` as an RFC 3339 time.
+pub(crate) fn time_error(text: &str, clock: bool) -> String {
+    // Each element of the layout, and for a number its name and range.
+    const PARTS: [(&str, &str, u32, u32); 11] = [
+        ("2006", "year", 0, 9999),
+        ("-", "", 0, 0),
+        ("01", "month", 1, 12),
+        ("-", "", 0, 0),
+        ("02", "day", 0, 99),
+        ("T", "", 0, 0),
+        ("15", "hour", 0, 23),
+        (":", "", 0, 0),
+        ("04", "minute", 0, 59),
+        (":", "", 0, 0),
+        ("05", "second", 0, 59),
+    ];
+    let (layout, parts) =
+        if clock { ("2006-01-02T15:04:05Z07:00", &PARTS[..]) } else { ("2006-01-02", &PARTS[..5]) };
+    let opening = format!("parsing time {}", Quoted(text));
+    let cannot = |rest, part| {
+        format!("{opening} as \"{layout}\": cannot parse {} as \"{part}\"", Quoted(rest))
+    };
+    let mut rest = text;
+    for &(part, name, least, most) in parts {
+        let Some((head, tail)) = rest.split_at_checked(part.len()) else {
+            return cannot(rest, part);
+        };
+        match head.parse::<u32>() {
+            _ if name.is_empty() && head == part => {}
+            Ok(number) if !name.is_empty() && !head.starts_with('+') => {
+                if !(least..=most).contains(&number) {
+                    return format!("{opening}: {name} out of range");
+                }
+            }
+            _ => return cannot(rest, part),
+        }
+        rest = tail;
+    }
+    if clock {
+        if let Some(fraction) = rest.strip_prefix(['.', ',']) {
+            rest = fraction.trim_start_matches(|c: char| c.is_ascii_digit());
+        }
+        let offset = rest.strip_prefix(['+', '-']).filter(|offset| offset.get(2..3) == Some(":"));
+        match rest.strip_prefix('Z').or_else(|| offset?.get(5..)) {
+            Some(tail) => rest = tail,
+            None => return cannot(rest, "Z07:00"),
+        }
+    }
+    match rest {
+        "" => format!("{opening}: day out of range"),
+        _ => format!("{opening}: extra text: {}", Quoted(rest)),
+    }
+}
 
 /// Go's `json.Marshal`: keys sorted, HTML escaped, whole floats without a fraction.
 pub fn marshal(value: &Json) -> String {
@@ -13,7 +155,12 @@ pub fn marshal(value: &Json) -> String {
     out
 }
 
-/// A decoded value as a tree. What has no JSON form is written as `string()` would.
+/// A decoded value as JSON text, in which a double stays one.
+pub(crate) fn to_text(value: Value<'_>) -> String {
+    serde_json::to_string(&kcel_value::Json::new(value)).unwrap_or_default()
+}
+
+/// A decoded value as a tree.
 pub(crate) fn to_json(value: Value<'_>) -> Json {
     serde_json::to_value(kcel_value::Json::new(value)).unwrap_or_default()
 }

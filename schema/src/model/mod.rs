@@ -145,6 +145,14 @@ pub struct ComputedDefault {
     pub source: usize,
 }
 
+impl Rule {
+    /// What the server's errors call it: its message, or else its expression.
+    pub fn label(&self) -> &str {
+        let texts = [&self.message, &self.rule, &self.for_each, &self.message_expression];
+        texts.into_iter().find(|text| !text.is_empty()).map_or("", |text| text.trim())
+    }
+}
+
 impl Schema {
     /// The schema of a map's values.
     pub fn additional_schema(&self) -> Option<&Schema> {
@@ -156,6 +164,11 @@ impl Schema {
 
     pub fn preserves_unknown_fields(&self) -> bool {
         self.preserve_unknown_fields == Some(true)
+    }
+
+    /// Whether the node itself has rules, variables or computed defaults.
+    pub fn has_expressions(&self) -> bool {
+        !(self.rules.is_empty() && self.variables.is_empty() && self.computed_defaults.is_empty())
     }
 
     /// The schemas of properties, items and map values.

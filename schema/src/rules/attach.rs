@@ -1,0 +1,272 @@
+//! Giving the nodes of a schema their compiled expressions.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use kcel_value::{Layout, LayoutKind, Release, escape};
+
+use super::{
+    CompiledRule, NodeRules, PlannedDefault, PlannedRule, PlannedVariable, Problem, RuleError,
+    RuleInfo, RuleScope, Variables,
+};
+use crate::cause::{Reason, RuleId};
+use crate::cel_type::CelType;
+use crate::field_path::resolve_field_path;
+use crate::model::{Rule, Schema};
+use crate::node::{Node, Others};
+use crate::path::Path;
+
+/// The rules of a schema, parents first and properties in order of name.
+#[derive(Default)]
+pub(crate) struct Attached {
+    pub rules: Vec<RuleInfo>,
+    pub problems: Vec<Problem>,
+}
+
+pub(crate) fn attach(
+    root: &mut Node,
+    schema: &Schema,
+    is_resource: bool,
+    release: Release,
+) -> Attached {
+    let mut attacher = Attacher {
+        release,
+        attached: Attached::default(),
+        compiled: HashMap::new(),
+        at: String::new(),
+    };
+    if schema.any(&Schema::has_expressions) {
+        attacher.node(root, schema, CelType::of(schema, is_resource), None, false);
+    }
+    attacher.attached
+}
+
+/// What a rule compiles to depends on: the shape of `self`, two options and its expressions.
+type Key<'s> = (u64, bool, bool, [&'s str; 5]);
+
+struct Attacher<'s> {
+    release: Release,
+    attached: Attached,
+    /// Generated CRDs repeat a rule wherever its Go type is used.
+    compiled: HashMap<Key<'s>, Arc<CompiledRule>>,
+    at: String,
+}
+
+impl<'s> Attacher<'s> {
+    /// A `hidden` node is one that the type of the node above leaves out. The server's walk does
+    /// not go there, so its stock rules never run.
+    fn node(
+        &mut self,
+        node: &mut Node,
+        schema: &'s Schema,
+        known: Option<Arc<CelType>>,
+        above: Option<&RuleScope>,
+        hidden: bool,
+    ) {
+        let self_type = known.or_else(|| {
+            let name = format!("selfType.{}", self.at);
+            schema
+                .has_expressions()
+                .then(|| CelType::named(schema, schema.embedded_resource, &name))
+                .flatten()
+        });
+        let mut rules = Box::<NodeRules>::default();
+        let own = schema
+            .has_expressions()
+            .then(|| self.expressions(&mut rules, schema, self_type.clone(), above, hidden))
+            .flatten();
+        let (scope, length) = (own.as_deref().or(above), self.at.len());
+
+        let mut fields = Vec::new();
+        for (name, property) in &schema.properties {
+            let Some(slot) = node.slot(name) else { continue };
+            let (known, left_out) = match escape::escape(name) {
+                Some(escaped) => {
+                    let known = self_type.as_ref().and_then(|object| object.fields.get(&*escaped));
+                    (known.cloned(), known.is_none())
+                }
+                None => (
+                    CelType::named(
+                        property,
+                        property.embedded_resource,
+                        &format!("selfType.{}.{name}", self.at),
+                    ),
+                    false,
+                ),
+            };
+            self.at.extend([if length == 0 { "" } else { "." }, name]);
+            self.node(&mut node.fields[slot], property, known, scope, hidden || left_out);
+            self.at.truncate(length);
+            fields.extend(rules.leads_to(&node.fields[slot]).then_some(slot));
+        }
+        rules.fields = fields.into();
+
+        let element = self_type.and_then(|collection| collection.element.clone());
+        self.at.push_str("[*]");
+        if let (Some(items), Some(schema)) = (&mut node.items, &schema.items) {
+            self.node(items, schema, element.clone(), scope, hidden);
+            rules.in_items = rules.leads_to(items);
+        }
+        if let (Others::Values(values), Some(schema)) =
+            (&mut node.others, schema.additional_schema())
+        {
+            self.node(values, schema, element, scope, hidden);
+            rules.in_values = rules.leads_to(values);
+        }
+        self.at.truncate(length);
+
+        let leads_on = !rules.fields.is_empty() || rules.in_items || rules.in_values;
+        let has_own =
+            !rules.rules.is_empty() || !rules.defaults.is_empty() || rules.variables.is_some();
+        node.rules = (leads_on || has_own).then_some(rules);
+    }
+
+    /// Compiles a node's own expressions, and gives their scope.
+    #[inline(never)]
+    fn expressions(
+        &mut self,
+        rules: &mut NodeRules,
+        schema: &'s Schema,
+        self_type: Option<Arc<CelType>>,
+        above: Option<&RuleScope>,
+        hidden: bool,
+    ) -> Option<Box<RuleScope>> {
+        let mut scope = self_type.map(|self_type| match above {
+            Some(above) => above.below(self_type),
+            None => RuleScope::new(self.release, self_type),
+        });
+        let untyped = |keyword| {
+            let detail = format!(
+                "rule declared on schema that does not support validation rules type: '{}'",
+                schema.type_name
+            );
+            RuleError::plain(keyword, detail)
+        };
+
+        let mut declared = Vec::new();
+        for variable in &schema.variables {
+            let Some(scope) = &mut scope else {
+                self.problem(&variable.location, variable.source, &untyped("expression"));
+                continue;
+            };
+            let (earlier, count) = (
+                scope.variable_names().position(|name| name == variable.name),
+                scope.variable_names().count(),
+            );
+            let expression = scope.declare(variable).map_err(|error| {
+                self.problem(&variable.location, variable.source, &error);
+                format!("variable {:?} does not compile: {}", variable.name, error.detail)
+            });
+            declared.push(PlannedVariable {
+                slot: earlier.unwrap_or(count),
+                shadows: earlier.is_some(),
+                expression,
+            });
+        }
+        rules.variables = scope.as_ref().filter(|_| !declared.is_empty()).map(|scope| Variables {
+            layout: Layout::new(LayoutKind::Plain, scope.variable_names()),
+            declared: declared.into(),
+        });
+
+        let defaults = schema.computed_defaults.iter().map(|default| {
+            let expression = match &scope {
+                _ if !schema.properties.contains_key(&default.field) => Err(RuleError::plain(
+                    "field",
+                    format!("the schema has no property {:?}", default.field),
+                )),
+                Some(scope) => scope.compile_default(default),
+                None => Err(untyped("expression")),
+            };
+            let expression = expression
+                .inspect_err(|error| self.problem(&default.location, default.source, error));
+            PlannedDefault { field: default.field.clone(), expression }
+        });
+        rules.defaults = defaults.collect();
+        rules.computes_defaults = !rules.defaults.is_empty();
+
+        let planned = schema.rules.iter().filter_map(|rule| {
+            let compiled = match &scope {
+                Some(scope) => self.compile(scope, rule),
+                None => Arc::new(CompiledRule {
+                    error: Some(untyped("rule")),
+                    ..CompiledRule::default()
+                }),
+            };
+            let planned = self.plan(rule, compiled, schema);
+            (rule.extensions || !hidden).then_some(planned)
+        });
+        rules.rules = planned.collect();
+        scope.map(Box::new)
+    }
+
+    fn compile(&mut self, scope: &RuleScope, rule: &'s Rule) -> Arc<CompiledRule> {
+        let sources = [
+            &rule.rule,
+            &rule.message_expression,
+            &rule.for_each,
+            &rule.field_expression,
+            &rule.value_expression,
+        ];
+        let key = (
+            scope.self_type().fingerprint,
+            rule.extensions,
+            rule.optional_old_self == Some(true),
+            sources.map(String::as_str),
+        );
+        if let Some(compiled) = self.compiled.get(&key) {
+            return compiled.clone();
+        }
+        let compiled = Arc::new(scope.compile(rule));
+        // The key says nothing of the variables' types.
+        if compiled.error.is_none()
+            && !sources.iter().any(|source| rule.extensions && source.contains("variables"))
+        {
+            self.compiled.insert(key, compiled.clone());
+        }
+        compiled
+    }
+
+    fn plan(&mut self, rule: &Rule, compiled: Arc<CompiledRule>, schema: &Schema) -> PlannedRule {
+        let id = RuleId(self.attached.rules.len());
+        self.attached.rules.push(RuleInfo {
+            rule: rule.clone(),
+            at: self.at.clone(),
+            error: compiled.error.clone(),
+        });
+        compiled.error.iter().for_each(|error| self.problem(&rule.location, rule.source, error));
+        let optional_old_self = rule.optional_old_self == Some(true);
+        PlannedRule {
+            id,
+            reason: rule
+                .reason
+                .as_ref()
+                .and_then(|name| Reason::of_rule(name, rule.extensions))
+                .unwrap_or(Reason::Invalid),
+            field_path: resolve_field_path(schema, &rule.field_path)
+                .ok()
+                .filter(|path| !path.is_root()),
+            optional_old_self,
+            is_plain: compiled.error.is_none()
+                && compiled.for_each.is_none()
+                && !compiled.uses_old_self
+                && !optional_old_self,
+            compiled,
+        }
+    }
+
+    fn problem(&mut self, location: &Path, source: usize, error: &RuleError) {
+        self.attached.problems.push(Problem {
+            location: location.clone(),
+            source,
+            error: error.clone(),
+        });
+    }
+}
+
+impl NodeRules {
+    /// Whether there is anything to do in `child`.
+    fn leads_to(&mut self, child: &Node) -> bool {
+        self.computes_defaults |= child.rules.as_ref().is_some_and(|rules| rules.computes_defaults);
+        child.rules.is_some()
+    }
+}

@@ -1,0 +1,188 @@
+//! The errors of a rule that does not hold: their messages, field and value.
+
+use kcel_libs::go::{Printed, Quoted};
+use kcel_runtime::FailureKind;
+use kcel_value::Value;
+
+use super::run::{OUT_OF_BUDGET, Place, Run, Stop};
+use super::{Expression, Inputs, PlannedRule, input};
+use crate::cause::{Cause, Reason, RuleSite, Shown};
+use crate::field_path::parse_field;
+use crate::model::Rule;
+use crate::path::Path;
+use crate::verdict::RuleOutcome;
+use crate::wording::to_json;
+
+const MAX_MESSAGE_BYTES: usize = 5 << 10;
+
+/// Why no further rule will run.
+struct Spent(String);
+
+impl<'a> Run<'_, 'a> {
+    pub(super) fn failed(
+        &mut self,
+        rule: &'a PlannedRule,
+        place: &Place<'_, 'a>,
+        inputs: &Inputs<'a>,
+    ) -> Result<RuleOutcome, Stop> {
+        let (compiled, written) = (&*rule.compiled, &self.infos[rule.id.0].rule);
+        let mut inputs = *inputs;
+        if rule.optional_old_self && !written.extensions {
+            // The server gives a `messageExpression` the bare value, whatever its declared type.
+            inputs[input::OLD_SELF] =
+                inputs[input::OLD_SELF].as_optional().flatten().unwrap_or(Value::ABSENT);
+        }
+        let sees_old_self = place
+            .node
+            .rules
+            .iter()
+            .flat_map(|rules| &rules.rules)
+            .any(|rule| rule.compiled.uses_old_self);
+        if !sees_old_self && !written.extensions {
+            inputs[input::OLD_SELF] = Value::ABSENT;
+        }
+
+        let mut details = Vec::new();
+        match self.evaluate(&compiled.message, "messageExpression", &inputs) {
+            Err(spent) => return Err(self.give_up(rule, place, spent)),
+            Ok(Some(result)) => details.extend(messages(result)),
+            Ok(None) if compiled.rule.is_none() && compiled.message.is_some() => {
+                return self.evaluation_error(rule, place);
+            }
+            Ok(None) => {}
+        }
+        // Without a `rule`, the messages are the test.
+        if compiled.rule.is_none() && compiled.message.is_some() && details.is_empty() {
+            return Ok(RuleOutcome::Passed);
+        }
+        if !written.extensions {
+            details.retain(|detail| detail.len() <= MAX_MESSAGE_BYTES && !detail.contains('\n'));
+        }
+        let fallback = self.fallback(rule, written);
+        if details.is_empty() {
+            details.push(&fallback);
+        }
+        let cause =
+            self.cause(rule, place, &inputs).map_err(|spent| self.give_up(rule, place, spent))?;
+        for detail in details {
+            // `field.Duplicate` takes no message.
+            let detail = if rule.reason == Reason::Duplicate { "" } else { detail };
+            if !self.afford_error(written, detail) {
+                return Err(self.give_up(
+                    rule,
+                    place,
+                    Spent(format!("validation {OUT_OF_BUDGET}")),
+                ));
+            }
+            self.add(rule, place, Cause { detail: detail.to_owned(), ..cause.clone() });
+        }
+        Ok(RuleOutcome::Failed)
+    }
+
+    /// `None` if there is no such expression, or if it ends in an error.
+    fn evaluate(
+        &mut self,
+        expression: &'a Option<Expression>,
+        keyword: &str,
+        inputs: &Inputs<'a>,
+    ) -> Result<Option<Value<'a>>, Spent> {
+        let Some(expression) = expression else { return Ok(None) };
+        let result = expression.program.evaluate(&mut self.cx, inputs);
+        if !self.afford() {
+            return Err(Spent(format!("{keyword} evaluation {OUT_OF_BUDGET}")));
+        }
+        if result.is_err() && self.cx.failure().kind != FailureKind::Error {
+            let source = Quoted(&expression.checked.ast().source);
+            return Err(Spent(format!(
+                "no further validation rules will be run due to call cost exceeds limit for {keyword}: {source}"
+            )));
+        }
+        Ok(result.ok())
+    }
+
+    fn fallback(&self, rule: &PlannedRule, written: &Rule) -> String {
+        let is_added =
+            written.reason.as_ref().is_some_and(|name| Reason::of_rule(name, false).is_none());
+        let speaks_for_itself = rule.reason != Reason::Invalid
+            && (self.settings.native || is_added || rule.compiled.rule.is_none());
+        match written.message.as_str() {
+            "" if speaks_for_itself => String::new(),
+            "" => format!("failed rule: {}", written.label()),
+            message => message.trim().to_owned(),
+        }
+    }
+
+    /// The error without its message.
+    fn cause(
+        &mut self,
+        rule: &'a PlannedRule,
+        place: &Place<'_, 'a>,
+        inputs: &Inputs<'a>,
+    ) -> Result<Cause, Spent> {
+        let mut cause = self.blank(rule, place);
+        if let Some(field) =
+            self.evaluate(&rule.compiled.field, "fieldExpression", inputs)?.and_then(Value::as_str)
+        {
+            // Each `^` goes up a step, to a field that may be only the server's name for this one.
+            let (mut start, rest) = (self.path(place), field.trim_start_matches('^'));
+            (rest.len()..field.len()).for_each(|_| _ = start.pop());
+            let path = start.join(&parse_field(rest));
+            cause.field = path.to_string();
+            if rest.len() == field.len() {
+                cause.path = path;
+            }
+        }
+        let is_composite = matches!(&*place.node.type_name, "object" | "array");
+        cause.value = match self.evaluate(&rule.compiled.value, "valueExpression", inputs)? {
+            Some(value) if value.is_identical(Value::NONE) => Shown::Nothing,
+            Some(value) => {
+                let json =
+                    kcel_value::Json::with_text(value, |value| Some(Printed(value).to_string()));
+                serde_json::to_value(json).map_or(Shown::Nothing, Shown::Json)
+            }
+            None if !self.settings.shows_values => cause.value,
+            None if is_composite => Shown::Nothing,
+            None => Shown::Json(to_json(place.value)),
+        };
+        Ok(Cause { reason: rule.reason, ..cause })
+    }
+
+    /// An invalid value at the rule's `fieldPath`.
+    fn blank(&self, rule: &PlannedRule, place: &Place<'_, 'a>) -> Cause {
+        let at = self.path(place);
+        let path = at.join(rule.field_path.as_ref().unwrap_or(&Path::root()));
+        // The server appends the whole `fieldPath` as one name, so a key comes out as `map.[key]`.
+        let field = rule
+            .field_path
+            .as_ref()
+            .map_or_else(|| at.to_string(), |tail| at.field(tail.to_string()).to_string());
+        Cause {
+            field,
+            rule: Some(RuleSite { rule: rule.id, at }),
+            ..Cause::invalid(path, &*place.node.type_name, "")
+        }
+    }
+
+    fn give_up(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>, Spent(detail): Spent) -> Stop {
+        self.add(rule, place, Cause { detail, ..self.blank(rule, place) });
+        Stop
+    }
+
+    /// A rule that reads `oldSelf` or a variable depends on more than its value, so it is never forgiven.
+    fn add(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>, cause: Cause) {
+        let may_ratchet =
+            self.settings.ratchets && !rule.compiled.uses_old_self && !rule.compiled.uses_variables;
+        if self.infos[rule.id.0].rule.warning || may_ratchet && place.is_forgiven(self.cx.arena()) {
+            self.verdict.warnings.push(cause.into());
+        } else {
+            self.verdict.causes.push(cause);
+        }
+    }
+}
+
+/// The messages in a string or a list, either of which may be optional. Blank ones do not count.
+fn messages(result: Value<'_>) -> impl Iterator<Item = &str> {
+    let result = result.as_optional().flatten().unwrap_or(result);
+    let all = result.as_items().into_iter().flatten().copied().chain([result]);
+    all.filter_map(Value::as_str).map(str::trim).filter(|message| !message.is_empty())
+}

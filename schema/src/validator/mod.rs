@@ -1,0 +1,263 @@
+//! One version of a kind, compiled: what the server does with a write to it, in order.
+
+mod inspect;
+mod prepare;
+mod reply;
+
+use std::sync::{Arc, OnceLock};
+
+use kcel_value::{Arena, Release};
+
+use crate::behaviour::Behaviour;
+use crate::cause::{Cause, Reason};
+use crate::cel_type::MAX_REQUEST_BYTES;
+use crate::check::{self, metadata, scale};
+use crate::definition::{Decoding, Definition, Version};
+use crate::formats::NameFormat;
+use crate::model::Schema;
+use crate::node::{Builder, Node};
+use crate::path::{Path, Trail};
+use crate::rules::{self, Attached, Problem, RuleInfo, Run, Settings};
+use crate::verdict::{Note, Request, Verdict};
+pub use inspect::Bound;
+pub use prepare::Decoded;
+
+/// Immutable, and shared freely between threads.
+pub struct Validator {
+    definition: Arc<Definition>,
+    index: usize,
+    release: Release,
+    behaviour: Behaviour,
+    api_version: String,
+    deprecation: Option<String>,
+    name_format: NameFormat,
+    root: Box<Node>,
+    attached: Attached,
+    /// The storage version, if it is another: only the reply needs it.
+    storage: OnceLock<Option<Box<Node>>>,
+}
+
+/// Memory that one thread reuses from object to object.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    arena: Arena,
+}
+
+/// For a version that has no schema.
+fn anything() -> Schema {
+    Schema { type_name: "object".into(), preserve_unknown_fields: Some(true), ..Schema::default() }
+}
+
+impl Validator {
+    /// Compiles a version of a kind, served or not, with every rule checked and planned.
+    pub fn new(definition: Arc<Definition>, version: &str, release: Release) -> Option<Self> {
+        let index = definition.versions.iter().position(|known| known.name == version)?;
+        Some(Self::of_version(definition, index, release))
+    }
+
+    pub(crate) fn of_version(definition: Arc<Definition>, index: usize, release: Release) -> Self {
+        let (version, anything) = (&definition.versions[index], anything());
+        let schema = version.schema.as_ref().unwrap_or(&anything);
+        let mut root = Builder::new(release).resource(schema);
+        let attached = rules::attach(&mut root, schema, true, release);
+        Self {
+            api_version: definition.api_version(version),
+            deprecation: definition.deprecation_warning(version),
+            name_format: NameFormat::named(&definition.name_format)
+                .unwrap_or(NameFormat::SUBDOMAIN),
+            behaviour: Behaviour::of(release),
+            storage: OnceLock::new(),
+            definition,
+            index,
+            release,
+            root,
+            attached,
+        }
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    pub fn version(&self) -> &Version {
+        &self.definition.versions[self.index]
+    }
+
+    /// Every rule, by [`RuleId`](crate::RuleId): parents first, and properties in order of name.
+    pub fn rules(&self) -> &[RuleInfo] {
+        &self.attached.rules
+    }
+
+    /// The expressions that do not compile. Each fails only the objects that reach it.
+    pub fn problems(&self) -> &[Problem] {
+        &self.attached.problems
+    }
+
+    /// The server's answer to a write whose body is `json`.
+    pub fn validate(&self, scratch: &mut Scratch, json: &str, request: &Request<'_>) -> Verdict {
+        scratch.arena.reset();
+        let (arena, mut verdict) = (&scratch.arena, Verdict::default());
+        if let Some(text) = &self.deprecation {
+            verdict.warnings.push(Note::new(Path::of(&["apiVersion"]), text));
+        }
+        if json.len() as u64 > MAX_REQUEST_BYTES {
+            verdict.advice.push(Note::new(
+                Path::root(),
+                "the object is over 3 MiB, the most that a server reads",
+            ));
+        }
+        match self.prepare(arena, json, request, &mut verdict) {
+            Ok(write) => self.judge(&write, request, arena, &mut verdict),
+            Err(cause) => verdict.causes = vec![*cause],
+        }
+        verdict.causes.iter_mut().for_each(|cause| cause.reword(self.release));
+        verdict.trim_warnings();
+        verdict
+    }
+
+    /// Prunes and defaults a new object, for [`Validator::run_rules`].
+    pub fn decode<'a>(
+        &'a self,
+        arena: &'a Arena,
+        json: &'a str,
+    ) -> Result<Decoded<'a>, Box<Cause>> {
+        self.prepare(arena, json, &Request::default(), &mut Verdict::default())
+    }
+
+    /// The rules alone, whatever else is wrong with the object.
+    pub fn run_rules(&self, scratch: &mut Scratch, decoded: &Decoded<'_>) -> Verdict {
+        scratch.arena.reset();
+        let mut verdict = Verdict::default();
+        self.rules_on(decoded, Settings::default(), None, &scratch.arena, &mut verdict);
+        verdict
+    }
+
+    fn is_native(&self) -> bool {
+        self.definition.decoding == Decoding::Native
+    }
+
+    fn judge<'a>(
+        &'a self,
+        write: &Decoded<'a>,
+        request: &Request<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        let (meta, old_meta) = (write.meta(), write.old_meta());
+        let mut check = metadata::Check {
+            at: &Trail::ROOT.field("metadata"),
+            release: self.release,
+            causes: &mut verdict.causes,
+        };
+        match old_meta {
+            None => check.created(meta, self.definition.namespaced, self.name_format),
+            Some(old) => check.updated(meta, old),
+        }
+
+        let ratchets = !self.is_native() && (!write.to_status || self.behaviour.status_ratchets);
+        let is_suspect =
+            write.flags.suspect || !check::passes_locally(&self.root, write.object, arena);
+        if is_suspect {
+            self.check_keywords(write, ratchets, arena, verdict);
+        }
+        if let Some(paths) = &self.version().scale {
+            if !write.to_status {
+                scale::spec(paths, write.object, &mut verdict.causes);
+            }
+            scale::status(paths, write.object, &mut verdict.causes);
+        }
+        if is_suspect {
+            self.check_collections(write, arena, verdict);
+        }
+
+        if self.is_native()
+            && let Some(cause) =
+                verdict.causes.iter().find(|cause| cause.reason == Reason::TypeInvalid)
+        {
+            verdict.causes = vec![self.undecodable(cause.path.clone(), &cause.detail)];
+            return;
+        }
+        let blocked =
+            !self.is_native() && verdict.causes.iter().any(|cause| cause.reason.blocks_rules());
+        if blocked && self.rules().iter().any(|info| !info.rule.always) {
+            let detail = "some validation rules were not checked because the object was invalid; \
+                correct the existing errors to complete validation";
+            verdict.causes.push(Cause::invalid(Path::root(), serde_json::Value::Null, detail));
+        }
+        if !blocked || self.rules().iter().any(|info| info.rule.always) {
+            let settings = Settings {
+                ratchets,
+                blocked,
+                records_runs: request.want_runs,
+                ..Settings::default()
+            };
+            self.rules_on(write, settings, request.interrupt, arena, verdict);
+        }
+
+        if verdict.is_allowed() {
+            if !write.to_status {
+                metadata::finalizer_warnings(meta, old_meta, self.release, &mut verdict.warnings);
+            }
+            verdict.admitted = request.want_admitted.then(|| self.admitted(write, arena));
+            verdict.stored = request.want_stored.then(|| self.stored(write, arena));
+        }
+    }
+
+    /// A write to `status` is held to the schema of `status` alone.
+    #[cold]
+    fn check_keywords<'a>(
+        &self,
+        write: &Decoded<'a>,
+        ratchets: bool,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        let old = write.old.filter(|_| ratchets);
+        if !write.to_status {
+            check::report(&self.root, write.object, old, &Path::root(), arena, verdict);
+        } else if let Some((node, status)) =
+            self.root.property("status").zip(write.object.field("status"))
+        {
+            check::report(
+                node,
+                status,
+                old.and_then(|old| old.field("status")),
+                &Path::of(&["status"]),
+                arena,
+                verdict,
+            );
+        }
+    }
+
+    /// One repeated item anywhere in the stored object forgives all of them in the new one.
+    #[cold]
+    fn check_collections<'a>(&self, write: &Decoded<'a>, arena: &'a Arena, verdict: &mut Verdict) {
+        if !write.to_status {
+            check::embedded_resources(&self.root, write.object, self.release, &mut verdict.causes);
+        }
+        let mut found = check::list_types(&self.root, write.object, arena);
+        let old = write.old.filter(|_| !found.is_allowed() && !self.is_native());
+        if old.is_none_or(|old| check::list_types(&self.root, old, arena).is_allowed()) {
+            verdict.causes.append(&mut found.causes);
+        }
+        verdict.advice.append(&mut found.advice);
+    }
+
+    #[inline]
+    fn rules_on<'a>(
+        &'a self,
+        write: &Decoded<'a>,
+        settings: Settings,
+        interrupt: Option<&'a dyn Fn() -> bool>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        let native = self.is_native();
+        let shows_values = self.behaviour.rules_show_values || native;
+        let settings =
+            Settings { converts: write.flags.converts, native, shows_values, ..settings };
+        Run::new(arena, settings, self.rules(), &Path::root(), verdict)
+            .interrupted_by(interrupt)
+            .all(&self.root, write.object, write.old);
+    }
+}
