@@ -1,8 +1,11 @@
 //! Every function of the language: CEL's standard ones, Kubernetes', and kcel's additions.
 
+mod additions;
+pub mod authorization;
 pub mod cost;
 mod ext;
 pub mod go;
+mod kubernetes;
 pub mod names;
 pub mod net;
 mod path;
@@ -60,6 +63,7 @@ impl Target {
             standard::functions(server),
             standard::time::library(),
         ];
+        libraries.extend(kubernetes::libraries(server, self.extensions));
         libraries.extend([
             ext::optionals::library(self.with_cel_go_of(33)),
             ext::strings::library(server),
@@ -71,6 +75,7 @@ impl Target {
             ext::math::library(),
             ext::encoders::library(),
         ]);
+        libraries.extend(additions::libraries());
         libraries
     }
 
@@ -90,6 +95,9 @@ impl Target {
         let mut environment = Environment::default();
         environment.declarations.options =
             Options { cross_type_numeric_comparisons: true, homogeneous_literals: true };
+        if self.extensions {
+            environment.declarations.add_yielding_namespace("path");
+        }
         for library in self.libraries() {
             environment.add_library(library, self.libraries, self.extensions);
         }

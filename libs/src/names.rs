@@ -2,6 +2,9 @@
 
 use kcel_value::Release;
 
+use crate::additions::formats::ADDED;
+use crate::kubernetes::format::NAME_FORMATS;
+
 /// Lists what is wrong with a name, in the words of a release.
 pub type Validator = fn(&str, Release) -> Vec<String>;
 
@@ -82,7 +85,7 @@ fn length_faults(name: &[u8], limit: usize, unit: &str) -> Vec<String> {
     fault_if(name.len() > limit, || format!("must be no more than {limit} {unit}"))
 }
 
-fn fault_if(wrong: bool, message: impl FnOnce() -> String) -> Vec<String> {
+pub(crate) fn fault_if(wrong: bool, message: impl FnOnce() -> String) -> Vec<String> {
     if wrong { vec![message()] } else { Vec::new() }
 }
 
@@ -356,37 +359,9 @@ pub fn path_segment_name_prefix(prefix: &str, _: Release) -> Vec<String> {
     present.map(|forbidden| format!("may not contain '{forbidden}'")).collect()
 }
 
-/// The name formats of Kubernetes' CEL library, with the length of the regular expression that
-/// prices each.
-pub(crate) const STOCK: [(&str, Validator, u32); 8] = [
-    ("dns1123Label", dns1123_label, 30),
-    ("dns1123Subdomain", dns1123_subdomain, 60),
-    ("dns1035Label", dns1035_label, 30),
-    ("qualifiedName", qualified_name, 60),
-    ("dns1123LabelPrefix", dns1123_label_prefix, 30),
-    ("dns1123SubdomainPrefix", dns1123_subdomain_prefix, 60),
-    ("dns1035LabelPrefix", dns1035_label_prefix, 30),
-    ("labelValue", label_value, 40),
-];
-
-/// The name formats that kcel adds.
-pub(crate) const ADDED: [(&str, Validator); 11] = [
-    ("portName", port_name),
-    ("envVarName", env_var_name),
-    ("relaxedEnvVarName", relaxed_env_var_name),
-    ("configMapKey", config_map_key),
-    ("cIdentifier", c_identifier),
-    ("httpHeaderName", http_header_name),
-    ("pathSegmentName", path_segment_name),
-    ("pathSegmentNamePrefix", path_segment_name_prefix),
-    ("dns1123SubdomainWithUnderscore", dns1123_subdomain_with_underscore),
-    ("wildcardDns1123Subdomain", wildcard_dns1123_subdomain),
-    ("percent", percent),
-];
-
 /// Every name format, as rules spell it. As a schema's `format`, each is an addition.
 pub fn all() -> impl Iterator<Item = (&'static str, Validator)> {
-    STOCK.into_iter().map(|(name, validator, _)| (name, validator)).chain(ADDED)
+    NAME_FORMATS.iter().chain(&ADDED).map(|format| (format.name, format.validate))
 }
 
 /// The name format that a schema's `format` asks for: `portName`, or `port-name`.

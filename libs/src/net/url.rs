@@ -17,17 +17,34 @@ use crate::go::{Quoted, QuotedBytes};
 /// `URL.Query` gives nothing at all for more.
 const MAX_QUERY_PARAMETERS: usize = 10_000;
 
-/// The parts of a valid URL, still encoded.
+/// A valid URL.
+pub type Url<'t> = Parts<&'t str>;
+
+/// The parts of a URL, still encoded.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Url<'t> {
-    scheme: &'t str,
+pub struct Parts<T> {
+    scheme: T,
     /// What follows the scheme if it does not start with a slash, as in `mailto:a@b`.
-    opaque: &'t str,
-    user: Option<&'t str>,
-    host: Option<&'t str>,
-    path: &'t str,
-    query: Option<&'t str>,
-    fragment: &'t str,
+    opaque: T,
+    user: Option<T>,
+    host: Option<T>,
+    path: T,
+    query: Option<T>,
+    fragment: T,
+}
+
+impl<T> Parts<T> {
+    pub(crate) fn map<U>(self, convert: impl Fn(T) -> U + Copy) -> Parts<U> {
+        Parts {
+            scheme: convert(self.scheme),
+            opaque: convert(self.opaque),
+            user: self.user.map(convert),
+            host: self.host.map(convert),
+            path: convert(self.path),
+            query: self.query.map(convert),
+            fragment: convert(self.fragment),
+        }
+    }
 }
 
 /// A text that is not a URL. It displays as Go's error does.

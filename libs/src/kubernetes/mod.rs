@@ -1,0 +1,32 @@
+//! The libraries of k8s.io/apiserver, one file each.
+
+pub(crate) mod authorizer;
+mod cidr;
+pub(crate) mod format;
+mod ip;
+mod lists;
+mod opaque;
+pub(crate) mod quantity;
+mod regex;
+mod semver;
+mod url;
+
+use kcel_runtime::Library;
+use kcel_value::Release;
+
+pub(crate) use opaque::string;
+
+/// They behave as in `release`.
+pub(crate) fn libraries(release: Release, extensions: bool) -> [Library; 9] {
+    [
+        regex::library(release),
+        lists::library(),
+        url::library(release),
+        authorizer::library(),
+        quantity::library(release),
+        ip::library(release),
+        cidr::library(release),
+        format::library(release, extensions),
+        semver::library(release),
+    ]
+}

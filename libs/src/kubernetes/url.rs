@@ -1,0 +1,104 @@
+//! Kubernetes' URL library.
+
+use std::borrow::Cow;
+
+use kcel_runtime::{Availability, Call, Library, Outcome, Overload};
+use kcel_value::{Opaque, OpaqueClass, Release, Type, Value, ValueSet};
+
+use super::opaque::{Span, argument, string};
+use crate::cost::{self, ResultSize};
+use crate::net::url::{Parts, Url, check_request_uri};
+
+const URL_TYPE: Type = Type::Opaque(URL.name);
+const SIZE_ESTIMATED_SINCE: Release = Release::v1(32);
+
+/// The data is where each part lies; `parts` is the text.
+static URL: OpaqueClass = OpaqueClass {
+    name: "kubernetes.URL",
+    equal: |url, other| Some(text(url) == text(other.as_opaque_of(url.class)?)),
+    hash: |url, state| state.write(text(url).as_bytes()),
+    text,
+    size: None,
+};
+
+fn read<'a>(opaque: &Opaque<'a>) -> Option<Url<'a>> {
+    let text = opaque.parts.as_str()?;
+    Some(opaque.data::<Parts<Span>>()?.map(|span| span.within(text)))
+}
+
+fn text(opaque: &Opaque<'_>) -> String {
+    read(opaque).unwrap_or_default().to_string()
+}
+
+fn parse<'a>(call: &mut Call<'_, 'a>, release: Release) -> Outcome<'a> {
+    let text = call.string(0)?;
+    let url = Url::parse(text, release).map_err(|error| {
+        call.fail(format_args!("URL parse error during conversion from string: {error}"))
+    })?;
+    Ok(call.arena().opaque(&URL, url.map(|part| Span::of(part, text)), call.arg(0)))
+}
+
+fn query<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
+    let arena = call.arena();
+    let (mut keys, mut lists) = (ValueSet::new(arena), arena.vec(0));
+    for (key, value) in argument(call, 0, read)?.query() {
+        call.reserve_values(4)?;
+        let place = keys.insert(string(call, key)?).unwrap_or_else(|| {
+            lists.push(arena.vec(1));
+            lists.len() - 1
+        });
+        lists[place].push(string(call, value)?);
+    }
+    let lists = lists.into_iter().map(|values| Value::list(values.into_bump_slice()));
+    Ok(arena.map(keys.items().iter().copied().zip(lists)))
+}
+
+fn getter(function: &str, id: &str, part: for<'a> fn(&Url<'a>) -> Cow<'a, str>) -> Overload {
+    Overload::member(function, id, [URL_TYPE], Type::String).run(move |call| {
+        let url = argument(call, 0, read)?;
+        string(call, part(&url))
+    })
+}
+
+pub(super) fn library(release: Release) -> Library {
+    let parsing = if release >= SIZE_ESTIMATED_SINCE {
+        cost::reading(0).result_like(0)
+    } else {
+        cost::reading(0)
+    };
+    let query_type = Type::map(Type::String, Type::list(Type::String));
+    Library::new("URLs", Availability::Always)
+        .doc("Absolute URLs and absolute paths, as Go's `net/url` reads them.")
+        .with([
+            Overload::global("url", "string_to_url", [Type::String], URL_TYPE)
+                .run(move |call| parse(call, release))
+                .cost(parsing.by_name())
+                .doc("Parses a URL.")
+                .example("url('HTTPS://example.com/a b')", "url('https://example.com/a%20b')"),
+            Overload::global("isURL", "is_url_string", [Type::String], Type::Bool)
+                .run(move |call| {
+                    Ok(Value::bool(check_request_uri(call.string(0)?, release).is_ok()))
+                })
+                .doc("Whether the string is an absolute URL or an absolute path.")
+                .example("isURL('../relative')", "false"),
+            getter("getScheme", "url_get_scheme", |url| url.scheme())
+                .doc("The scheme in lower case, or `''`.")
+                .example("url('https://example.com/').getScheme()", "'https'"),
+            getter("getHost", "url_get_host", |url| url.host())
+                .doc("The host with its port.")
+                .example("url('https://[::1]:80/').getHost()", "'[::1]:80'"),
+            getter("getHostname", "url_get_hostname", |url| url.hostname())
+                .doc("The host without its port or brackets.")
+                .example("url('https://[::1]:80/').getHostname()", "'::1'"),
+            getter("getPort", "url_get_port", |url| url.port().into())
+                .doc("The port, or `''`.")
+                .example("url('https://example.com:8443/').getPort()", "'8443'"),
+            getter("getEscapedPath", "url_get_escaped_path", |url| url.escaped_path())
+                .doc("The path, percent-encoded.")
+                .example("url('https://example.com/a b').getEscapedPath()", "'/a%20b'"),
+            Overload::member("getQuery", "url_get_query", [URL_TYPE], query_type)
+                .run(query)
+                .doc("The decoded values of each query parameter.")
+                .example("url('/?a=1&a=2&b').getQuery()", "{'a': ['1', '2'], 'b': ['']}"),
+        ])
+}
