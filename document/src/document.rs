@@ -86,13 +86,16 @@ impl Document {
     }
 
     fn place(&self, path: &str) -> Option<Place<'_>> {
-        let tree = self.source.tree()?;
+        let tree = self.source.tree().ok()?;
         Some(tree.locate(self.converted.as_ref().map_or(tree.root(), |&(_, node)| node), path))
     }
 
     /// A place's key, or else the first line of its value.
     fn name_of(&self, place: Option<Place<'_>>) -> Range<usize> {
-        let Some(place) = place else { return self.start..self.start };
+        let Some(place) = place else {
+            let broken = self.source.tree().err().unwrap_or_default();
+            return broken..broken;
+        };
         place.key.unwrap_or_else(|| {
             let line = self.source.line_around(place.value.start);
             place.value.start..place.value.end.min(line.end).max(place.value.start)

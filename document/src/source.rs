@@ -36,7 +36,7 @@ pub struct Source {
     line: usize,
     column: usize,
     index: OnceLock<Index>,
-    tree: OnceLock<Option<Tree>>,
+    tree: OnceLock<Result<Tree, usize>>,
 }
 
 #[derive(Debug)]
@@ -80,12 +80,15 @@ impl Source {
     }
 
     pub(crate) fn keep_tree(&self, tree: Tree) {
-        self.tree.get_or_init(|| Some(tree));
+        self.tree.get_or_init(|| Ok(tree));
     }
 
-    /// A request body is not parsed into a tree until a place in it is wanted.
-    pub(crate) fn tree(&self) -> Option<&Tree> {
-        self.tree.get_or_init(|| Tree::from_json(&self.text).ok().map(|(tree, _)| tree)).as_ref()
+    /// A request body is not parsed into a tree until a place in it is wanted. If it is not
+    /// JSON, the error is the offset at which it breaks.
+    pub(crate) fn tree(&self) -> Result<&Tree, usize> {
+        let parse =
+            || Tree::from_json(&self.text).map(|(tree, _)| tree).map_err(|error| error.span.start);
+        self.tree.get_or_init(parse).as_ref().map_err(|&offset| offset)
     }
 
     fn lines_before(&self, offset: usize) -> usize {

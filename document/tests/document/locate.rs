@@ -64,5 +64,5 @@ fn a_request_body_is_parsed_when_a_place_is_wanted() {
     let document = Document::from_body(r#"{"é": {"a" : [1, true]}}"#.to_owned());
     assert_eq!(show(&document, document.locate("é.a[1]")), "1:18 true");
     assert_eq!(show(&document, document.locate("é.a")), "1:8 \"a\"");
-    assert_eq!(Document::from_body("{".to_owned()).locate("a"), 0..0);
+    assert_eq!(Document::from_body("{".to_owned()).locate("a"), 1..1);
 }

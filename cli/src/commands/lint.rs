@@ -1,0 +1,207 @@
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use kcel::{Document, Header, Lint, Note, OldestRelease, RuleCost, SchemaCost, Scratch, Verdict};
+use serde_json::{Value, json};
+
+use crate::check::{self, Finding};
+use crate::failure::{Exit, Failure, error};
+use crate::input::Inputs;
+use crate::options::{Cluster, Reporting, Strictness};
+use crate::report::json::Line;
+use crate::rules;
+
+const EXAMPLES: &str = "\
+Examples:
+  kcel lint config/crd/
+  kcel lint --cost crd.yaml
+  kcel lint --kubernetes 1.31 --deny-advice crd.yaml";
+
+/// How much of an expression the table of costs shows, in characters.
+const EXPRESSION_WIDTH: usize = 60;
+
+/// Check that the API server would accept CRDs and policies, and give advice on their rules
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// YAML, JSON or JSON Lines files, folders of them, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// List every rule's estimated cost against the budget
+    #[arg(long)]
+    cost: bool,
+
+    /// Load the schemas of the kinds that policies and rule sets refer to
+    #[arg(short, long, value_name = "PATH")]
+    rules: Vec<PathBuf>,
+
+    /// What a field that the server does not know does, as with kubectl's --validate
+    #[arg(long, value_name = "ACTION", default_value = "error")]
+    unknown_fields: Strictness,
+
+    #[command(flatten)]
+    cluster: Cluster,
+
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
+    let inputs = Inputs::find(&arguments.paths);
+    let validator = rules::validator(&arguments.rules, arguments.cluster, &inputs)?;
+    let judge = |_: &mut Scratch, document: &Document, _: &Header<'_>| Linted {
+        lint: validator.lint(document.json(), arguments.unknown_fields.into()),
+        oldest: validator.oldest_release(document.json()),
+        shows_cost: arguments.cost,
+    };
+    let mut report = check::run("lint", &inputs, arguments.reporting, judge)?;
+    if report.tally().skipped == report.tally().total() && report.tally().skipped > 0 {
+        let nothing = error("no CRD, policy or rule set found");
+        report.problem(&nothing.with_help("to check objects, use `kcel validate`"))?;
+    }
+    Ok(report.finish()?)
+}
+
+struct Linted {
+    lint: Lint,
+    oldest: Option<OldestRelease>,
+    shows_cost: bool,
+}
+
+impl Finding for Linted {
+    fn verdict(&self) -> &Verdict {
+        self.lint.verdict()
+    }
+
+    fn extend_json(&self, line: &mut Line<'_>, document: &Document) {
+        if let Some(oldest) = &self.oldest {
+            let need =
+                |need: &Note| json!({"line": line_of(need, document), "message": need.message()});
+            let needs: Value = oldest.needs().iter().map(need).collect();
+            line.member(
+                "oldestRelease",
+                &json!({"release": oldest.release().to_string(), "needs": needs}),
+            );
+        }
+        if self.shows_cost {
+            line.member(
+                "costs",
+                &self.lint.costs().iter().map(|cost| cost_json(cost, document)).collect::<Value>(),
+            );
+        }
+    }
+
+    fn details(&self, document: &Document) -> String {
+        let mut text = String::new();
+        let name = format!("{}:{}: {}", document.file(), document.line(), document.header().name());
+        if let Some(oldest) = &self.oldest {
+            let verb = if oldest.needs().is_empty() { "works on" } else { "needs" };
+            _ = writeln!(text, "{name} {verb} Kubernetes {} or later", oldest.release());
+            for need in oldest.needs() {
+                _ = writeln!(text, "  line {}: {need}", line_of(need, document));
+            }
+        }
+        for cost in self.lint.costs().iter().filter(|_| self.shows_cost) {
+            text += &cost_table(&name, cost, document);
+        }
+        text
+    }
+}
+
+fn line_of(note: &Note, document: &Document) -> usize {
+    note.diagnostic(document).location().map_or(document.line(), |location| location.start().0)
+}
+
+fn cost_json(cost: &SchemaCost, document: &Document) -> Value {
+    let rule = |rule: RuleCost<'_>| {
+        json!({
+            "line": document.locate(&rule.path()).start().0,
+            "field": rule.field(),
+            if rule.is_message() { "messageExpression" } else { "rule" }: rule.expression(),
+            "estimate": rule.estimate(),
+            "cardinality": rule.cardinality(),
+            "total": rule.total(),
+            "limit": rule.limit(),
+            "help": rule.remedy(),
+        })
+    };
+    json!({
+        "versions": cost.versions(),
+        "total": cost.total(),
+        "limit": cost.limit(),
+        "help": cost.remedy(),
+        "rules": cost.rules().map(rule).collect::<Value>(),
+    })
+}
+
+/// The dearest rule comes first.
+fn cost_table(name: &str, cost: &SchemaCost, document: &Document) -> String {
+    let mut rules: Vec<_> = cost.rules().collect();
+    rules.sort_by_key(|rule| std::cmp::Reverse(rule.total()));
+    let cells = |rule: &RuleCost<'_>| {
+        let line = document.locate(&rule.path()).start().0.to_string();
+        let [estimate, times, total] =
+            [rule.estimate(), rule.cardinality(), rule.total()].map(grouped);
+        ([line, estimate, times, total, share(rule.total(), rule.limit())], describe(*rule))
+    };
+    let heading =
+        (["line", "each", "times", "total", "of limit"].map(String::from), "rule".to_owned());
+    let rows: Vec<_> = [heading].into_iter().chain(rules.iter().map(cells)).collect();
+    let widths: [usize; 5] =
+        std::array::from_fn(|column| rows.iter().map(|row| row.0[column].len()).max().unwrap_or(0));
+    let (total, limit) = (cost.total(), cost.limit());
+    let mut text = format!(
+        "\n{name} {}: estimated cost {} of {} ({})\n",
+        cost.versions().join(", "),
+        grouped(total),
+        grouped(limit),
+        share(total, limit)
+    );
+    for (numbers, description) in &rows {
+        numbers
+            .iter()
+            .zip(widths)
+            .for_each(|(number, width)| _ = write!(text, "  {number:>width$}"));
+        _ = writeln!(text, "  {description}");
+    }
+    for rule in rules {
+        if let Some(remedy) = rule.remedy() {
+            _ = writeln!(
+                text,
+                "  help for line {}: {remedy}",
+                document.locate(&rule.path()).start().0
+            );
+        }
+    }
+    if let Some(remedy) = cost.remedy().filter(|remedy| !text.contains(remedy)) {
+        _ = writeln!(text, "  help for the whole schema: {remedy}");
+    }
+    text + "\n"
+}
+
+fn describe(rule: RuleCost<'_>) -> String {
+    let mut expression = rule.expression().split_whitespace().collect::<Vec<_>>().join(" ");
+    if let Some((end, _)) = expression.char_indices().nth(EXPRESSION_WIDTH) {
+        expression.replace_range(end.., "...");
+    }
+    let field = if rule.field().is_empty() { "(root)" } else { rule.field() };
+    format!("{field}{}: {expression}", if rule.is_message() { " (message)" } else { "" })
+}
+
+fn share(cost: u64, limit: u64) -> String {
+    match cost as f64 / limit as f64 {
+        share if share > 1000.0 => "over 1000x".to_owned(),
+        share if share >= 10.0 => format!("{share:.0}x"),
+        share => format!("{:.1}%", share * 100.0),
+    }
+}
+
+/// With a comma between thousands.
+fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}

@@ -1,0 +1,5 @@
+//! One module for each command: its arguments, and `run`.
+
+pub mod completions;
+pub mod lint;
+pub mod validate;

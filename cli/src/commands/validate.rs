@@ -1,0 +1,152 @@
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use kcel::{Document, Header, Request, Scratch};
+
+use crate::failure::{Exit, Failure};
+use crate::input::Inputs;
+use crate::options::{Cluster, Reporting, Strictness};
+use crate::{check, rules};
+
+const EXAMPLES: &str = "\
+Examples:
+  kcel validate --rules crds/ manifests/
+  helm template ./chart | kcel validate --rules crds/ -
+  kcel validate --rules crd.yaml --old before.yaml after.yaml";
+
+const REQUEST: &str = "The request";
+
+/// Check objects against CRDs, rule sets and policies, as the API server would
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// YAML, JSON or JSON Lines files, folders of them, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Load CRDs, OpenAPI documents, rule sets, policies, bindings, parameters and Namespaces
+    #[arg(short, long, value_name = "PATH")]
+    rules: Vec<PathBuf>,
+
+    /// What a field that the schema lacks does, as with kubectl's --validate
+    #[arg(long, value_name = "ACTION", default_value = "error")]
+    unknown_fields: Strictness,
+
+    /// What a kind with no schema does, unless a policy matches it
+    #[arg(long, value_name = "ACTION", default_value = "error")]
+    unknown_kinds: Strictness,
+
+    /// Check custom resources against this version of their CRD, not the one they name
+    #[arg(long, value_name = "VERSION")]
+    against_version: Option<String>,
+
+    /// Show each allowed object after pruning and defaulting
+    #[arg(long)]
+    show_stored: bool,
+
+    #[command(flatten)]
+    cluster: Cluster,
+
+    #[command(flatten)]
+    reporting: Reporting,
+
+    /// Make an update of each object that has a twin here (same group, kind, namespace and name)
+    #[arg(long, value_name = "FILE", help_heading = REQUEST)]
+    #[arg(required_if_eq("operation", "UPDATE"))]
+    old: Option<PathBuf>,
+
+    /// By default, UPDATE for an object with a twin and CREATE for any other
+    #[arg(long, ignore_case = true, help_heading = REQUEST)]
+    operation: Option<Operation>,
+
+    /// Write through a subresource
+    #[arg(long, value_name = "NAME", value_parser = ["status"], requires = "old", help_heading = REQUEST)]
+    subresource: Option<String>,
+
+    /// The namespace of namespaced objects that name none
+    #[arg(short, long, value_name = "NAME", default_value = "default", help_heading = REQUEST)]
+    namespace: String,
+
+    /// Who asks [default: admin, in system:masters and system:authenticated]
+    #[arg(long, value_name = "NAME", help_heading = REQUEST)]
+    user: Option<String>,
+
+    /// A group of the user; may be repeated
+    #[arg(long = "group", value_name = "NAME", help_heading = REQUEST)]
+    groups: Vec<String>,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
+#[value(rename_all = "UPPER")]
+enum Operation {
+    Create,
+    Update,
+    Delete,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
+    let twins = Twins::read(arguments)?;
+    let inputs = Inputs::find(&arguments.paths);
+    let validator = rules::validator(&arguments.rules, arguments.cluster, &inputs)?;
+    let request = arguments.request();
+    let judge = |scratch: &mut Scratch, document: &Document, header: &Header<'_>| {
+        let request = match (arguments.operation, twins.of(header)) {
+            (Some(Operation::Delete), _) => request.operation(kcel::Operation::Delete),
+            (Some(Operation::Create), _) | (None, None) => request,
+            (Some(Operation::Update), None) => request.operation(kcel::Operation::Update),
+            (_, Some(twin)) => request.old(twin),
+        };
+        validator.validate_with(scratch, document.json(), &request)
+    };
+    let mut report = check::run("validate", &inputs, arguments.reporting, judge)?;
+    validator.broken_rules().iter().try_for_each(|rule| report.problem(rule))?;
+    Ok(report.finish()?)
+}
+
+impl Arguments {
+    fn request(&self) -> Request<'_> {
+        let mut request = Request::new()
+            .namespace(&self.namespace)
+            .subresource(self.subresource.as_deref().unwrap_or_default())
+            .unknown_fields(self.unknown_fields.into())
+            .unknown_kinds(self.unknown_kinds.into())
+            .keep_stored(self.show_stored);
+        if self.user.is_some() || !self.groups.is_empty() {
+            request = request.user(self.user.as_deref().unwrap_or("admin"), &self.groups);
+        }
+        match &self.against_version {
+            Some(version) => request.against_version(version),
+            None => request,
+        }
+    }
+}
+
+/// The objects of `--old` as JSON, by group, kind, namespace and name.
+struct Twins<'a> {
+    objects: HashMap<[String; 4], String>,
+    default_namespace: &'a str,
+}
+
+impl<'a> Twins<'a> {
+    fn read(arguments: &'a Arguments) -> Result<Self, Failure> {
+        let mut twins = Self { objects: HashMap::new(), default_namespace: &arguments.namespace };
+        for document in rules::read_all(arguments.old.as_slice())? {
+            twins.objects.insert(twins.key(&document.header()), document.json().to_owned());
+        }
+        Ok(twins)
+    }
+
+    fn of(&self, header: &Header<'_>) -> Option<&str> {
+        if self.objects.is_empty() || header.name().is_empty() {
+            return None;
+        }
+        self.objects.get(&self.key(header)).map(String::as_str)
+    }
+
+    fn key(&self, header: &Header<'_>) -> [String; 4] {
+        let namespace = Some(header.namespace()).filter(|namespace| !namespace.is_empty());
+        let namespace = namespace.unwrap_or(self.default_namespace);
+        [header.group(), header.kind(), namespace, header.name()].map(str::to_owned)
+    }
+}

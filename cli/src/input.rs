@@ -1,0 +1,149 @@
+//! The files behind the paths on a command line.
+
+use std::fs::{self, File};
+use std::io::{self, Cursor, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use kcel::{Chunk, Chunks, Diagnostic, Format};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::failure::cannot_read;
+
+/// The files that a folder contributes.
+const EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "jsonl"];
+
+/// A stream longer than this is kept in a temporary file instead of in memory.
+const HELD_IN_MEMORY: u64 = 4 << 20;
+
+/// A file that can be read more than once.
+pub struct Input {
+    name: String,
+    format: Format,
+    size: u64,
+    contents: Contents,
+}
+
+/// A pipe can be read only once, so what came through it is kept.
+enum Contents {
+    Path(PathBuf),
+    Memory(Vec<u8>),
+    Temporary(File),
+}
+
+/// The files that paths stand for, in order, and the paths that could not be followed.
+#[derive(Default)]
+pub struct Inputs {
+    pub files: Vec<Input>,
+    pub problems: Vec<Diagnostic>,
+}
+
+impl Inputs {
+    /// Each path is a file, a folder or `-`.
+    pub fn find(paths: &[PathBuf]) -> Self {
+        let mut inputs = Self::default();
+        for path in paths {
+            if path.is_dir() && path != "-" {
+                inputs.walk(path);
+            } else {
+                inputs.add(Input::new(path));
+            }
+        }
+        inputs
+    }
+
+    /// Their total size in bytes.
+    pub fn size(&self) -> u64 {
+        self.files.iter().map(|file| file.size).sum()
+    }
+
+    /// The chunks of all files, each file opened when its turn comes.
+    pub fn chunks(&self) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
+        self.files.iter().flat_map(|file| file.chunks(file.format))
+    }
+
+    /// Hidden entries are left out: `.git`, and the copies behind a mounted ConfigMap's links.
+    fn walk(&mut self, folder: &Path) {
+        let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() && has_known_extension(entry.path()) => {
+                    self.add(Input::new(entry.path()));
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let path = error.path().unwrap_or(folder);
+                    // A link back to a parent holds nothing new, nor does a dead link of another name.
+                    let matters = has_known_extension(path) || path.is_dir();
+                    if let Some(cause) = error.io_error().filter(|_| matters) {
+                        self.problems.push(cannot_read(path.display(), cause));
+                    }
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, input: Result<Input, Diagnostic>) {
+        match input {
+            Ok(input) => self.files.push(input),
+            Err(problem) => self.problems.push(problem),
+        }
+    }
+}
+
+impl Input {
+    /// A file, or standard input for `-`.
+    pub fn new(path: &Path) -> Result<Self, Diagnostic> {
+        let (name, contents) = if path == "-" {
+            ("<stdin>".to_owned(), keep(io::stdin().lock()))
+        } else {
+            let contents = fs::metadata(path).and_then(|metadata| match metadata.is_file() {
+                true => Ok((Contents::Path(path.to_owned()), metadata.len())),
+                false => keep(File::open(path)?),
+            });
+            (path.display().to_string(), contents)
+        };
+        let (contents, size) = contents.map_err(|error| cannot_read(&name, &error))?;
+        Ok(Self { name, format: Format::of_path(path), size, contents })
+    }
+
+    pub fn chunks(&self, format: Format) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
+        let (chunks, failure) = match self.open() {
+            Ok(reader) => (Some(Chunks::new(&self.name, reader, format)), None),
+            Err(error) => (None, Some(Err(error))),
+        };
+        let all = chunks.into_iter().flatten().chain(failure);
+        all.map(|chunk| chunk.map_err(|error| cannot_read(&self.name, &error)))
+    }
+
+    fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
+        Ok(match &self.contents {
+            Contents::Path(path) => Box::new(File::open(path)?),
+            Contents::Memory(bytes) => Box::new(Cursor::new(bytes)),
+            Contents::Temporary(file) => {
+                let mut file = file;
+                file.rewind()?;
+                Box::new(file)
+            }
+        })
+    }
+}
+
+fn keep(mut stream: impl Read) -> io::Result<(Contents, u64)> {
+    let mut start = Vec::new();
+    let size = (&mut stream).take(HELD_IN_MEMORY).read_to_end(&mut start)? as u64;
+    if size < HELD_IN_MEMORY {
+        return Ok((Contents::Memory(start), size));
+    }
+    let mut file = tempfile::tempfile().map_err(|error| {
+        io::Error::other(format!("a stream this long needs a temporary file (see TMPDIR): {error}"))
+    })?;
+    file.write_all(&start)?;
+    let rest = io::copy(&mut stream, &mut file)?;
+    Ok((Contents::Temporary(file), size + rest))
+}
+
+fn has_known_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}

@@ -1,0 +1,56 @@
+//! Flags that several commands share.
+
+use clap::{Args, ValueEnum};
+use kcel::Release;
+
+use crate::report::Output;
+
+#[derive(Args, Clone, Copy, Debug)]
+pub struct Kubernetes {
+    /// The release whose libraries and behaviour apply: 1.31 to 1.37, or latest
+    #[arg(long = "kubernetes", env = "KCEL_KUBERNETES", value_name = "RELEASE", default_value_t)]
+    pub release: Release,
+}
+
+/// The cluster that CRDs and policies are meant for.
+#[derive(Args, Clone, Copy, Debug)]
+pub struct Cluster {
+    #[command(flatten)]
+    pub kubernetes: Kubernetes,
+
+    /// Let CRDs and policies use what stock Kubernetes lacks
+    #[arg(long, overrides_with = "no_extensions")]
+    pub extensions: bool,
+
+    /// Hold CRDs and policies to stock Kubernetes, as is the default
+    #[arg(long, hide = true)]
+    no_extensions: bool,
+}
+
+#[derive(Args, Clone, Copy, Debug)]
+pub struct Reporting {
+    /// The form of the results
+    #[arg(short, long, value_name = "FORM", default_value = "text")]
+    pub output: Output,
+
+    /// Fail the run on advice too
+    #[arg(long)]
+    pub deny_advice: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strictness {
+    Error,
+    Warn,
+    Ignore,
+}
+
+impl From<Strictness> for kcel::Strictness {
+    fn from(strictness: Strictness) -> Self {
+        match strictness {
+            Strictness::Error => Self::Error,
+            Strictness::Warn => Self::Warn,
+            Strictness::Ignore => Self::Ignore,
+        }
+    }
+}

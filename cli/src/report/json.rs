@@ -1,0 +1,108 @@
+//! `--output=json`: one line for each document. Tools depend on these members.
+
+use kcel::{Diagnostic, Document, Header, Note, Verdict};
+use serde::Serialize;
+
+/// An object that is being written.
+pub struct Line<'a> {
+    out: &'a mut Vec<u8>,
+    separator: u8,
+}
+
+#[derive(Serialize)]
+struct Error<'a> {
+    reason: &'a str,
+    field: &'a str,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Status {
+    code: u16,
+    reason: &'static str,
+}
+
+#[derive(Serialize)]
+struct Advice<'a> {
+    line: Option<usize>,
+    message: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    help: &'a [String],
+}
+
+impl<'a> Line<'a> {
+    pub fn new(out: &'a mut Vec<u8>) -> Self {
+        Self { out, separator: b'{' }
+    }
+
+    pub fn member(&mut self, name: &'static str, value: &(impl Serialize + ?Sized)) {
+        self.raw_member(name, "");
+        // Plain data always serialises, and a vector always takes it.
+        _ = serde_json::to_writer(&mut *self.out, value);
+    }
+
+    /// A member whose value is JSON text already.
+    #[inline]
+    pub fn raw_member(&mut self, name: &'static str, json: &str) {
+        self.out.extend_from_slice(&[std::mem::replace(&mut self.separator, b','), b'"']);
+        self.out.extend_from_slice(name.as_bytes());
+        self.out.extend_from_slice(b"\":");
+        self.out.extend_from_slice(json.as_bytes());
+    }
+
+    pub fn finish(self) {
+        self.out.extend_from_slice(b"}\n");
+    }
+
+    pub fn verdict(&mut self, document: &Document, header: &Header<'_>, verdict: &Verdict) {
+        let errors = verdict.causes().iter().map(|cause| Error {
+            reason: cause.reason(),
+            field: cause.field(),
+            message: cause.message(),
+        });
+        self.identity(document.file(), document.line(), header);
+        self.member("allowed", &verdict.is_allowed());
+        self.member("errors", &errors.collect::<Vec<_>>());
+        self.member("warnings", &verdict.warnings().iter().map(Note::message).collect::<Vec<_>>());
+        if let Some(status) = verdict.status() {
+            self.member("status", &Status { code: status.code(), reason: status.reason() });
+        }
+        if verdict.is_skipped() {
+            self.member("skipped", &true);
+        }
+        if verdict.advice().len() + document.notices().len() > 0 {
+            let own = verdict.advice().iter().map(|note| note.diagnostic(document));
+            self.advice(&own.chain(document.notices()).collect::<Vec<_>>());
+        }
+        if let Some(stored) = verdict.stored() {
+            self.raw_member("stored", stored);
+        }
+    }
+
+    pub fn unreadable(&mut self, file: &str, line: usize, error: &Diagnostic) {
+        self.identity(file, line, &Header::default());
+        self.member("allowed", &false);
+        self.member(
+            "errors",
+            &[Error { reason: error.code(), field: "", message: error.message() }],
+        );
+        self.raw_member("warnings", "[]");
+        self.member("status", &Status { code: 400, reason: error.code() });
+    }
+
+    fn identity(&mut self, file: &str, line: usize, header: &Header<'_>) {
+        self.member("file", file);
+        self.member("line", &line);
+        self.member("kind", header.kind());
+        self.member("name", header.name());
+    }
+
+    fn advice(&mut self, diagnostics: &[Diagnostic]) {
+        let advice = diagnostics.iter().map(|one| Advice {
+            line: one.location().map(|location| location.start().0),
+            message: one.message(),
+            help: one.help(),
+        });
+        self.member("advice", &advice.collect::<Vec<_>>());
+    }
+}

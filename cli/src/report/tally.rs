@@ -1,0 +1,82 @@
+//! The counts behind the summary line and the exit status.
+
+use std::ops::AddAssign;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Unreadable,
+    /// Nothing is known about its kind.
+    Skipped,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub passed: usize,
+    pub failed: usize,
+    pub unreadable: usize,
+    pub skipped: usize,
+    /// Of those that passed, how many have advice.
+    pub advised: usize,
+    warnings: usize,
+    advice: usize,
+}
+
+impl Tally {
+    pub fn count(&mut self, outcome: Outcome, warnings: usize, advice: usize) {
+        *match outcome {
+            Outcome::Passed => &mut self.passed,
+            Outcome::Failed => &mut self.failed,
+            Outcome::Unreadable => &mut self.unreadable,
+            Outcome::Skipped => &mut self.skipped,
+        } += 1;
+        self.advised += usize::from(outcome == Outcome::Passed && advice > 0);
+        self.warnings += warnings;
+        self.advice += advice;
+    }
+
+    pub fn total(self) -> usize {
+        self.passed + self.failed + self.unreadable + self.skipped
+    }
+
+    pub fn fails(self, deny_advice: bool) -> bool {
+        self.failed + self.unreadable > 0 || (deny_advice && self.advice > 0)
+    }
+
+    /// Such as `3 documents: 2 allowed, 1 denied; 1 warning`.
+    pub fn summary(self, of_tests: bool, deny_advice: bool) -> String {
+        let [noun, passed, failed] =
+            if of_tests { ["case", "passed", "failed"] } else { ["document", "allowed", "denied"] };
+        let plural = |count: usize| if count == 1 { "" } else { "s" };
+        let list = |counts: &[(usize, &str)]| {
+            let present = counts.iter().filter(|(count, _)| *count > 0);
+            present.map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>().join(", ")
+        };
+        let outcomes = list(&[
+            (self.passed, passed),
+            (self.failed, failed),
+            (self.unreadable, "unreadable"),
+            (self.skipped, "skipped"),
+        ]);
+        let denied = if deny_advice { " (denied by --deny-advice)" } else { "" };
+        let remarks = list(&[
+            (self.warnings, &format!("warning{}", plural(self.warnings))),
+            (self.advice, &format!("piece{} of advice{denied}", plural(self.advice))),
+        ]);
+        let separator = if remarks.is_empty() { "" } else { "; " };
+        format!("{} {noun}{}: {outcomes}{separator}{remarks}", self.total(), plural(self.total()))
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.unreadable += other.unreadable;
+        self.skipped += other.skipped;
+        self.advised += other.advised;
+        self.warnings += other.warnings;
+        self.advice += other.advice;
+    }
+}

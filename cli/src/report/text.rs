@@ -1,0 +1,115 @@
+//! Output for people: the source, with the place marked.
+
+use std::borrow::Cow;
+use std::io;
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use kcel::{Diagnostic, Location, Severity};
+
+use super::Entry;
+
+/// A message may quote a value of any size. Past this many bytes it is cut.
+const LONGEST_MESSAGE: usize = 2000;
+
+/// One error may name thousands of unknown fields. This many are shown in the source.
+const MOST_PLACES: usize = 10;
+
+pub fn stdout_has_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+pub(super) fn entry(entry: &Entry<'_>, colour: bool) -> String {
+    let shown = entry.diagnostics.iter().map(|one| diagnostic(one, entry.subject, colour) + "\n\n");
+    shown.collect::<String>() + &harmless(entry.details)
+}
+
+pub(super) fn summary(text: &str, passed: bool, colour: bool) -> String {
+    let tint = if passed { AnsiColor::Green } else { AnsiColor::Red };
+    let style = if colour { tint.on_default().bold() } else { Style::new() };
+    format!("{style}{text}{style:#}")
+}
+
+/// `subject` says whose place is marked. The result has no final line break.
+pub fn diagnostic(diagnostic: &Diagnostic, subject: &str, colour: bool) -> String {
+    let mut title = level(diagnostic.severity()).primary_title(shortened(diagnostic.message()));
+    if !diagnostic.code().is_empty() {
+        title = title.id(diagnostic.code());
+    }
+    let mut group = Group::with_title(title);
+    let label =
+        (!subject.is_empty()).then(|| format!("in {}", shortened(subject).replace('\n', " ")));
+    let mut labels = label.into_iter();
+    for location in diagnostic.locations().iter().take(MOST_PLACES) {
+        group = with_place(group, location, labels.next());
+    }
+    if let Some(rule) = diagnostic.rule() {
+        group = group.element(Level::NOTE.with_name("rule").message(shortened(rule.trim())));
+    }
+    if let Some(location) = diagnostic.rule_location() {
+        group =
+            group.element(Level::NOTE.with_name("from").message(shortened(&location.to_string())));
+    }
+    let notes = diagnostic.notes().iter().map(|note| Level::NOTE.message(shortened(note)));
+    let help = diagnostic.help().iter().map(|help| Level::HELP.message(shortened(help)));
+    render(group.elements(notes).elements(help), colour)
+}
+
+pub fn render(group: Group<'_>, colour: bool) -> String {
+    if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+}
+
+fn level(severity: Severity) -> Level<'static> {
+    match severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Advice => Level::INFO.with_name("advice"),
+    }
+}
+
+fn with_place<'a>(group: Group<'a>, location: &'a Location, label: Option<String>) -> Group<'a> {
+    let (excerpt, (line, column)) = (location.excerpt(), location.start());
+    let file = harmless(location.file()).replace('\n', " ");
+    let snippet = Snippet::source(harmless_in_place(excerpt.text()))
+        .line_start(line)
+        .fold(false)
+        .annotation(AnnotationKind::Primary.span(excerpt.marked()).label(label));
+    // The renderer counts the column in the excerpt, which on a long line starts in its middle.
+    if excerpt.text()[..excerpt.marked().start].chars().count() + 1 == column {
+        group.element(snippet.path(file))
+    } else {
+        group.element(Origin::path(file).line(line).char_column(column)).element(snippet)
+    }
+}
+
+fn shortened(text: &str) -> String {
+    let end = text.floor_char_boundary(LONGEST_MESSAGE);
+    let ellipsis = if end < text.len() { "..." } else { "" };
+    format!("{}{ellipsis}", harmless(&text[..end]))
+}
+
+/// Whether a terminal would act on a character, or reorder the text around it.
+fn is_harmful(character: char) -> bool {
+    (character.is_control() && !matches!(character, '\n' | '\t'))
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with such characters written as escapes.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_harmful) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match is_harmful(character) {
+            true => escaped.extend(character.escape_default()),
+            false => escaped.push(character),
+        }
+    }
+    escaped.into()
+}
+
+/// For source text, whose offsets must hold. The renderer deals with all but the C1 controls.
+pub fn harmless_in_place(text: &str) -> String {
+    text.replace(|character| matches!(character, '\u{80}'..='\u{9f}'), "\u{bf}")
+}

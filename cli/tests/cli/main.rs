@@ -1,0 +1,7 @@
+mod bad_input;
+mod docs;
+mod kubectl;
+mod lint;
+mod outputs;
+mod support;
+mod validate;

@@ -1,0 +1,164 @@
+//! What people are told about a place in a file.
+
+use std::fmt;
+use std::sync::Arc;
+
+use kcel_document::{Remark, Source};
+
+use crate::location::Location;
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// What we notice and the server would not say. It changes no verdict.
+    Advice,
+    /// A Warning header of the server.
+    Warning,
+    /// A reason for a refusal.
+    Error,
+}
+
+/// A problem in words for people, with its place in a file. It displays as `FILE:LINE:COLUMN: MESSAGE`.
+///
+/// Its texts quote the input, so they must be escaped for wherever they are shown.
+///
+/// ```
+/// use kcel::{Diagnostic, Document, Severity};
+///
+/// let document = Document::read("app.yaml", b"replicas: 0").next().unwrap()?;
+/// let diagnostic = Diagnostic::new(Severity::Warning, "nothing will run")
+///     .at(document.locate("replicas"))
+///     .with_help("ask for at least one");
+/// assert_eq!(diagnostic.to_string(), "app.yaml:1:11: nothing will run");
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Clone, Debug)]
+struct Parts {
+    severity: Severity,
+    code: &'static str,
+    message: String,
+    locations: Vec<Location>,
+    rule: Option<(String, Option<Location>)>,
+    notes: Vec<String>,
+    help: Vec<String>,
+}
+
+impl Diagnostic {
+    /// One with no place yet.
+    pub fn new(severity: Severity, message: impl Into<String>) -> Self {
+        Self(Box::new(Parts {
+            severity,
+            code: "",
+            message: message.into(),
+            locations: Vec::new(),
+            rule: None,
+            notes: Vec::new(),
+            help: Vec::new(),
+        }))
+    }
+
+    /// Adds a place to mark. The first is the main one.
+    #[must_use]
+    pub fn at(mut self, location: Location) -> Self {
+        self.0.locations.push(location);
+        self
+    }
+
+    /// Sets the name of its kind.
+    #[must_use]
+    pub fn with_code(mut self, code: &'static str) -> Self {
+        self.0.code = code;
+        self
+    }
+
+    /// Adds a fact that bears on it.
+    #[must_use]
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// Adds a way to mend it.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help.push(help.into());
+        self
+    }
+
+    pub(crate) fn with_rule(mut self, text: String, location: Option<Location>) -> Self {
+        self.0.rule = Some((text, location));
+        self
+    }
+
+    pub(crate) fn of_remark(
+        severity: Severity,
+        remark: &Remark,
+        file: &Arc<str>,
+        source: &Arc<Source>,
+    ) -> Self {
+        let location = Location::new(file, source, remark.span.clone());
+        remark
+            .help
+            .into_iter()
+            .fold(Self::new(severity, &remark.message).at(location), Self::with_help)
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// The name of its kind, such as the server's reason `FieldValueInvalid`. It may be empty.
+    pub fn code(&self) -> &'static str {
+        self.0.code
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The main place.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.locations.first()
+    }
+
+    /// Every place to mark, the main one first.
+    pub fn locations(&self) -> &[Location] {
+        &self.0.locations
+    }
+
+    /// The source of the CEL rule that failed.
+    pub fn rule(&self) -> Option<&str> {
+        self.0.rule.as_ref().map(|(text, _)| text.as_str())
+    }
+
+    /// Where that rule is written, unless it is built in.
+    pub fn rule_location(&self) -> Option<&Location> {
+        self.0.rule.as_ref()?.1.as_ref()
+    }
+
+    /// Facts that bear on it.
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+
+    /// Ways to mend it.
+    pub fn help(&self) -> &[String] {
+        &self.0.help
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.location() {
+            write!(f, "{location}: ")?;
+        }
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Diagnostic {}

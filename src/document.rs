@@ -1,0 +1,222 @@
+//! Reading files as kubectl does.
+
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use kcel_document::json;
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::location::Location;
+
+/// How a file is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// YAML or JSON with any number of documents, as kubectl reads it.
+    Manifests,
+    /// One request body a line, each as it stands.
+    JsonLines,
+    /// YAML or JSON data, in which `1.0` stays a double and a list of objects is not taken apart.
+    Values,
+}
+
+impl Format {
+    /// [`JsonLines`](Self::JsonLines) for a `.jsonl` file, else [`Manifests`](Self::Manifests).
+    pub fn of_path(path: impl AsRef<Path>) -> Self {
+        match path.as_ref().extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("jsonl") => Self::JsonLines,
+            _ => Self::Manifests,
+        }
+    }
+}
+
+/// One document of a file: the JSON that kubectl would send, and the source that it came from.
+///
+/// ```
+/// use kcel::Document;
+///
+/// let yaml = "kind: Note\nspec:\n  shared: yes\n---\nkind: 'unclosed\n";
+/// let mut documents = Document::read("notes.yaml", yaml.as_bytes());
+///
+/// let note = documents.next().unwrap()?;
+/// assert_eq!(note.json(), r#"{"kind":"Note","spec":{"shared":true}}"#);
+/// assert_eq!(note.locate("spec.shared").to_string(), "notes.yaml:3:11");
+///
+/// let broken = documents.next().unwrap().unwrap_err();
+/// assert_eq!(broken.to_string(), "notes.yaml:5:7: invalid YAML: unclosed quote");
+/// # Ok::<(), kcel::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Document {
+    file: Arc<str>,
+    inner: kcel_document::Document,
+}
+
+impl Document {
+    /// The documents of a file in memory. `file` is its name in messages, and selects the
+    /// [`Format`]. A broken document does not hide those after it.
+    pub fn read<'a>(
+        file: &str,
+        bytes: &'a [u8],
+    ) -> impl Iterator<Item = Result<Self, Diagnostic>> + use<'a> {
+        // Reading a slice cannot fail.
+        Chunks::new(file, bytes, Format::of_path(file)).flatten().flat_map(Chunk::documents)
+    }
+
+    /// The request body.
+    pub fn json(&self) -> &str {
+        self.inner.json()
+    }
+
+    /// The name and JSON text of each member, if it is an object.
+    pub fn members(&self) -> Option<Vec<(String, &str)>> {
+        let (mut reader, mut members) = (json::Reader::new(self.json()), Vec::new());
+        let mut more = reader.begin_object().ok()?;
+        while more {
+            members.push((reader.key_cow().ok()?.into_owned(), reader.raw().ok()?));
+            more = reader.more_members().ok()?;
+        }
+        Some(members)
+    }
+
+    /// The name of its file.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line on which its content starts, counted from 1.
+    pub fn line(&self) -> usize {
+        self.inner.line()
+    }
+
+    /// What it says it is.
+    pub fn header(&self) -> Header<'_> {
+        Header(json::Header::of_object(self.json()).unwrap_or_default())
+    }
+
+    /// What kubectl would lose without a word, such as the first of two equal keys.
+    pub fn notices(&self) -> impl ExactSizeIterator<Item = Diagnostic> {
+        self.inner.notices().iter().map(|notice| {
+            Diagnostic::of_remark(Severity::Advice, notice, &self.file, self.inner.source())
+        })
+    }
+
+    /// Where a field such as `spec.rules[0].name` is written, or else its nearest ancestor.
+    pub fn locate(&self, field: &str) -> Location {
+        self.location(self.inner.locate(field))
+    }
+
+    pub(crate) fn inner(&self) -> &kcel_document::Document {
+        &self.inner
+    }
+
+    pub(crate) fn location(&self, span: Range<usize>) -> Location {
+        Location::new(&self.file, self.inner.source(), span)
+    }
+}
+
+/// What identifies an object. A field that is absent, or is not a string, is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Header<'a>(json::Header<'a>);
+
+impl Header<'_> {
+    /// `apiVersion`.
+    pub fn api_version(&self) -> &str {
+        &self.0.api_version
+    }
+
+    /// The API group, which is empty for the core group.
+    pub fn group(&self) -> &str {
+        self.0.group_version().0
+    }
+
+    /// `kind`.
+    pub fn kind(&self) -> &str {
+        &self.0.kind
+    }
+
+    /// `metadata.namespace`.
+    pub fn namespace(&self) -> &str {
+        &self.0.namespace
+    }
+
+    /// `metadata.name`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+}
+
+/// Cuts a stream of any size into [`Chunk`]s, in bounded memory.
+///
+/// Cutting is cheap and converting is not, so a program can cut on one thread and convert on many.
+///
+/// ```
+/// use kcel::{Chunks, Format};
+///
+/// let stream = std::io::Cursor::new("a: 1\n---\nb: 2\n");
+/// let mut lines = Vec::new();
+/// for chunk in Chunks::new("stream", stream, Format::Manifests) {
+///     for document in chunk?.documents() {
+///         lines.push(document?.line());
+///     }
+/// }
+/// assert_eq!(lines, [1, 3]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Chunks<R> {
+    file: Arc<str>,
+    splitter: kcel_document::Splitter<R>,
+}
+
+impl<R: Read> Chunks<R> {
+    /// `file` is the stream's name in messages. The input need not be buffered.
+    pub fn new(file: &str, input: R, format: Format) -> Self {
+        let format = match format {
+            Format::Manifests => kcel_document::Format::Manifests,
+            Format::JsonLines => kcel_document::Format::JsonLines,
+            Format::Values => kcel_document::Format::Values,
+        };
+        Self { file: file.into(), splitter: kcel_document::Splitter::new(input, format) }
+    }
+}
+
+impl<R: Read> Iterator for Chunks<R> {
+    type Item = io::Result<Chunk>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.splitter.next()?.map(|inner| Chunk { file: Arc::clone(&self.file), inner }))
+    }
+}
+
+/// The text of one document, or of one `kind: List`, not yet converted.
+#[derive(Debug)]
+pub struct Chunk {
+    file: Arc<str>,
+    inner: kcel_document::Chunk,
+}
+
+impl Chunk {
+    /// The length of its text in bytes.
+    pub fn size(&self) -> usize {
+        self.inner.size()
+    }
+
+    /// Whether its text holds this word: a quick way to rule it out.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.inner.mentions(word)
+    }
+
+    /// Its documents: none for comments alone, and one for each item of a list.
+    pub fn documents(self) -> impl Iterator<Item = Result<Document, Diagnostic>> {
+        let file = self.file;
+        self.inner.documents().into_iter().map(move |outcome| match outcome {
+            Ok(inner) => Ok(Document { file: Arc::clone(&file), inner }),
+            Err(error) => {
+                Err(Diagnostic::of_remark(Severity::Error, &error.remark, &file, &error.source)
+                    .with_code("BadRequest"))
+            }
+        })
+    }
+}

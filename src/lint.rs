@@ -1,0 +1,243 @@
+//! Whether the server would accept a document that holds rules.
+
+use kcel_document::json::Header;
+use kcel_schema::lint::{self, Finding};
+use kcel_value::Release;
+
+use crate::diagnostic::Severity;
+use crate::request::Strictness;
+use crate::telling::{Mark, Telling};
+use crate::validator::{Validator, is_crd, read_type};
+use crate::verdict::{Cause, Note, Status, Verdict};
+
+impl Validator {
+    /// Judges the creation of a CRD as the server would, and gives advice on what it lets through.
+    /// A document that holds no rules is [skipped](Verdict::is_skipped).
+    ///
+    /// ```
+    /// use kcel::{Document, Strictness, Validator};
+    ///
+    /// let yaml = "
+    /// apiVersion: apiextensions.k8s.io/v1
+    /// kind: CustomResourceDefinition
+    /// metadata: {name: notes.example.com}
+    /// spec:
+    ///   group: example.com
+    ///   names: {kind: Note, plural: notes}
+    ///   scope: Cluster
+    ///   versions:
+    ///   - name: v1
+    ///     served: true
+    ///     storage: true
+    ///     schema:
+    ///       openAPIV3Schema:
+    ///         type: object
+    ///         x-kubernetes-validations: [{rule: self.txet != ''}]
+    /// ";
+    /// let crd = Document::read("crd.yaml", yaml.as_bytes()).next().unwrap()?;
+    /// let lint = Validator::builder().build()?.lint(crd.json(), Strictness::Error);
+    ///
+    /// let problems = lint.verdict().diagnostics(&crd);
+    /// assert_eq!(problems[0].location().unwrap().start().0, 16);
+    /// assert!(problems[0].message().contains("undefined field 'txet'"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn lint(&self, json: &str, unknown_fields: Strictness) -> Lint {
+        let verdict = match read_type(json) {
+            Ok(header) => match self.lint_rules(&header, json, unknown_fields) {
+                Some(lint) => return lint,
+                None => Verdict { is_skipped: true, ..Verdict::default() },
+            },
+            Err(message) => self.bad_request(message),
+        };
+        Lint { verdict, costs: Vec::new() }
+    }
+
+    /// The oldest release that accepts a CRD and honours all of it. `None` if no release does, or
+    /// if this is not a CRD.
+    pub fn oldest_release(&self, json: &str) -> Option<OldestRelease> {
+        read_type(json).ok().filter(is_crd)?;
+        let oldest = lint::oldest_release(json, self.lint_options(Strictness::Ignore))?;
+        Some(OldestRelease {
+            release: oldest.release,
+            needs: notes(Severity::Advice, oldest.needs),
+        })
+    }
+
+    /// `None` for a kind that holds no rules.
+    #[inline]
+    pub(crate) fn lint_rules(
+        &self,
+        header: &Header<'_>,
+        json: &str,
+        fields: Strictness,
+    ) -> Option<Lint> {
+        is_crd(header).then(|| Lint::of(lint::lint(json, self.lint_options(fields))))
+    }
+
+    fn lint_options(&self, unknown_fields: Strictness) -> lint::Options {
+        let (release, extensions) = (self.release(), self.extensions);
+        lint::Options { release, extensions, unknown_fields: unknown_fields.into() }
+    }
+}
+
+/// What [`Validator::lint`] finds.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Lint {
+    pub(crate) verdict: Verdict,
+    costs: Vec<SchemaCost>,
+}
+
+impl Lint {
+    pub(crate) fn of(report: lint::Report) -> Self {
+        let status = report.status().map(Status::of);
+        let causes = report.errors.into_iter().map(|lint::Problem { cause, finding }| {
+            let repeated = || {
+                let telling = Telling::new(cause.to_string(), Mark::Value(cause.path.to_string()));
+                Telling { is_repeat: true, ..telling }
+            };
+            let telling = finding.map_or_else(repeated, Telling::from);
+            Cause {
+                reason: cause.reason.as_str(),
+                message: cause.message(),
+                field: cause.field,
+                telling,
+            }
+        });
+        let verdict = Verdict {
+            status,
+            causes: causes.collect(),
+            warnings: notes(Severity::Warning, report.warnings),
+            advice: notes(Severity::Advice, report.advice),
+            ..Verdict::default()
+        };
+        Self { verdict, costs: report.costs.into_iter().map(SchemaCost).collect() }
+    }
+
+    /// The server's answer, and our advice.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// The estimates for each distinct schema that has rules.
+    pub fn costs(&self) -> &[SchemaCost] {
+        &self.costs
+    }
+}
+
+/// The estimated cost of the rules of one schema.
+#[derive(Clone, Debug)]
+pub struct SchemaCost(lint::SchemaCost);
+
+impl SchemaCost {
+    /// The versions that have this schema.
+    pub fn versions(&self) -> &[String] {
+        &self.0.versions
+    }
+
+    /// Each `rule` and `messageExpression`.
+    pub fn rules(&self) -> impl ExactSizeIterator<Item = RuleCost<'_>> {
+        self.0.rules.iter().map(RuleCost)
+    }
+
+    /// The sum of their totals.
+    pub fn total(&self) -> u64 {
+        self.0.total
+    }
+
+    /// The most that the server allows for the sum.
+    pub fn limit(&self) -> u64 {
+        lint::SchemaCost::LIMIT
+    }
+
+    /// If something is over its limit: the bounds under which everything fits, as a sentence.
+    pub fn remedy(&self) -> Option<String> {
+        self.0.remedy.as_ref().map(ToString::to_string)
+    }
+}
+
+/// The estimated cost of a `rule` or a `messageExpression`.
+#[derive(Clone, Copy, Debug)]
+pub struct RuleCost<'a>(&'a lint::RuleCost);
+
+impl<'a> RuleCost<'a> {
+    /// Its source.
+    pub fn expression(self) -> &'a str {
+        &self.0.expression
+    }
+
+    /// Whether it is a `messageExpression`.
+    pub fn is_message(self) -> bool {
+        self.0.is_message
+    }
+
+    /// The field of an object that it is on, such as `spec.rules[*]`; empty for the root.
+    pub fn field(self) -> &'a str {
+        &self.0.at
+    }
+
+    /// Its path in the CRD, for [`Document::locate`](crate::Document::locate).
+    pub fn path(self) -> String {
+        self.0.path.to_string()
+    }
+
+    /// The most that one evaluation can cost.
+    pub fn estimate(self) -> u64 {
+        self.0.estimate
+    }
+
+    /// How many evaluations the server reckons with for one object.
+    pub fn cardinality(self) -> u64 {
+        self.0.cardinality
+    }
+
+    /// The product of the two.
+    pub fn total(self) -> u64 {
+        self.0.total
+    }
+
+    /// The most that the server allows for the product.
+    pub fn limit(self) -> u64 {
+        lint::RuleCost::LIMIT
+    }
+
+    /// If it is over the limit: the bounds under which it fits, as a sentence.
+    pub fn remedy(self) -> Option<String> {
+        self.0.remedy.as_ref().map(ToString::to_string)
+    }
+}
+
+/// What [`Validator::oldest_release`] finds.
+#[derive(Clone, Debug)]
+pub struct OldestRelease {
+    release: Release,
+    needs: Vec<Note>,
+}
+
+impl OldestRelease {
+    /// The release. It is never before the oldest that can be selected.
+    pub fn release(&self) -> Release {
+        self.release
+    }
+
+    /// What the release before it refuses or ignores.
+    pub fn needs(&self) -> &[Note] {
+        &self.needs
+    }
+}
+
+fn notes(severity: Severity, findings: Vec<Finding>) -> Vec<Note> {
+    findings.into_iter().map(|finding| Note { severity, telling: finding.into() }).collect()
+}
+
+impl From<Finding> for Telling {
+    fn from(Finding { code, text, marks, notes, help }: Finding) -> Self {
+        let marks = marks.into_iter().map(|mark| match mark {
+            lint::Mark::Value(path) => Mark::Value(path.to_string()),
+            lint::Mark::Key(path) => Mark::Key(path.to_string()),
+            lint::Mark::Within(path, part) => Mark::Within(path.to_string(), part),
+        });
+        Self { code, text, marks: marks.collect(), notes, help, ..Self::default() }
+    }
+}

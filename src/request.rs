@@ -1,0 +1,128 @@
+//! Everything about a request but its body.
+
+/// What is done about something unknown, as with kubectl's `--validate`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strictness {
+    /// The object is denied.
+    #[default]
+    Error,
+    /// It gets a warning.
+    Warn,
+    /// Nothing is said.
+    Ignore,
+}
+
+impl From<Strictness> for kcel_schema::UnknownFields {
+    fn from(strictness: Strictness) -> Self {
+        match strictness {
+            Strictness::Error => Self::Error,
+            Strictness::Warn => Self::Warn,
+            Strictness::Ignore => Self::Ignore,
+        }
+    }
+}
+
+/// What a request does to its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Operation {
+    /// Makes a new object.
+    Create,
+    /// Replaces the [old](Request::old) one.
+    Update,
+    /// Removes the object. Only policies judge this.
+    Delete,
+}
+
+/// Describes the request that carries an object. It starts as a create by a cluster
+/// administrator, with strict field validation.
+///
+/// ```
+/// use kcel::{Request, Strictness};
+///
+/// let stored = r#"{"apiVersion": "example.com/v1", "kind": "Note", "metadata": {"name": "a"}}"#;
+/// let update = Request::new().old(stored).user("jo", &[]).unknown_fields(Strictness::Warn);
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Request<'a> {
+    pub(crate) operation: Operation,
+    pub(crate) old: Option<&'a str>,
+    pub(crate) subresource: &'a str,
+    pub(crate) namespace: &'a str,
+    /// The name and groups; `None` for the administrator.
+    pub(crate) user: Option<(&'a str, &'a [String])>,
+    pub(crate) unknown_fields: Strictness,
+    pub(crate) unknown_kinds: Strictness,
+    pub(crate) against_version: Option<&'a str>,
+    pub(crate) keep_stored: bool,
+}
+
+impl Default for Request<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> Request<'a> {
+    /// A create by `admin`, who is in `system:masters` and `system:authenticated`.
+    pub const fn new() -> Self {
+        Self {
+            operation: Operation::Create,
+            old: None,
+            subresource: "",
+            namespace: "default",
+            user: None,
+            unknown_fields: Strictness::Error,
+            unknown_kinds: Strictness::Error,
+            against_version: None,
+            keep_stored: false,
+        }
+    }
+
+    /// Makes it an update of this stored object, which is pruned and defaulted first.
+    pub fn old(self, json: &'a str) -> Self {
+        Self { operation: Operation::Update, old: Some(json), ..self }
+    }
+
+    /// What is done to the object. An update with no [old](Self::old) object is refused.
+    pub fn operation(self, operation: Operation) -> Self {
+        Self { operation, old: self.old.filter(|_| operation == Operation::Update), ..self }
+    }
+
+    /// Writes through a subresource, such as `status`. The main resource is the empty name.
+    pub fn subresource(self, subresource: &'a str) -> Self {
+        Self { subresource, ..self }
+    }
+
+    /// The namespace of a namespaced object that names none, in place of `default`.
+    pub fn namespace(self, namespace: &'a str) -> Self {
+        Self { namespace, ..self }
+    }
+
+    /// Who asks. Policies see this as `request.userInfo`.
+    pub fn user(self, name: &'a str, groups: &'a [String]) -> Self {
+        Self { user: Some((name, groups)), ..self }
+    }
+
+    /// What is done about a field that the schema does not have.
+    pub fn unknown_fields(self, unknown_fields: Strictness) -> Self {
+        Self { unknown_fields, ..self }
+    }
+
+    /// What is done about a kind that has no schema and that no policy matches.
+    pub fn unknown_kinds(self, unknown_kinds: Strictness) -> Self {
+        Self { unknown_kinds, ..self }
+    }
+
+    /// Checks a custom resource against this version of its CRD instead of the one it names, as a
+    /// cluster with no conversion webhook would convert it.
+    pub fn against_version(self, version: &'a str) -> Self {
+        Self { against_version: Some(version), ..self }
+    }
+
+    /// Whether the verdict holds the [stored](crate::Verdict::stored) object, which takes time.
+    pub fn keep_stored(self, keep_stored: bool) -> Self {
+        Self { keep_stored, ..self }
+    }
+}

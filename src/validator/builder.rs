@@ -1,0 +1,164 @@
+//! Loads rules.
+
+use std::fmt;
+use std::sync::Arc;
+
+use kcel_document::json;
+use kcel_schema::{Catalogue, Definition, ReadError, Reader};
+use kcel_value::Release;
+
+use super::{Validator, read_type};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::document::Document;
+
+/// Gathers the rules of a [`Validator`], in any order. Of two CRDs for one kind, the later counts.
+///
+/// ```
+/// let error = kcel::Validator::builder().file("rules.yaml", "kind: [").build().unwrap_err();
+/// assert_eq!(error.to_string(), "rules.yaml:1:7: invalid YAML: unclosed bracket '['");
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ValidatorBuilder {
+    release: Release,
+    extensions: bool,
+    lazy: bool,
+    documents: Vec<(Document, Need)>,
+    errors: Vec<Diagnostic>,
+}
+
+/// Whether a document that cannot be loaded fails the build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Need {
+    Required,
+    Optional,
+}
+
+impl ValidatorBuilder {
+    /// The Kubernetes release whose libraries and behaviour apply.
+    pub fn release(self, release: Release) -> Self {
+        Self { release, ..self }
+    }
+
+    /// Whether CRDs and policies may use what stock Kubernetes lacks. By default they may not.
+    pub fn extensions(self, extensions: bool) -> Self {
+        Self { extensions, ..self }
+    }
+
+    /// Whether a kind is compiled only when its first object comes, for a quick start. A rule that
+    /// does not compile then does not fail the build: see [`Validator::broken_rules`].
+    pub fn lazy(self, lazy: bool) -> Self {
+        Self { lazy, ..self }
+    }
+
+    /// Adds every document of a YAML or JSON file. `name` is the file's name in messages.
+    pub fn file(mut self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        for document in Document::read(name, contents.as_ref()) {
+            match document {
+                Ok(document) => self = self.document(document),
+                Err(error) => self.errors.push(error),
+            }
+        }
+        self
+    }
+
+    /// Adds a CRD.
+    pub fn document(mut self, document: Document) -> Self {
+        self.documents.push((document, Need::Required));
+        self
+    }
+
+    /// Adds a document that stands among the objects to be validated, if it is a CRD that can be
+    /// read. What is wrong with it is left for its own verdict.
+    pub fn neighbour(mut self, document: Document) -> Self {
+        if read_type(document.json()).is_ok_and(|header| is_crd(&header)) {
+            self.documents.push((document, Need::Optional));
+        }
+        self
+    }
+
+    /// Reads and compiles the rules.
+    ///
+    /// # Errors
+    ///
+    /// Every document that cannot be read or used, and every rule that does not compile.
+    pub fn build(self) -> Result<Validator, LoadError> {
+        let Self { release, extensions, lazy, documents, mut errors } = self;
+        let mut validator = Validator {
+            catalogue: Catalogue::new(release),
+            extensions,
+            sources: Vec::new(),
+            neighbours: Vec::new(),
+        };
+        for (document, need) in documents {
+            let loaded = validator.load(&document);
+            match need {
+                Need::Required => errors.extend(loaded.err()),
+                Need::Optional => validator.neighbours.push(validator.sources.len()),
+            }
+            validator.sources.push(Arc::new(document));
+        }
+        if !lazy {
+            validator.compile_all();
+            errors.extend(validator.broken_rules());
+        }
+        if errors.is_empty() { Ok(validator) } else { Err(LoadError { errors }) }
+    }
+}
+
+impl Validator {
+    /// Loads the document that will be the next of the sources.
+    fn load(&mut self, document: &Document) -> Result<(), Diagnostic> {
+        let error_at = |field: &str, message: String| {
+            Diagnostic::new(Severity::Error, message).at(document.locate(field))
+        };
+        let misread = |error: ReadError| {
+            let field = error.path.to_string();
+            error_at(&field, format!("{field}: {}", error.message))
+        };
+        let header = read_type(document.json()).map_err(|message| error_at("", message))?;
+        let json = json::parse_serde(document.json())
+            .map_err(|error| error_at("", format!("invalid JSON: {error}")))?;
+        let reader = Reader { source: self.sources.len(), ..Reader::new(self.extensions) };
+        if !is_crd(&header) {
+            return Err(error_at("kind", format!("a {} holds no rules", header.kind)));
+        }
+        self.catalogue.add(Definition::from_crd(&json, &reader).map_err(misread)?);
+        Ok(())
+    }
+
+    fn compile_all(&self) {
+        for definition in self.catalogue.definitions() {
+            for version in &definition.versions {
+                // A version that is not served is not found, and needs no compiling.
+                _ = self.catalogue.find(&definition.api_version(version), &definition.kind);
+            }
+        }
+    }
+}
+
+pub(crate) fn is_crd(header: &json::Header<'_>) -> bool {
+    header.kind == "CustomResourceDefinition" && header.group_version().0 == "apiextensions.k8s.io"
+}
+
+/// Why rules could not be loaded. It displays as one line for each problem.
+#[derive(Clone, Debug)]
+pub struct LoadError {
+    errors: Vec<Diagnostic>,
+}
+
+impl LoadError {
+    /// Each problem with its file and line. There is at least one.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.errors
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.errors.iter().map(ToString::to_string).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+impl std::error::Error for LoadError {}

@@ -1,0 +1,261 @@
+//! Judges objects by the rules that were loaded.
+
+mod builder;
+mod translate;
+
+use std::fmt;
+use std::sync::Arc;
+
+use kcel_document::json::Header;
+use kcel_schema::{Catalogue, NotFound, Path, Subresource};
+
+pub(crate) use self::builder::is_crd;
+pub use self::builder::{LoadError, ValidatorBuilder};
+use kcel_value::Release;
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::document::Document;
+use crate::request::{Operation, Request, Strictness};
+use crate::telling::{Mark, Telling};
+use crate::verdict::{Cause, Note, Verdict};
+
+/// Gives the API server's answer for objects of the kinds that it has rules for.
+///
+/// It is built once, and shared between threads. Each thread brings its own [`Scratch`].
+///
+/// ```
+/// use kcel::{Request, Scratch, Validator};
+///
+/// let crd = r#"
+/// apiVersion: apiextensions.k8s.io/v1
+/// kind: CustomResourceDefinition
+/// metadata: {name: ranges.example.com}
+/// spec:
+///   group: example.com
+///   names: {kind: Range, plural: ranges}
+///   scope: Cluster
+///   versions:
+///   - name: v1
+///     served: true
+///     storage: true
+///     schema:
+///       openAPIV3Schema:
+///         type: object
+///         properties:
+///           low: {type: integer}
+///           high: {type: integer, default: 10}
+///         x-kubernetes-validations:
+///         - {rule: self.low <= self.high, message: low is above high, fieldPath: .low}
+/// "#;
+/// let validator = Validator::builder().file("crd.yaml", crd).build()?;
+///
+/// let mut scratch = Scratch::new();
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Range", "metadata": {"name": "a"}, "low": 11}"#;
+/// let verdict = validator.validate_with(&mut scratch, json, &Request::new());
+///
+/// assert!(!verdict.is_allowed());
+/// assert_eq!(verdict.causes()[0].field(), "low");
+/// assert_eq!(verdict.causes()[0].rule(), Some("self.low <= self.high"));
+/// # Ok::<(), kcel::LoadError>(())
+/// ```
+pub struct Validator {
+    catalogue: Catalogue,
+    pub(crate) extensions: bool,
+    /// The documents that were loaded, by the numbers that definitions and rules remember.
+    sources: Vec<Arc<Document>>,
+    /// The numbers, ascending, of the sources whose faults are left for their own verdicts.
+    neighbours: Vec<usize>,
+}
+
+/// The memory that validation works in. Reused, it lets a valid object pass with no allocation.
+#[derive(Default)]
+pub struct Scratch {
+    schema: kcel_schema::Scratch,
+}
+
+impl Scratch {
+    /// An empty one, which grows to fit.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl Validator {
+    /// Starts one for Kubernetes 1.34, with no rules.
+    pub fn builder() -> ValidatorBuilder {
+        ValidatorBuilder::default()
+    }
+
+    /// The release whose behaviour it has.
+    pub fn release(&self) -> Release {
+        self.catalogue.release()
+    }
+
+    /// Judges the creation of an object. In a loop, prefer [`validate_with`](Self::validate_with).
+    pub fn validate(&self, json: &str) -> Verdict {
+        self.validate_with(&mut Scratch::new(), json, &Request::new())
+    }
+
+    /// Judges a request whose body is `json`. Text that is no object is refused as a bad request.
+    pub fn validate_with(
+        &self,
+        scratch: &mut Scratch,
+        json: &str,
+        request: &Request<'_>,
+    ) -> Verdict {
+        let header = match read_type(json) {
+            Ok(header) => header,
+            Err(message) => return self.bad_request(message),
+        };
+        if request.operation != Operation::Delete
+            && let Some(lint) = self.lint_rules(&header, json, request.unknown_fields)
+        {
+            return lint.verdict;
+        }
+        let (schema, convert) = match self.find(&header, request) {
+            Ok(found) => found,
+            Err(not_found) => return self.not_found(&not_found, &header, request),
+        };
+        if request.operation == Operation::Delete {
+            return Verdict::default();
+        }
+        let subresource = match request.subresource {
+            "" => None,
+            "status" => Some(Subresource::Status),
+            other => {
+                return self.refuse(missing(format!("the subresource {other:?} is not known")));
+            }
+        };
+        if request.old.is_none()
+            && (request.operation == Operation::Update || subresource.is_some())
+        {
+            return self.refuse(missing("there is no stored object to update".to_owned()));
+        }
+        let write = kcel_schema::Request {
+            old: request.old,
+            subresource,
+            namespace: request.namespace,
+            unknown_fields: request.unknown_fields.into(),
+            convert,
+            want_stored: request.keep_stored,
+            ..kcel_schema::Request::default()
+        };
+        self.translate(schema.validate(&mut scratch.schema, json, &write), schema.rules())
+    }
+
+    /// The rules that do not compile, of the kinds that have been compiled so far. Only a
+    /// [lazy](ValidatorBuilder::lazy) validator has any.
+    pub fn broken_rules(&self) -> Vec<Diagnostic> {
+        let mut broken: Vec<_> =
+            self.catalogue.compiled().flat_map(|schema| schema.problems()).collect();
+        broken.retain(|problem| self.neighbours.binary_search(&problem.source).is_err());
+        broken.sort_by_key(|problem| (problem.source, &problem.location));
+        broken.dedup_by_key(|problem| (problem.source, &problem.location));
+        let tell = |kcel_schema::Problem { location, source, error }: &kcel_schema::Problem| {
+            let path = location.field(error.keyword).to_string();
+            let telling = match &error.issues {
+                Some(issues) => Telling::of_issues(&path, issues),
+                None => Telling::new(&error.detail, Mark::Value(path)),
+            };
+            match self.sources.get(*source) {
+                Some(document) => telling.diagnostic(Severity::Error, document),
+                None => Diagnostic::new(Severity::Error, telling.text),
+            }
+        };
+        broken.into_iter().map(tell).collect()
+    }
+
+    /// The schema to check against, and whether it is another version's than the object names.
+    #[inline]
+    fn find(
+        &self,
+        header: &Header<'_>,
+        request: &Request<'_>,
+    ) -> Result<(&kcel_schema::Validator, bool), NotFound> {
+        let is_custom = || {
+            let definition = self.catalogue.definition(header.group_version().0, &header.kind);
+            definition
+                .is_some_and(|definition| definition.decoding == kcel_schema::Decoding::Custom)
+        };
+        match request.against_version.filter(|_| is_custom()) {
+            Some(version) => {
+                Ok((self.catalogue.find_against(&header.api_version, &header.kind, version)?, true))
+            }
+            None => Ok((self.catalogue.find(&header.api_version, &header.kind)?, false)),
+        }
+    }
+
+    fn not_found(
+        &self,
+        not_found: &NotFound,
+        header: &Header<'_>,
+        request: &Request<'_>,
+    ) -> Verdict {
+        if *not_found != NotFound::Kind {
+            return self.refuse(not_found.cause());
+        }
+        // kubectl's words (`meta.NoKindMatchError`).
+        let detail =
+            format!("no matches for kind {:?} in version {:?}", header.kind, header.api_version);
+        let mut verdict = self.refuse(kcel_schema::Cause { detail, ..not_found.cause() });
+        let help = self.near_kind(header).unwrap_or_else(|| {
+            "load its CRD with --rules, or pass over such kinds with --unknown-kinds=ignore"
+                .to_owned()
+        });
+        verdict.causes.iter_mut().for_each(|cause| cause.telling.help.push(help.clone()));
+        let skipped = Verdict { is_skipped: true, ..Verdict::default() };
+        let warn = |cause: Cause| Note { severity: Severity::Warning, telling: cause.telling };
+        match request.unknown_kinds {
+            Strictness::Error => verdict,
+            Strictness::Warn => {
+                Verdict { warnings: verdict.causes.into_iter().map(warn).collect(), ..skipped }
+            }
+            Strictness::Ignore => skipped,
+        }
+    }
+
+    /// Help for a kind that is known in another group, or in another case.
+    fn near_kind(&self, header: &Header<'_>) -> Option<String> {
+        let (group, kind) =
+            self.catalogue.kinds().find(|(_, kind)| kind.eq_ignore_ascii_case(&header.kind))?;
+        let group = if group.is_empty() { "the core group" } else { group };
+        Some(format!("there is a {kind} in {group}; for another, load its CRD with --rules"))
+    }
+
+    pub(crate) fn bad_request(&self, message: String) -> Verdict {
+        self.refuse(kcel_schema::Cause::bad_request(Path::root(), message))
+    }
+
+    fn refuse(&self, cause: kcel_schema::Cause) -> Verdict {
+        self.translate(kcel_schema::Verdict::refusal(cause), &[])
+    }
+}
+
+impl fmt::Debug for Validator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Validator").field("documents", &self.sources.len()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Scratch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scratch").finish_non_exhaustive()
+    }
+}
+
+/// An object's `apiVersion` and `kind`, or kubectl's complaint about them.
+#[inline]
+pub(crate) fn read_type(json: &str) -> Result<Header<'_>, String> {
+    let header = Header::of_type(json).map_err(|error| format!("invalid JSON: {error}"))?;
+    match (header.api_version.is_empty(), header.kind.is_empty()) {
+        (false, false) => Ok(header),
+        (true, false) => Err("apiVersion not set".to_owned()),
+        (false, true) => Err("kind not set".to_owned()),
+        (true, true) => Err("apiVersion not set, kind not set".to_owned()),
+    }
+}
+
+fn missing(message: String) -> kcel_schema::Cause {
+    let cause = kcel_schema::Cause::bad_request(Path::root(), message);
+    kcel_schema::Cause { reason: kcel_schema::Reason::NoSuchResource, ..cause }
+}

@@ -1,0 +1,184 @@
+//! The answer to a request.
+
+use std::fmt;
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::document::Document;
+use crate::telling::Telling;
+
+/// What the API server would answer. A refusal is an answer, not an `Err`.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().build()?;
+/// let verdict = validator.validate(r#"{"metadata": {"name": "a"}}"#);
+/// assert!(!verdict.is_allowed());
+/// assert_eq!(verdict.status().map(|status| status.code()), Some(400));
+/// assert_eq!(verdict.causes()[0].message(), "apiVersion not set, kind not set");
+/// # Ok::<(), kcel::LoadError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Verdict {
+    /// `None` when the request is allowed.
+    pub(crate) status: Option<Status>,
+    pub(crate) causes: Vec<Cause>,
+    pub(crate) warnings: Vec<Note>,
+    pub(crate) advice: Vec<Note>,
+    pub(crate) stored: Option<String>,
+    pub(crate) cost: u64,
+    pub(crate) is_skipped: bool,
+}
+
+impl Verdict {
+    /// Whether the server would carry out the request.
+    pub fn is_allowed(&self) -> bool {
+        self.status.is_none()
+    }
+
+    /// Whether it was allowed only because nothing is known about its kind.
+    pub fn is_skipped(&self) -> bool {
+        self.is_skipped
+    }
+
+    /// The HTTP code and reason of a refusal.
+    pub fn status(&self) -> Option<Status> {
+        self.status
+    }
+
+    /// The `details.causes` of a refusal; where the server gives none, one made of its message.
+    pub fn causes(&self) -> &[Cause] {
+        &self.causes
+    }
+
+    /// The server's Warning headers.
+    pub fn warnings(&self) -> &[Note] {
+        &self.warnings
+    }
+
+    /// What we notice and the server would not say.
+    pub fn advice(&self) -> &[Note] {
+        &self.advice
+    }
+
+    /// The JSON of an allowed object after pruning and defaulting, if the request
+    /// [asked for it](crate::Request::keep_stored).
+    pub fn stored(&self) -> Option<&str> {
+        self.stored.as_deref()
+    }
+
+    /// The cost that the schema's rules were charged.
+    pub fn cost(&self) -> u64 {
+        self.cost
+    }
+
+    /// Everything there is to tell a person about `document`, which is the one that was judged:
+    /// errors, warnings, then advice with the document's own notices, each in the file's order.
+    pub fn diagnostics(&self, document: &Document) -> Vec<Diagnostic> {
+        let mut all: Vec<Diagnostic> = Vec::new();
+        for cause in self.causes.iter().filter(|cause| !cause.telling.is_repeat) {
+            match all.pop_if(|_| cause.telling.is_aside) {
+                Some(before) => all.push(before.with_note(&cause.telling.text)),
+                None => all.push(cause.diagnostic(document)),
+            }
+        }
+        all.extend(self.warnings.iter().chain(&self.advice).map(|note| note.diagnostic(document)));
+        all.extend(document.notices());
+        all.sort_by_cached_key(|one| {
+            (std::cmp::Reverse(one.severity()), one.location().map(crate::Location::start))
+        });
+        all
+    }
+}
+
+/// The HTTP code and reason of a refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status {
+    pub(crate) code: u16,
+    pub(crate) reason: &'static str,
+}
+
+impl Status {
+    pub(crate) fn of(status: kcel_schema::Status) -> Self {
+        Self { code: status.code, reason: status.reason }
+    }
+
+    /// Such as 422.
+    pub fn code(self) -> u16 {
+        self.code
+    }
+
+    /// Such as `Invalid`.
+    pub fn reason(self) -> &'static str {
+        self.reason
+    }
+}
+
+/// One reason for a refusal, in the server's words. It displays as `FIELD: MESSAGE`.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub(crate) reason: &'static str,
+    pub(crate) field: String,
+    pub(crate) message: String,
+    pub(crate) telling: Telling,
+}
+
+impl Cause {
+    /// Such as `FieldValueInvalid`. A policy's denial has none.
+    pub fn reason(&self) -> &'static str {
+        self.reason
+    }
+
+    /// Such as `spec.rules[0]`. It is `<nil>` for the whole object, and empty for no field.
+    pub fn field(&self) -> &str {
+        &self.field
+    }
+
+    /// The server's message, without the field.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The source of the CEL rule that failed, if one did.
+    pub fn rule(&self) -> Option<&str> {
+        self.telling.rule.as_ref().map(|rule| rule.text.as_str())
+    }
+
+    /// The same for people, with its place in the document that was judged.
+    pub fn diagnostic(&self, document: &Document) -> Diagnostic {
+        self.telling.diagnostic(Severity::Error, document).with_code(self.reason)
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.field() {
+            "" => f.write_str(&self.message),
+            field => write!(f, "{field}: {}", self.message),
+        }
+    }
+}
+
+/// A warning, or a piece of advice. It displays as its message.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub(crate) severity: Severity,
+    pub(crate) telling: Telling,
+}
+
+impl Note {
+    /// Its text; for a warning, the server's.
+    pub fn message(&self) -> &str {
+        &self.telling.text
+    }
+
+    /// The same with its place in the document that was judged.
+    pub fn diagnostic(&self, document: &Document) -> Diagnostic {
+        self.telling.diagnostic(self.severity, document)
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
