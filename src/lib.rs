@@ -1,7 +1,9 @@
 //! CEL for Kubernetes.
 
+mod authorizer;
 mod diagnostic;
 mod document;
+mod expression;
 mod lint;
 mod location;
 mod request;
@@ -9,8 +11,14 @@ mod telling;
 mod validator;
 mod verdict;
 
+pub use authorizer::{AccessCheck, Authorizer, Decision};
 pub use diagnostic::{Diagnostic, Severity};
 pub use document::{Chunk, Chunks, Document, Format, Header};
+pub use expression::{
+    BindError, Bindings, Callable, CompileError, CompileIssue, Completion, CompletionKind,
+    Completions, Environment, EvalError, EvalErrorKind, Evaluation, Explanation, FromCel, Function,
+    FunctionHelp, Hover, IntoCel, Program, TokenKind, Type, Value, tokens,
+};
 pub use kcel_value::{Release, UnknownRelease};
 pub use lint::{Lint, OldestRelease, RuleCost, SchemaCost};
 pub use location::{Excerpt, Location};

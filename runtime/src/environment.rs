@@ -26,6 +26,8 @@ struct Definitions {
     /// Beside them: the library of each, and when it came.
     origins: Vec<(&'static str, Availability)>,
     constants: HashMap<&'static str, Constant>,
+    /// When each library that has macros came.
+    syntaxes: Vec<(Syntax, Availability)>,
 }
 
 /// Why there is no program. `Display` gives the server's text.
@@ -101,6 +103,7 @@ impl Environment {
             return;
         }
         self.syntax |= library.syntax;
+        Arc::make_mut(&mut self.definitions).syntaxes.push((library.syntax, library.availability));
         for (name, declared, value) in library.constants {
             self.declarations.add_constant(name, declared);
             Arc::make_mut(&mut self.definitions).constants.insert(name, value);
@@ -116,6 +119,12 @@ impl Environment {
     }
 
     fn add_from(&mut self, overload: Overload, origin: (&'static str, Availability)) {
+        // An addition must not take a name from stock expressions: a variable `path` keeps its `join`.
+        if let (Availability::Addition, Some((namespace, _))) =
+            (origin.1, overload.signature.function.split_once('.'))
+        {
+            self.declarations.add_yielding_namespace(namespace);
+        }
         let estimator = overload.cost.estimator.clone();
         self.declarations.add_signature(Signature { estimator, ..overload.signature.clone() });
         let definitions = Arc::make_mut(&mut self.definitions);
@@ -142,6 +151,12 @@ impl Environment {
     /// The library that an overload belongs to, and when it came.
     pub fn origin(&self, overload: SignatureIndex) -> (&'static str, Availability) {
         self.definitions.origins[overload]
+    }
+
+    /// When the macros of `syntax` came.
+    pub fn syntax_availability(&self, syntax: Syntax) -> Availability {
+        let libraries = self.definitions.syntaxes.iter().filter(|(has, _)| has.contains(syntax));
+        libraries.map(|&(_, availability)| availability).min().unwrap_or(Availability::Always)
     }
 
     pub(crate) fn constant(&self, name: &str) -> Option<&Constant> {

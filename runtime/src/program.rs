@@ -21,19 +21,24 @@ pub struct Program {
 }
 
 impl Program {
-    #[inline(always)]
-    fn enter<'a>(&self, cx: &mut Context<'a>, variables: &[Value<'a>]) {
-        cx.begin(self.cost, self.prepaid);
-        for &(variable, slot) in &self.inputs {
-            cx.set_slot(slot, variables.get(variable).copied().unwrap_or(Value::ABSENT));
-        }
-    }
-
     /// `variables` are in the order of their declaration; an absent one is an error to read.
     /// Afterwards `cx` has the cost, and on `Err` the failure.
     #[inline(always)]
     pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>, variables: &[Value<'a>]) -> Outcome<'a> {
-        self.enter(cx, variables);
+        self.evaluate_with(cx, |variable| variables.get(variable).copied())
+    }
+
+    /// As [`evaluate`](Self::evaluate), asking for each variable in use by its place.
+    #[inline(always)]
+    pub fn evaluate_with<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        value_of: impl Fn(usize) -> Option<Value<'a>>,
+    ) -> Outcome<'a> {
+        cx.begin(self.cost, self.prepaid);
+        for &(variable, slot) in &self.inputs {
+            cx.set_slot(slot, value_of(variable).unwrap_or(Value::ABSENT));
+        }
         let outcome = self.root.evaluate(cx);
         cx.end(outcome)
     }

@@ -4,7 +4,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use crate::{Arena, Layout, MapBuilder, ObjectBuilder, Value, View};
+use crate::{Arena, Layout, MAX_DEPTH, MAX_MEMORY, MapBuilder, ObjectBuilder, Value, View};
 
 /// An owned, shareable copy of a value. Cloning it is cheap.
 #[derive(Clone)]
@@ -33,9 +33,30 @@ impl Constant {
         Self { value, _storage: storage }
     }
 
+    /// As [`new`](Self::new), for a value that an expression built: `None` if it is past the limits
+    /// on depth or memory, as one that holds a part many times over can be.
+    pub fn bounded(value: Value<'_>) -> Option<Self> {
+        room_after(value, MAX_DEPTH, MAX_MEMORY).map(|_| Self::new(value))
+    }
+
     #[inline(always)]
     pub fn get(&self) -> Value<'_> {
         self.value
+    }
+}
+
+/// What is left of `bytes` once `value` is copied.
+fn room_after(value: Value<'_>, depth: usize, bytes: usize) -> Option<usize> {
+    let bytes = bytes.checked_sub(size_of::<Value<'_>>())?;
+    let part = |bytes, part| room_after(part, depth.checked_sub(1)?, bytes);
+    match value.view() {
+        View::String(text) => bytes.checked_sub(text.len()),
+        View::Bytes(content) => bytes.checked_sub(content.len()),
+        View::List(list) => list.items.iter().copied().try_fold(bytes, part),
+        View::Map(map) => map.iter().flat_map(<[_; 2]>::from).try_fold(bytes, part),
+        View::Optional(Some(inner)) => part(bytes, inner),
+        View::Opaque(opaque) => part(bytes, opaque.parts),
+        _ => Some(bytes),
     }
 }
 

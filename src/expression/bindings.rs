@@ -1,0 +1,269 @@
+use std::fmt;
+use std::sync::Arc;
+
+use kcel_document::json::{Malformed, Reader, decode_shaped};
+use kcel_libs::authorization::Host;
+use kcel_runtime::{Context, RULE_COST_LIMIT, Reads};
+use kcel_value::{Arena, Constant, Shape, Type};
+use serde::Serialize;
+
+use super::conform::conform;
+use super::{BindError, Environment, EvalError, Program, Value};
+use crate::Authorizer;
+
+/// The longest JSON text that is bound.
+const MAX_DOCUMENT: usize = 32 << 20;
+
+/// Which programs some bindings serve, and what those read of each variable.
+pub(super) struct Plan {
+    environment: u64,
+    /// Sorted; `None` for every program of the environment.
+    programs: Option<Box<[u64]>>,
+    variables: Box<[Variable]>,
+}
+
+struct Variable {
+    name: Box<str>,
+    declared: Type,
+    shape: Shape,
+}
+
+impl Plan {
+    /// Programs of another environment than the first are left out.
+    pub(super) fn of(programs: &[&Program]) -> Self {
+        let Some(environment) = programs.first().map(|first| &first.environment) else {
+            return Self { environment: 0, programs: None, variables: Box::default() };
+        };
+        let mut reads = Reads::default();
+        let root_of = |(name, _)| {
+            let root = reads.root();
+            reads.bind(name, root);
+            root
+        };
+        let roots: Vec<_> = environment.inner.declarations.variables().map(root_of).collect();
+        let mut ids = Vec::new();
+        for program in programs.iter().filter(|program| program.environment.id == environment.id) {
+            reads.add(program.checked.root());
+            ids.push(program.id);
+        }
+        ids.sort_unstable();
+        Self::new(environment, Some(ids.into()), |variable| reads.shape(roots[variable]))
+    }
+
+    fn new(
+        environment: &Environment,
+        programs: Option<Box<[u64]>>,
+        shape: impl Fn(usize) -> Shape,
+    ) -> Self {
+        let variables = environment.inner.declarations.variables().enumerate();
+        let variables = variables.map(|(index, (name, declared))| Variable {
+            name: name.into(),
+            declared: declared.clone(),
+            shape: shape(index),
+        });
+        Self { environment: environment.id, programs, variables: variables.collect() }
+    }
+
+    fn serves(&self, program: &Program) -> bool {
+        let listed =
+            self.programs.as_ref().is_none_or(|ids| ids.binary_search(&program.id).is_ok());
+        listed && self.environment == program.environment.id
+    }
+}
+
+/// The values of variables, and the scratch memory of an evaluation. Reuse it: a value stays until
+/// it is set again. Reading a variable that was never set is an evaluation error.
+///
+/// Several programs can share one decoding of an object:
+///
+/// ```
+/// use kcel::{Bindings, Environment, Type};
+///
+/// let environment = Environment::default().with_variable("pod", Type::DYN);
+/// let named = environment.compile("has(pod.metadata.name)")?;
+/// let small = environment.compile("pod.spec.containers.size() < 3")?;
+///
+/// let mut bindings = Bindings::for_programs(&[&named, &small]);
+/// bindings.set("pod", &serde_json::json!({"metadata": {}, "spec": {"containers": []}}))?;
+/// assert_eq!(named.evaluate(&mut bindings)?.value().as_bool(), Some(false));
+/// assert_eq!(small.evaluate(&mut bindings)?.value().as_bool(), Some(true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Bindings {
+    values: Box<[Constant]>,
+    arena: Arena,
+    /// The last program that was found to be served, which is then not looked up again.
+    served: u64,
+    settings: Option<Box<Settings>>,
+    plan: Arc<Plan>,
+}
+
+struct Settings {
+    cost_limit: u64,
+    interrupt: Option<Box<dyn Fn() -> bool + Send>>,
+    host: Option<Host>,
+}
+
+impl Bindings {
+    /// Bindings that decode only what these programs can read. They serve those of the programs
+    /// that come from the same environment as the first.
+    pub fn for_programs(programs: &[&Program]) -> Self {
+        Self::with_plan(Arc::new(Plan::of(programs)))
+    }
+
+    pub(super) fn whole(environment: &Environment) -> Self {
+        Self::with_plan(Arc::new(Plan::new(environment, None, |_| Shape::Whole)))
+    }
+
+    pub(super) fn with_plan(plan: Arc<Plan>) -> Self {
+        let values = vec![Constant::new(kcel_value::Value::ABSENT); plan.variables.len()].into();
+        Self { values, arena: Arena::new(), served: 0, settings: None, plan }
+    }
+
+    fn position(&self, name: &str) -> Result<usize, BindError> {
+        let position = self.plan.variables.iter().position(|variable| *variable.name == *name);
+        position.ok_or_else(|| BindError::new(name, "it was not declared"))
+    }
+
+    /// Sets a variable from JSON text. Where the type is `dyn`, `1` is an int and `1.0` a double.
+    /// After an error the variable has no value.
+    pub fn set_json(&mut self, name: &str, json: impl AsRef<[u8]>) -> Result<(), BindError> {
+        let position = self.position(name)?;
+        self.values[position] = Constant::new(kcel_value::Value::ABSENT);
+        self.arena.reset();
+        let value = self.plan.variables[position].decode(json.as_ref(), &self.arena);
+        self.values[position] =
+            Constant::new(value.map_err(|problem| BindError::new(name, problem))?);
+        Ok(())
+    }
+
+    /// Sets a variable to whatever serializes as JSON.
+    pub fn set<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), BindError> {
+        let position = self.position(name)?;
+        self.values[position] = Constant::new(kcel_value::Value::ABSENT);
+        self.set_json(name, serde_json::to_vec(value).map_err(|error| BindError::new(name, error))?)
+    }
+
+    /// Sets a variable to a copy of an earlier result.
+    pub fn set_value(&mut self, name: &str, value: Value<'_>) -> Result<(), BindError> {
+        let position = self.position(name)?;
+        let declared = &self.plan.variables[position].declared;
+        if !declared.admits(value.0) {
+            return Err(BindError::new(
+                name,
+                format_args!("expected {declared}, found {}", value.type_name()),
+            ));
+        }
+        let copy = Constant::bounded(value.0);
+        self.values[position] =
+            copy.ok_or_else(|| BindError::new(name, "the value is too large to keep"))?;
+        Ok(())
+    }
+
+    fn settings(&mut self) -> &mut Settings {
+        self.settings.get_or_insert_with(|| {
+            Box::new(Settings { cost_limit: RULE_COST_LIMIT, interrupt: None, host: None })
+        })
+    }
+
+    /// Sets what one evaluation may cost, in place of the server's 1,000,000.
+    pub fn set_cost_limit(&mut self, limit: u64) {
+        self.settings().cost_limit = limit;
+    }
+
+    /// A long evaluation calls `should_stop` now and then, and fails once it returns true.
+    pub fn set_interrupt(&mut self, should_stop: impl Fn() -> bool + Send + 'static) {
+        self.settings().interrupt = Some(Box::new(should_stop));
+    }
+
+    /// Binds the variable `name`, of type [`Type::AUTHORIZER`](crate::Type::AUTHORIZER), to checks
+    /// that `authorizer` answers. `user` serializes as an AdmissionRequest's `userInfo` does.
+    pub fn set_authorizer(
+        &mut self,
+        name: &str,
+        user: &impl Serialize,
+        authorizer: Arc<dyn Authorizer>,
+    ) -> Result<(), BindError> {
+        let user = serde_json::to_value(user).map_err(|error| BindError::new(name, error))?;
+        let arena = Arena::new();
+        let value = kcel_libs::authorization::authorizer_value(
+            &arena,
+            kcel_value::from_json(&user, &arena),
+        );
+        self.set_value(name, Value(value))?;
+        self.settings().host = Some(crate::authorizer::host(authorizer));
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn run<'a, T>(
+        &'a mut self,
+        program: &Program,
+        run: impl FnOnce(&mut Context<'a>, &'a [Constant]) -> Result<T, EvalError>,
+    ) -> Result<T, EvalError> {
+        if self.served != program.id {
+            self.admit(program)?;
+        }
+        self.arena.reset();
+        let mut cx = Context::new(&self.arena);
+        if let Some(settings) = &self.settings {
+            settings.apply(&mut cx);
+        }
+        run(&mut cx, &self.values)
+    }
+
+    #[inline(never)]
+    fn admit(&mut self, program: &Program) -> Result<(), EvalError> {
+        if !self.plan.serves(program) {
+            return Err(EvalError::misuse("these bindings were made for other programs"));
+        }
+        self.served = program.id;
+        Ok(())
+    }
+}
+
+impl Settings {
+    fn apply<'a>(&'a self, cx: &mut Context<'a>) {
+        cx.set_cost_limit(self.cost_limit);
+        if let Some(interrupt) = &self.interrupt {
+            cx.set_interrupt(&**interrupt);
+        }
+        if let Some(host) = &self.host {
+            cx.set_host(host);
+        }
+    }
+}
+
+impl Variable {
+    fn decode<'a>(
+        &'a self,
+        json: &'a [u8],
+        arena: &'a Arena,
+    ) -> Result<kcel_value::Value<'a>, String> {
+        if json.len() > MAX_DOCUMENT {
+            return Err("the JSON is longer than the limit of 32 MiB".into());
+        }
+        let mut reader = Reader::new(std::str::from_utf8(json).map_err(|error| error.to_string())?);
+        let is_dyn = self.declared == Type::Dyn;
+        let shape = if is_dyn { &self.shape } else { const { &Shape::Whole } };
+        let decoded =
+            decode_shaped(&mut reader, shape, arena).and_then(|value| reader.end().map(|()| value));
+        let value = decoded.map_err(|Malformed| {
+            let error = reader.error();
+            format!("at byte {}: {error}", error.offset())
+        })?;
+        if is_dyn {
+            Ok(value)
+        } else {
+            Ok(self.shape.apply(conform(value, &self.declared, arena)?, arena))
+        }
+    }
+}
+
+impl fmt::Debug for Bindings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map()
+            .entries(self.plan.variables.iter().map(|variable| &variable.name).zip(&self.values))
+            .finish()
+    }
+}

@@ -1,0 +1,103 @@
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use kcel_checker::{NoHints, SizeHints};
+
+use super::{Bindings, CompileError, Function, Program, Type};
+use crate::Release;
+
+/// The libraries, variables and functions that expressions may use. Cloning it is cheap.
+///
+/// ```
+/// use kcel::{Environment, Type};
+///
+/// let environment = Environment::default().with_variable("object", Type::DYN);
+/// let program = environment.compile("object.spec.replicas <= 5")?;
+///
+/// let mut bindings = program.bindings();
+/// bindings.set_json("object", br#"{"spec": {"replicas": 3}}"#)?;
+/// let result = program.evaluate(&mut bindings)?;
+/// assert_eq!((result.value().as_bool(), result.cost()), (Some(true), 4));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Environment {
+    pub(crate) inner: kcel_runtime::Environment,
+    /// Bounds on the sizes of variables, for estimates.
+    pub(crate) hints: Arc<dyn SizeHints + Send + Sync>,
+    /// Changes with the variables, so that bindings are not used with the wrong ones.
+    pub(super) id: u64,
+}
+
+pub(super) fn new_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Environment {
+    /// The libraries of `release`, and kcel's additions.
+    pub fn new(release: Release) -> Self {
+        Self::wrap(kcel_libs::environment(release, true))
+    }
+
+    /// The libraries of `release` alone, as its API server has them for stored rules.
+    pub fn stock(release: Release) -> Self {
+        Self::wrap(kcel_libs::environment(release, false))
+    }
+
+    pub(crate) fn wrap(inner: kcel_runtime::Environment) -> Self {
+        Self { inner, hints: Arc::new(NoHints), id: new_id() }
+    }
+
+    /// Declares a variable, in place of any other of that name. The name may be qualified.
+    #[must_use]
+    pub fn with_variable(mut self, name: &str, declared: Type) -> Self {
+        self.inner.add_variable(name, declared.0);
+        Self { id: new_id(), ..self }
+    }
+
+    /// Adds a function of your own, or one more overload of a name.
+    #[must_use]
+    pub fn with_function(mut self, function: Function) -> Self {
+        self.inner.add_overload(function.0);
+        self
+    }
+
+    /// Sets the namespace in which names are looked up first: with `a.b`, `x` may mean `a.b.x`.
+    #[must_use]
+    pub fn with_container(mut self, container: &str) -> Self {
+        self.inner.declarations.set_container(container);
+        self
+    }
+
+    /// The variables, in the order of their declaration.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, Type)> {
+        self.inner.declarations.variables().map(|(name, declared)| (name, Type(declared.clone())))
+    }
+
+    /// Parses, checks and plans an expression.
+    pub fn compile(&self, source: &str) -> Result<Program, CompileError> {
+        Program::compile(self, source)
+    }
+
+    /// Bindings that keep all of each value, and so serve any program of this environment.
+    pub fn bindings(&self) -> Bindings {
+        Bindings::whole(self)
+    }
+}
+
+/// [`Environment::new`] for the default release.
+impl Default for Environment {
+    fn default() -> Self {
+        Self::new(Release::default())
+    }
+}
+
+impl fmt::Debug for Environment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Environment")
+            .field("variables", &self.variables().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,95 @@
+use std::fmt;
+
+use kcel_checker::{Bounds, Estimate};
+use kcel_runtime::{Charge, Cost, Overload};
+
+use super::{FromCel, IntoCel};
+
+/// A function of your own, for [`Environment::with_function`](crate::Environment::with_function).
+///
+/// Its CEL signature comes from the closure's Rust types. It is called at each evaluation, never
+/// ahead of time, and costs one unless you say otherwise.
+///
+/// ```
+/// use kcel::{Environment, Function};
+///
+/// let environment = Environment::default()
+///     .with_function(Function::member("shout", |text: String| text.to_uppercase()))
+///     .with_function(Function::global("port.parse", |text: String| text.parse::<i64>()).with_cost(5));
+///
+/// let program = environment.compile("port.parse('443') == 443 ? 'tls'.shout() : ''")?;
+/// assert_eq!(program.evaluate(&mut program.bindings())?.value().as_str(), Some("TLS"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Function(pub(super) Overload);
+
+impl Function {
+    /// One that is called as `name(a, b)`. The name may be qualified.
+    pub fn global<Arguments>(name: &str, run: impl Callable<Arguments>) -> Self {
+        Self(run.into_overload(name).impure())
+    }
+
+    /// One that is called as `a.name(b)`: the closure's first argument is the receiver.
+    pub fn member<Arguments>(name: &str, run: impl Callable<Arguments>) -> Self {
+        let mut function = Self::global(name, run);
+        function.0.signature.member = !function.0.signature.params.is_empty();
+        function
+    }
+
+    /// Sets what a call costs, at run time and in estimates.
+    #[must_use]
+    pub fn with_cost(self, cost: u32) -> Self {
+        let cost = u64::from(cost);
+        Self(self.0.cost(
+            Cost::new(Charge::Fixed(cost), move |_| Estimate::new(Bounds::exactly(cost))).by_name(),
+        ))
+    }
+
+    /// Sets the line of help that [`Environment::functions`](crate::Environment::functions) gives.
+    #[must_use]
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        Self(self.0.doc(help.into()))
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Function({})", self.0.signature)
+    }
+}
+
+mod sealed {
+    pub trait Declare<Arguments> {
+        fn into_overload(self, name: &str) -> kcel_runtime::Overload;
+    }
+}
+
+/// A `Send + Sync` closure of up to five [`FromCel`] arguments that returns an [`IntoCel`].
+pub trait Callable<Arguments>: sealed::Declare<Arguments> {}
+impl<Arguments, F: sealed::Declare<Arguments>> Callable<Arguments> for F {}
+
+macro_rules! callable {
+    ($($argument:ident $index:literal),*) => {
+        impl<F, R, $($argument),*> sealed::Declare<($($argument,)*)> for F
+        where
+            F: Fn($($argument),*) -> R + Send + Sync + 'static,
+            R: IntoCel,
+            $($argument: FromCel,)*
+        {
+            fn into_overload(self, name: &str) -> Overload {
+                let params = vec![$($argument::cel_type()),*];
+                Overload::global(name, &format!("{name}{params:?}"), params, R::cel_type()).run(move |call| {
+                    self($($argument::read(call.arg($index)).ok_or_else(|| call.no_such_overload())?),*).write(call)
+                })
+            }
+        }
+    };
+}
+
+callable!();
+callable!(A 0);
+callable!(A 0, B 1);
+callable!(A 0, B 1, C 2);
+callable!(A 0, B 1, C 2, D 3);
+callable!(A 0, B 1, C 2, D 3, E 4);

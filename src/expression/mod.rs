@@ -1,0 +1,25 @@
+//! Compiling and evaluating single expressions.
+
+mod assist;
+mod bindings;
+mod conform;
+mod convert;
+mod environment;
+mod error;
+mod explanation;
+mod function;
+mod literal;
+mod program;
+mod types;
+mod value;
+
+pub use assist::{Completion, CompletionKind, Completions, FunctionHelp, Hover, TokenKind, tokens};
+pub use bindings::Bindings;
+pub use convert::{FromCel, IntoCel};
+pub use environment::Environment;
+pub use error::{BindError, CompileError, CompileIssue, EvalError, EvalErrorKind};
+pub use explanation::Explanation;
+pub use function::{Callable, Function};
+pub use program::{Evaluation, Program};
+pub use types::Type;
+pub use value::Value;

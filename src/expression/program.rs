@@ -1,0 +1,126 @@
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, OnceLock};
+
+use kcel_checker::Checked;
+use kcel_runtime::Planning;
+
+use super::bindings::Plan;
+use super::environment::new_id;
+use super::{Bindings, CompileError, Environment, EvalError, Explanation, Type, Value};
+
+/// A compiled expression. It is `Send + Sync`: share one between threads, and give each thread
+/// [`Bindings`] of its own.
+///
+/// ```
+/// use kcel::{Environment, Type};
+///
+/// let program = Environment::default().with_variable("n", Type::INT).compile("n * n")?;
+/// std::thread::scope(|threads| {
+///     for n in 1..4 {
+///         let program = &program;
+///         threads.spawn(move || {
+///             let mut bindings = program.bindings();
+///             bindings.set("n", &n).unwrap();
+///             assert_eq!(program.evaluate(&mut bindings).unwrap().value().as_int(), Some(n * n));
+///         });
+///     }
+/// });
+/// # Ok::<(), kcel::CompileError>(())
+/// ```
+pub struct Program {
+    plan: kcel_runtime::Program,
+    pub(super) id: u64,
+    pub(super) checked: Checked,
+    pub(super) environment: Environment,
+    bindings: OnceLock<Arc<Plan>>,
+}
+
+impl Program {
+    pub(super) fn compile(environment: &Environment, source: &str) -> Result<Self, CompileError> {
+        let failed = |error| CompileError::new(error, source);
+        let checked = environment.inner.check(source).map_err(|issues| failed(issues.into()))?;
+        let plan = environment.inner.plan(&checked).map_err(failed)?;
+        Ok(Self {
+            plan,
+            id: new_id(),
+            checked,
+            environment: environment.clone(),
+            bindings: OnceLock::new(),
+        })
+    }
+
+    /// The text that it was compiled from.
+    pub fn source(&self) -> &str {
+        &self.checked.ast().source
+    }
+
+    /// The type that the checker found.
+    pub fn result_type(&self) -> Type {
+        Type(self.checked.result_type().clone())
+    }
+
+    /// The server's static estimate of its cost. A variable of unknown size may make the upper
+    /// bound `u64::MAX`.
+    pub fn estimated_cost(&self) -> RangeInclusive<u64> {
+        let bounds = kcel_checker::estimate(&self.checked, &*self.environment.hints);
+        bounds.min..=bounds.max
+    }
+
+    /// Bindings for this program alone, which decode only what it can read.
+    pub fn bindings(&self) -> Bindings {
+        Bindings::with_plan(self.bindings.get_or_init(|| Arc::new(Plan::of(&[self]))).clone())
+    }
+
+    /// Evaluates, with the cost metered. The result borrows from the bindings.
+    #[inline]
+    pub fn evaluate<'a>(&'a self, bindings: &'a mut Bindings) -> Result<Evaluation<'a>, EvalError> {
+        bindings.run(self, |cx, values| {
+            match self
+                .plan
+                .evaluate_with(cx, |variable| values.get(variable).map(kcel_value::Constant::get))
+            {
+                Ok(value) => Ok(Evaluation { value: Value(value), cost: cx.cost() }),
+                Err(_) => Err(EvalError::of(cx.failure(), cx.cost())),
+            }
+        })
+    }
+
+    /// Evaluates again, more slowly, and gives the values that decided the result or the error.
+    /// Use [`Environment::bindings`] to see whole values rather than the parts that were read.
+    pub fn explain(&self, bindings: &mut Bindings) -> Result<Explanation, EvalError> {
+        let traced = self.environment.inner.plan_with(&self.checked, Planning::Traced);
+        let traced = traced.map_err(|error| EvalError::misuse(&error.to_string()))?;
+        bindings.run(self, |cx, values| {
+            let values: Vec<_> = values.iter().map(kcel_value::Constant::get).collect();
+            Ok(Explanation::trace(&traced, self.source(), cx, &values))
+        })
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.source()).finish()
+    }
+}
+
+/// The result of [`Program::evaluate`].
+#[derive(Clone, Copy, Debug)]
+pub struct Evaluation<'a> {
+    value: Value<'a>,
+    cost: u64,
+}
+
+impl<'a> Evaluation<'a> {
+    /// The expression's value.
+    #[inline]
+    pub fn value(&self) -> Value<'a> {
+        self.value
+    }
+
+    /// What the API server would have charged.
+    #[inline]
+    pub fn cost(&self) -> u64 {
+        self.cost
+    }
+}
