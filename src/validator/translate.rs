@@ -27,7 +27,7 @@ impl Validator {
             causes: verdict.causes.iter().map(|cause| self.translate_cause(cause, rules)).collect(),
             warnings: verdict.warnings.iter().map(|one| note(Severity::Warning, one)).collect(),
             advice: verdict.advice.iter().map(|one| note(Severity::Advice, one)).collect(),
-            stored: verdict.stored.map(|stored| stored.to_string()),
+            stored: verdict.stored.as_ref().map(kcel_schema::marshal),
             cost: verdict.cost,
             is_skipped: false,
         }
