@@ -23,13 +23,13 @@ pub struct Program {
 impl Program {
     /// `variables` are in the order of their declaration; an absent one is an error to read.
     /// Afterwards `cx` has the cost, and on `Err` the failure.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>, variables: &[Value<'a>]) -> Outcome<'a> {
         self.evaluate_with(cx, |variable| variables.get(variable).copied())
     }
 
     /// As [`evaluate`](Self::evaluate), asking for each variable in use by its place.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn evaluate_with<'a>(
         &'a self,
         cx: &mut Context<'a>,
@@ -44,7 +44,7 @@ impl Program {
     }
 
     /// Whether the result is `true`: how the server judges a rule.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn holds<'a>(
         &'a self,
         cx: &mut Context<'a>,

@@ -10,6 +10,8 @@ use crate::{Context, Outcome};
 pub struct Bind {
     pub slot: usize,
     pub body: Operand,
+    /// Outlives the body, so that dropping a chain of variables does not recurse along it.
+    pub _value: Arc<Block>,
 }
 
 impl Node for Bind {

@@ -43,7 +43,7 @@ impl Callee {
         cx.read(outcome?)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn run<'a>(&'a self, call: &mut Call<'_, 'a>) -> Outcome<'a> {
         let body = match &self.dispatch {
             Dispatch::Unguarded(body) => Some(body),

@@ -22,7 +22,7 @@ pub struct Range {
 }
 
 impl Range {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         match self.operand.evaluate(cx) {
             Ok(range) if (Kind::List..=Kind::Object).contains(&range.kind()) => Ok(range),
@@ -44,7 +44,7 @@ impl Range {
 
     /// Binds each element in turn, pays `cost` for it and visits it. Says how many were left after
     /// a `Break`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn each<'a>(
         &'a self,
         cx: &mut Context<'a>,
@@ -133,7 +133,7 @@ impl<const DECISIVE: bool> Node for Quantifier<DECISIVE> {
 }
 
 /// Runs a filter. Its error replaces any earlier one, and leaves the element out.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn passes<'a>(
     cx: &mut Context<'a>,
     test: &'a Test,
@@ -177,7 +177,7 @@ pub struct Transform {
 
 impl Transform {
     /// Visits the elements that pass the filter, each time with the error so far.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn each<'a>(
         &'a self,
         cx: &mut Context<'a>,

@@ -2,6 +2,8 @@
 //!
 //! A node's fixed cost is not charged here: the planner adds it to the enclosing block, which pays
 //! on entry. A node charges only what depends on values, and refunds what an error kept it from doing.
+//!
+//! Whatever recurses is inlined only in optimised builds: elsewhere that would overflow the stack.
 
 pub mod binding;
 pub mod collection;
@@ -34,7 +36,7 @@ impl Operand {
         Self::Node(Box::new(node))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         match self {
             Self::Path(path) => path.evaluate(cx),
@@ -44,7 +46,7 @@ impl Operand {
     }
 
     /// Evaluates, and turns an error that may be absorbed into an invalid value.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn evaluate_or_invalid<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         self.evaluate(cx).or_else(|failed| cx.catch(failed).map(Value::invalid))
     }
@@ -57,7 +59,7 @@ pub struct Block {
 }
 
 impl Block {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         cx.pay(self.cost);
         self.operand.evaluate(cx)
@@ -72,7 +74,7 @@ pub enum Test {
 }
 
 impl Test {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Result<bool, Failed> {
         match self {
             Self::Has(has) => has.test(cx),

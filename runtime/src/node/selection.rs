@@ -21,7 +21,7 @@ impl Field {
     }
 
     /// The slot's content, when the cache knows the layout.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cached<'a>(&self, container: Value<'a>) -> Option<Value<'a>> {
         self.cache.get(container)
     }
@@ -132,7 +132,7 @@ impl Step {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn find<'a>(
         &'a self,
         cx: &mut Context<'a>,
@@ -181,7 +181,7 @@ impl Link for Step {
         self.optional
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn follow<'a>(
         &'a self,
         cx: &mut Context<'a>,
@@ -200,7 +200,7 @@ impl Link for Field {
         false
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn follow<'a>(
         &'a self,
         cx: &mut Context<'a>,
@@ -210,7 +210,7 @@ impl Link for Field {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn walk<'a, L: Link>(
     cx: &mut Context<'a>,
     root: Outcome<'a>,
@@ -277,12 +277,12 @@ pub struct Path {
 
 impl Path {
     /// What the last slot holds, if every cache hits. A marker, or null, needs a closer look.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cached<'a>(&self, cx: &Context<'a>) -> Option<Value<'a>> {
         self.fields.iter().try_fold(cx.near_slot(self.slot), |value, field| field.cached(value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         match self.cached(cx) {
             Some(value) if value.kind() > Kind::Null => Ok(value),
@@ -307,7 +307,7 @@ pub struct Has {
 }
 
 impl Has {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn test<'a>(&'a self, cx: &mut Context<'a>) -> Result<bool, Failed> {
         let present = match self.path.cached(cx).map(Value::kind) {
             Some(kind) if !(Kind::Invalid..=Kind::Null).contains(&kind) => kind != Kind::Absent,

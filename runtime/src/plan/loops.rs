@@ -126,21 +126,20 @@ impl<'t> Planner<'t> {
     fn bind(&mut self, expr: &Expr, comprehension: &'t Comprehension) -> Plan {
         let slot = self.scope.take_slot();
         let tallest = std::mem::replace(&mut self.height, self.depth);
-        let value = self.plan(&comprehension.accu_init)?;
-        let bound = Bound {
-            slot,
-            value: Arc::new(self.block(value)),
-            height: self.height - self.depth + 1,
-        };
-        self.height = self.height.max(tallest);
+        let value = self.plan(&comprehension.accu_init).map(|value| Arc::new(self.block(value)))?;
+        let bound = Bound { slot, value: value.clone(), height: self.height - self.depth + 1 };
+        // The value's height is counted when it is evaluated, not as part of what encloses it.
+        self.height = tallest;
         // The value is evaluated in the middle of the body, so their loops must not share slots.
         let set_aside = std::mem::take(&mut self.scope.free);
         self.scope.locals.push((&comprehension.accu_var, Local::Lazy(bound)));
-        let body = self.plan(&comprehension.result)?;
+        let body = self.plan(&comprehension.result);
         self.scope.locals.pop();
+        let body = body?;
         self.scope.free.extend(set_aside.into_iter().chain([slot]));
         let cost = body.cost;
-        let planned = Planned::new(Operand::node(Bind { slot, body: body.operand() }), cost);
+        let planned =
+            Planned::new(Operand::node(Bind { slot, body: body.operand(), _value: value }), cost);
         Ok(self.wrap(planned, || self.site(expr, Role::Plain)))
     }
 }
