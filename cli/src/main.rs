@@ -40,6 +40,7 @@ struct Cli {
 enum Command {
     Validate(commands::validate::Arguments),
     Lint(commands::lint::Arguments),
+    Eval(commands::eval::Arguments),
     Completions(commands::completions::Arguments),
 }
 
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Validate(arguments) => commands::validate::run(&arguments),
         Command::Lint(arguments) => commands::lint::run(&arguments),
+        Command::Eval(arguments) => commands::eval::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

@@ -1,5 +1,6 @@
 //! One module for each command: its arguments, and `run`.
 
 pub mod completions;
+pub mod eval;
 pub mod lint;
 pub mod validate;

@@ -1,5 +1,6 @@
 mod bad_input;
 mod docs;
+mod eval;
 mod kubectl;
 mod lint;
 mod outputs;

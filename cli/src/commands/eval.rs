@@ -1,0 +1,161 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Level, Snippet};
+use clap::{Args, ValueEnum};
+use kcel::{CompileError, Document, Environment, Evaluation, Format, Type};
+
+use crate::failure::{Exit, Failure, cannot_read, error};
+use crate::input::Input;
+use crate::options::Kubernetes;
+use crate::report::json::Line;
+use crate::report::text::{self, harmless, harmless_in_place};
+
+const EXAMPLES: &str = "\
+Examples:
+  kcel eval 'quantity(\"1Gi\").isGreaterThan(quantity(\"500Mi\"))'
+  kcel eval --vars pod.yaml 'spec.containers.map(c, c.image)'
+  kcel eval --output json -- '-7 / 2'";
+
+/// Evaluate a CEL expression
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The expression, or - to read it from standard input
+    #[arg(value_name = "EXPR", allow_negative_numbers = true)]
+    expression: String,
+
+    /// A JSON or YAML object whose keys become variables, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    vars: Option<PathBuf>,
+
+    /// Offer only the libraries of stock Kubernetes
+    #[arg(long, overrides_with = "extensions")]
+    no_extensions: bool,
+
+    /// Offer kcel's additions too, as is the default
+    #[arg(long, hide = true)]
+    extensions: bool,
+
+    #[command(flatten)]
+    kubernetes: Kubernetes,
+
+    /// The form of the result
+    #[arg(short, long, value_name = "FORM", default_value = "text")]
+    output: Output,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Output {
+    /// The value as CEL
+    Text,
+    /// One line with the value, its type and the cost
+    Json,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
+    let source = match arguments.expression.as_str() {
+        "-" => io::read_to_string(io::stdin()).map_err(|cause| cannot_read("<stdin>", &cause))?,
+        given => given.to_owned(),
+    };
+    let vars = arguments.vars.as_deref().map(read_vars).transpose()?;
+    let variables = vars.as_ref().map(members).transpose()?.unwrap_or_default();
+    let release = arguments.kubernetes.release;
+    let mut environment = if arguments.no_extensions {
+        Environment::stock(release)
+    } else {
+        Environment::new(release)
+    };
+    for (name, _) in &variables {
+        environment = environment.with_variable(name, Type::DYN);
+    }
+    let output = arguments.output;
+    let program = match environment.compile(&source) {
+        Ok(program) => program,
+        Err(errors) => {
+            return output.fail("compile_error", &errors.to_string(), &marked(&source, &errors));
+        }
+    };
+    let mut bindings = program.bindings();
+    for (name, json) in &variables {
+        bindings.set_json(name, json).map_err(|cause| Failure::new(cause.to_string()))?;
+    }
+    let evaluation = program.evaluate(&mut bindings).map_err(|cause| cause.to_string());
+    match evaluation.and_then(|evaluation| output.render(evaluation)) {
+        Ok(line) => Ok(io::stdout().write_all(&line).map(|()| Exit::Passed)?),
+        Err(message) => output.fail(
+            "error",
+            &message,
+            &text::diagnostic(&error(&message), "", text::stdout_has_colour()),
+        ),
+    }
+}
+
+impl Output {
+    fn render(self, evaluation: Evaluation<'_>) -> Result<Vec<u8>, String> {
+        let value = evaluation.value();
+        let mut bytes = Vec::new();
+        match self {
+            Self::Text => bytes.extend(format!("{}\n", harmless(&value.to_string())).bytes()),
+            Self::Json => {
+                let mut line = Line::new(&mut bytes);
+                line.raw_member(
+                    "value",
+                    &serde_json::to_string(&value).map_err(|cause| cause.to_string())?,
+                );
+                line.member("type", &value.type_name());
+                line.member("cost", &evaluation.cost());
+                line.finish();
+            }
+        }
+        Ok(bytes)
+    }
+
+    fn fail(self, member: &str, message: &str, for_people: &str) -> Result<Exit, Failure> {
+        match self {
+            Self::Text => writeln!(io::stdout(), "{for_people}")?,
+            Self::Json => writeln!(io::stdout(), "{}", serde_json::json!({member: message}))?,
+        }
+        Ok(Exit::Failed)
+    }
+}
+
+/// Each error under the expression, with its place marked.
+pub fn marked(source: &str, errors: &CompileError) -> String {
+    let source = harmless_in_place(source);
+    let each = errors.issues().iter().map(|issue| {
+        let snippet = Snippet::source(&source)
+            .path("<input>")
+            .annotation(AnnotationKind::Primary.span(issue.span()));
+        let help = issue.help().map(|help| Level::HELP.message(harmless(help)));
+        let group =
+            Level::ERROR.primary_title(harmless(issue.message())).element(snippet).elements(help);
+        text::render(group, text::stdout_has_colour())
+    });
+    each.collect::<Vec<_>>().join("\n\n")
+}
+
+/// The one document of a file of values.
+fn read_vars(path: &Path) -> Result<Document, Failure> {
+    let input = Input::new(path)?;
+    let mut first = None;
+    for chunk in input.chunks(Format::Values) {
+        for document in chunk?.documents() {
+            let document = document?;
+            if first.is_some() {
+                return Err(error("--vars takes one document, and this is a second")
+                    .at(document.locate(""))
+                    .into());
+            }
+            document.notices().for_each(|notice| crate::report::to_stderr(&notice));
+            first = Some(document);
+        }
+    }
+    first.ok_or_else(|| Failure::new(format!("no variables found in {}", path.display())))
+}
+
+fn members(vars: &Document) -> Result<Vec<(String, &str)>, Failure> {
+    let wrong =
+        || error("--vars takes an object, whose keys name the variables").at(vars.locate(""));
+    Ok(vars.members().ok_or_else(wrong)?)
+}
