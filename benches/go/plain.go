@@ -11,6 +11,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	apiservercel "k8s.io/apiserver/pkg/cel"
+	"k8s.io/apiserver/pkg/cel/library"
 )
 
 // plain gives a value the JSON form that `kcel eval --output=json` prints.
@@ -57,7 +58,11 @@ func text(value ref.Val) string {
 	case ref.Type:
 		return v.TypeName()
 	case apiservercel.Format:
-		return v.Name
+		for name, format := range library.ConstantFormats {
+			if format.Name == v.Name {
+				return name
+			}
+		}
 	case apiservercel.Quantity, apiservercel.URL, apiservercel.Semver, apiservercel.IP, apiservercel.CIDR:
 		return fmt.Sprint(v)
 	}

@@ -1,1 +1,7 @@
-//! Benchmarks of kcel beside its peers.
+//! The Rust contenders of `cargo xtask bench`. Each is a process that loads a job and times it on
+//! request, so that the driver can interleave them with each other and with the Go peer.
+
+pub mod protocol;
+mod worker;
+
+pub use worker::{Result, Stopwatch, serve};

@@ -1,5 +1,7 @@
 //! Development commands, run as `cargo xtask COMMAND`. docs/development.md describes them.
 
+mod bench;
+mod differential;
 mod discovery;
 mod openapi;
 mod peer;
@@ -14,6 +16,13 @@ use pico_args::Arguments;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
+  bench [FOLDER] [--json] [--only GROUP[/NAME],...] [--alone] [--callgrind]
+        [--profile NAME] [--rounds N]
+      Time kcel beside its peers on the workloads in FOLDER (../shared/bench). --alone leaves out
+      the peers but serde_json; --callgrind counts kcel's instructions instead. The groups: rules,
+      whole, compile, expr, decode, update, yaml, policies, quadratic, unique, process.
+  differential [--seed N] [--count N] [--output FILE]
+      Compare kcel with the Go library on random expressions.
   openapi
       Regenerate the built-in kinds' schemas in schema/data from a real API server.
   record FILE [--check] [--stored] [--every N] [--output FILE]
@@ -35,6 +44,8 @@ fn run(mut args: Arguments) -> Result<()> {
         return Ok(());
     }
     match args.subcommand()?.as_deref() {
+        Some("bench") => bench::run(args),
+        Some("differential") => differential::run(args),
         Some("openapi") => openapi::run(args),
         Some("record") => record::run(args),
         Some(other) => bail!("unknown command `{other}`\n\n{USAGE}"),

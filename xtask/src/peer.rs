@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -25,7 +25,6 @@ pub fn build_go() -> Result<PathBuf> {
 pub struct Peer {
     name: String,
     child: Child,
-    requests: ChildStdin,
     replies: BufReader<ChildStdout>,
 }
 
@@ -39,18 +38,25 @@ impl Peer {
         let name = command.get_program().display().to_string();
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
-        let pipes = child.stdin.take().zip(child.stdout.take());
-        let (requests, replies) = pipes.context("the child has no pipes")?;
-        Ok(Self { name, child, requests, replies: BufReader::new(replies) })
+        let replies = child.stdout.take().context("the child has no pipes")?;
+        Ok(Self { name, child, replies: BufReader::new(replies) })
     }
 
     pub fn ask<Reply: DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<Reply> {
         let mut line = serde_json::to_string(request)? + "\n";
         let ended = || format!("{} ended without an answer", self.name);
-        self.requests.write_all(line.as_bytes()).with_context(ended)?;
+        let requests = self.child.stdin.as_mut().with_context(ended)?;
+        requests.write_all(line.as_bytes()).with_context(ended)?;
         line.clear();
         ensure!(self.replies.read_line(&mut line)? > 0, ended());
         serde_json::from_str(&line).with_context(|| format!("{} answered {line}", self.name))
+    }
+
+    /// Closes its input, and waits for it to end by itself.
+    pub fn finish(mut self) -> Result<()> {
+        let status = self.child.wait()?;
+        ensure!(status.success(), "{} failed ({status})", self.name);
+        Ok(())
     }
 }
 

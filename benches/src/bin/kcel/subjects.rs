@@ -1,0 +1,101 @@
+//! kcel's side of each task. All but the first two go through the public API.
+
+use std::hint::black_box;
+use std::sync::Arc;
+
+use kcel::{Document, Environment, Program, Release, Request, Scratch, Type, Validator};
+use kcel_benches::protocol::{Job, Task};
+use kcel_benches::{Result, Stopwatch};
+use kcel_schema::{Definition, Reader};
+use kcel_value::Arena;
+
+/// That of the Go peer.
+const RELEASE: Release = Release::v1(36);
+
+pub fn prepare(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
+    match job.task {
+        Task::Compile => compile(job, stopwatch),
+        Task::Rules => rules(job, stopwatch),
+        Task::Whole | Task::Yaml | Task::Policies => validate(job, stopwatch),
+        Task::Decode => decode(job, stopwatch),
+        Task::Expression => expression(job, stopwatch),
+    }
+}
+
+fn parsed_crd(job: &Job) -> Result<serde_json::Value> {
+    Ok(serde_json::from_str(job.rules.first().ok_or("no CRD")?)?)
+}
+
+fn compile_version(crd: &serde_json::Value, version: &str) -> Result<kcel_schema::Validator> {
+    let definition = Arc::new(Definition::from_crd(crd, &Reader::default())?);
+    Ok(kcel_schema::Validator::new(definition, version, RELEASE).ok_or("no such version")?)
+}
+
+fn compile(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
+    let crd = parsed_crd(job)?;
+    stopwatch.time(None, |_| Ok(compile_version(&crd, &job.version)?.problems().len()))
+}
+
+fn rules(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
+    let validator = compile_version(&parsed_crd(job)?, &job.version)?;
+    let (arena, mut scratch) = (Arena::new(), kcel_schema::Scratch::default());
+    let (mut objects, mut cost) = (Vec::new(), 0);
+    for json in &job.objects {
+        let object = validator.decode(&arena, json).map_err(|cause| cause.to_string())?;
+        cost += validator.run_rules(&mut scratch, &object).cost;
+        objects.push(object);
+    }
+    stopwatch.time(Some(cost), |index| {
+        Ok(black_box(validator.run_rules(&mut scratch, &objects[index])).causes.len())
+    })
+}
+
+fn validate(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
+    let builder = Validator::builder().release(RELEASE);
+    let validator = builder.file("rules.jsonl", job.rules.join("\n")).build()?;
+    let mut scratch = Scratch::new();
+    let mut findings = |json: &str, index: usize| {
+        let request = job.old.get(index).map_or(Request::new(), |old| Request::new().old(old));
+        let verdict = black_box(validator.validate_with(&mut scratch, json, &request));
+        verdict.causes().len() + verdict.warnings().len()
+    };
+    stopwatch.time(None, |index| {
+        let text = &job.objects[index];
+        if job.task != Task::Yaml {
+            return Ok(findings(text, index));
+        }
+        let document =
+            Document::read("object.yaml", text.as_bytes()).next().ok_or("no document")?;
+        Ok(findings(document.map_err(|problem| problem.to_string())?.json(), index))
+    })
+}
+
+fn environment() -> Environment {
+    Environment::new(RELEASE).with_variable("object", Type::DYN)
+}
+
+/// Decodes all of each object, as the peers must, though a program's own bindings would skip most.
+fn decode(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
+    let mut bindings = environment().bindings();
+    stopwatch.time(None, |index| {
+        bindings.set_json("object", &job.objects[index])?;
+        Ok(0)
+    })
+}
+
+fn expression(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
+    let program: Program = environment().compile(&job.expression)?;
+    let (mut objects, mut cost) = (Vec::new(), 0);
+    for json in &job.objects {
+        let mut bindings = program.bindings();
+        bindings.set_json("object", json)?;
+        if job.unlimited {
+            bindings.set_cost_limit(u64::MAX);
+        }
+        cost += program.evaluate(&mut bindings)?.cost();
+        objects.push(bindings);
+    }
+    stopwatch.time(Some(cost), |index| {
+        Ok(usize::from(program.evaluate(&mut objects[index])?.value().as_bool() == Some(true)))
+    })
+}

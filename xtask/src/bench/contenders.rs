@@ -1,0 +1,192 @@
+//! Building the contenders, checking their answers, and timing them in turn.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::protocol::{Job, Outcome, Reply, Request};
+use super::report::Row;
+use super::workloads::Workload;
+use crate::peer::{self, Peer};
+use crate::workspace;
+
+/// A run shorter than this is made of several passes.
+const SHORTEST_RUN_NS: u64 = 20_000_000;
+/// A contender has had enough runs once they took this long, if it has had two.
+const ENOUGH_NS: u64 = 5_000_000_000;
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Contender {
+    Kcel,
+    Go,
+    SerdeJson,
+    Cel,
+    KubeCel,
+    Handwritten,
+}
+
+impl Contender {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kcel => "kcel",
+            Self::Go => "go",
+            Self::SerdeJson => "serde_json",
+            Self::Cel => "cel",
+            Self::KubeCel => "kube-cel",
+            Self::Handwritten => "hand-written",
+        }
+    }
+}
+
+pub struct Contenders {
+    profile: String,
+    pub rounds: u32,
+    running: BTreeMap<Contender, Peer>,
+}
+
+struct Timing {
+    contender: Contender,
+    passes: u32,
+    spent: u64,
+    best_pass: f64,
+}
+
+impl Contenders {
+    pub fn new(profile: String, rounds: u32) -> Self {
+        Self { profile, rounds, running: BTreeMap::new() }
+    }
+
+    /// Builds one of kcel's own binaries in the profile being measured.
+    pub fn build(&self, package: &str, binary: &str) -> Result<PathBuf> {
+        build(&self.profile, binary, &["--package", package])
+    }
+
+    fn command(&self, contender: Contender) -> Result<Command> {
+        Ok(match contender {
+            Contender::Go => {
+                let mut go = Command::new(peer::build_go()?);
+                go.arg("bench");
+                go
+            }
+            Contender::Cel | Contender::KubeCel => {
+                let flags = ["--package=kcel-benches", "--no-default-features", "--features=peers"];
+                Command::new(build("release", "bench-peers", &flags)?)
+            }
+            Contender::Kcel | Contender::SerdeJson | Contender::Handwritten => {
+                Command::new(self.build("kcel-benches", "bench-kcel")?)
+            }
+        })
+    }
+
+    pub fn process(&mut self, contender: Contender) -> Result<&mut Peer> {
+        if !self.running.contains_key(&contender) {
+            let process = Peer::start(&mut self.command(contender)?)?;
+            self.running.insert(contender, process);
+        }
+        self.running.get_mut(&contender).context("the contender is not running")
+    }
+
+    pub fn measure(&mut self, workload: &Workload) -> Result<Row> {
+        let mut reference: Option<Outcome> = None;
+        let mut timings = Vec::new();
+        for &contender in [Contender::Kcel].iter().chain(&workload.peers) {
+            let context = || format!("{}: {}", workload.name, contender.name());
+            let process = self.process(contender)?;
+            let outcome = load(process, contender, &workload.job).with_context(context)?;
+            match &reference {
+                None => workload.check_recorded(&outcome).with_context(context)?,
+                // It only parses, so it finds nothing.
+                Some(_) if contender == Contender::SerdeJson => {}
+                Some(ours) => check_agreement(workload, ours, &outcome).with_context(context)?,
+            }
+            reference.get_or_insert(outcome);
+            let first = time(process, 1)?.max(1);
+            let passes = u32::try_from(SHORTEST_RUN_NS.div_ceil(first))?;
+            timings.push(Timing { contender, passes, spent: first, best_pass: f64::INFINITY });
+        }
+        // Taking turns spreads the machine's changes of mood evenly.
+        for round in 0..self.rounds {
+            for timing in timings.iter_mut().filter(|timing| round < 2 || timing.spent < ENOUGH_NS)
+            {
+                let elapsed = time(self.process(timing.contender)?, timing.passes)?;
+                timing.spent += elapsed;
+                timing.best_pass = timing.best_pass.min(elapsed as f64 / f64::from(timing.passes));
+            }
+        }
+        let objects = workload.job.objects.len() as f64;
+        let times = timings.iter().map(|timing| (timing.contender, timing.best_pass / objects));
+        Ok(Row { name: workload.name.clone(), nanoseconds: times.collect() })
+    }
+
+    /// Prints kcel's instructions for each object, which unlike its time is the same on every run.
+    pub fn count_instructions(&self, workload: &Workload) -> Result<()> {
+        let profile = format!("callgrind.{}.out", workload.name.replace('/', "."));
+        let profile = workspace::target().join(profile);
+        let mut valgrind = Command::new("valgrind");
+        valgrind.args(["--quiet", "--tool=callgrind", "--toggle-collect=*timed_pass*"]);
+        valgrind.arg(format!("--callgrind-out-file={}", profile.display()));
+        let mut process = Peer::start(valgrind.arg(self.command(Contender::Kcel)?.get_program()))?;
+        workload.check_recorded(&load(&mut process, Contender::Kcel, &workload.job)?)?;
+        time(&mut process, 1)?;
+        process.finish()?;
+        let text = workspace::read(&profile)?;
+        let total = text.lines().find_map(|line| line.strip_prefix("totals: "));
+        let total: usize = total.context("the profile has no totals")?.parse()?;
+        let each = total / workload.job.objects.len();
+        println!("{:<28}{each:>12} instructions  {}", workload.name, profile.display());
+        Ok(())
+    }
+}
+
+fn build(profile: &str, binary: &str, flags: &[&str]) -> Result<PathBuf> {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.args(["build", "--quiet", "--profile", profile, "--bin", binary]).args(flags);
+    workspace::run(cargo.current_dir(workspace::root()))?;
+    Ok(workspace::target().join(if profile == "dev" { "debug" } else { profile }).join(binary))
+}
+
+pub fn load(process: &mut Peer, contender: Contender, job: &Job) -> Result<Outcome> {
+    let job = Job { contender: contender.name().to_owned(), ..job.clone() };
+    match process.ask(&Request::Load(Box::new(job)))? {
+        Reply::Loaded(outcome) => Ok(outcome),
+        other => bail!("unexpected reply {other:?}"),
+    }
+}
+
+pub fn time(process: &mut Peer, passes: u32) -> Result<u64> {
+    match process.ask(&Request::Run(passes))? {
+        Reply::Nanoseconds(elapsed) => Ok(elapsed),
+        other => bail!("unexpected reply {other:?}"),
+    }
+}
+
+fn check_agreement(workload: &Workload, ours: &Outcome, theirs: &Outcome) -> Result<()> {
+    ensure!(ours.findings.len() == theirs.findings.len(), "answered for other objects than kcel");
+    for (index, (ours, theirs)) in ours.findings.iter().zip(&theirs.findings).enumerate() {
+        ensure!(ours == theirs, "has {theirs} findings for object {}, and kcel {ours}", index + 1);
+    }
+    if let (true, Some(ours), Some(theirs)) = (workload.cost_is_stable, ours.cost, theirs.cost) {
+        ensure!(ours == theirs, "charges {theirs}, and kcel {ours}");
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn answers_must_agree_object_by_object_and_in_cost() {
+        let workload = Workload { cost_is_stable: true, ..Workload::default() };
+        let ours = Outcome { findings: vec![0, 1], cost: Some(5) };
+        let check = |findings: &[usize], cost| {
+            let theirs = Outcome { findings: findings.into(), cost };
+            check_agreement(&workload, &ours, &theirs).map_err(|error| error.to_string())
+        };
+        assert_eq!(check(&[0, 1], None), Ok(()));
+        assert_eq!(check(&[1, 0], None).unwrap_err(), "has 1 findings for object 1, and kcel 0");
+        assert_eq!(check(&[0, 1], Some(6)).unwrap_err(), "charges 6, and kcel 5");
+    }
+}
