@@ -1,6 +1,7 @@
 //! Development commands, run as `cargo xtask COMMAND`. docs/development.md describes them.
 
 mod bench;
+mod conformance;
 mod differential;
 mod discovery;
 mod openapi;
@@ -21,6 +22,8 @@ Usage: cargo xtask COMMAND
       Time kcel beside its peers on the workloads in FOLDER (../shared/bench). --alone leaves out
       the peers but serde_json; --callgrind counts kcel's instructions instead. The groups: rules,
       whole, compile, expr, decode, update, yaml, policies, quadratic, unique, process.
+  conformance FILE
+      Run the CEL specification's suite, as stock Kubernetes and with the additions.
   differential [--seed N] [--count N] [--output FILE]
       Compare kcel with the Go library on random expressions.
   openapi
@@ -45,6 +48,7 @@ fn run(mut args: Arguments) -> Result<()> {
     }
     match args.subcommand()?.as_deref() {
         Some("bench") => bench::run(args),
+        Some("conformance") => conformance::run(args),
         Some("differential") => differential::run(args),
         Some("openapi") => openapi::run(args),
         Some("record") => record::run(args),
