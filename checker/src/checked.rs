@@ -8,7 +8,7 @@ use kcel_parser::{Ast, Expr, Issue};
 use kcel_value::Type;
 
 use crate::declarations::Shared;
-use crate::{Signature, SignatureIndex};
+use crate::{Options, Signature, SignatureIndex};
 
 /// A tree with its types and overloads.
 ///
@@ -22,6 +22,7 @@ pub struct Checked {
     pub(crate) candidate_ranges: Vec<Range<usize>>,
     pub(crate) candidates: Vec<SignatureIndex>,
     pub(crate) shared: Arc<Shared>,
+    pub(crate) options: Options,
 }
 
 impl Checked {

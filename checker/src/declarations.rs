@@ -19,6 +19,9 @@ pub struct Options {
     pub cross_type_numeric_comparisons: bool,
     /// A list or map literal must hold one type, except inside a call of `format`.
     pub homogeneous_literals: bool,
+    /// Estimates costs as cel-go did before 0.23, in Kubernetes up to 1.32. It knew nothing of what
+    /// a literal or a macro's result holds, of bound names, or of a loop's second variable.
+    pub legacy_estimates: bool,
 }
 
 /// Functions, constants and variables. A clone copies only the variables.
@@ -42,7 +45,14 @@ pub(crate) struct Shared {
     constant_namespaces: HashSet<String>,
     pub yielding_namespaces: HashSet<String>,
     pub validators: Vec<(String, Validator)>,
-    pub unavailable: HashMap<String, String>,
+    pub unavailable: HashMap<String, Vec<Unavailable>>,
+}
+
+/// Why a macro or an overload is missing.
+#[derive(Clone)]
+pub(crate) struct Unavailable {
+    pub reason: String,
+    pub overload: Option<Signature>,
 }
 
 impl Declarations {
@@ -82,11 +92,20 @@ impl Declarations {
         Arc::make_mut(&mut self.shared).validators.push((function.to_owned(), validator));
     }
 
-    /// Records why a function, an overload of one, or a macro (`sortBy`, `cel.bind`) is missing.
-    /// `reason` is a whole sentence: it becomes the help of an error that involves the name.
+    /// Records why a name, such as that of a macro (`sortBy`, `cel.bind`), is missing. `reason` is a
+    /// whole sentence: it becomes the help of an error that involves the name.
     pub fn add_unavailable(&mut self, name: &str, reason: &str) {
-        let shared = Arc::make_mut(&mut self.shared);
-        shared.unavailable.entry(name.to_owned()).or_insert_with(|| reason.to_owned());
+        self.record_unavailable(name, reason, None);
+    }
+
+    /// Records why one overload is missing. Others of that name may be there, or have other reasons.
+    pub fn add_unavailable_overload(&mut self, overload: &Signature, reason: &str) {
+        self.record_unavailable(&overload.function, reason, Some(overload.clone()));
+    }
+
+    fn record_unavailable(&mut self, name: &str, reason: &str, overload: Option<Signature>) {
+        let entries = Arc::make_mut(&mut self.shared).unavailable.entry(name.to_owned());
+        entries.or_default().push(Unavailable { reason: reason.to_owned(), overload });
     }
 
     /// Sets the namespace in which names are looked up first: with `a.b`, `x` may mean `a.b.x`.
@@ -120,8 +139,9 @@ impl Declarations {
         self.shared.constants.get(name)
     }
 
+    /// The first reason recorded for `name`.
     pub fn unavailable(&self, name: &str) -> Option<&str> {
-        self.shared.unavailable.get(name).map(String::as_str)
+        Some(&self.shared.unavailable.get(name)?.first()?.reason)
     }
 
     /// Whether a dotted name that starts with `first` can be a variable or a constant.

@@ -93,8 +93,11 @@ impl Target {
 
     fn build(self) -> Environment {
         let mut environment = Environment::default();
-        environment.declarations.options =
-            Options { cross_type_numeric_comparisons: true, homogeneous_literals: true };
+        environment.declarations.options = Options {
+            cross_type_numeric_comparisons: true,
+            homogeneous_literals: true,
+            legacy_estimates: self.server < Release::v1(33),
+        };
         if self.extensions {
             environment.declarations.add_yielding_namespace("path");
         }

@@ -83,7 +83,7 @@ impl Environment {
             let availability = overload.availability.unwrap_or(library.availability);
             match missing(&overload.signature.function, availability) {
                 Some(reason) => {
-                    self.declarations.add_unavailable(&overload.signature.function, &reason)
+                    self.declarations.add_unavailable_overload(&overload.signature, &reason)
                 }
                 None => self.add_from(overload, (library.name, availability)),
             }

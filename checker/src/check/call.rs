@@ -84,12 +84,11 @@ impl<'a> Checker<'a> {
     fn apply(&mut self, id: ExprId, call: &Call, overloads: &[SignatureIndex]) -> Type {
         let declarations = self.declarations;
         if overloads.is_empty() {
-            let receiver =
-                call.target.as_ref().map(|target| self.inference.finish(&self.type_of(target)));
+            let operands = self.reported_operands(call);
             return self.report(id, || {
                 (
                     undeclared(declarations, &call.function),
-                    help::undeclared_function(declarations, call, receiver.as_ref()),
+                    help::undeclared_function(declarations, call, &operands),
                 )
             });
         }
@@ -100,6 +99,13 @@ impl<'a> Checker<'a> {
         };
         self.candidate_ranges[id.index()] = first..self.candidates.len();
         result
+    }
+
+    /// The types of a call's operands, as errors show them.
+    fn reported_operands(&mut self, call: &Call) -> Vec<Type> {
+        call.operands()
+            .map(|operand| self.inference.finish(&self.types[operand.id.index()]))
+            .collect()
     }
 
     /// `&&` and `||` blame each operand, not the call.
@@ -121,8 +127,7 @@ impl<'a> Checker<'a> {
     fn choose_overloads(&mut self, id: ExprId, call: &Call, overloads: &[SignatureIndex]) -> Type {
         let declarations = self.declarations;
         let member = call.target.is_some();
-        let mut operands: Vec<Type> =
-            call.operands().map(|operand| self.type_of(operand)).collect();
+        let operands: Vec<Type> = call.operands().map(|operand| self.type_of(operand)).collect();
         let mut result = None;
         for &index in overloads {
             let signature = &declarations.shared.signatures[index];
@@ -141,9 +146,7 @@ impl<'a> Checker<'a> {
             }
         }
         result.unwrap_or_else(|| {
-            for operand in &mut operands {
-                *operand = self.inference.finish(operand);
-            }
+            let operands = self.reported_operands(call);
             self.report(id, || {
                 (no_overload(call, &operands), help::no_overload(declarations, call, &operands))
             })

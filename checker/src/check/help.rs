@@ -3,6 +3,7 @@
 use kcel_parser::{Call, MACROS, MacroDefinition, Receiver, operators};
 use kcel_value::{ObjectType, Type, escape};
 
+use crate::inference::Inference;
 use crate::signature::spell_call;
 use crate::types::is_number;
 use crate::{Declarations, Signature};
@@ -11,7 +12,7 @@ use crate::{Declarations, Signature};
 const MAX_LISTED: usize = 12;
 
 /// What other languages call things, and what CEL does.
-const FOREIGN_NAMES: [(&str, &str); 20] = [
+const FOREIGN_NAMES: [(&str, &str); 21] = [
     ("True", "true"),
     ("False", "false"),
     ("None", "null"),
@@ -19,6 +20,7 @@ const FOREIGN_NAMES: [(&str, &str); 20] = [
     ("this", "self"),
     ("len", "size"),
     ("length", "size"),
+    ("lenght", "size"),
     ("count", "size"),
     ("str", "string"),
     ("toString", "string"),
@@ -168,6 +170,20 @@ pub(super) fn unavailable<'a>(declarations: &'a Declarations, call: &Call) -> Op
         .or_else(|| declarations.unavailable(&call.function))
 }
 
+/// Why the overload that would take these operands is missing, if there is one.
+fn unavailable_overload<'a>(
+    declarations: &'a Declarations,
+    call: &Call,
+    operands: &[Type],
+) -> Option<&'a str> {
+    let fits = |overload: &Signature| {
+        overload.member == call.target.is_some()
+            && Inference::default().unify_all(operands, &overload.params, Type::clone, false)
+    };
+    let entries = declarations.shared.unavailable.get(&call.function)?;
+    Some(&entries.iter().find(|entry| entry.overload.as_ref().is_some_and(fits))?.reason)
+}
+
 fn qualified_function(call: &Call) -> Option<String> {
     Some(format!("{}.{}", call.target.as_ref()?.qualified_name()?, call.function))
 }
@@ -175,7 +191,7 @@ fn qualified_function(call: &Call) -> Option<String> {
 pub(super) fn undeclared_function(
     declarations: &Declarations,
     call: &Call,
-    receiver: Option<&Type>,
+    operands: &[Type],
 ) -> Option<String> {
     let spells_macro = MacroDefinition::matching(call).is_some();
     let same_name =
@@ -184,12 +200,15 @@ pub(super) fn undeclared_function(
     if !usages.is_empty() {
         return listed("the macro is written ", " or ", usages);
     }
-    if let Some(reason) = unavailable(declarations, call) {
+    if let Some(reason) = unavailable_overload(declarations, call, operands)
+        .or_else(|| unavailable(declarations, call))
+    {
         return Some(reason.to_owned());
     }
     if spells_macro {
         return Some("this macro is not enabled here".to_owned());
     }
+    let receiver = call.target.as_ref().and(operands.first());
     let functions = || {
         declarations
             .shared
@@ -226,12 +245,14 @@ pub(super) fn no_overload(
     call: &Call,
     operands: &[Type],
 ) -> Option<String> {
+    if operands.contains(&Type::Error) {
+        return None;
+    }
     let function = call.function.as_str();
     let overloads =
         declarations.overloads(function).iter().map(|&index| &declarations.signatures()[index]);
     let mut lines = Vec::from_iter(
-        declarations
-            .unavailable(function)
+        unavailable_overload(declarations, call, operands)
             .or_else(|| remedy(function, operands))
             .map(str::to_owned),
     );
@@ -293,7 +314,7 @@ pub(crate) fn member_functions<'a>(
     receiver: &Type,
 ) -> impl Iterator<Item = &'a Signature> {
     declarations.signatures().iter().filter(move |signature| {
-        let takes_receiver = |param| crate::inference::Inference::default().unify(receiver, param);
+        let takes_receiver = |param| Inference::default().unify(receiver, param);
         signature.member
             && !operators::is_internal(&signature.function)
             && signature.params.first().is_some_and(takes_receiver)

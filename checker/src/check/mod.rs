@@ -53,7 +53,14 @@ pub(crate) fn infer(mut ast: Ast, declarations: &Declarations) -> (Checked, Issu
         );
     }
     (
-        Checked { ast, types, candidate_ranges, candidates, shared: declarations.shared.clone() },
+        Checked {
+            ast,
+            types,
+            candidate_ranges,
+            candidates,
+            shared: declarations.shared.clone(),
+            options: declarations.options,
+        },
         issues,
     )
 }

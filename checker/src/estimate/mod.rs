@@ -7,11 +7,13 @@ mod sizes;
 
 use std::collections::BTreeSet;
 
-use kcel_parser::{Call, Comprehension, Expr, ExprKind, Form, List, MapEntry, Select, operators};
+use kcel_parser::{
+    ACCUMULATOR, Call, Comprehension, Expr, ExprKind, Form, List, MapEntry, Select, operators,
+};
 use kcel_value::Type;
 pub use operand::{Estimate, NoHints, Operand, SizeHints};
 use paths::Path;
-use sizes::{Contents, Facts, Size, Sizes};
+use sizes::{Contents, Facts, Local, Size, Sizes};
 
 use crate::{Bounds, Checked, Signature};
 
@@ -55,14 +57,20 @@ impl<'a> Coster<'a> {
             ExprKind::Call(call) => self.call(expr, call),
             ExprKind::List(list) => self.list(expr, list),
             ExprKind::Map(entries) => self.map(expr, entries),
-            ExprKind::Comprehension(fold) if fold.form == Form::Bind => self.bind(expr, fold),
+            ExprKind::Comprehension(fold) if fold.form == Form::Bind && !self.sizes.is_legacy() => {
+                self.bind(expr, fold)
+            }
             ExprKind::Comprehension(fold) => self.comprehension(expr, fold),
         }
     }
 
     fn ident(&mut self, expr: &Expr, name: &'a str) -> Bounds {
         self.sizes.facts(expr).path = match self.sizes.local(expr) {
-            Some(local) => local.path,
+            Some(&Local { facts, late_step: Some(step), .. }) => {
+                self.sizes.paths.append(facts.path, step)
+            }
+            Some(local) => local.facts.path,
+            None if name == ACCUMULATOR => Path::default(),
             None => self.sizes.paths.append(Path::default(), name),
         };
         Bounds::ONE
@@ -89,10 +97,15 @@ impl<'a> Coster<'a> {
             operands.push(Priced { expr: operand, cost, size: self.sizes.size(operand) });
         }
         operands.rotate_right(usize::from(call.target.is_some()));
-        self.apply(expr, &call.function, &operands)
+        self.apply(expr, &call.function, &mut operands)
     }
 
-    fn apply(&mut self, expr: &Expr, function: &str, operands: &[Priced<'a>]) -> Bounds {
+    fn apply(&mut self, expr: &Expr, function: &str, operands: &mut [Priced<'a>]) -> Bounds {
+        if self.sizes.is_legacy() {
+            // Hints were looked up only now, when later operands may have overwritten a path.
+            operands.iter_mut().for_each(|operand| operand.size = self.sizes.size(operand.expr));
+        }
+        let operands = &*operands;
         let all_operands = operands.iter().fold(Bounds::ZERO, |sum, operand| sum + operand.cost);
         match (function, operands) {
             (operators::AND | operators::OR, [left, _]) => {
@@ -107,7 +120,7 @@ impl<'a> Coster<'a> {
                 self.merge_contents(expr, then.expr, otherwise.expr);
                 test.cost + then.cost.union(otherwise.cost)
             }
-            ("dyn", [operand]) => {
+            ("dyn", [operand]) if !self.sizes.is_legacy() => {
                 self.copy_sizes(expr, operand.expr);
                 all_operands + Bounds::ONE
             }
@@ -136,7 +149,9 @@ impl<'a> Coster<'a> {
                 result = self.sizes.contents(container.expr).map(|contents| contents.values.into());
                 self.sizes.facts(expr).path = self.sizes.path_below(container.expr, step);
             }
-            result = result.or_else(|| self.sizes.size(expr));
+            if !self.sizes.is_legacy() {
+                result = result.or_else(|| self.sizes.size(expr));
+            }
         }
         let facts = self.sizes.facts(expr);
         facts.size = result.or(facts.size);
@@ -198,10 +213,9 @@ impl<'a> Coster<'a> {
     fn comprehension(&mut self, expr: &Expr, fold: &'a Comprehension) -> Bounds {
         let mut once = self.cost(&fold.range) + self.cost(&fold.accu_init);
         let outer = self.sizes.locals.len();
-        self.declare_accumulator(fold);
-        self.declare_loop_variables(fold);
+        let in_result = self.open_loop(fold);
         let each_time = self.cost(&fold.condition) + self.cost(&fold.step);
-        self.sizes.locals.truncate(outer + 1);
+        self.sizes.locals.truncate(in_result);
         once += self.cost(&fold.result);
         self.sizes.locals.truncate(outer);
         once + self.loop_length(expr, fold) * each_time
@@ -211,12 +225,36 @@ impl<'a> Coster<'a> {
     fn loop_length(&mut self, expr: &Expr, fold: &Comprehension) -> Bounds {
         let length = self.sizes.size_or_unknown(&fold.range);
         let (size, contents) = match fold.form {
-            Form::All | Form::Exists | Form::ExistsOne => (Bounds::ONE, None),
+            Form::All | Form::Exists | Form::ExistsOne if !self.sizes.is_legacy() => {
+                (Bounds::ONE, None)
+            }
             _ => (length, self.sizes.contents(&fold.step)),
         };
         *self.sizes.facts(expr) =
             Facts { path: Path::default(), size: Some(size.into()), contents };
         length
+    }
+
+    /// Declares a loop's variables. Gives the number of locals that its result can see.
+    fn open_loop(&mut self, fold: &'a Comprehension) -> usize {
+        let outer = self.sizes.locals.len();
+        if !self.sizes.is_legacy() {
+            self.declare_accumulator(fold);
+            self.declare_loop_variables(fold);
+            return outer + 1;
+        }
+        let late_step = match self.sizes.checked.type_of(&fold.range) {
+            Type::List(_) => Some("@items"),
+            Type::Map(_) => Some("@keys"),
+            _ => None,
+        };
+        let path = late_step.map_or(Path::default(), |_| self.sizes.path(&fold.range));
+        self.sizes.locals.push(Local {
+            name: &fold.iter_var,
+            facts: Facts { path, ..Facts::default() },
+            late_step,
+        });
+        outer
     }
 
     fn declare_accumulator(&mut self, fold: &'a Comprehension) {
@@ -226,7 +264,7 @@ impl<'a> Coster<'a> {
             contents: self.sizes.contents(value),
             size: self.sizes.size(value),
         };
-        self.sizes.locals.push((&fold.accu_var, facts));
+        self.sizes.locals.push(Local { name: &fold.accu_var, facts, late_step: None });
     }
 
     /// A `dyn` range is taken to be a map.
@@ -237,9 +275,8 @@ impl<'a> Coster<'a> {
         let (keys, values) = contents.map(|contents| (contents.keys, contents.values)).unzip();
         let mut declare = |name: &'a str, step, size: Option<Bounds>| {
             let path = self.sizes.path_below(&fold.range, step);
-            self.sizes
-                .locals
-                .push((name, Facts { path, size: size.map(Size::from), contents: None }));
+            let facts = Facts { path, size: size.map(Size::from), contents: None };
+            self.sizes.locals.push(Local { name, facts, late_step: None });
         };
         match &fold.iter_var2 {
             None if is_list => declare(&fold.iter_var, "@items", values),

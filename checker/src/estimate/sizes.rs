@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use kcel_parser::{Expr, ExprKind, Literal};
+use kcel_value::Type;
 
 use super::SizeHints;
 use super::paths::{Path, Paths};
@@ -43,6 +44,14 @@ pub(super) struct Facts {
     pub contents: Option<Contents>,
 }
 
+/// A variable of a comprehension.
+pub(super) struct Local<'a> {
+    pub name: &'a str,
+    pub facts: Facts,
+    /// In a legacy estimate, a step that each use of the variable adds to its path afresh.
+    pub late_step: Option<&'a str>,
+}
+
 /// A hint that was given, and whether anything then depended on it.
 pub(super) struct Consulted {
     pub path: Vec<String>,
@@ -55,7 +64,7 @@ pub(super) struct Sizes<'a> {
     pub paths: Paths<'a>,
     nodes: Vec<Facts>,
     /// The variables of the enclosing comprehensions, innermost last.
-    pub locals: Vec<(&'a str, Facts)>,
+    pub locals: Vec<Local<'a>>,
     /// Kept only for a caller that asked.
     pub consulted: Option<RefCell<Vec<Consulted>>>,
 }
@@ -66,17 +75,22 @@ impl<'a> Sizes<'a> {
         Self { checked, hints, paths: Paths::default(), nodes, locals: Vec::new(), consulted: None }
     }
 
+    /// See [`Options::legacy_estimates`](crate::Options::legacy_estimates).
+    pub fn is_legacy(&self) -> bool {
+        self.checked.options.legacy_estimates
+    }
+
     pub fn facts(&mut self, expr: &Expr) -> &mut Facts {
         &mut self.nodes[expr.id.index()]
     }
 
-    pub fn local(&self, expr: &Expr) -> Option<&Facts> {
+    pub fn local(&self, expr: &Expr) -> Option<&Local<'a>> {
         let name = expr.as_ident()?;
-        self.locals.iter().rev().find(|(local, _)| *local == name).map(|(_, facts)| facts)
+        self.locals.iter().rev().find(|local| local.name == name)
     }
 
     pub fn path(&self, expr: &Expr) -> Path {
-        self.local(expr).unwrap_or(&self.nodes[expr.id.index()]).path
+        self.nodes[expr.id.index()].path
     }
 
     /// The path of a part of `expr`'s value.
@@ -85,7 +99,9 @@ impl<'a> Sizes<'a> {
     }
 
     pub fn contents(&self, expr: &Expr) -> Option<Contents> {
-        self.nodes[expr.id.index()].contents.or_else(|| self.local(expr)?.contents)
+        let contents =
+            self.nodes[expr.id.index()].contents.or_else(|| self.local(expr)?.facts.contents);
+        contents.filter(|_| !self.is_legacy())
     }
 
     /// Asks each source in the order of cel-go's `computeSize`: a hint outranks a scalar's type.
@@ -94,12 +110,13 @@ impl<'a> Sizes<'a> {
             return Some(size);
         }
         if let Some(size) = self.hint(self.operand_path(expr)) {
-            self.facts(expr).size = Some(size);
+            self.facts(expr).size = Some(size).filter(|_| !self.is_legacy());
             return Some(size);
         }
-        is_scalar(self.checked.type_of(expr))
+        let ty = self.checked.type_of(expr);
+        (is_scalar(ty) && !(self.is_legacy() && matches!(ty, Type::Optional(_))))
             .then(|| Bounds::ONE.into())
-            .or_else(|| self.local(expr)?.size)
+            .or_else(|| self.local(expr)?.facts.size)
     }
 
     pub fn size_or_unknown(&mut self, expr: &Expr) -> Bounds {

@@ -76,7 +76,8 @@ fn help_says_what_to_do() {
         ("'a'.contians('b')", "'a'.contians('b')", "did you mean 'contains'?"),
         ("optional.off(1)", "optional.off(1)", "did you mean 'optional.of'?"),
         ("[1].all(true)", "[1].all(true)", "the macro is written all(x, test) or all(k, v, test)"),
-        ("[1].sort()", "[1].sort()", "sort() came in Kubernetes 1.34"),
+        ("[1].reverse()", "[1].reverse()", "it came in Kubernetes 1.34"),
+        ("'a'.reverse()", "'a'.reverse()", "it is a kcel addition"),
         ("base64.encode(1)", "base64.encode(1)", "base64.encode() is a kcel addition"),
         (
             "self.?hosts.size()",

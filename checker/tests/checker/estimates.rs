@@ -2,7 +2,7 @@
 
 use kcel_checker::{Bounds, NoHints, SizeHints, estimate, estimate_with_paths};
 
-use crate::library::compile;
+use crate::library::{compile, compile_with, declarations};
 
 struct Hints;
 
@@ -83,4 +83,21 @@ fn scaling_rounds_a_product_of_doubles_up() {
     assert_eq!(Bounds::exactly(30).scale(0.1), Bounds::exactly(3));
     assert_eq!(Bounds::UNKNOWN.scale(0.1).max, 1_844_674_407_370_955_264);
     assert_eq!(Bounds::UNKNOWN.scale(2.0), Bounds::UNKNOWN);
+}
+
+/// These figures are cel-go 0.22.0's.
+#[test]
+fn legacy_estimates_lose_the_sizes_of_computed_items() {
+    let mut declarations = declarations();
+    declarations.options.legacy_estimates = true;
+    for (source, max) in [
+        ("self.hosts.all(h, h.contains('a'))", 143),
+        ("self.hosts.map(h, h + h).all(d, d.contains('a'))", u64::MAX),
+        ("['abcdefghijkl'].all(s, s.contains('a'))", 1_844_674_407_370_955_279),
+        ("self.labels.all(k, v, v.contains('a'))", 7_378_697_629_483_821_075),
+        ("dyn(self.hosts).all(h, true)", u64::MAX),
+    ] {
+        let checked = compile_with(source, &declarations).unwrap();
+        assert_eq!(estimate(&checked, &Hints).max, max, "{source}");
+    }
 }

@@ -56,8 +56,11 @@ fn estimator(name: &str, first: &Type) -> Option<Estimator> {
 pub fn declarations() -> Declarations {
     let (list, map, optional) = (|| Type::list(T), || Type::map(K, T), || Type::optional(T));
     let mut declarations = Declarations::default();
-    declarations.options =
-        Options { cross_type_numeric_comparisons: true, homogeneous_literals: true };
+    declarations.options = Options {
+        cross_type_numeric_comparisons: true,
+        homogeneous_literals: true,
+        legacy_estimates: false,
+    };
     for signature in [
         signature(op::AND, &[Bool, Bool], Bool),
         signature(op::OR, &[Bool, Bool], Bool),
@@ -95,7 +98,14 @@ pub fn declarations() -> Declarations {
     declarations.add_constant("int", Type::type_of(Int));
     declarations.add_constant("google.protobuf.Duration", Type::type_of(Type::Duration));
     declarations.add_yielding_namespace("path");
-    declarations.add_unavailable("sort", "sort() came in Kubernetes 1.34");
+    declarations.add_unavailable_overload(
+        &signature(".reverse", &[String], String),
+        "it is a kcel addition",
+    );
+    declarations.add_unavailable_overload(
+        &signature(".reverse", &[list()], list()),
+        "it came in Kubernetes 1.34",
+    );
     declarations.add_unavailable("base64.encode", "base64.encode() is a kcel addition");
 
     let strings = || Type::list(String);
