@@ -11,6 +11,9 @@ use crate::text::Piece;
 use crate::tree::{Body, Doubles, NodeId, Tree, too_large};
 use crate::yaml;
 
+/// How much of a line is searched for what pasting left in it.
+const LONGEST_PASTED_LINE: usize = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Content {
     Yaml,
@@ -78,7 +81,7 @@ impl Chunk {
         }
         let (tree, mut notices) = match parse(&source, self.content) {
             Ok(parsed) => parsed,
-            Err(remark) => return vec![Err(Unreadable { source, remark })],
+            Err(remark) => return vec![Err(unreadable(&source, remark))],
         };
         let mut outcomes = Vec::new();
         let mut converter = Converter { source: &source, tree: &tree, outcomes: &mut outcomes };
@@ -108,6 +111,15 @@ fn parse(source: &Source, content: Content) -> Result<(Tree, Vec<Remark>), Remar
                 .with_help("put `---` between all of the documents, or between none"))
         }
         Content::TooLarge => Err(too_large(source.line_around(0))),
+    }
+}
+
+fn unreadable(source: &Arc<Source>, remark: Remark) -> Unreadable {
+    let line = &source.text()[source.line_around(remark.span.start)];
+    let pasted = yaml::paste_help(&line[..line.floor_char_boundary(LONGEST_PASTED_LINE)]);
+    Unreadable {
+        source: Arc::clone(source),
+        remark: Remark { help: pasted.or(remark.help), ..remark },
     }
 }
 
@@ -179,6 +191,6 @@ impl Converter<'_> {
     }
 
     fn refuse(&mut self, remark: Remark) {
-        self.outcomes.push(Err(Unreadable { source: Arc::clone(self.source), remark }));
+        self.outcomes.push(Err(unreadable(self.source, remark)));
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use memchr::memchr_iter;
+use memchr::memchr2_iter;
 
 use crate::tree::Tree;
 
@@ -108,8 +108,11 @@ impl Source {
                 *total += characters(block);
                 Some(*total)
             });
+            // A carriage return alone also ends a line.
+            let breaks =
+                memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
             Index {
-                newlines: memchr_iter(b'\n', bytes).map(|newline| newline as u32).collect(),
+                newlines: breaks.map(|newline| newline as u32).collect(),
                 characters_before_block: [0].into_iter().chain(totals).collect(),
             }
         })

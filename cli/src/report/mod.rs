@@ -221,7 +221,7 @@ fn plain_lines(diagnostic: &Diagnostic) -> String {
 /// The name of a diagnostic's kind, which is never empty.
 fn code(diagnostic: &Diagnostic) -> &'static str {
     match (diagnostic.code(), diagnostic.severity()) {
-        ("", Severity::Error) => "Denied",
+        ("", Severity::Error) => "Error",
         ("", Severity::Warning) => "Warning",
         ("", Severity::Advice) => "Advice",
         (code, _) => code,

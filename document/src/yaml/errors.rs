@@ -65,6 +65,19 @@ pub(super) fn from_parser(text: &str, error: &ScanError) -> Remark {
     remark(&error.info()).with_help(help)
 }
 
+/// What pasting often brings along, if the line of an error has it.
+pub(crate) fn paste_help(line: &str) -> Option<&'static str> {
+    if line.contains('\u{a0}') {
+        Some("this line has a no-break space (U+00A0), which YAML takes for a letter")
+    } else if line.trim_start().starts_with("//") {
+        Some("a comment starts with `#`")
+    } else if line.starts_with("```") {
+        Some("remove the Markdown fence")
+    } else {
+        None
+    }
+}
+
 /// Blames a template action that stands where YAML cannot take it as text, if there is one no
 /// later than the line after the error.
 pub(super) fn blame_template(text: &str, error: Remark) -> Remark {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
 use self::dialect::{Repaired, Strictness};
+pub(crate) use self::errors::paste_help;
 use self::scalar::Scalar;
 use crate::MAX_DEPTH;
 use crate::source::Remark;

@@ -203,3 +203,20 @@ fn the_grammar_is_go_yamls_where_yaml_1_2_differs() {
         );
     }
 }
+
+#[test]
+fn what_pasting_leaves_behind_is_named() {
+    for (text, expected) in [
+        ("a:\u{a0}1\nb:\u{a0}2\n", "no-break space"),
+        ("// exported\n{\"a\": 1}\n", "starts with `#`"),
+        ("```yaml\na: 1\n```\n", "Markdown fence"),
+    ] {
+        let error = kcel_document::documents(text.as_bytes()).next().unwrap().unwrap_err();
+        assert!(error.remark.help.unwrap().contains(expected), "{text}: {error:?}");
+    }
+}
+
+#[test]
+fn lines_may_end_in_any_of_the_three_ways() {
+    check("a: 1\rb: 2\r\nc: 3\nd: '\r", &["error 4:4: invalid YAML: unclosed quote"]);
+}
