@@ -23,5 +23,7 @@ pub use kcel_value::{Release, UnknownRelease};
 pub use lint::{Lint, OldestRelease, RuleCost, SchemaCost};
 pub use location::{Excerpt, Location};
 pub use request::{Operation, Request, Strictness};
-pub use validator::{LoadError, Scratch, Validator, ValidatorBuilder};
+pub use validator::{
+    LoadError, Review, ReviewError, ReviewOptions, Scratch, Validator, ValidatorBuilder,
+};
 pub use verdict::{Cause, Note, Status, Verdict};

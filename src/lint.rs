@@ -7,11 +7,12 @@ use kcel_value::Release;
 use crate::diagnostic::Severity;
 use crate::request::Strictness;
 use crate::telling::{Mark, Telling};
-use crate::validator::{Validator, is_crd, read_type};
+use crate::validator::{Validator, is_crd, is_for_policies, read_type};
 use crate::verdict::{Cause, Note, Status, Verdict};
 
 impl Validator {
-    /// Judges the creation of a CRD as the server would, and gives advice on what it lets through.
+    /// Judges the creation of a CRD, a policy or a binding as the server would, and gives advice on
+    /// what it lets through.
     /// A document that holds no rules is [skipped](Verdict::is_skipped).
     ///
     /// ```
@@ -72,6 +73,12 @@ impl Validator {
         json: &str,
         fields: Strictness,
     ) -> Option<Lint> {
+        if is_for_policies(header) {
+            return Some(Lint {
+                verdict: self.lint_policy(header, json, fields),
+                costs: Vec::new(),
+            });
+        }
         is_crd(header).then(|| Lint::of(lint::lint(json, self.lint_options(fields))))
     }
 

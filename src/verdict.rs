@@ -27,6 +27,10 @@ pub struct Verdict {
     pub(crate) stored: Option<String>,
     pub(crate) cost: u64,
     pub(crate) is_skipped: bool,
+    pub(crate) is_interrupted: bool,
+    pub(crate) audit_annotations: Vec<(String, String)>,
+    /// The objects for the policies, until they have run.
+    pub(crate) admitted: Option<Box<kcel_schema::Admitted>>,
 }
 
 impl Verdict {
@@ -53,6 +57,11 @@ impl Verdict {
     /// The server's Warning headers.
     pub fn warnings(&self) -> &[Note] {
         &self.warnings
+    }
+
+    /// The keys and values that policies would add to the request's audit event.
+    pub fn audit_annotations(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.audit_annotations.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
     /// What we notice and the server would not say.

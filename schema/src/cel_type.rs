@@ -37,7 +37,7 @@ impl CelType {
     }
 
     /// As [`CelType::of`]. Object types are told apart by names made from `name`.
-    pub(crate) fn named(schema: &Schema, is_resource: bool, name: &str) -> Option<Arc<Self>> {
+    pub fn named(schema: &Schema, is_resource: bool, name: &str) -> Option<Arc<Self>> {
         let bound = |limit: Option<i64>| limit.map(|limit| limit.max(0).unsigned_abs());
         let inner = |schema: &Schema, step: &str| {
             Self::named(schema, schema.embedded_resource, &format!("{name}.{step}"))

@@ -39,5 +39,6 @@ pub use rules::{
 pub use validator::{Bound, Decoded, Scratch, Validator};
 pub use verdict::{
     Admitted, Note, Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict,
+    trim_warnings,
 };
 pub use wording::marshal;

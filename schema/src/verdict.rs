@@ -156,25 +156,29 @@ impl Verdict {
         Some(Status { code, reason })
     }
 
-    /// Leaves of the warnings what fits in the server's headers (`filters.recorder.AddWarning`).
     pub fn trim_warnings(&mut self) {
-        const ALL: usize = 4096;
-        const EACH: usize = 256;
-        if self.warnings.is_empty() {
-            return;
-        }
-        let mut seen = std::collections::HashSet::new();
-        self.warnings
-            .retain(|note| !note.text.contains(char::is_control) && seen.insert(note.text.clone()));
-        if self.warnings.iter().map(|note| note.text.chars().count()).sum::<usize>() <= ALL {
-            return;
-        }
-        let mut written = 0;
-        self.warnings.retain_mut(|note| {
-            let fits = written < ALL;
-            note.text = note.text.chars().take(EACH).collect();
-            written += note.text.chars().count();
-            fits
-        });
+        trim_warnings(&mut self.warnings, |note| &mut note.text);
     }
+}
+
+/// Leaves of the warnings what fits in the server's headers (`filters.recorder.AddWarning`).
+pub fn trim_warnings<W>(warnings: &mut Vec<W>, text: fn(&mut W) -> &mut String) {
+    const ALL: usize = 4096;
+    const EACH: usize = 256;
+    if warnings.is_empty() {
+        return;
+    }
+    let mut seen = std::collections::HashSet::new();
+    warnings
+        .retain_mut(|one| !text(one).contains(char::is_control) && seen.insert(text(one).clone()));
+    if warnings.iter_mut().map(|one| text(one).chars().count()).sum::<usize>() <= ALL {
+        return;
+    }
+    let mut written = 0;
+    warnings.retain_mut(|one| {
+        let (text, fits) = (text(one), written < ALL);
+        *text = text.chars().take(EACH).collect();
+        written += text.chars().count();
+        fits
+    });
 }

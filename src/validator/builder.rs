@@ -62,7 +62,7 @@ impl ValidatorBuilder {
         self
     }
 
-    /// Adds a CRD.
+    /// Adds a CRD, a policy, a binding, a parameter object or a Namespace.
     pub fn document(mut self, document: Document) -> Self {
         self.documents.push((document, Need::Required));
         self
@@ -86,18 +86,22 @@ impl ValidatorBuilder {
         let Self { release, extensions, lazy, documents, mut errors } = self;
         let mut validator = Validator {
             catalogue: Catalogue::new(release),
+            policies: kcel_admission::Policies::default(),
+            advice: Vec::new(),
             extensions,
             sources: Vec::new(),
             neighbours: Vec::new(),
         };
+        let mut for_policies = Vec::new();
         for (document, need) in documents {
-            let loaded = validator.load(&document);
+            let loaded = validator.load(&document, &mut for_policies);
             match need {
                 Need::Required => errors.extend(loaded.err()),
                 Need::Optional => validator.neighbours.push(validator.sources.len()),
             }
             validator.sources.push(Arc::new(document));
         }
+        errors.extend(validator.load_policies(&for_policies));
         if !lazy {
             validator.compile_all();
             errors.extend(validator.broken_rules());
@@ -107,8 +111,13 @@ impl ValidatorBuilder {
 }
 
 impl Validator {
-    /// Loads the document that will be the next of the sources.
-    fn load(&mut self, document: &Document) -> Result<(), Diagnostic> {
+    /// Loads the document that will be the next of the sources. One that holds no schema must wait
+    /// for all that do: its number is added to `for_policies`.
+    fn load(
+        &mut self,
+        document: &Document,
+        for_policies: &mut Vec<usize>,
+    ) -> Result<(), Diagnostic> {
         let error_at = |field: &str, message: String| {
             Diagnostic::new(Severity::Error, message).at(document.locate(field))
         };
@@ -121,7 +130,8 @@ impl Validator {
             .map_err(|error| error_at("", format!("invalid JSON: {error}")))?;
         let reader = Reader { source: self.sources.len(), ..Reader::new(self.extensions) };
         if !is_crd(&header) {
-            return Err(error_at("kind", format!("a {} holds no rules", header.kind)));
+            for_policies.push(self.sources.len());
+            return Ok(());
         }
         self.catalogue.add(Definition::from_crd(&json, &reader).map_err(misread)?);
         Ok(())

@@ -1,16 +1,21 @@
 //! Judges objects by the rules that were loaded.
 
 mod builder;
+mod policies;
+mod review;
 mod translate;
 
 use std::fmt;
 use std::sync::Arc;
 
+use kcel_admission::Policies;
 use kcel_document::json::Header;
 use kcel_schema::{Catalogue, NotFound, Path, Subresource};
 
 pub(crate) use self::builder::is_crd;
 pub use self::builder::{LoadError, ValidatorBuilder};
+pub(crate) use self::policies::is_for_policies;
+pub use self::review::{Review, ReviewError, ReviewOptions};
 use kcel_value::Release;
 
 use crate::diagnostic::{Diagnostic, Severity};
@@ -60,6 +65,8 @@ use crate::verdict::{Cause, Note, Verdict};
 /// ```
 pub struct Validator {
     catalogue: Catalogue,
+    policies: Policies,
+    advice: Vec<Diagnostic>,
     pub(crate) extensions: bool,
     /// The documents that were loaded, by the numbers that definitions and rules remember.
     sources: Vec<Arc<Document>>,
@@ -71,6 +78,7 @@ pub struct Validator {
 #[derive(Default)]
 pub struct Scratch {
     schema: kcel_schema::Scratch,
+    admission: kcel_value::Arena,
 }
 
 impl Scratch {
@@ -91,6 +99,11 @@ impl Validator {
         self.catalogue.release()
     }
 
+    /// What deserves a word about the rules that were loaded, such as a policy with no binding.
+    pub fn advice(&self) -> &[Diagnostic] {
+        &self.advice
+    }
+
     /// Judges the creation of an object. In a loop, prefer [`validate_with`](Self::validate_with).
     pub fn validate(&self, json: &str) -> Verdict {
         self.validate_with(&mut Scratch::new(), json, &Request::new())
@@ -107,14 +120,30 @@ impl Validator {
             Ok(header) => header,
             Err(message) => return self.bad_request(message),
         };
+        if !self.policies.is_empty() {
+            return self.admit(scratch, &header, json, request);
+        }
+        self.check(&mut scratch.schema, &header, json, request, kcel_schema::Request::default())
+    }
+
+    /// All that comes before the policies. `wants` is what admission needs of the schema.
+    #[inline]
+    fn check(
+        &self,
+        scratch: &mut kcel_schema::Scratch,
+        header: &Header<'_>,
+        json: &str,
+        request: &Request<'_>,
+        wants: kcel_schema::Request<'_>,
+    ) -> Verdict {
         if request.operation != Operation::Delete
-            && let Some(lint) = self.lint_rules(&header, json, request.unknown_fields)
+            && let Some(lint) = self.lint_rules(header, json, request.unknown_fields)
         {
             return lint.verdict;
         }
-        let (schema, convert) = match self.find(&header, request) {
+        let (schema, convert) = match self.find(header, request) {
             Ok(found) => found,
-            Err(not_found) => return self.not_found(&not_found, &header, request),
+            Err(not_found) => return self.not_found(&not_found, header, request),
         };
         if request.operation == Operation::Delete {
             return Verdict::default();
@@ -138,9 +167,9 @@ impl Validator {
             unknown_fields: request.unknown_fields.into(),
             convert,
             want_stored: request.keep_stored,
-            ..kcel_schema::Request::default()
+            ..wants
         };
-        self.translate(schema.validate(&mut scratch.schema, json, &write), schema.rules())
+        self.translate(schema.validate(scratch, json, &write), schema.rules())
     }
 
     /// The rules that do not compile, of the kinds that have been compiled so far. Only a

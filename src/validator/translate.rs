@@ -29,7 +29,9 @@ impl Validator {
             advice: verdict.advice.iter().map(|one| note(Severity::Advice, one)).collect(),
             stored: verdict.stored.as_ref().map(kcel_schema::marshal),
             cost: verdict.cost,
-            is_skipped: false,
+            is_interrupted: verdict.interrupted,
+            admitted: verdict.admitted.map(Box::new),
+            ..Verdict::default()
         }
     }
 

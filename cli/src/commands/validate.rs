@@ -100,6 +100,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         validator.validate_with(scratch, document.json(), &request)
     };
     let mut report = check::run("validate", &inputs, arguments.reporting, judge)?;
+    report.advise(validator.advice());
     validator.broken_rules().iter().try_for_each(|rule| report.problem(rule))?;
     Ok(report.finish()?)
 }

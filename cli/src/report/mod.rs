@@ -164,6 +164,12 @@ impl Report {
         }
     }
 
+    /// Advice on the rules themselves, which belongs to no document of the run.
+    pub fn advise(&mut self, advice: &[Diagnostic]) {
+        advice.iter().for_each(to_stderr);
+        self.tally.advice += advice.len();
+    }
+
     /// Ends the output, and gives the exit status.
     pub fn finish(mut self) -> io::Result<Exit> {
         let is_test = self.command == "test";

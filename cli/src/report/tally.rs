@@ -20,7 +20,7 @@ pub struct Tally {
     /// Of those that passed, how many have advice.
     pub advised: usize,
     warnings: usize,
-    advice: usize,
+    pub advice: usize,
 }
 
 impl Tally {

@@ -1,0 +1,57 @@
+//! What policies make of a request.
+
+use kcel_schema::{Note, Path, Status};
+
+/// An empty one holds no allocation.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// The first denial; the server reports no other.
+    pub denial: Option<(Finding, Status)>,
+    pub warnings: Vec<Finding>,
+    /// Under the server's keys. The first value for a key stands.
+    pub audit_annotations: Vec<(String, String)>,
+    /// Where a failure policy decided because something only the cluster knows was needed.
+    pub unknowns: Vec<String>,
+    pub advice: Vec<Note>,
+    /// Whether any policy's constraints matched.
+    pub matched: bool,
+    /// Whether it was given up half way, so that the rest means nothing.
+    pub interrupted: bool,
+    pub cost: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The server's words.
+    pub message: String,
+    pub site: Option<Site>,
+}
+
+/// An expression in a policy.
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// The caller's number for the policy's document.
+    pub source: usize,
+    pub path: Path,
+    pub expression: String,
+}
+
+impl Outcome {
+    pub(crate) fn annotate(&mut self, key: String, value: String) {
+        if self.audit_annotations.iter().all(|(known, _)| *known != key) {
+            self.audit_annotations.push((key, value));
+        }
+    }
+
+    pub(crate) fn note_unknown(&mut self, text: String) {
+        if !self.unknowns.contains(&text) {
+            self.unknowns.push(text);
+        }
+    }
+
+    pub(crate) fn advise(&mut self, path: Path, text: String) {
+        if self.advice.iter().all(|note| note.text != text) {
+            self.advice.push(Note::new(path, text));
+        }
+    }
+}

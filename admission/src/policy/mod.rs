@@ -1,0 +1,124 @@
+//! A compiled ValidatingAdmissionPolicy.
+
+mod compile;
+mod evaluate;
+mod scope;
+mod spec;
+mod type_check;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use kcel_checker::Checked;
+use kcel_parser::ExprKind;
+use kcel_runtime::{Program, Reads};
+use kcel_schema::{Path, Status};
+use kcel_value::Layout;
+
+pub(crate) use self::evaluate::{Evaluation, Interrupted, Violation};
+pub(crate) use self::scope::{Input, Inputs};
+pub(crate) use self::spec::ParamKind;
+pub use self::type_check::TypeWarning;
+use crate::attributes::Qualified;
+use crate::matching::Criteria;
+use crate::outcome::Site;
+
+/// What a denial is unless its validation gives a reason.
+pub(crate) const INVALID: Status = Status { code: 422, reason: "Invalid" };
+
+#[derive(Debug)]
+pub struct Policy {
+    pub(crate) name: String,
+    /// The caller's number for its document.
+    pub(crate) source: usize,
+    pub(crate) constraints: Criteria,
+    pub(crate) param_kind: Option<ParamKind>,
+    /// `failurePolicy: Ignore`.
+    pub(crate) ignores_errors: bool,
+    conditions: Vec<Expression>,
+    variables: Vec<(String, Expression)>,
+    /// Of the object `variables`.
+    layout: Arc<Layout>,
+    validations: Vec<Validation>,
+    annotations: Vec<(String, Expression)>,
+    /// By [`Input`]: whether any expression reads it.
+    reads: [bool; Input::ALL.len()],
+    /// With inputs of `n` bytes, all message expressions together cost less than `n` times this.
+    message_weight: Option<u64>,
+}
+
+#[derive(Debug)]
+struct Validation {
+    expression: Expression,
+    /// What is said when there is no computed message.
+    message: String,
+    message_expression: Option<Expression>,
+    status: Status,
+}
+
+#[derive(Debug)]
+pub(crate) struct Expression {
+    /// Where it is in the policy.
+    path: Path,
+    text: String,
+    checked: Checked,
+    program: Program,
+}
+
+impl Policy {
+    /// Whether its parameters are of this kind.
+    pub fn takes(&self, group: &str, kind: &str) -> bool {
+        let is_it = |own: &ParamKind| {
+            own.kind == kind && Qualified::new(&own.api_version, kind).group == group
+        };
+        self.param_kind.as_ref().is_some_and(is_it)
+    }
+
+    pub(crate) fn reads(&self, input: Input) -> bool {
+        self.reads[input as usize]
+    }
+
+    pub(crate) fn site(&self, expression: &Expression) -> Site {
+        let (path, expression) = (expression.path.clone(), expression.text.clone());
+        Site { source: self.source, path, expression }
+    }
+
+    /// Adds what it reads of the documents that `reads` has names for.
+    pub(crate) fn add_reads(&self, reads: &mut Reads) {
+        // A repeated name means its last definition everywhere, which `Reads` does not follow.
+        let has_repeats = self.layout.len() < self.variables.len();
+        for (name, variable) in &self.variables {
+            reads.define(&format!("variables.{name}"), variable.checked.root());
+            if has_repeats {
+                reads.add(variable.checked.root());
+            }
+        }
+        self.results().for_each(|expression| reads.add(expression.checked.root()));
+    }
+
+    /// Every field name and string in its expressions.
+    pub(crate) fn words(&self) -> HashSet<&str> {
+        let nodes = self.expressions().flat_map(|expression| expression.checked.root().walk());
+        let words = nodes.map(|node| match &node.kind {
+            ExprKind::Select(select) => Some(select.field.as_str()),
+            _ => node.as_str(),
+        });
+        words.flatten().collect()
+    }
+
+    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        self.variables.iter().map(|(_, variable)| variable).chain(self.results())
+    }
+
+    /// Every expression but the variables.
+    fn results(&self) -> impl Iterator<Item = &Expression> {
+        let annotations = self.annotations.iter().map(|(_, value)| value);
+        self.conditions.iter().chain(self.validating()).chain(annotations)
+    }
+
+    /// The expression and message expression of each validation.
+    fn validating(&self) -> impl Iterator<Item = &Expression> {
+        let pairs = self.validations.iter();
+        pairs.flat_map(|one| [&one.expression].into_iter().chain(&one.message_expression))
+    }
+}

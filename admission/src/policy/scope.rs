@@ -1,0 +1,150 @@
+//! The variables that a policy's expressions see, and their types.
+
+use kcel_libs::authorization::{AUTHORIZER_TYPE, RESOURCE_CHECK_TYPE};
+use kcel_runtime::Environment;
+use kcel_value::{Type, Value};
+
+/// The variables, in the order in which programs take them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Input {
+    Object,
+    OldObject,
+    Params,
+    Request,
+    Namespace,
+    Authorizer,
+    RequestResource,
+    Variables,
+}
+
+pub(crate) type Inputs<'a> = [Value<'a>; Input::ALL.len()];
+
+impl Input {
+    pub const ALL: [Self; 8] = [
+        Self::Object,
+        Self::OldObject,
+        Self::Params,
+        Self::Request,
+        Self::Namespace,
+        Self::Authorizer,
+        Self::RequestResource,
+        Self::Variables,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Object => "object",
+            Self::OldObject => "oldObject",
+            Self::Params => "params",
+            Self::Request => "request",
+            Self::Namespace => "namespaceObject",
+            Self::Authorizer => "authorizer",
+            Self::RequestResource => "authorizer.requestResource",
+            Self::Variables => "variables",
+        }
+    }
+}
+
+/// What is declared for one expression.
+#[derive(Clone)]
+pub(crate) struct Scope {
+    pub object: Type,
+    pub params: Option<Type>,
+    pub has_authorizer: bool,
+    /// `None` where `variables` is not declared at all.
+    pub variables: Option<Vec<(String, Type)>>,
+}
+
+impl Scope {
+    pub fn environment(&self, libraries: &Environment) -> Environment {
+        let mut environment = libraries.clone();
+        for input in Input::ALL {
+            match self.type_of(input) {
+                Some(declared) => environment.add_variable(input.name(), declared),
+                // No expression can spell this name, which holds the place for those after it.
+                None => environment.add_variable(&format!("@{:@>32}", input as usize), Type::Dyn),
+            }
+        }
+        environment
+    }
+
+    /// Adds a variable; `result` is `None` if its expression does not compile.
+    pub fn define(&mut self, name: &str, result: Option<&Type>) {
+        let declared = result.map_or(Type::Dyn, as_declared);
+        self.variables.get_or_insert_default().push((name.to_owned(), declared));
+    }
+
+    fn type_of(&self, input: Input) -> Option<Type> {
+        match input {
+            Input::Object | Input::OldObject => Some(self.object.clone()),
+            Input::Params => self.params.clone(),
+            Input::Request => Some(request_type()),
+            Input::Namespace => Some(namespace_type()),
+            Input::Authorizer => self.has_authorizer.then_some(AUTHORIZER_TYPE),
+            Input::RequestResource => self.has_authorizer.then_some(RESOURCE_CHECK_TYPE),
+            Input::Variables => Some(Type::object("kubernetes.variables", self.variables.clone()?)),
+        }
+    }
+}
+
+/// A variable keeps only scalars, lists and maps of its type (`convertCelTypeToDeclType`).
+fn as_declared(result: &Type) -> Type {
+    match result {
+        Type::List(item) => Type::list(as_declared(item)),
+        Type::Map(types) => Type::map(as_declared(&types.0), as_declared(&types.1)),
+        Type::Object(_) | Type::Opaque(_) | Type::Optional(_) | Type::Type(_) => Type::Dyn,
+        scalar => scalar.clone(),
+    }
+}
+
+/// An object type in the `kubernetes` namespace: its string fields, then the others.
+fn object<const N: usize>(name: &str, strings: &[&str], others: [(&str, Type); N]) -> Type {
+    let strings = strings.iter().map(|&field| (field, Type::String));
+    Type::object(format!("kubernetes.{name}"), strings.chain(others))
+}
+
+fn request_type() -> Type {
+    let texts = Type::list(Type::String);
+    let kind = object("GroupVersionKind", &["group", "version", "kind"], []);
+    let resource = object("GroupVersionResource", &["group", "version", "resource"], []);
+    let user = [("groups", texts.clone()), ("extra", Type::map(Type::String, texts))];
+    object(
+        "AdmissionRequest",
+        &["subResource", "requestSubResource", "name", "namespace", "operation"],
+        [
+            ("kind", kind.clone()),
+            ("requestKind", kind),
+            ("resource", resource.clone()),
+            ("requestResource", resource),
+            ("userInfo", object("UserInfo", &["username", "uid"], user)),
+            ("dryRun", Type::Bool),
+            ("options", Type::Dyn),
+        ],
+    )
+}
+
+fn namespace_type() -> Type {
+    let (texts, text_map) = (Type::list(Type::String), Type::map(Type::String, Type::String));
+    let metadata = object(
+        "NamespaceMetadata",
+        // `BuildNamespaceType` spells it `UID`, so the real field cannot be selected.
+        &["name", "generateName", "namespace", "UID", "resourceVersion"],
+        [
+            ("labels", text_map.clone()),
+            ("annotations", text_map),
+            ("creationTimestamp", Type::Timestamp),
+            ("deletionTimestamp", Type::Timestamp),
+            ("deletionGracePeriodSeconds", Type::Int),
+            ("generation", Type::Int),
+            ("finalizers", texts.clone()),
+        ],
+    );
+    let condition = object(
+        "NamespaceCondition",
+        &["status", "type", "message", "reason"],
+        [("lastTransitionTime", Type::Timestamp)],
+    );
+    let spec = object("NamespaceSpec", &[], [("finalizers", texts)]);
+    let status = object("NamespaceStatus", &["phase"], [("conditions", Type::list(condition))]);
+    object("Namespace", &[], [("metadata", metadata), ("spec", spec), ("status", status)])
+}

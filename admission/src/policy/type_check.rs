@@ -1,0 +1,99 @@
+//! What a policy's `status.typeChecking` would say.
+
+use std::collections::BTreeSet;
+
+use kcel_parser::Issues;
+use kcel_runtime::Environment;
+use kcel_schema::{Catalogue, CelType, Path};
+use kcel_value::Type;
+
+use super::Policy;
+use super::scope::Scope;
+use crate::attributes::Qualified;
+
+/// An expression that does not fit the schema of a kind that its policy matches.
+#[derive(Clone, Debug)]
+pub struct TypeWarning {
+    pub path: Path,
+    /// Such as `apps/v1, Kind=Deployment`.
+    pub kind: String,
+    pub issues: Issues,
+}
+
+impl Policy {
+    /// Checks the expressions against each kind that is named without a wildcard and has a schema.
+    ///
+    /// As on the server, only validations and their messages are reported; it stops at ten kinds,
+    /// and this does not.
+    pub fn type_warnings(
+        &self,
+        libraries: &Environment,
+        catalogue: &Catalogue,
+    ) -> Vec<TypeWarning> {
+        let params = self.param_kind.as_ref().map(|kind| {
+            type_of(Qualified::new(&kind.api_version, &kind.kind), catalogue).unwrap_or(Type::Dyn)
+        });
+        let mut warnings = Vec::new();
+        for (group, version, name) in self.kinds(catalogue) {
+            let Some(object) = type_of(Qualified { group, version, name }, catalogue) else {
+                continue;
+            };
+            let mut scope = Scope {
+                object,
+                params: params.clone(),
+                has_authorizer: true,
+                variables: Some(Vec::new()),
+            };
+            for (name, variable) in &self.variables {
+                let checked = scope.environment(libraries).check(&variable.text).ok();
+                scope.define(name, checked.as_ref().map(|checked| checked.result_type()));
+            }
+            let environment = scope.environment(libraries);
+            warnings.extend(self.validating().filter_map(|expression| {
+                Some(TypeWarning {
+                    issues: environment.check(&expression.text).err()?,
+                    path: expression.path.clone(),
+                    kind: format!("{group}/{version}, Kind={name}"),
+                })
+            }));
+        }
+        warnings.sort_by(|a, b| a.path.cmp(&b.path));
+        warnings
+    }
+
+    /// Group, version and kind.
+    fn kinds<'c>(&'c self, catalogue: &'c Catalogue) -> BTreeSet<(&'c str, &'c str, &'c str)> {
+        let mut kinds = BTreeSet::new();
+        for rule in &self.constraints.resource_rules {
+            let in_groups = catalogue
+                .kinds()
+                .filter(|(group, _)| rule.api_groups.iter().any(|one| one == group));
+            for (group, kind) in in_groups {
+                if catalogue
+                    .definition(group, kind)
+                    .is_some_and(|one| rule.resources.contains(&one.plural))
+                {
+                    kinds.extend(
+                        rule.api_versions.iter().map(|version| (group, version.as_str(), kind)),
+                    );
+                }
+            }
+        }
+        kinds
+    }
+}
+
+fn type_of(kind: Qualified<'_>, catalogue: &Catalogue) -> Option<Type> {
+    let versions = &catalogue.definition(kind.group, kind.name)?.versions;
+    let mut schema = versions.iter().find(|one| one.name == kind.version)?.schema.clone()?;
+    // A CRD is published with the whole of ObjectMeta, which a built-in kind has to lend.
+    let lender = catalogue.definition("", "ConfigMap").and_then(|one| one.versions.first());
+    if let Some(common) = lender.and_then(|version| version.schema.as_ref()) {
+        for field in ["apiVersion", "kind", "metadata"] {
+            schema
+                .properties
+                .extend(common.properties.get(field).map(|one| (field.to_owned(), one.clone())));
+        }
+    }
+    Some(CelType::named(&schema, true, kind.name)?.ty.clone())
+}

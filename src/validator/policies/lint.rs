@@ -1,0 +1,74 @@
+//! Whether the server would accept a policy or a binding.
+
+use kcel_admission::{Binding, POLICY_KIND, Policy, TypeWarning};
+use kcel_document::json::{self, Header};
+use kcel_schema::Reason;
+
+use super::load::tell;
+use crate::diagnostic::Severity;
+use crate::request::Strictness;
+use crate::telling::Telling;
+use crate::validator::Validator;
+use crate::verdict::{Cause, Note, Status, Verdict};
+
+impl Validator {
+    /// What the server refuses on create, and as warnings what a policy's status would report.
+    pub(crate) fn lint_policy(
+        &self,
+        header: &Header<'_>,
+        body: &str,
+        fields: Strictness,
+    ) -> Verdict {
+        let (mut found, mut pruned) = (kcel_schema::Verdict::default(), None);
+        match self.catalogue.find(&header.api_version, &header.kind) {
+            Ok(schema) => {
+                let scratch = &mut kcel_schema::Scratch::default();
+                let request =
+                    kcel_schema::Request { unknown_fields: fields.into(), ..Default::default() };
+                found = schema.validate(scratch, body, &request);
+                // What the published schema only advises on is checked properly below.
+                found.advice.clear();
+                pruned = schema.as_stored(scratch, body, "").ok();
+            }
+            Err(kcel_schema::NotFound::Kind) => {}
+            Err(other) => return self.refuse(other.cause()),
+        }
+        let is_unreadable = found.causes.iter().any(|cause| cause.reason == Reason::BadRequest);
+        let mut verdict = self.translate(found, &[]);
+        let json = match json::parse_serde(pruned.as_deref().unwrap_or(body)) {
+            Ok(_) if is_unreadable => return verdict,
+            Ok(json) => json,
+            Err(error) => return self.bad_request(format!("invalid JSON: {error}")),
+        };
+
+        let libraries = kcel_libs::environment_for_new_rules(self.release(), self.extensions);
+        let checked = match header.kind == POLICY_KIND {
+            true => Policy::compile(&json, 0, &libraries, self.release())
+                .map(|policy| policy.type_warnings(&libraries, &self.catalogue)),
+            false => Binding::read(&json, 0, self.release()).map(|_| Vec::new()),
+        };
+        match checked {
+            Ok(warnings) => verdict.warnings.extend(warnings.iter().map(warn)),
+            Err(problems) => {
+                for mut problem in problems {
+                    problem.cause.reword(self.release());
+                    let (telling, cause) = (tell(&problem), problem.cause);
+                    let (reason, message, field) =
+                        (cause.reason.as_str(), cause.message(), cause.field.clone());
+                    verdict.status = kcel_schema::Verdict::refusal(cause).status().map(Status::of);
+                    verdict.causes.push(Cause { reason, field, message, telling });
+                }
+            }
+        }
+        verdict
+    }
+}
+
+fn warn(TypeWarning { path, kind, issues }: &TypeWarning) -> Note {
+    let first = issues.iter().next().map_or("", |issue| &issue.message);
+    let text = format!("{path}: {kind}: {first}");
+    Note {
+        severity: Severity::Warning,
+        telling: Telling { text, ..Telling::of_issues(&path.to_string(), issues) },
+    }
+}

@@ -1,0 +1,330 @@
+//! Answers the AdmissionReviews that the API server sends to a validating webhook.
+
+use std::fmt;
+
+use kcel_admission::review::{Denial, Response, Review as Asked};
+use kcel_admission::{Attributes, Operation, Qualified};
+use kcel_document::json::Header;
+use kcel_schema::{Decoding, Definition};
+
+use super::{Scratch, Validator, is_crd, is_for_policies};
+use crate::diagnostic::Severity;
+use crate::request::{Request, Strictness};
+use crate::verdict::{Note, Status, Verdict};
+
+/// How reviews are answered.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct ReviewOptions<'a> {
+    unknown_fields: Strictness,
+    unknown_kinds: Strictness,
+    interrupt: Option<&'a dyn Fn() -> bool>,
+}
+
+impl<'a> ReviewOptions<'a> {
+    /// Unknown fields get a warning, since the cluster's schema may be newer than the one loaded.
+    /// A kind that has no schema and that no policy matches is denied.
+    pub const fn new() -> Self {
+        Self { unknown_fields: Strictness::Warn, unknown_kinds: Strictness::Error, interrupt: None }
+    }
+
+    /// What is done about a field that the schema does not have.
+    pub fn unknown_fields(self, unknown_fields: Strictness) -> Self {
+        Self { unknown_fields, ..self }
+    }
+
+    /// What is done about a kind that has no schema and that no policy matches.
+    pub fn unknown_kinds(self, unknown_kinds: Strictness) -> Self {
+        Self { unknown_kinds, ..self }
+    }
+
+    /// Long evaluations ask `interrupt` now and then. Once it says true, the request is denied
+    /// with the status 504, `Timeout`.
+    pub fn interrupt(self, interrupt: &'a dyn Fn() -> bool) -> Self {
+        Self { interrupt: Some(interrupt), ..self }
+    }
+}
+
+impl Default for ReviewOptions<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for ReviewOptions<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ReviewOptions")
+            .field("unknown_fields", &self.unknown_fields)
+            .field("unknown_kinds", &self.unknown_kinds)
+            .finish_non_exhaustive()
+    }
+}
+
+/// An answered AdmissionReview.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Review {
+    verdict: Verdict,
+    operation: Operation,
+    uid: String,
+    group: String,
+    kind: String,
+    namespace: String,
+    name: String,
+}
+
+impl Review {
+    /// The JSON to send back, with the HTTP status 200 whatever the verdict.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.response().to_bytes()
+    }
+
+    /// What was decided.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// Whether it was denied because it was [interrupted](ReviewOptions::interrupt).
+    pub fn is_interrupted(&self) -> bool {
+        self.verdict.is_interrupted
+    }
+
+    /// The request's `uid`.
+    pub fn uid(&self) -> &str {
+        &self.uid
+    }
+
+    /// `CREATE`, `UPDATE`, `DELETE` or `CONNECT`.
+    pub fn operation(&self) -> &'static str {
+        self.operation.as_str()
+    }
+
+    /// The object's API group, which is empty for the core group.
+    pub fn group(&self) -> &str {
+        &self.group
+    }
+
+    /// The object's kind.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// The request's namespace, if it has one.
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    /// The name in the request.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn response(&self) -> Response<'_> {
+        let verdict = &self.verdict;
+        let denial = verdict.status.map(|Status { code, reason }| Denial {
+            code,
+            reason,
+            kind: Qualified { group: &self.group, version: "", name: &self.kind },
+            name: &self.name,
+            causes: verdict
+                .causes
+                .iter()
+                .map(|one| [one.reason(), one.field(), one.message()])
+                .collect(),
+        });
+        let warnings = verdict.warnings.iter().map(Note::message).collect();
+        Response::new(&self.uid, denial, warnings, verdict.audit_annotations())
+    }
+}
+
+/// The bytes are no `admission.k8s.io/v1` AdmissionReview: answer with the HTTP status 400.
+///
+/// Its message quotes nothing from them, so it is fit for a log.
+#[derive(Clone, Debug)]
+pub struct ReviewError(String);
+
+impl fmt::Display for ReviewError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "not an AdmissionReview: {}", self.0)
+    }
+}
+
+impl std::error::Error for ReviewError {}
+
+impl Validator {
+    /// Answers an AdmissionReview. In a loop, prefer [`review_with`](Self::review_with).
+    ///
+    /// ```
+    /// let rules = r#"
+    /// apiVersion: admissionregistration.k8s.io/v1
+    /// kind: ValidatingAdmissionPolicy
+    /// metadata: {name: no-shells}
+    /// spec:
+    ///   matchConstraints:
+    ///     resourceRules:
+    ///     - {apiGroups: [""], apiVersions: [v1], operations: [CONNECT], resources: [pods/exec]}
+    ///   validations:
+    ///   - {expression: "object.command[0] != 'sh'", message: no shells, reason: Forbidden}
+    /// ---
+    /// apiVersion: admissionregistration.k8s.io/v1
+    /// kind: ValidatingAdmissionPolicyBinding
+    /// metadata: {name: everywhere}
+    /// spec: {policyName: no-shells, validationActions: [Deny]}
+    /// "#;
+    /// let validator = kcel::Validator::builder().file("rules.yaml", rules).build()?;
+    ///
+    /// let review = validator.review(br#"{
+    ///     "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
+    ///     "request": {
+    ///         "uid": "1", "operation": "CONNECT", "namespace": "shop", "name": "web",
+    ///         "kind": {"version": "v1", "kind": "PodExecOptions"},
+    ///         "resource": {"version": "v1", "resource": "pods"}, "subResource": "exec",
+    ///         "object": {"command": ["sh"]}
+    ///     }
+    /// }"#)?;
+    ///
+    /// let answer: serde_json::Value = serde_json::from_slice(&review.to_bytes())?;
+    /// assert_eq!(answer["response"]["uid"], "1");
+    /// assert_eq!(answer["response"]["allowed"], false);
+    /// assert_eq!(answer["response"]["status"]["code"], 403);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Only if the review itself cannot be read. Whatever is wrong with its objects is a denial.
+    pub fn review(&self, body: &[u8]) -> Result<Review, ReviewError> {
+        self.review_with(&mut Scratch::new(), body, &ReviewOptions::new())
+    }
+
+    /// Answers an AdmissionReview: by the schema and its rules as
+    /// [`validate_with`](Self::validate_with) does, and then by the policies.
+    ///
+    /// # Errors
+    ///
+    /// Only if the review itself cannot be read. Whatever is wrong with its objects is a denial.
+    pub fn review_with(
+        &self,
+        scratch: &mut Scratch,
+        body: &[u8],
+        options: &ReviewOptions<'_>,
+    ) -> Result<Review, ReviewError> {
+        scratch.admission.reset();
+        let arena = &scratch.admission;
+        let Asked { uid, kind, attributes } = Asked::read(body, arena).map_err(ReviewError)?;
+        let definition = self.catalogue.definition(kind.group, kind.name);
+        let mut attributes = Attributes {
+            definition: definition
+                .filter(|_| is_own_kind(kind, &attributes))
+                .or_else(|| self.by_resource(&attributes)),
+            interrupt: options.interrupt,
+            ..attributes
+        };
+        let has_policies =
+            self.policies.may_match(attributes.resource.group, attributes.resource.name);
+        // The server has filled in a built-in object better than its schema can.
+        let want_admitted =
+            has_policies && definition.is_some_and(|one| one.decoding == Decoding::Custom);
+        let wants = kcel_schema::Request {
+            want_admitted,
+            interrupt: options.interrupt,
+            ..Default::default()
+        };
+        let mut verdict =
+            self.check_reviewed(&mut scratch.schema, kind, &attributes, options, wants);
+
+        let is_unknown = verdict.is_skipped
+            || definition.is_none() && verdict.status.is_some_and(|one| one.code == 404);
+        let admitted = verdict.admitted.take();
+        if has_policies && (verdict.is_allowed() || is_unknown) {
+            if let Some(admitted) = &admitted {
+                (attributes.object, attributes.old) =
+                    (Some(admitted.object.as_str()), admitted.old.as_deref());
+            }
+            let outcome = self.policies.judge(&attributes, arena);
+            if is_unknown && outcome.matched {
+                verdict = Verdict::default();
+            }
+            self.add_outcome(&mut verdict, outcome, Severity::Warning);
+        }
+        Ok(self.answer(verdict, uid, kind, &attributes))
+    }
+
+    /// The schema's part of a review.
+    fn check_reviewed(
+        &self,
+        scratch: &mut kcel_schema::Scratch,
+        kind: Qualified<'_>,
+        asked: &Attributes<'_>,
+        options: &ReviewOptions<'_>,
+        wants: kcel_schema::Request<'_>,
+    ) -> Verdict {
+        let request = Request::new()
+            .namespace(asked.namespace)
+            .subresource(if asked.subresource == "status" { "status" } else { "" })
+            .unknown_fields(options.unknown_fields)
+            .unknown_kinds(options.unknown_kinds);
+        let (object, request) = match (asked.operation, asked.object, asked.old) {
+            (Operation::Delete | Operation::Connect, ..) => return Verdict::default(),
+            (Operation::Create, Some(object), _) => (object, request),
+            (Operation::Update, Some(object), Some(old)) => (object, request.old(old)),
+            (_, None, _) => return self.bad_request("the review has no object".to_owned()),
+            (_, _, None) => return self.bad_request("the review has no oldObject".to_owned()),
+        };
+        if !object.starts_with('{') {
+            return self.bad_request("the object in the review is not a JSON object".to_owned());
+        }
+        let header = Header {
+            api_version: kind.api_version().into(),
+            kind: kind.name.into(),
+            ..Header::default()
+        };
+        // The server has checked a CRD or a policy against what is stored, which is not known here.
+        if !is_own_kind(kind, asked) || is_crd(&header) || is_for_policies(&header) {
+            return Verdict::default();
+        }
+        self.check(scratch, &header, object, &request, wants)
+    }
+
+    /// The definition behind a subresource whose objects are of another kind.
+    fn by_resource(&self, asked: &Attributes<'_>) -> Option<&Definition> {
+        let Qualified { group, name, .. } = asked.resource;
+        let is_wanted = !asked.subresource.is_empty() && self.policies.may_match(group, name);
+        is_wanted.then(|| {
+            self.catalogue.definitions().find(|one| one.group == group && one.plural == name)
+        })?
+    }
+
+    fn answer(
+        &self,
+        mut verdict: Verdict,
+        uid: &str,
+        kind: Qualified<'_>,
+        asked: &Attributes<'_>,
+    ) -> Review {
+        if verdict.is_interrupted {
+            verdict = self.bad_request("the rules could not be evaluated in time".to_owned());
+            verdict.causes.iter_mut().for_each(|cause| cause.reason = "Timeout");
+            (verdict.status, verdict.is_interrupted) =
+                (Some(Status { code: 504, reason: "Timeout" }), true);
+        }
+        Review {
+            verdict,
+            operation: asked.operation,
+            uid: uid.to_owned(),
+            group: kind.group.to_owned(),
+            kind: kind.name.to_owned(),
+            namespace: asked.namespace.to_owned(),
+            name: asked.name.to_owned(),
+        }
+    }
+}
+
+/// Whether the object is the resource itself, and not a `Scale`, an `Eviction` or the like.
+fn is_own_kind(kind: Qualified<'_>, asked: &Attributes<'_>) -> bool {
+    let resource = asked.converted.map_or(asked.resource, |(_, resource)| resource);
+    match asked.subresource {
+        "" | "status" => true,
+        _ => asked.operation == Operation::Update && kind.group == resource.group,
+    }
+}
