@@ -22,6 +22,9 @@ pub struct Options {
     /// Estimates costs as cel-go did before 0.23, in Kubernetes up to 1.32. It knew nothing of what
     /// a literal or a macro's result holds, of bound names, or of a loop's second variable.
     pub legacy_estimates: bool,
+    /// A macro's variable `x` hides the declarations `x.y` and `CONTAINER.x`, as it does from
+    /// Kubernetes 1.37. That of `cel.bind` always does.
+    pub macro_variables_shadow: bool,
 }
 
 /// Functions, constants and variables. A clone copies only the variables.

@@ -8,7 +8,7 @@ mod validate;
 use std::ops::Range;
 
 use kcel_parser::{
-    Ast, Comprehension, Expr, ExprId, ExprKind, Issue, Issues, Literal, Message, Spans,
+    Ast, Comprehension, Expr, ExprId, ExprKind, Issue, Issues, Literal, Message, Spans, Syntax,
 };
 use kcel_value::Type;
 
@@ -32,6 +32,7 @@ pub(crate) fn infer(mut ast: Ast, declarations: &Declarations) -> (Checked, Issu
         declarations,
         spans: &ast.spans,
         locals: Vec::new(),
+        bound: Vec::new(),
         inference: Inference::default(),
         types: vec![Type::Dyn; nodes],
         candidate_ranges: vec![0..0; nodes],
@@ -70,6 +71,8 @@ struct Checker<'a> {
     spans: &'a Spans,
     /// The variables of the enclosing comprehensions, innermost last.
     locals: Vec<(String, Type)>,
+    /// The indices of those that `cel.bind` made.
+    bound: Vec<usize>,
     inference: Inference,
     types: Vec<Type>,
     candidate_ranges: Vec<Range<usize>>,
@@ -101,13 +104,16 @@ impl Checker<'_> {
             ExprKind::Call(call) => self.call(id, call),
             ExprKind::List(list) => self.list(list),
             ExprKind::Map(entries) => self.map(entries),
-            ExprKind::Comprehension(fold) => self.comprehension(fold),
+            ExprKind::Comprehension(fold) => self.comprehension(id, fold),
             ExprKind::Message(message) => self.message(id, message),
         }
     }
 
     /// If `expr` spells a variable or a constant, makes it an `Ident` with the full name.
     fn declared_name(&self, expr: &mut Expr) -> Option<Type> {
+        if let Some(local) = self.shadowing_local(expr) {
+            return expr.as_ident().map(|_| local.clone());
+        }
         let qualified;
         let name = match &expr.kind {
             ExprKind::Ident(name) => name,
@@ -125,6 +131,15 @@ impl Checker<'_> {
             expr.kind = ExprKind::Ident(full_name);
         }
         Some(ty)
+    }
+
+    /// The type of the local that starts the dotted name `expr`, if it hides longer declarations.
+    fn shadowing_local(&self, expr: &Expr) -> Option<&Type> {
+        let first = first_name(expr)?;
+        let index = self.locals.iter().rposition(|(local, _)| local == first)?;
+        let shadows =
+            self.declarations.options.macro_variables_shadow || self.bound.contains(&index);
+        shadows.then(|| &self.locals[index].1)
     }
 
     fn lookup(&self, name: &str) -> Option<&Type> {
@@ -183,17 +198,22 @@ impl Checker<'_> {
         }
     }
 
-    fn comprehension(&mut self, fold: &mut Comprehension) -> Type {
+    fn comprehension(&mut self, id: ExprId, fold: &mut Comprehension) -> Type {
         self.expr(&mut fold.range);
         self.expr(&mut fold.accu_init);
         let outer = self.locals.len();
         self.declare_loop_variables(fold);
+        if self.spans.expanded_macro(id).is_some_and(|definition| definition.syntax == Syntax::BIND)
+        {
+            self.bound.push(outer);
+        }
         self.expr(&mut fold.condition);
         self.expr(&mut fold.step);
         self.expect_same_type(&fold.accu_init, &fold.step);
         self.locals.truncate(outer + 1);
         self.expr(&mut fold.result);
         self.locals.truncate(outer);
+        self.bound.pop_if(|index| *index == outer);
         self.resolved_type(&fold.result)
     }
 

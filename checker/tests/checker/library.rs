@@ -59,7 +59,7 @@ pub fn declarations() -> Declarations {
     declarations.options = Options {
         cross_type_numeric_comparisons: true,
         homogeneous_literals: true,
-        legacy_estimates: false,
+        ..Options::default()
     };
     for signature in [
         signature(op::AND, &[Bool, Bool], Bool),

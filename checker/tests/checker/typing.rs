@@ -100,3 +100,23 @@ fn options_change_what_is_accepted() {
     assert!(compile_with("1 < 2.0", &plain).is_err());
     assert!(compile("1 < 2.0").is_ok());
 }
+
+#[test]
+fn a_local_hides_longer_names_if_it_is_bound_or_the_option_says_so() {
+    let mut declarations = declarations();
+    declarations.set_container("a");
+    declarations.add_variable("a.x", Type::String);
+    declarations.add_variable("y.z", Type::String);
+    for (source, shadow, expected) in [
+        ("cel.bind(x, 0, x)", false, "int"),
+        ("cel.bind(y, {'z': 0}, y.z)", false, "int"),
+        ("[cel.bind(x, 0, x)].map(x, x)", false, "list(string)"),
+        ("[0].map(x, x)", true, "list(int)"),
+        ("[{'z': 0}].map(y, y.z)", false, "list(string)"),
+        ("[{'z': 0}].map(y, y.z)", true, "list(int)"),
+    ] {
+        declarations.options.macro_variables_shadow = shadow;
+        let checked = compile_with(source, &declarations).unwrap();
+        assert_eq!(checked.result_type().to_string(), expected, "{source}");
+    }
+}
