@@ -97,7 +97,7 @@ impl Target {
             cross_type_numeric_comparisons: true,
             homogeneous_literals: true,
             legacy_estimates: self.server < Release::v1(33),
- macro_variables_shadow: self.server >= Release::v1(37),
+            macro_variables_shadow: self.server >= Release::v1(37),
         };
         if self.extensions {
             environment.declarations.add_yielding_namespace("path");
