@@ -71,7 +71,11 @@ impl Target {
             ext::macros::two_variable(),
             ext::lists::library(server),
             ext::macros::bindings(),
-            ext::macros::quoted_fields(),
+            ext::macros::quoted_fields(if server < Release::v1(37) {
+                Availability::Addition
+            } else {
+                self.with_cel_go_of(37)
+            }),
             ext::math::library(),
             ext::encoders::library(),
         ]);

@@ -28,8 +28,11 @@ pub(crate) fn bindings() -> Library {
         .syntax(Syntax::BIND)
 }
 
-pub(crate) fn quoted_fields() -> Library {
-    Library::new("Quoted field names", Availability::Addition)
-        .doc("A field in backquotes may hold `-`, `.`, `/` and spaces: ``labels.`team-name` ``.")
+pub(crate) fn quoted_fields(availability: Availability) -> Library {
+    Library::new("Quoted field names", availability)
+        .doc(
+            "A field in backquotes may hold `-`, `.`, `/` and spaces: ``labels.`team-name` ``. \
+             Before 1.37 this is an addition.",
+        )
         .syntax(Syntax::BACKQUOTES)
 }

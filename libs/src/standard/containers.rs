@@ -4,7 +4,7 @@ use kcel_checker::Estimate;
 use kcel_parser::operators::{IN, INDEX};
 use kcel_runtime::{Call, Charge, Cost, Outcome, Overload, body};
 use kcel_value::Type::{Bool, Bytes, Int, String};
-use kcel_value::{Equality, Type, Value, View, text};
+use kcel_value::{Equality, Kind, Type, Value, View, text};
 
 use super::{K, T, V, id_of, unsupported};
 use crate::cost;
@@ -55,6 +55,9 @@ pub(crate) fn list_contains<'a>(items: &[Value<'a>], wanted: Value<'a>) -> Resul
     for &item in items {
         let equality = match (wanted.as_str(), item.as_str()) {
             (Some(wanted), Some(item)) => text::same(wanted.as_bytes(), item.as_bytes()).into(),
+            _ if (wanted.kind(), item.kind()) == (Kind::Int, Kind::Int) => {
+                wanted.is_identical(item).into()
+            }
             _ => wanted.equality(item),
         };
         match equality {

@@ -1,4 +1,5 @@
-//! docs/functions.md is made from the definitions. `KCEL_UPDATE_DOCS=1` rewrites it.
+//! The manual's examples. docs/functions.md is made from the definitions, and
+//! `KCEL_UPDATE_DOCS=1` rewrites it.
 
 use std::fmt::Write;
 use std::{env, fs};
@@ -40,14 +41,39 @@ fn every_overload_has_help_and_a_true_example() {
             None => wrong.push(format!("{signature:?} has no example")),
             Some(example) => {
                 let (left, right) = (example.expression, example.result);
-                let source = format!("({left}) == ({right}) && type({left}) == type({right})");
-                if answer(&environment, &source) != "true" {
+                if answer(&environment, &equation(left, right)) != "true" {
                     wrong.push(format!("{left} gives {}, not {right}", answer(&environment, left)));
                 }
             }
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// There, `` `A` → `B` `` says that A equals B, and `` `A` fails with `TEXT` `` that its error has TEXT.
+#[test]
+fn the_examples_of_the_language_page_hold() {
+    let environment = kcel_libs::environment(Release::DEFAULT, false);
+    let page = fs::read_to_string(repository("docs/expressions.md")).unwrap().replace("\\|", "|");
+    let mut count = 0;
+    for spans in page.split('`').collect::<Vec<_>>().windows(3) {
+        match *spans {
+            [left, " → ", right] => {
+                assert_eq!(answer(&environment, &equation(left, right)), "true", "{left}");
+            }
+            [source, " fails with ", text] => {
+                let error = answer(&environment, source);
+                assert!(error.contains(text), "{source} gives {error}");
+            }
+            _ => continue,
+        }
+        count += 1;
+    }
+    assert_eq!(count, page.matches('→').count() + page.matches("fails with").count());
+}
+
+fn equation(left: &str, right: &str) -> String {
+    format!("({left}) == ({right}) && type({left}) == type({right})")
 }
 
 #[test]
@@ -71,9 +97,9 @@ fn page() -> Result<String, std::fmt::Error> {
     for library in &libraries {
         writeln!(page, "\n## {}\n\n{}", library.name, library.doc)?;
         let macros = MACROS.iter().filter(|definition| library.syntax.contains(definition.syntax));
-        let macros: Vec<_> = macros.map(|definition| code(definition.usage)).collect();
-        if !macros.is_empty() {
-            writeln!(page, "\nMacros: {}.", macros.join(", "))?;
+        for (index, definition) in macros.enumerate() {
+            let heading = if index == 0 { "\n| Macro | Meaning |\n|---|---|\n" } else { "" };
+            writeln!(page, "{heading}| {} | {} |", code(definition.usage), definition.help)?;
         }
         let shown: Vec<_> =
             library.overloads.iter().filter(|overload| !is_helper(overload)).collect();

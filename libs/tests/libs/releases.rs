@@ -14,6 +14,7 @@ fn a_library_is_there_from_its_release_and_in_new_rules_from_the_next() {
         ("[2, 1].sort()", 34, 35),
         ("[2, 1].sortBy(x, x)", 34, 35),
         ("[1].first()", 33, 33),
+        ("{'a-b': 1}.`a-b`", 37, 37),
     ] {
         for release in Release::supported() {
             let compiles = environment(release, false).compile(source).is_ok();
