@@ -84,6 +84,11 @@ impl<'t> Planner<'t> {
                 1,
             ));
         }
+        // Only in an unchecked tree: cel-go binds a lone overload before it looks at the arguments.
+        if matches!(&all[..], [only] if only.signature.params.len() != args.len()) {
+            let arguments = ["", "arg", "lhs, rhs"].get(args.len()).unwrap_or(&"...");
+            return Err(self.issue(expr, format!("no such overload: {function}({arguments})")));
+        }
         let site = self.site_of(expr, function, &all, args)?;
         if CONVERSIONS.contains(&function) && matches!(&site.args[..], [arg] if arg.literal) {
             return self.fold_literal(expr, site.into_plain());

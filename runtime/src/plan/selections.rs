@@ -160,6 +160,7 @@ impl<'t> Planner<'t> {
         };
         if let Some(name) = expr.as_ident() {
             match self.scope.local(name) {
+                Some(Local::Slot(_)) if self.container_outranks(name) => {}
                 Some(Local::Slot(slot)) => return Some(read(*slot, name)),
                 Some(Local::Lazy(bound)) => {
                     return Some(Planned::new(Operand::node(bound.clone()), 0));
@@ -184,5 +185,14 @@ impl<'t> Planner<'t> {
             Planned::new(Operand::node(Unresolved(format!("no such attribute(s): {name}"))), 0)
         };
         found.or_else(|| expr.as_ident().map(unknown))
+    }
+
+    /// Whether an unchecked `name` means a variable in the container. cel-go's `maybeAttribute`
+    /// tries those before a macro's variable.
+    fn container_outranks(&self, name: &str) -> bool {
+        let declarations = &self.environment.declarations;
+        let in_container = |full: &str| declarations.variable(full).filter(|_| full != name);
+        matches!(self.tree, Tree::Unchecked(_))
+            && declarations.resolve(name, in_container).is_some()
     }
 }
