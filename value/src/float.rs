@@ -1,6 +1,7 @@
 //! Printing doubles as Go does.
 
-use std::fmt::{self, Write};
+use std::fmt;
+use std::io::{Cursor, Write};
 
 /// Displays a double as Go's `%v` and `%g` do: `100000`, `1e+06`, `+Inf`.
 #[derive(Debug, Clone, Copy)]
@@ -33,34 +34,47 @@ fn write_shortest(
     plain: std::ops::Range<f64>,
     exponent_digits: usize,
 ) -> fmt::Result {
-    if value == 0.0 || !value.is_finite() || plain.contains(&value.abs()) {
+    if value == 0.0 || !value.is_finite() {
         return write!(out, "{value}");
     }
-    let mut split = ExponentSplitter { out, exponent: None };
-    write!(split, "{value:e}")?;
-    let exponent = split.exponent.unwrap_or(0);
-    let sign = if value.abs() < 1.0 { '-' } else { '+' };
-    write!(out, "e{sign}{exponent:0exponent_digits$}")
-}
-
-/// Passes on what precedes the `e` of Rust's notation, and keeps the exponent's magnitude.
-struct ExponentSplitter<'a, W> {
-    out: &'a mut W,
-    exponent: Option<u32>,
-}
-
-impl<W: Write> Write for ExponentSplitter<'_, W> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        for c in text.chars() {
-            match (&mut self.exponent, c.to_digit(10)) {
-                (Some(exponent), Some(digit)) => *exponent = *exponent * 10 + digit,
-                (Some(_), None) => {}
-                (None, _) if c == 'e' => self.exponent = Some(0),
-                (None, _) => self.out.write_char(c)?,
-            }
-        }
-        Ok(())
+    let mut buffer = [0; 32];
+    let (mantissa, exponent) = shortest(value, &mut buffer).ok_or(fmt::Error)?;
+    if !plain.contains(&value.abs()) {
+        let sign = if exponent < 0 { '-' } else { '+' };
+        return write!(out, "{mantissa}e{sign}{:0exponent_digits$}", exponent.abs());
     }
+    let (sign, digits) = mantissa.split_at(usize::from(value < 0.0));
+    let (first, rest) = (&digits[..1], digits.get(2..).unwrap_or(""));
+    match usize::try_from(exponent) {
+        Ok(whole) if whole >= rest.len() => write!(out, "{sign}{first}{rest:0<whole$}"),
+        Ok(whole) => write!(out, "{sign}{first}{}.{}", &rest[..whole], &rest[whole..]),
+        Err(_) => write!(out, "{sign}0.{first:0>0$}{rest}", exponent.unsigned_abs() as usize),
+    }
+}
+
+/// The mantissa and exponent of the shortest form. Of two that are as near, Rust takes the greater
+/// and Go the even one, which is what rounding to that many digits gives.
+fn shortest(value: f64, buffer: &mut [u8]) -> Option<(&str, i32)> {
+    let decimals = {
+        let text = written(buffer, format_args!("{value:e}"))?;
+        text.split(['.', 'e']).nth(1).filter(|_| text.contains('.')).map_or(0, str::len)
+    };
+    let rounded = written(buffer, format_args!("{value:.decimals$e}"))?;
+    let text = if rounded.parse() == Ok(value) {
+        let length = rounded.len();
+        str::from_utf8(&buffer[..length]).ok()?
+    } else {
+        written(buffer, format_args!("{value:e}"))?
+    };
+    let (mantissa, exponent) = text.split_once('e')?;
+    Some((mantissa, exponent.parse().ok()?))
+}
+
+fn written<'a>(buffer: &'a mut [u8], text: fmt::Arguments<'_>) -> Option<&'a str> {
+    let mut cursor = Cursor::new(&mut *buffer);
+    cursor.write_fmt(text).ok()?;
+    let length = cursor.position() as usize;
+    str::from_utf8(&buffer[..length]).ok()
 }
 
 #[cfg(test)]
@@ -78,6 +92,8 @@ mod tests {
             (0.0001, "0.0001", "0.0001"),
             (0.00001, "1e-05", "0.00001"),
             (1.5e-7, "1.5e-07", "1.5e-7"),
+            (2089072092774400.0 + 0.25, "2.0890720927744002e+15", "2089072092774400.2"),
+            (-0.00125, "-0.00125", "-0.00125"),
             (5e-324, "5e-324", "5e-324"),
         ] {
             assert_eq!(Float(value).to_string(), general);
