@@ -32,11 +32,10 @@ pub(crate) fn library(server: Release) -> Library {
                     Bounds::exactly(end.wrapping_sub(literal(operands, 1).unwrap_or(0)))
                 }))
                 .run(slice),
-            // By name, so that the price stays when the additions give strings a `reverse` too.
             Overload::member("reverse", "list_reverse", [list()], list())
                 .doc("The items from last to first.")
                 .example("[1, 2, 3].reverse()", "[3, 2, 1]")
-                .cost(by_result(|operands| cost::size_bounds(operands, 0)).by_name())
+                .cost(reversing())
                 .run(reverse),
             Overload::member("distinct", "list_distinct", [list()], list())
                 .doc("The items that equal no earlier one.")
@@ -63,6 +62,12 @@ fn estimate(size: Bounds, factor: f64) -> Estimate {
 fn by_result(size: fn(&[Operand<'_>]) -> Bounds) -> Cost {
     let charge = Charge::of_result(|_, result| BASE + result.cost_size());
     Cost::new(charge, move |operands| estimate(size(operands), 1.0))
+}
+
+/// The additions give strings a `reverse` too. With the same price, and by name, a call on a `dyn`
+/// list still costs what it does in Kubernetes.
+pub(super) fn reversing() -> Cost {
+    by_result(|operands| cost::size_bounds(operands, 0)).by_name()
 }
 
 /// Comparing each item of an operand with each other. The charge goes by the first item's type.

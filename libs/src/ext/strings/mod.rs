@@ -9,7 +9,7 @@ use kcel_runtime::{Availability, Charge, Cost, Library, Overload};
 use kcel_value::Type::{Int, String};
 use kcel_value::{Release, Type, Value};
 
-use super::format;
+use super::{format, lists};
 use crate::cost::{self, ResultSize};
 
 pub(crate) fn library(server: Release) -> Library {
@@ -104,7 +104,7 @@ fn character_by_character() -> [Overload; 5] {
             .available(Availability::Addition)
             .doc("The code points from last to first.")
             .example("'añb'.reverse()", "'bña'")
-            .cost(cost::reading(0).result_like(0))
+            .cost(lists::reversing())
             .run(rewriting::reverse),
     ]
 }
