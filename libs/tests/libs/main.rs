@@ -1,6 +1,8 @@
 //! The libraries, through whole expressions.
+#![cfg(test)]
 
 mod corpus;
+mod extensions;
 mod limits;
 mod reference;
 mod releases;
