@@ -12,12 +12,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"golang.org/x/sys/unix"
 )
 
 func main() {
 	var err error
 	switch {
 	case len(os.Args) == 2 && os.Args[1] == "oracle":
+		limitMemory()
 		err = serve(newOracle().answer)
 	case len(os.Args) == 2 && os.Args[1] == "bench":
 		err = serve(newContender().answer)
@@ -28,6 +31,14 @@ func main() {
 		fmt.Fprintln(os.Stderr, "peer:", err)
 		os.Exit(2)
 	}
+}
+
+// limitMemory makes the oracle die before the machine suffers: cel-go charges for a value such as
+// lists.range(2000000000) only after building it.
+func limitMemory() {
+	const most = 4 << 30
+	// Failure means a lower limit already, or a system that has none.
+	_ = unix.Setrlimit(unix.RLIMIT_AS, &unix.Rlimit{Cur: most, Max: most})
 }
 
 // serve answers each request before it reads the next, so that a caller can hold a conversation.

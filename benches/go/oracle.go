@@ -138,13 +138,20 @@ func (v *verdict) evaluate(env *cel.Env, vars map[string]any) {
 		}
 		v.Error = err.Error()
 	} else if v.Value, err = json.Marshal(plain(result)); err != nil {
-		panic(err)
+		v.Error = rootCause(err).Error()
 	} else {
 		v.Type = result.Type().TypeName()
 	}
 	if details != nil {
 		v.Cost = details.ActualCost()
 	}
+}
+
+func rootCause(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
 }
 
 // sizeHints answers as the estimator for a CRD's schema does.

@@ -10,6 +10,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
+	"k8s.io/apimachinery/pkg/api/resource"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/library"
 )
@@ -17,6 +18,9 @@ import (
 // plain gives a value the JSON form that `kcel eval --output=json` prints.
 func plain(value ref.Val) any {
 	switch v := value.(type) {
+	case *types.Err:
+		// An optional can hold an error, which has no JSON form.
+		return unprintable{v}
 	case types.Null:
 		return nil
 	case types.Bool, types.Int, types.Uint, types.String, types.Bytes:
@@ -52,6 +56,12 @@ func plain(value ref.Val) any {
 	return text(value)
 }
 
+type unprintable struct{ cause error }
+
+func (u unprintable) MarshalJSON() ([]byte, error) {
+	return nil, u.cause
+}
+
 // text is what string() gives where that exists, and otherwise the text that builds the value.
 func text(value ref.Val) string {
 	switch v := value.(type) {
@@ -63,7 +73,12 @@ func text(value ref.Val) string {
 				return name
 			}
 		}
-	case apiservercel.Quantity, apiservercel.URL, apiservercel.Semver, apiservercel.IP, apiservercel.CIDR:
+	case apiservercel.Quantity:
+		// Adding drops the text that it was parsed from, and so gives the canonical one.
+		canonical := v.DeepCopy()
+		canonical.Add(resource.Quantity{})
+		return canonical.String()
+	case apiservercel.URL, apiservercel.Semver, apiservercel.IP, apiservercel.CIDR:
 		return fmt.Sprint(v)
 	}
 	if converted, ok := value.ConvertToType(types.StringType).(types.String); ok {

@@ -49,16 +49,16 @@ func policiesWorkload(j *job) (workload, error) {
 			return failed
 		}
 		kind := object.GroupVersionKind()
-		resource, _ := meta.UnsafeGuessKindToResource(kind)
+		plural, _ := meta.UnsafeGuessKindToResource(kind)
 		request := &admission.VersionedAttributes{
 			Attributes: admission.NewAttributesRecord(
-				object, nil, kind, object.GetNamespace(), object.GetName(), resource, "", admission.Create, nil, false, admin),
+				object, nil, kind, object.GetNamespace(), object.GetName(), plural, "", admission.Create, nil, false, admin),
 			VersionedKind:   kind,
 			VersionedObject: object,
 		}
 		failures := 0
 		for _, validator := range validators {
-			result := validator.Validate(context.Background(), resource, request, nil, nil, celconfig.RuntimeCELCostBudget, nil)
+			result := validator.Validate(context.Background(), plural, request, nil, nil, celconfig.RuntimeCELCostBudget, nil)
 			for _, decision := range result.Decisions {
 				failures += count(decision.Action == validating.ActionDeny)
 			}

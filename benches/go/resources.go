@@ -31,8 +31,8 @@ type strategy interface {
 	ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList
 }
 
-// resource is one version of a CRD, compiled.
-type resource struct {
+// customResource is one version of a CRD, compiled.
+type customResource struct {
 	strategy
 	structural *schema.Structural
 }
@@ -45,7 +45,7 @@ func parseCRD(j *job) (*apiextensionsv1.CustomResourceDefinition, error) {
 	return &crd, json.Unmarshal([]byte(j.Rules[0]), &crd)
 }
 
-func compileResource(crd *apiextensionsv1.CustomResourceDefinition, name string) (*resource, error) {
+func compileResource(crd *apiextensionsv1.CustomResourceDefinition, name string) (*customResource, error) {
 	for _, version := range crd.Spec.Versions {
 		if version.Name != name {
 			continue
@@ -69,7 +69,7 @@ func compileResource(crd *apiextensionsv1.CustomResourceDefinition, name string)
 		}
 		kind := runtimeschema.GroupVersionKind{Group: crd.Spec.Group, Version: name, Kind: crd.Spec.Names.Kind}
 		namespaced := crd.Spec.Scope == apiextensionsv1.NamespaceScoped
-		return &resource{
+		return &customResource{
 			strategy:   customresource.NewStrategy(nil, namespaced, kind, validator, nil, structural, status, nil, nil),
 			structural: structural,
 		}, nil
@@ -77,7 +77,7 @@ func compileResource(crd *apiextensionsv1.CustomResourceDefinition, name string)
 	return nil, fmt.Errorf("the CRD has no version %q", name)
 }
 
-func loadResource(j *job) (*resource, error) {
+func loadResource(j *job) (*customResource, error) {
 	crd, err := parseCRD(j)
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func loadResource(j *job) (*resource, error) {
 }
 
 // decode takes a body to the object that validation sees: parsed, pruned, defaulted and without status.
-func (r *resource) decode(body []byte) (*unstructured.Unstructured, error) {
+func (r *customResource) decode(body []byte) (*unstructured.Unstructured, error) {
 	object := &unstructured.Unstructured{}
 	if err := utiljson.Unmarshal(body, &object.Object); err != nil {
 		return nil, err

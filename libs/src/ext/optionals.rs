@@ -68,7 +68,9 @@ fn accessors() -> [Overload; 4] {
             .doc("The value that it holds. It is an error if there is none.")
             .example("{'a': 1}.?a.value()", "1")
             .run(|call| {
-                call.optional(0)?.ok_or_else(|| call.fail_with("optional.none() dereference"))
+                let held = call.optional(0)?;
+                let held = held.ok_or_else(|| call.fail_with("optional.none() dereference"))?;
+                call.read(held)
             }),
         Overload::member("or", "optional_or_optional", [optional(), optional()], optional())
             .doc("The first that holds a value.")

@@ -10,8 +10,21 @@ pub fn key_text(key: Value<'_>) -> String {
         View::Uint(number) => number.to_string(),
         View::Double(number) => Float(number).to_string(),
         View::Bool(truth) => truth.to_string(),
+        View::Null => "0".to_owned(),
         _ => key.type_name().to_owned(),
     }
+}
+
+/// The Go type behind a library's value, if cel-go's adapter cannot turn it back into one.
+pub fn unadaptable_go_type(value: Value<'_>) -> Option<&'static str> {
+    Some(match value.as_opaque()?.class.name {
+        "kubernetes.Quantity" => "*resource.Quantity",
+        "kubernetes.Semver" => "semver.Version",
+        "kubernetes.URL" => "*url.URL",
+        "net.CIDR" => "netip.Prefix",
+        "net.IP" => "netip.Addr",
+        _ => return None,
+    })
 }
 
 /// Go's `%T`.
@@ -31,6 +44,7 @@ pub fn go_type(value: Value<'_>) -> String {
         Kind::Map | Kind::Object => "*types.baseMap",
         Kind::Optional => "*types.Optional",
         Kind::Absent | Kind::Invalid | Kind::Deferred => "*types.Err",
+        Kind::Opaque if value.type_name() == "kubernetes.NamedFormat" => "cel.Format",
         Kind::Opaque => {
             return format!("cel.{}", value.type_name().rsplit('.').next().unwrap_or_default());
         }

@@ -5,7 +5,7 @@
 
 use kcel_value::{Kind, LayoutKind, SlotCache, Value, View};
 
-use super::describe::{go_type, key_text};
+use super::describe::{go_type, key_text, unadaptable_go_type};
 use super::{Node, Operand};
 use crate::{Context, Failed, Outcome};
 
@@ -323,6 +323,29 @@ impl Node for Has {
     }
 }
 
+/// An optional that a variable or `?:` yields. cel-go's `applyQualifiers` takes the Go value out of
+/// it and wraps that again, which flattens nested optionals and spoils the libraries' types.
+pub struct Rewrapped(pub Operand);
+
+impl Node for Rewrapped {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let optional = self.0.evaluate(cx)?;
+        let Some(Some(mut held)) = optional.as_optional() else { return Ok(optional) };
+        while let Some(inner) = held.as_optional() {
+            held = inner.unwrap_or(Value::NULL);
+        }
+        if let View::Type(name) = held.view() {
+            held = Value::string(name);
+        } else if let Some((opaque, native)) = held.as_opaque().zip(unadaptable_go_type(held)) {
+            let text = (opaque.class.text)(opaque);
+            let failed =
+                cx.fail(format_args!("unsupported conversion to ref.Val: ({native}){text}"));
+            held = Value::invalid(cx.catch(failed)?);
+        }
+        Ok(Value::some(cx.arena().alloc(held)))
+    }
+}
+
 /// `optional.or(other)` and `optional.orValue(other)`, which evaluate `other` only if they need it.
 pub struct Fallback {
     pub optional: Operand,
@@ -335,7 +358,7 @@ impl Node for Fallback {
         let value = self.optional.evaluate(cx)?;
         match value.as_optional() {
             Some(None) => self.other.evaluate(cx),
-            Some(Some(inner)) if self.unwraps => Ok(inner),
+            Some(Some(inner)) if self.unwraps => cx.read(inner),
             _ => Ok(value),
         }
     }

@@ -3,11 +3,12 @@
 use kcel_parser::operators::{AND, CONDITIONAL, EQUALS, NOT_EQUALS, OR};
 use kcel_parser::{Call, Expr};
 
+use super::selections::is_selection;
 use super::{Plan, Planned, Planner};
-use crate::node::Operand;
 use crate::node::comparison::{Equals, EqualsText, PlainEquals, USUAL_COST};
 use crate::node::logic::{Chain, Conditional, Term};
 use crate::node::selection::Fallback;
+use crate::node::{Block, Operand};
 
 /// The value of one operand that decides `&&` or `||`.
 pub fn decisive_value(function: &str) -> Option<bool> {
@@ -61,12 +62,19 @@ impl<'t> Planner<'t> {
 
     fn conditional(&mut self, condition: &'t Expr, then: &'t Expr, otherwise: &'t Expr) -> Plan {
         let condition = self.plan(condition)?;
-        let then = self.resolved(then).map(|branch| self.block(branch))?;
-        let otherwise = self.resolved(otherwise).map(|branch| self.block(branch))?;
+        let (then, otherwise) = (self.branch(then)?, self.branch(otherwise)?);
         Ok(Planned::new(
             Operand::node(Conditional { condition: condition.test, then, otherwise }),
             condition.cost,
         ))
+    }
+
+    fn branch(&mut self, expr: &'t Expr) -> Plan<Block> {
+        let Block { operand, cost } = self.resolved(expr).map(|branch| self.block(branch))?;
+        let is_attribute =
+            is_selection(expr) || expr.as_call().is_some_and(|call| call.function == CONDITIONAL);
+        let operand = if is_attribute { operand } else { self.rewrapped(expr, operand) };
+        Ok(Block { operand, cost })
     }
 
     fn fallback(&mut self, optional: &'t Expr, other: &'t Expr, unwraps: bool) -> Plan {

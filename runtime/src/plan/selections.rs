@@ -2,10 +2,13 @@
 
 use kcel_parser::operators::{CONDITIONAL, INDEX, OPTIONAL_INDEX, OPTIONAL_SELECT};
 use kcel_parser::{Expr, ExprKind};
+use kcel_value::Type;
 
 use super::scope::Local;
 use super::{Plan, Planned, Planner, Tree};
-use crate::node::selection::{Ending, Field, Has, Key, Path, Selection, Step, invalid_key};
+use crate::node::selection::{
+    Ending, Field, Has, Key, Path, Rewrapped, Selection, Step, invalid_key,
+};
 use crate::node::{Operand, Test, Unresolved};
 
 /// cel-go charges one for evaluating a chain, on top of its steps, but nothing when the chain is a
@@ -54,6 +57,18 @@ impl<'t> Planner<'t> {
         let planned = self.selection(expr, Use::Resolved);
         self.depth -= 1;
         planned.map(|planned| self.traced(expr, planned))
+    }
+
+    /// Leaves alone what cannot be harmed, and what is only `dyn`, so that plain reads stay plain.
+    pub(super) fn rewrapped(&self, expr: &Expr, operand: Operand) -> Operand {
+        let Tree::Checked(checked) = self.tree else { return operand };
+        let Type::Optional(held) = checked.type_of(expr) else { return operand };
+        match **held {
+            Type::Dyn | Type::Opaque(_) | Type::Optional(_) | Type::Type(_) => {
+                Operand::node(Rewrapped(operand))
+            }
+            _ => operand,
+        }
     }
 
     pub(super) fn selection(&mut self, expr: &'t Expr, used: Use) -> Plan {
@@ -106,7 +121,7 @@ impl<'t> Planner<'t> {
         let is_plain = |step: &Step| !step.optional && matches!(step.key, Key::Field(_));
         let fuses = self.optimises() && base.as_call().is_none() && ending != Ending::BarePresence;
         match root.operand() {
-            root if steps.is_empty() => Planned::new(root, cost),
+            root if steps.is_empty() => Planned::new(self.rewrapped(expr, root), cost),
             Operand::Path(variable)
                 if fuses && variable.fields.is_empty() && steps.iter().all(is_plain) =>
             {

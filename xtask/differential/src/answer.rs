@@ -29,10 +29,20 @@ impl Answer {
     pub fn outcome(&self) -> &'static str {
         match self {
             Self { panic: Some(_), .. } => "panics",
+            _ if self.is_accident() => "accidents",
             Self { compile_error: Some(_), .. } => "compile errors",
             Self { error: Some(_), .. } => "errors",
             _ => "values",
         }
+    }
+
+    /// What Go does and kcel does not copy: `has((c ? a : b).?x.y)` takes the meter below zero, and
+    /// a wrongly typed index is named by the Go type that happens to hold it.
+    fn is_accident(&self) -> bool {
+        let index =
+            self.error.as_ref().and_then(|text| text.strip_prefix("invalid qualifier type: "));
+        self.cost == Some(u64::MAX)
+            || index.is_some_and(|held| held == "<nil>" || held.ends_with("interface {}"))
     }
 
     /// Each part by name, the most telling first. As text, `1` is not `1.0` nor `0.0` `-0.0`.
@@ -58,7 +68,7 @@ impl Answer {
 
     /// The first part in which `other` differs from this reference.
     pub fn difference(&self, other: &Self) -> Option<Difference> {
-        if self.panic.is_some() {
+        if self.panic.is_some() || self.is_accident() {
             return None;
         }
         let mut pairs = self.parts().into_iter().zip(other.parts());

@@ -136,13 +136,18 @@ impl Generator {
             let bound = (!self.one_in(8)).then(|| pick(&mut self.rng, &[80, 100, 1000]));
             return Term::Variable { value, declared: Some(shape.clone()), bound };
         }
-        let value = if self.one_in(25) { self.stray_json() } else { value };
+        let value = if self.one_in(25) { self.stray_json(shape) } else { value };
         Term::Variable { value, declared: None, bound: None }
     }
 
-    fn stray_json(&mut self) -> Value {
+    /// A value of another type. A large int in place of a small one could exhaust Go's memory.
+    fn stray_json(&mut self, expected: &Shape) -> Value {
         let shape = Shape::random(&mut self.rng);
-        if shape.is_json() && shape.name != "map" { self.json(&shape, 2) } else { Value::Null }
+        if shape.is_json() && shape.name != "map" && shape != *expected {
+            self.json(&shape, 2)
+        } else {
+            Value::Null
+        }
     }
 
     fn json(&mut self, shape: &Shape, most: u32) -> Value {
