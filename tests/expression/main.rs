@@ -1,5 +1,7 @@
 //! The expression API, as a user of the library meets it.
 
+#![cfg(test)]
+
 mod bindings;
 mod explanations;
 mod limits;

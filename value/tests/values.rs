@@ -1,3 +1,5 @@
+#![cfg(test)]
+
 use kcel_value::{
     Arena, Constant, Equality, Json, Layout, LayoutKind, ListKind, MapBuilder, ObjectBuilder,
     Release, SlotCache, Timestamp, Value, ValueSet, from_json,
