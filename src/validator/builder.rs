@@ -133,8 +133,19 @@ impl Validator {
             for_policies.push(self.sources.len());
             return Ok(());
         }
-        self.catalogue.add(Definition::from_crd(&json, &reader).map_err(misread)?);
+        if !self.catalogue.add(Definition::from_crd(&json, &reader).map_err(misread)?) {
+            self.advice.extend(self.replacement_advice(document));
+        }
         Ok(())
+    }
+
+    /// For a CRD that takes the place of an earlier one, unless they are the same.
+    fn replacement_advice(&self, crd: &Document) -> Option<Diagnostic> {
+        let header = crd.header();
+        let earlier = self.sources.iter().rfind(|earlier| earlier.header() == header)?;
+        let message = format!("this CRD replaces a different one at {}", earlier.locate(""));
+        (earlier.json() != crd.json())
+            .then(|| Diagnostic::new(Severity::Advice, message).at(crd.locate("metadata.name")))
     }
 
     fn compile_all(&self) {

@@ -169,7 +169,7 @@ impl Validator {
             want_stored: request.keep_stored,
             ..wants
         };
-        self.translate(schema.validate(scratch, json, &write), schema.rules())
+        self.translate(schema.validate(scratch, json, &write), Some(schema))
     }
 
     /// The rules that do not compile, of the kinds that have been compiled so far. Only a
@@ -256,7 +256,7 @@ impl Validator {
     }
 
     fn refuse(&self, cause: kcel_schema::Cause) -> Verdict {
-        self.translate(kcel_schema::Verdict::refusal(cause), &[])
+        self.translate(kcel_schema::Verdict::refusal(cause), None)
     }
 }
 

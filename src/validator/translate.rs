@@ -1,6 +1,6 @@
 //! Turns the schema crate's verdict into the public one.
 
-use kcel_schema::{Path, Reason, RuleInfo, RuleSite, Shown};
+use kcel_schema::{Path, Reason, RuleSite, Schema, Segment, Shown};
 
 use super::Validator;
 use crate::diagnostic::Severity;
@@ -13,18 +13,24 @@ const LONGEST_VALUE: usize = 120;
 /// How the server's error for rules that did not run begins.
 const RULES_SKIPPED: &str = "some validation rules were not checked";
 
+/// How many unknown fields of one cause get a search for a near name.
+const MOST_SUGGESTIONS: usize = 10;
+
+/// The schema that gave a verdict, if one did.
+type Judge<'a> = Option<&'a kcel_schema::Validator>;
+
 impl Validator {
-    /// `rules` are those that the verdict's rule ids refer to.
     #[inline]
-    pub(crate) fn translate(&self, verdict: kcel_schema::Verdict, rules: &[RuleInfo]) -> Verdict {
+    pub(crate) fn translate(&self, verdict: kcel_schema::Verdict, judge: Judge<'_>) -> Verdict {
         let note = |severity, note: &kcel_schema::Note| {
             let mark = mark(&note.text, &note.path);
-            let rule = self.rule_source(note.rule.as_ref(), rules);
-            Note { severity, telling: Telling { rule, ..Telling::new(&note.text, mark) } }
+            let rule = self.rule_source(note.rule.as_ref(), judge);
+            let help = suggestions(&note.text, [&note.path].into_iter(), judge);
+            Note { severity, telling: Telling { rule, help, ..Telling::new(&note.text, mark) } }
         };
         Verdict {
             status: verdict.status().map(Status::of),
-            causes: verdict.causes.iter().map(|cause| self.translate_cause(cause, rules)).collect(),
+            causes: verdict.causes.iter().map(|cause| self.translate_cause(cause, judge)).collect(),
             warnings: verdict.warnings.iter().map(|one| note(Severity::Warning, one)).collect(),
             advice: verdict.advice.iter().map(|one| note(Severity::Advice, one)).collect(),
             stored: verdict.stored.as_ref().map(kcel_schema::marshal),
@@ -35,13 +41,14 @@ impl Validator {
         }
     }
 
-    fn translate_cause(&self, cause: &kcel_schema::Cause, rules: &[RuleInfo]) -> Cause {
+    fn translate_cause(&self, cause: &kcel_schema::Cause, judge: Judge<'_>) -> Cause {
         let message = cause.message();
         let paths = [&cause.path].into_iter().chain(&cause.also);
         let telling = Telling {
             text: for_people(cause, &message),
+            help: suggestions(&cause.detail, paths.clone(), judge),
             marks: paths.map(|path| mark(&cause.detail, path)).collect(),
-            rule: self.rule_source(cause.rule.as_ref(), rules),
+            rule: self.rule_source(cause.rule.as_ref(), judge),
             is_aside: cause.detail.starts_with(RULES_SKIPPED),
             wants_string: cause.rule.is_none() && cause.detail.contains("of type string"),
             ..Telling::default()
@@ -49,8 +56,8 @@ impl Validator {
         Cause { reason: cause.reason.as_str(), field: cause.field.clone(), message, telling }
     }
 
-    fn rule_source(&self, site: Option<&RuleSite>, rules: &[RuleInfo]) -> Option<RuleSource> {
-        let rule = &rules.get(site?.rule.0)?.rule;
+    fn rule_source(&self, site: Option<&RuleSite>, judge: Judge<'_>) -> Option<RuleSource> {
+        let rule = &judge?.rules().get(site?.rule.0)?.rule;
         Some(RuleSource {
             text: rule.rule.clone(),
             document: self.sources.get(rule.source).cloned(),
@@ -68,13 +75,62 @@ fn mark(text: &str, path: &Path) -> Mark {
     }
 }
 
-/// The server's words, less its dumps, its repeat of the path, and the schema type that it shows for a failed rule.
+/// For each unknown field, the one that was probably meant.
+fn suggestions<'a>(
+    text: &str,
+    paths: impl Iterator<Item = &'a Path>,
+    judge: Judge<'_>,
+) -> Vec<String> {
+    match judge.and_then(|judge| judge.version().schema.as_ref()) {
+        Some(root) if text.contains("unknown field") => {
+            paths.take(MOST_SUGGESTIONS).filter_map(|path| suggestion(root, path)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// A field with a near name, or one of this name that is indented a level more or less.
+fn suggestion(root: &Schema, path: &Path) -> Option<String> {
+    let [parents @ .., Segment::Field(name) | Segment::Key(name)] = path.segments() else {
+        return None;
+    };
+    let (mut outer, mut schema) = (None, root);
+    for segment in parents {
+        schema = match segment {
+            Segment::Index(_) => schema.items.as_deref()?,
+            Segment::Field(name) | Segment::Key(name) => {
+                outer = Some((schema, name));
+                schema.properties.get(name).or(schema.additional_schema())?
+            }
+        };
+    }
+    let has_it = |schema: &Schema| schema.properties.contains_key(name);
+    if has_it(schema) {
+        None
+    } else if let Some(near) =
+        kcel_checker::nearest(name, schema.properties.keys().map(String::as_str))
+    {
+        Some(format!("for `{name}`, did you mean `{near}`?"))
+    } else if let Some((_, parent)) = outer.filter(|(outer, _)| has_it(outer)) {
+        Some(format!("there is a `{name}` beside `{parent}`: check the indentation"))
+    } else {
+        let (inner, _) = schema.properties.iter().find(|(_, inner)| has_it(inner))?;
+        Some(format!("there is a `{name}` under `{inner}`: check the indentation"))
+    }
+}
+
+/// The server's words, less its dumps, its preamble to a decoding error, its repeat of the path,
+/// and the schema type that it shows for a failed rule.
 fn for_people(cause: &kcel_schema::Cause, message: &str) -> String {
     let is_dump = matches!(cause.value, Shown::Verbatim(_))
         || message.len().saturating_sub(cause.detail.len()) > LONGEST_VALUE;
     let is_own_message = cause.rule.is_some() || cause.field == "<nil>";
     let text = if is_own_message && cause.reason == Reason::Invalid && !cause.detail.is_empty() {
         cause.detail.clone()
+    } else if let Some((_, fields)) =
+        message.split_once("strict decoding error: ").filter(|_| cause.reason == Reason::BadRequest)
+    {
+        fields.to_owned()
     } else if is_dump {
         kcel_schema::Cause { value: Shown::Nothing, ..cause.clone() }.message()
     } else {

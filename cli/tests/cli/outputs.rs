@@ -41,6 +41,18 @@ fn a_word_that_yaml_takes_for_a_boolean_gets_help() {
 }
 
 #[test]
+fn an_unknown_field_gets_the_one_that_was_meant() {
+    let folder = Folder::new();
+    let run = |object: String| folder.pipe("validate -r crd.yaml -", object).exits(1);
+    run(folder.read("good.yaml").replace("cooldown", "coolDown"))
+        .prints("error[BadRequest]: unknown field \"spec.coolDown\"\n --> <stdin>:8:3")
+        .prints("did you mean `cooldown`?");
+    run(folder.read("good.yaml").replace("  cooldown", "cooldown"))
+        .prints("a `cooldown` under `spec`");
+    run(folder.read("good.yaml") + "  spec: {}").prints("a `spec` beside `spec`");
+}
+
+#[test]
 fn a_long_line_is_cut_and_keeps_its_column() {
     let object = scaler("a", &format!("target: {}, maxReplicas: x", "é".repeat(5000)));
     let column = object.rfind('x').unwrap() - 5000 + 1;

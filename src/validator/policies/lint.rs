@@ -34,7 +34,7 @@ impl Validator {
             Err(other) => return self.refuse(other.cause()),
         }
         let is_unreadable = found.causes.iter().any(|cause| cause.reason == Reason::BadRequest);
-        let mut verdict = self.translate(found, &[]);
+        let mut verdict = self.translate(found, None);
         let json = match json::parse_serde(pruned.as_deref().unwrap_or(body)) {
             Ok(_) if is_unreadable => return verdict,
             Ok(json) => json,
