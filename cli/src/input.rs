@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use kcel::{Chunk, Chunks, Diagnostic, Format};
+use memchr::{memchr, memmem};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::cannot_read;
@@ -14,6 +15,8 @@ const EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "jsonl"];
 
 /// A stream longer than this is kept in a temporary file instead of in memory.
 const HELD_IN_MEMORY: u64 = 4 << 20;
+
+const SEARCHED_AT_ONCE: usize = 64 << 10;
 
 /// A file that can be read more than once.
 pub struct Input {
@@ -59,6 +62,16 @@ impl Inputs {
     /// The chunks of all files, each file opened when its turn comes.
     pub fn chunks(&self) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
         self.files.iter().flat_map(|file| file.chunks(file.format))
+    }
+
+    /// Only the chunks that hold `word`. Files without it are not even decoded.
+    pub fn chunks_with<'a>(
+        &'a self,
+        word: &'a str,
+    ) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
+        let files = self.files.iter().filter(|file| file.may_hold(word).unwrap_or(true));
+        let chunks = files.flat_map(|file| file.chunks(file.format));
+        chunks.filter(|chunk| chunk.as_ref().map_or(true, |chunk| chunk.mentions(word)))
     }
 
     /// Hidden entries are left out: `.git`, and the copies behind a mounted ConfigMap's links.
@@ -114,6 +127,22 @@ impl Input {
         };
         let all = chunks.into_iter().flatten().chain(failure);
         all.map(|chunk| chunk.map_err(|error| cannot_read(&self.name, &error)))
+    }
+
+    /// A zero byte may mean UTF-16, in which the word looks different.
+    fn may_hold(&self, word: &str) -> io::Result<bool> {
+        let (finder, mut reader) = (memmem::Finder::new(word), self.open()?);
+        let mut window = Vec::with_capacity(SEARCHED_AT_ONCE + word.len());
+        loop {
+            let read = (&mut reader).take(SEARCHED_AT_ONCE as u64).read_to_end(&mut window)?;
+            if finder.find(&window).is_some() || memchr(0, &window).is_some() {
+                return Ok(true);
+            }
+            if read < SEARCHED_AT_ONCE {
+                return Ok(false);
+            }
+            window.drain(..window.len() - word.len());
+        }
     }
 
     fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::path::PathBuf;
 
-use kcel::{Chunk, Diagnostic, Document, Validator, ValidatorBuilder};
+use kcel::{Diagnostic, Document, Validator, ValidatorBuilder};
 
 use crate::failure::Failure;
 use crate::input::Inputs;
@@ -29,14 +29,14 @@ pub fn validator(
 ) -> Result<Validator, Failure> {
     let builder = builder(paths, cluster)?.lazy(true);
     // What cannot be read is reported when its turn comes to be validated.
-    let neighbours = read(inputs, |chunk| chunk.mentions("CustomResourceDefinition"));
+    let neighbours = read(inputs.chunks_with("CustomResourceDefinition"));
     Ok(neighbours.into_iter().flatten().fold(builder, ValidatorBuilder::neighbour).build()?)
 }
 
 /// Every document under `paths`, or else everything that could not be read.
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Failure> {
     let inputs = Inputs::find(paths);
-    let outcomes = read(&inputs, |_| true);
+    let outcomes = read(inputs.chunks());
     let (mut documents, mut problems) = (Vec::new(), inputs.problems);
     for outcome in outcomes {
         match outcome {
@@ -47,7 +47,7 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Failure> {
     if problems.is_empty() { Ok(documents) } else { Err(Failure::Problems(problems)) }
 }
 
-fn read(inputs: &Inputs, is_wanted: fn(&Chunk) -> bool) -> Vec<Result<Document, Diagnostic>> {
+fn read(chunks: impl Iterator<Item = Item> + Send) -> Vec<Result<Document, Diagnostic>> {
     let convert = |(): &mut (), batch: Vec<Item>| {
         let mut outcomes = Vec::new();
         for chunk in batch {
@@ -58,7 +58,6 @@ fn read(inputs: &Inputs, is_wanted: fn(&Chunk) -> bool) -> Vec<Result<Document, 
         }
         outcomes
     };
-    let chunks = inputs.chunks().filter(|chunk| chunk.as_ref().map_or(true, is_wanted));
     let mut all = Vec::new();
     let Ok(()) = parallel::map(chunks, convert, |outcomes| {
         all.extend(outcomes);

@@ -36,8 +36,26 @@ fn results_keep_the_order_of_a_long_stream() {
 fn a_crd_counts_wherever_it_stands() {
     let folder = Folder::new();
     let stream = format!("{}---\n{}", folder.read("bad.yaml"), folder.read("crd.yaml"));
-    let run = folder.pipe("validate -o json -", stream).exits(1);
-    assert_eq!(run.each("/errors/0/field"), json!(["spec.minReplicas", null]));
+    let utf16: Vec<u8> =
+        [0xfeff].into_iter().chain(stream.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    // The kind then lies across the end of the first block that is searched for it.
+    let padding = "#".repeat((64 << 10) - stream.find("CustomResourceDefinition").unwrap() - 10);
+    for bytes in [stream.as_bytes(), &utf16, format!("{padding}\n{stream}").as_bytes()] {
+        let run = folder.pipe("validate -o json -", bytes).exits(1);
+        assert_eq!(run.each("/errors/0/field"), json!(["spec.minReplicas", null]));
+    }
+}
+
+#[test]
+fn of_two_crds_for_a_kind_the_later_counts() {
+    let folder = Folder::new();
+    folder.write(
+        "lax.yaml",
+        folder.read("crd.yaml").replace("self.minReplicas <= self.maxReplicas", "'true'"),
+    );
+    let run = folder.run("validate -r crd.yaml -r lax.yaml bad.yaml").exits(0);
+    run.complains("replaces a different one at crd.yaml:1:1");
+    assert_eq!(folder.run("validate -r crd.yaml crd.yaml bad.yaml").exits(1).stderr, "");
 }
 
 #[test]
