@@ -36,3 +36,27 @@ fn most_expressions_compile_and_both_values_and_errors_are_common() {
     let shares = ["values", "errors", "compile errors"].map(share);
     assert!(shares[0] > 55 && shares[1] > 10 && shares[2] < 10, "{shares:?}");
 }
+
+/// The server's own estimate falls short for these, and for selecting a field of a map or of `dyn`.
+const UNDERESTIMATED: [&str; 8] =
+    ["_[_]", "_[?_]", "_?._", "endsWith", "flatten", "join", "startsWith", "validate"];
+
+#[test]
+fn cost_stays_within_the_estimate_wherever_the_servers_does() {
+    let mut compared = 0;
+    for case in cases(3) {
+        let tree = environment(&case).parse(&case.expr).unwrap();
+        let is_underestimated = tree.root.walk().any(|node| {
+            node.as_select().is_some()
+                || node.as_call().is_some_and(|call| UNDERESTIMATED.contains(&&*call.function))
+        });
+        let answer = answer(&case);
+        if let (false, Some(cost), Some(estimate)) =
+            (is_underestimated, answer.cost, answer.estimate)
+        {
+            assert!(cost <= estimate.max, "{cost} > {}: {case:?}", estimate.max);
+            compared += 1;
+        }
+    }
+    assert!(compared > 800, "only {compared} were compared");
+}
