@@ -64,7 +64,14 @@ fn is_label(name: &[u8]) -> bool {
 }
 
 fn is_subdomain(name: &[u8]) -> bool {
-    name.split(|&byte| byte == b'.').all(is_label)
+    let (alphanumeric, mut previous) = (LOWER | DIGIT, DOT);
+    // A label neither starts nor ends with a dash, so beside each dot stand letters or digits.
+    let fits = name.iter().all(|&byte| {
+        let kind = KINDS[usize::from(byte)];
+        let pair = std::mem::replace(&mut previous, kind) | kind;
+        kind & (alphanumeric | DASH | DOT) != 0 && pair & (alphanumeric | DOT) != DOT
+    });
+    fits && previous & alphanumeric != 0
 }
 
 fn is_key(name: &str) -> bool {

@@ -64,7 +64,12 @@ fn with_computed_pattern<'a>(
     search: impl Search,
     blame: &str,
 ) -> Outcome<'a> {
-    let found = Pattern::with(call.string(1)?, |pattern| search(call, pattern));
+    let found = Pattern::with(call.string(1)?, |pattern| {
+        let before = pattern.bytes_built();
+        let found = search(call, pattern)?;
+        // Cost does not bound this: a few characters can stand for megabytes of automaton.
+        call.reserve(pattern.bytes_built() - before).map(|()| found)
+    });
     found.map_err(|error| call.fail(format_args!("{blame}{error}")))?
 }
 

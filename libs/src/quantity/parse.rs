@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use nom::branch::alt;
 use nom::bytes::complete::take_while;
-use nom::character::complete::{char, digit0};
-use nom::combinator::{all_consuming, opt, recognize};
+use nom::character::complete::{char, digit0, one_of};
+use nom::combinator::{all_consuming, opt, rest};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
@@ -22,8 +22,8 @@ const SMALL_BINARY_DIGITS: usize = 14;
 struct Written<'t> {
     negative: bool,
     /// Without leading zeros.
-    whole: &'t str,
-    fraction: &'t str,
+    whole: &'t [u8],
+    fraction: &'t [u8],
     notation: Notation,
     exponent: i32,
     /// The power of 1024.
@@ -44,35 +44,44 @@ impl FromStr for Quantity {
     }
 }
 
-fn parts(input: &str) -> IResult<&str, (Option<char>, &str, Option<&str>, &str), ()> {
-    let letters = take_while(|c| {
-        matches!(c, 'e' | 'E' | 'i' | 'n' | 'u' | 'm' | 'k' | 'K' | 'M' | 'G' | 'T' | 'P')
-    });
-    let sign = || opt(alt((char('-'), char('+'))));
-    // Not `digit0`: at the end of the input, nom 8.0 loses the place that `recognize` needs.
-    let suffix = recognize((letters, sign(), take_while(|c: char| c.is_ascii_digit())));
-    all_consuming((sign(), digit0, opt(preceded(char('.'), digit0)), suffix)).parse(input)
+/// The sign, the whole part, the fraction and the suffix.
+type Parts<'t> = (Option<char>, &'t [u8], Option<&'t [u8]>, &'t [u8]);
+
+fn parts(input: &[u8]) -> IResult<&[u8], Parts<'_>, ()> {
+    let sign = opt(alt((char('-'), char('+'))));
+    (sign, digit0, opt(preceded(char('.'), digit0)), rest).parse(input)
+}
+
+/// The exponent of a suffix that is none of the named ones.
+fn exponent(suffix: &[u8]) -> Result<i32, QuantityError> {
+    let shape = (take_while(|byte| b"eEinumkKMGTP".contains(&byte)), opt(one_of("+-")), digit0);
+    all_consuming(shape).parse(suffix).map_err(|_: nom::Err<()>| QuantityError::Format)?;
+    let [b'e' | b'E', number @ ..] = suffix else { return Err(QuantityError::Suffix) };
+    let number = str::from_utf8(number).ok().and_then(|number| number.parse::<i64>().ok());
+    // Go cuts it to 32 bits.
+    Ok(number.ok_or(QuantityError::Suffix)? as i32)
 }
 
 impl<'t> Written<'t> {
     fn read(text: &'t str) -> Result<Self, QuantityError> {
-        let (_, (sign, whole, fraction, suffix)) =
-            parts(text).ok().filter(|_| !text.is_empty()).ok_or(QuantityError::Format)?;
-        let among = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
+        let (_, (sign, whole, fraction, suffix)) = parts(text.as_bytes())
+            .ok()
+            .filter(|_| !text.is_empty())
+            .ok_or(QuantityError::Format)?;
+        let among = |suffixes: &[&str]| {
+            suffixes.iter().position(|known| known.bytes().eq(suffix.iter().copied()))
+        };
         let (notation, exponent, binary_step) = if let Some(step) = among(&DECIMAL_SUFFIXES) {
             (Notation::Decimal, NANO + 3 * step as i32, 0)
         } else if let Some(step) = among(&BINARY_SUFFIXES) {
             (Notation::Binary, 0, step)
         } else {
-            let exponent =
-                suffix.strip_prefix(['e', 'E']).and_then(|rest| rest.parse::<i64>().ok());
-            // Go cuts the exponent to 32 bits.
-            (Notation::Exponent, exponent.ok_or(QuantityError::Suffix)? as i32, 0)
+            (Notation::Exponent, exponent(suffix)?, 0)
         };
         let fraction = fraction.unwrap_or_default();
         let written = Self {
             negative: sign == Some('-'),
-            whole: whole.trim_start_matches('0'),
+            whole: &whole[whole.iter().take_while(|&&digit| digit == b'0').count()..],
             fraction,
             notation,
             exponent: exponent.wrapping_sub(fraction.len() as i32),
@@ -93,7 +102,7 @@ impl<'t> Written<'t> {
     }
 
     fn digits(&self) -> impl Iterator<Item = u8> + Clone {
-        self.whole.bytes().chain(self.fraction.bytes())
+        self.whole.iter().chain(self.fraction).copied()
     }
 
     fn small(&self) -> Quantity {

@@ -62,6 +62,11 @@ impl Pattern {
         &self.0.text
     }
 
+    /// Roughly the memory that its matchers have taken so far.
+    pub(crate) fn bytes_built(&self) -> usize {
+        self.0.general.get().map_or(0, |_| (self.0.size * parse::BYTES_AN_INSTRUCTION) as usize)
+    }
+
     /// Whether the pattern matches anywhere in `text`.
     #[inline]
     pub fn is_match(&self, text: &str) -> bool {

@@ -20,7 +20,8 @@ const MAX_HEIGHT: u32 = 1000;
 const MAX_DEPTH: u32 = 100;
 /// Go's limit in instructions. It counts a class as one; our engine works on bytes, so we count
 /// each range outside ASCII, and refuse some thousands of `\pL` that Go would take.
-const MAX_SIZE: u64 = (128 << 20) / 40;
+const MAX_SIZE: u64 = (128 << 20) / BYTES_AN_INSTRUCTION;
+pub(super) const BYTES_AN_INSTRUCTION: u64 = 40;
 
 /// The tree of `pattern`, and its size.
 pub(super) fn parse(pattern: &str) -> Result<(Hir, u64), PatternError> {

@@ -1,8 +1,11 @@
 //! The libraries, through whole expressions.
 #![cfg(test)]
 
+mod additions;
+mod authorizer;
 mod corpus;
 mod extensions;
+mod kubernetes;
 mod limits;
 mod reference;
 mod releases;
