@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use serde_json::Value as Json;
 
+use crate::formats::NameFormat;
 use crate::model::{ReadError, Reader, Schema};
 use crate::path::Path;
 
@@ -85,6 +86,12 @@ impl Definition {
             return Err(ReadError::new(listed.path, "a CRD needs at least one version"));
         }
         let name_format = names.get("x-kcel-format").text()?.filter(|_| reader.extensions);
+        if let Some(unknown) = name_format.filter(|format| NameFormat::named(format).is_none()) {
+            let known: Vec<_> = kcel_libs::names::all().map(|(name, _)| name).collect();
+            let message =
+                format!("{unknown:?} is not a name format; use one of {}", known.join(", "));
+            return Err(ReadError::new(names.path.field("x-kcel-format"), message));
+        }
         Ok(Self {
             group: spec.get("group").required_text()?,
             kind: names.get("kind").required_text()?,

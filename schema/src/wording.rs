@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use kcel_libs::go::{Float, JsonFloat, Quoted};
-use kcel_value::{Kind, Release, Value};
+use kcel_value::{Kind, Release, Value, View};
 use serde_json::Value as Json;
 
 use crate::behaviour::Behaviour;
@@ -112,9 +112,9 @@ pub(crate) fn time_error(text: &str, clock: bool) -> String {
     ];
     let (layout, parts) =
         if clock { ("2006-01-02T15:04:05Z07:00", &PARTS[..]) } else { ("2006-01-02", &PARTS[..5]) };
-    let opening = format!("parsing time {}", Quoted(text));
+    let opening = format!("parsing time {}", time_quote(text));
     let cannot = |rest, part| {
-        format!("{opening} as \"{layout}\": cannot parse {} as \"{part}\"", Quoted(rest))
+        format!("{opening} as \"{layout}\": cannot parse {} as \"{part}\"", time_quote(rest))
     };
     let mut rest = text;
     for &(part, name, least, most) in parts {
@@ -144,8 +144,18 @@ pub(crate) fn time_error(text: &str, clock: bool) -> String {
     }
     match rest {
         "" => format!("{opening}: day out of range"),
-        _ => format!("{opening}: extra text: {}", Quoted(rest)),
+        _ => format!("{opening}: extra text: {}", time_quote(rest)),
     }
+}
+
+/// Go's `time.quote`, which writes every byte outside ASCII in hexadecimal.
+fn time_quote(text: &str) -> String {
+    let quoted = text.bytes().map(|byte| match byte {
+        b'"' | b'\\' => format!("\\{}", char::from(byte)),
+        b' '..=0x7f => char::from(byte).to_string(),
+        _ => format!("\\x{byte:02x}"),
+    });
+    format!("\"{}\"", quoted.collect::<String>())
 }
 
 /// Go's `json.Marshal`: keys sorted, HTML escaped, whole floats without a fraction.
@@ -157,12 +167,32 @@ pub fn marshal(value: &Json) -> String {
 
 /// A decoded value as JSON text, in which a double stays one.
 pub(crate) fn to_text(value: Value<'_>) -> String {
-    serde_json::to_string(&kcel_value::Json::new(value)).unwrap_or_default()
+    to_json(value).to_string()
 }
 
 /// A decoded value as a tree.
 pub(crate) fn to_json(value: Value<'_>) -> Json {
-    serde_json::to_value(kcel_value::Json::new(value)).unwrap_or_default()
+    match value.view() {
+        View::Bool(truth) => truth.into(),
+        View::Int(number) => number.into(),
+        View::Double(number) => number.into(),
+        View::String(text) => text.into(),
+        View::List(list) => {
+            let mut items = Vec::with_capacity(list.items.len());
+            for &item in list.items {
+                items.push(to_json(item));
+            }
+            items.into()
+        }
+        View::Map(map) => {
+            let mut members = serde_json::Map::new();
+            for (name, member) in map.iter() {
+                members.insert(name.as_str().unwrap_or_default().to_owned(), to_json(member));
+            }
+            members.into()
+        }
+        _ => Json::Null,
+    }
 }
 
 fn write_json(out: &mut String, value: &Json) {

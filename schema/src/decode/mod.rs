@@ -10,8 +10,10 @@ use kcel_document::json::{Kind as Token, Malformed, Number, Reader, SyntaxError}
 use kcel_value::{Arena, ArenaVec, Kind, Layout, ListKind, MapBuilder, ObjectBuilder, Value};
 
 use crate::check;
+use crate::edit::with_field;
 use crate::node::{Node, Others, Role};
 use crate::path::Step;
+use crate::wording::to_json;
 pub(crate) use findings::{Finding, Findings};
 
 /// What a later stage has to look into.
@@ -103,7 +105,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Absent for a null that is dropped.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&mut self, node: &'a Node) -> Decode<Value<'a>> {
         match self.reader.peek()? {
             Token::String => self.string(node),
@@ -119,7 +121,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Flags a value that fails its node's own checks. `passes` has those that are simple.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn judged(
         &mut self,
         node: &'a Node,
@@ -204,7 +206,7 @@ impl<'a> Decoder<'a> {
         Ok(self.judged_object(node, object))
     }
 
-    #[inline(always)]
+    #[inline]
     fn judged_object(&mut self, node: &'a Node, object: Value<'a>) -> Value<'a> {
         self.judged(node, object, |_| {
             node.required.iter().all(|required| required.is_in(node, object))
@@ -213,7 +215,7 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn members(&mut self, node: &'a Node) -> Decode<Value<'a>> {
         match &node.layout {
             Some(layout) => self.properties(node, layout),
@@ -221,7 +223,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn properties(&mut self, node: &'a Node, layout: &'a Layout) -> Decode<Value<'a>> {
         let mut object = ObjectBuilder::new(self.arena, layout);
         let mut extras = None;
@@ -309,9 +311,12 @@ impl<'a> Decoder<'a> {
     fn resource_field(&mut self, node: &'a Node) -> Decode<Value<'a>> {
         let token = self.reader.peek()?;
         if node.role == Role::TypeName || token == Token::Null && !node.nullable {
+            // A null that awaits its default is still there when the server looks.
+            let is_null = token == Token::Null && node.default.is_some();
             let value = self.value(node)?;
-            if node.role == Role::TypeName && !matches!(value.kind(), Kind::String | Kind::Absent) {
-                self.findings.add(Finding::NotAString(crate::wording::to_json(value)));
+            let given = if is_null { Value::NULL } else { value };
+            if node.role == Role::TypeName && !matches!(given.kind(), Kind::String | Kind::Absent) {
+                self.findings.add(Finding::NotAString(to_json(given)));
             }
             return Ok(value);
         }
@@ -334,7 +339,7 @@ impl<'a> Decoder<'a> {
                 (None, Some(default)) => default.value.get(),
                 (None, None) => continue,
             };
-            result = crate::edit::with_field(result, node.name_of(slot), filled, self.arena);
+            result = with_field(result, node.name_of(slot), filled, self.arena);
         }
         result
     }

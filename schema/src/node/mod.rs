@@ -75,6 +75,7 @@ impl Count {
         !self.is_short(count) && !self.is_long(count)
     }
 
+    #[inline(always)]
     pub fn is_free(self) -> bool {
         self.min <= 0 && self.max == i64::MAX
     }
