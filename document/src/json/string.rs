@@ -67,7 +67,9 @@ impl<'a> Reader<'a> {
     #[cold]
     #[inline(never)]
     fn escaped_string_in(&mut self, arena: &'a Arena) -> Result<&'a str, Malformed> {
-        self.escaped_string().map(|text| arena.str(&text))
+        let mut text = arena.string_builder(32);
+        self.pieces(&mut |piece| text.push_str(piece))?;
+        Ok(text.into_bump_str())
     }
 
     fn escaped_string(&mut self) -> Result<String, Malformed> {
