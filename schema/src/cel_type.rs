@@ -145,7 +145,7 @@ impl CelType {
 }
 
 /// Whether a resource's schema has all of [`identity`], and so keeps its own `metadata`.
-fn declares_identity(schema: &Schema) -> bool {
+pub(crate) fn declares_identity(schema: &Schema) -> bool {
     fn covers(schema: &Schema, wanted: &Schema) -> bool {
         wanted.properties.iter().all(|(name, wanted)| {
             let found = schema.properties.get(name);

@@ -150,12 +150,14 @@ pub struct Bound {
     pub keyword: &'static str,
     pub current: Option<i64>,
     pub suggested: i64,
+    /// It counts only once the resource declares `apiVersion`, `kind` and both of its names.
+    pub needs_identity: bool,
 }
 
-/// The oldest release that accepts a CRD and honours all of it.
+/// The oldest release that accepts a CRD.
 #[derive(Clone, Debug)]
 pub struct Oldest {
     pub release: Release,
-    /// What the release before refuses or ignores. Empty at [`Release::OLDEST`].
+    /// What the release before refuses. Empty at [`Release::OLDEST`].
     pub needs: Vec<Finding>,
 }

@@ -3,5 +3,6 @@
 mod corpus;
 mod extensions;
 mod limits;
+mod lint;
 mod requests;
 mod support;

@@ -1,0 +1,45 @@
+//! What we notice in a CRD and the server would not say.
+
+pub(super) mod additions;
+mod logic;
+mod places;
+mod reading;
+pub(super) mod rules;
+
+use super::problems::Problems;
+use super::remedy::grouped;
+use super::{Finding, Mark};
+use crate::path::Path;
+
+/// The code of advice that is dropped if the server's warnings say the same.
+pub(super) const REPEATS_WARNING: &str = "ignored-format";
+
+/// Errors that the server keeps back while there are others.
+pub(super) fn later(problems: Problems) -> impl Iterator<Item = Finding> {
+    problems.0.into_iter().filter_map(|problem| problem.finding).map(|finding| Finding {
+        code: "later-error",
+        text: format!("once the errors are mended, the server will say: {}", finding.text),
+        ..finding
+    })
+}
+
+pub(super) fn unchecked_defaults(problems: Problems) -> impl Iterator<Item = Finding> {
+    problems.0.into_iter().filter_map(|problem| problem.finding).map(|finding| {
+        Finding { code: "unchecked-default", ..finding }
+            .with_note("the server does not check a default below `additionalProperties`")
+    })
+}
+
+/// `kubectl apply` keeps a copy of the object in an annotation.
+pub(super) fn too_large_to_apply(bytes: usize) -> Option<Finding> {
+    const ANNOTATIONS: usize = 256 << 10;
+    (bytes > ANNOTATIONS).then(|| {
+        let text = format!(
+            "`kubectl apply` will fail: it copies these {} bytes into an annotation, which holds {}",
+            grouped(bytes as u64),
+            grouped(ANNOTATIONS as u64)
+        );
+        Finding::new("too-large-to-apply", Mark::Value(Path::of(&["metadata", "name"])), text)
+            .with_help("install it with `kubectl apply --server-side`, or shorten its descriptions")
+    })
+}
