@@ -40,9 +40,17 @@ impl Contender {
     }
 }
 
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Binary {
+    Kcel,
+    BenchKcel,
+    BenchPeers,
+}
+
 pub struct Contenders {
     profile: String,
     pub rounds: u32,
+    built: BTreeMap<Binary, PathBuf>,
     running: BTreeMap<Contender, Peer>,
 }
 
@@ -55,27 +63,38 @@ struct Timing {
 
 impl Contenders {
     pub fn new(profile: String, rounds: u32) -> Self {
-        Self { profile, rounds, running: BTreeMap::new() }
+        Self { profile, rounds, built: BTreeMap::new(), running: BTreeMap::new() }
     }
 
-    /// Builds one of kcel's own binaries in the profile being measured.
-    pub fn build(&self, package: &str, binary: &str) -> Result<PathBuf> {
-        build(&self.profile, binary, &["--package", package])
+    /// Builds a binary, once: in the profile being measured if it is kcel's, else in `release`.
+    pub fn build(&mut self, binary: Binary) -> Result<PathBuf> {
+        if let Some(path) = self.built.get(&binary) {
+            return Ok(path.clone());
+        }
+        let path = match binary {
+            Binary::Kcel => cargo_build(&self.profile, "kcel", &["--package=kcel-cli"])?,
+            Binary::BenchKcel => {
+                cargo_build(&self.profile, "bench-kcel", &["--package=kcel-benches"])?
+            }
+            Binary::BenchPeers => {
+                let flags = ["--package=kcel-benches", "--no-default-features", "--features=peers"];
+                cargo_build("release", "bench-peers", &flags)?
+            }
+        };
+        self.built.insert(binary, path.clone());
+        Ok(path)
     }
 
-    fn command(&self, contender: Contender) -> Result<Command> {
+    fn command(&mut self, contender: Contender) -> Result<Command> {
         Ok(match contender {
             Contender::Go => {
                 let mut go = Command::new(peer::build_go()?);
                 go.arg("bench");
                 go
             }
-            Contender::Cel | Contender::KubeCel => {
-                let flags = ["--package=kcel-benches", "--no-default-features", "--features=peers"];
-                Command::new(build("release", "bench-peers", &flags)?)
-            }
+            Contender::Cel | Contender::KubeCel => Command::new(self.build(Binary::BenchPeers)?),
             Contender::Kcel | Contender::SerdeJson | Contender::Handwritten => {
-                Command::new(self.build("kcel-benches", "bench-kcel")?)
+                Command::new(self.build(Binary::BenchKcel)?)
             }
         })
     }
@@ -121,13 +140,13 @@ impl Contenders {
     }
 
     /// Prints kcel's instructions for each object, which unlike its time is the same on every run.
-    pub fn count_instructions(&self, workload: &Workload) -> Result<()> {
+    pub fn count_instructions(&mut self, workload: &Workload) -> Result<()> {
         let profile = format!("callgrind.{}.out", workload.name.replace('/', "."));
         let profile = workspace::target().join(profile);
         let mut valgrind = Command::new("valgrind");
         valgrind.args(["--quiet", "--tool=callgrind", "--toggle-collect=*timed_pass*"]);
         valgrind.arg(format!("--callgrind-out-file={}", profile.display()));
-        let mut process = Peer::start(valgrind.arg(self.command(Contender::Kcel)?.get_program()))?;
+        let mut process = Peer::start(valgrind.arg(self.build(Binary::BenchKcel)?))?;
         workload.check_recorded(&load(&mut process, Contender::Kcel, &workload.job)?)?;
         time(&mut process, 1)?;
         process.finish()?;
@@ -140,7 +159,7 @@ impl Contenders {
     }
 }
 
-fn build(profile: &str, binary: &str, flags: &[&str]) -> Result<PathBuf> {
+fn cargo_build(profile: &str, binary: &str, flags: &[&str]) -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.args(["build", "--quiet", "--profile", profile, "--bin", binary]).args(flags);
     workspace::run(cargo.current_dir(workspace::root()))?;

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
-use super::contenders::{self, Contender, Contenders};
+use super::contenders::{self, Binary, Contender, Contenders};
 use super::protocol::{Job, Task};
 use super::report::Row;
 use super::workloads::Inputs;
@@ -16,7 +16,7 @@ use crate::workspace;
 const ROUTES: usize = 60_000;
 
 pub fn measure(inputs: &Inputs, contenders: &mut Contenders) -> Result<Row> {
-    let kcel = contenders.build("kcel-cli", "kcel")?;
+    let kcel = contenders.build(Binary::Kcel)?;
     let copies = ROUTES.div_ceil(inputs.routes.len());
     let routes = workspace::target().join("bench-routes.jsonl");
     let verdicts = workspace::target().join("bench-verdicts.jsonl");
