@@ -21,6 +21,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/warning"
 	"sigs.k8s.io/yaml"
 )
 
@@ -160,8 +161,17 @@ func wholeWorkload(j *job) (workload, error) {
 			return failed
 		}
 		object.SetResourceVersion("1")
-		return len(r.ValidateUpdate(context.Background(), object, old))
+		var forgiven warningCounter
+		errs := r.ValidateUpdate(warning.WithWarningRecorder(context.Background(), &forgiven), object, old)
+		return len(errs) + int(forgiven)
 	}}, err
+}
+
+// warningCounter counts the failures that ratcheting forgives.
+type warningCounter int
+
+func (c *warningCounter) AddWarning(string, string) {
+	*c++
 }
 
 func asBytes(texts []string) [][]byte {
