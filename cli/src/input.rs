@@ -145,6 +145,14 @@ impl Input {
         }
     }
 
+    /// Its name and all its bytes.
+    #[cfg(feature = "serve")]
+    pub fn read(&self) -> Result<(String, Vec<u8>), Diagnostic> {
+        let mut bytes = Vec::new();
+        let read = self.open().and_then(|mut reader| reader.read_to_end(&mut bytes));
+        read.map(|_| (self.name.clone(), bytes)).map_err(|error| cannot_read(&self.name, &error))
+    }
+
     fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
         Ok(match &self.contents {
             Contents::Path(path) => Box::new(File::open(path)?),

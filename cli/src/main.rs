@@ -9,6 +9,8 @@ mod parallel;
 mod progress;
 mod report;
 mod rules;
+#[cfg(feature = "serve")]
+mod serve;
 
 use std::process::ExitCode;
 
@@ -41,6 +43,8 @@ enum Command {
     Validate(commands::validate::Arguments),
     Lint(commands::lint::Arguments),
     Eval(commands::eval::Arguments),
+    #[cfg(feature = "serve")]
+    Serve(serve::Arguments),
     Completions(commands::completions::Arguments),
 }
 
@@ -55,6 +59,8 @@ fn main() -> ExitCode {
         Command::Validate(arguments) => commands::validate::run(&arguments),
         Command::Lint(arguments) => commands::lint::run(&arguments),
         Command::Eval(arguments) => commands::eval::run(&arguments),
+        #[cfg(feature = "serve")]
+        Command::Serve(arguments) => serve::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

@@ -4,5 +4,7 @@ mod eval;
 mod kubectl;
 mod lint;
 mod outputs;
+#[cfg(all(unix, feature = "serve"))]
+mod serve;
 mod support;
 mod validate;

@@ -1,0 +1,83 @@
+use std::io::Read;
+use std::net::TcpStream;
+use std::time::Duration;
+
+use kcel_webhook_client::{Client, Server};
+
+use super::{allows, assert_metric, policy, setting, start};
+use crate::support::KCEL;
+
+const MIB: usize = 1 << 20;
+
+#[test]
+fn a_body_may_be_8_mib_and_no_more() {
+    let server = start(&[]);
+    let body = setting("good").to_string();
+    let padded = " ".repeat(8 * MIB - body.len()) + &body;
+    let reply = server.connect().unwrap().post("/validate?timeout=30s", &padded).unwrap();
+    assert_eq!(reply.response().unwrap()["allowed"], true);
+
+    let mut declared = server.connect().unwrap();
+    declared.send(&Client::head("/validate", 8 * MIB + 1)).unwrap();
+    assert_eq!(declared.receive().unwrap().status, 413);
+
+    let mut chunked = server.connect().unwrap();
+    let head =
+        "POST /validate?timeout=30s HTTP/1.1\r\nHost: kcel\r\nTransfer-Encoding: chunked\r\n\r\n";
+    chunked.send(&format!("{head}{:x}\r\n{padded} ", 8 * MIB + 1)).unwrap();
+    assert_eq!(chunked.receive().unwrap().status, 413);
+}
+
+#[test]
+fn slow_clients_are_dropped_and_idle_ones_are_kept() {
+    let server = start(&["--read-timeout=2"]);
+    let [mut idle, mut slow_head, mut slow_body] = [(); 3].map(|()| server.connect().unwrap());
+    assert!(allows(&mut idle, "good") && allows(&mut slow_head, "good"));
+    slow_head.send("POST /validate HTTP/1.1\r\n").unwrap();
+    slow_body.send(&(Client::head("/validate", 100) + "{")).unwrap();
+    let mut silent = TcpStream::connect(server.address).unwrap();
+    silent.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+
+    assert_eq!(slow_body.receive().unwrap().status, 408);
+    assert!(slow_head.is_closed());
+    assert_eq!(silent.read(&mut [0]).unwrap(), 0);
+    assert!(allows(&mut idle, "good"));
+    assert_metric(&server, r#"kcel_refusals_total{reason="slow_client"} 3"#);
+}
+
+#[test]
+fn a_connection_past_the_limit_waits_for_a_place() {
+    let server = start(&["--max-connections=1", "--read-timeout=1"]);
+    let mut holder = server.connect().unwrap();
+    let metrics = server.connect().unwrap().get("/metrics").unwrap().body;
+    // It got in only once the first had been dropped.
+    assert!(metrics.contains("kcel_refusals_total{reason=\"slow_client\"} 1\n"), "{metrics}");
+    assert!(metrics.contains("kcel_connections 1\n"), "{metrics}");
+    assert!(holder.is_closed());
+}
+
+#[test]
+fn a_review_that_outlasts_its_timeout_is_denied_and_holds_up_no_other() {
+    // Each binding spends the whole cost limit on a long value: minutes of work, all told.
+    let mut rules =
+        policy("object.data.key.split('').all(a, object.data.key.split('').all(b, a == b))");
+    let binding = rules.lines().last().unwrap().to_owned();
+    for number in 0..2000 {
+        rules += &format!(
+            "---\n{}\n",
+            binding.replace(r#""name":"check""#, &format!(r#""name":"b{number}""#))
+        );
+    }
+    let server = Server::start(KCEL, &[("policy.yaml", &rules)], &["--workers=1"]).unwrap();
+    let (mut patient, body) = (server.connect().unwrap(), setting(&"a".repeat(1000)).to_string());
+    patient.send(&(Client::head("/validate?timeout=3s", body.len()) + &body)).unwrap();
+    assert_eq!(server.connect().unwrap().get("/healthz").unwrap().status, 200);
+
+    let response = patient.receive().unwrap().response().unwrap();
+    assert_eq!(
+        (&response["allowed"], &response["status"]["reason"]),
+        (&false.into(), &"Timeout".into())
+    );
+    assert_metric(&server, r#"kcel_reviews_total{operation="CREATE",result="timeout"} 1"#);
+    assert_eq!(patient.post("/validate?timeout=soon", "").unwrap().status, 400);
+}

@@ -1,0 +1,50 @@
+use kcel_webhook_client::Identity;
+
+use super::{allows, assert_metric, policy, start};
+
+#[test]
+fn rules_follow_a_symlink_swap_on_an_open_connection() {
+    let mut server = start(&[]);
+    let mut client = server.connect().unwrap();
+    assert!(!allows(&mut client, "bad"));
+    server.rules.swap(&[("policy.yaml", &policy("object.data.key != 'ugly'"))]).unwrap();
+    assert_eq!(server.wait_for("reloaded").unwrap()["files"], "rules");
+    assert!(allows(&mut client, "bad") && !allows(&mut client, "ugly"));
+}
+
+#[test]
+fn broken_rules_leave_the_old_ones_in_force_until_they_are_mended() {
+    let mut server = start(&[]);
+    let mut client = server.connect().unwrap();
+    for (broken, complaint) in
+        [(policy("1 +"), "policy.yaml:2:"), (String::new(), "no rules found")]
+    {
+        server.rules.swap(&[("policy.yaml", &broken)]).unwrap();
+        let entry = server.wait_for("reload failed").unwrap();
+        assert!(entry["problems"].to_string().contains(complaint), "{entry}");
+        assert!(allows(&mut client, "good") && !allows(&mut client, "bad"));
+        assert_eq!(client.get("/readyz").unwrap().status, 200);
+        assert_metric(&server, r#"kcel_files_current{files="rules"} 0"#);
+    }
+    server.rules.swap(&[("policy.yaml", &policy("true"))]).unwrap();
+    server.wait_for("reloaded").unwrap();
+    assert!(allows(&mut client, "bad"));
+    assert_metric(&server, r#"kcel_files_current{files="rules"} 1"#);
+}
+
+#[test]
+fn a_new_certificate_is_shown_and_a_mismatched_one_is_not() {
+    let mut server = start(&[]);
+    let mut early = server.connect().unwrap();
+    let [second, third] = [(); 2].map(|()| server.authority.issue().unwrap());
+    assert!(!early.was_shown(&second));
+
+    server.certificates.swap(&second.files()).unwrap();
+    assert_eq!(server.wait_for("reloaded").unwrap()["files"], "certificates");
+    assert!(server.connect().unwrap().was_shown(&second));
+    assert!(allows(&mut early, "good"));
+
+    server.certificates.swap(&Identity { key: second.key.clone(), ..third }.files()).unwrap();
+    server.wait_for("reload failed").unwrap();
+    assert!(server.connect().unwrap().was_shown(&second));
+}
