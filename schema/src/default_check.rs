@@ -44,7 +44,7 @@ pub struct DefaultCheck<'c> {
 impl DefaultCheck<'_> {
     pub fn run(&self, value: &Json) -> DefaultReport {
         let Self { schema, is_resource, at, release, spent } = *self;
-        let mut node = Builder::new(release).with_every_format().part(schema, is_resource);
+        let mut node = Builder::new(release).for_defaults().part(schema, is_resource);
         node.embedded |= is_resource;
         let attached =
             rules::attach(&mut node, schema, is_resource || schema.embedded_resource, release);

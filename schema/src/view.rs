@@ -6,7 +6,7 @@ use kcel_value::{Arena, Kind, Value};
 use crate::edit::map_children;
 use crate::node::{Conversion, Expected, Node};
 use crate::path::Step;
-use crate::wording::{go_type, time_error};
+use crate::wording::go_type;
 
 /// Formatted strings become times and bytes, and a `number` is a double. Wrongly typed data,
 /// which ratcheting lets through, fails the rule that reads it. Only what changes is copied.
@@ -67,7 +67,9 @@ fn converted<'a>(
         }
         Conversion::Date => (
             "date formatted string",
-            go::parse_date(text).map(Value::timestamp).ok_or_else(|| time_error(text, false)),
+            go::parse_date(text)
+                .map(Value::timestamp)
+                .ok_or_else(|| go::time_error(text, go::TimeLayout::Date)),
         ),
         Conversion::Bytes => (
             "byte formatted string",

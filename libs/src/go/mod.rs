@@ -7,6 +7,7 @@ mod duration;
 mod number;
 mod quote;
 mod time;
+mod time_error;
 mod value;
 
 pub use duration::{DurationError, parse_duration};
@@ -16,4 +17,5 @@ pub(crate) use quote::short_escape;
 pub use quote::{Quoted, QuotedBytes, is_print};
 pub(crate) use time::Civil;
 pub use time::{Rfc3339, parse_date, parse_rfc3339};
+pub use time_error::{TimeLayout, time_error};
 pub use value::Printed;

@@ -5,7 +5,7 @@ use kcel_value::Timestamp;
 use nom::branch::alt;
 use nom::bytes::complete::{take_till, take_while, take_while_m_n};
 use nom::character::complete::{char, digit1, none_of, one_of};
-use nom::combinator::{all_consuming, opt, recognize, verify};
+use nom::combinator::{all_consuming, recognize, verify};
 use nom::{IResult, Parser};
 
 use crate::go;
@@ -59,50 +59,8 @@ pub fn parse_date_time(text: &str) -> Result<Timestamp, String> {
         return Ok(Timestamp { seconds: 0, nanos: 0, offset: 0 });
     }
     let parsed = go::parse_rfc3339(text).or_else(|| go::parse_rfc3339(&format!("{text}Z")));
-    parsed.ok_or_else(|| format!("parsing time {}{}", quoted(text), local_time_fault(text)))
-}
-
-/// Go's package `time` quotes in a way of its own, byte by byte.
-fn quoted(text: &str) -> String {
-    let escaped = text.bytes().map(|byte| match byte {
-        b'"' | b'\\' => format!("\\{}", char::from(byte)),
-        b' '..=0x7f => char::from(byte).into(),
-        _ => format!("\\x{byte:02x}"),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
-}
-
-/// Why `text` does not fit the layout without a zone, which Go tries last and so reports.
-fn local_time_fault(text: &str) -> String {
-    const LAYOUT: &str = "2006-01-02T15:04:05";
-    let fields = [
-        ("", "2006", "year", 0..=9999),
-        ("-", "01", "month", 1..=12),
-        ("-", "02", "day", 0..=99),
-        ("T", "15", "hour", 0..=23),
-        (":", "04", "minute", 0..=59),
-        (":", "05", "second", 0..=59),
-    ];
-    let mismatch = |rest, element| {
-        format!(" as {}: cannot parse {} as {}", quoted(LAYOUT), quoted(rest), quoted(element))
-    };
-    let mut rest = text;
-    for (separator, element, name, range) in fields {
-        let Some(field) = rest.strip_prefix(separator) else { return mismatch(rest, separator) };
-        let fewest = if name == "hour" { 1 } else { element.len() };
-        let digits: Parsed<'_, &str> =
-            take_while_m_n(fewest, element.len(), |c: char| c.is_ascii_digit()).parse(field);
-        let Ok((after, digits)) = digits else { return mismatch(field, element) };
-        if !digits.parse().is_ok_and(|number: u32| range.contains(&number)) {
-            return format!(": {name} out of range");
-        }
-        rest = after;
-    }
-    let fraction: Parsed<'_, _> = opt((one_of(".,"), digit1)).parse(rest);
-    match fraction.map_or(rest, |(after, _)| after) {
-        "" => ": day out of range".into(),
-        extra => format!(": extra text: {}", quoted(extra)),
-    }
+    // Go tries the layout without a zone last, and so reports its fault.
+    parsed.ok_or_else(|| go::time_error(text, go::TimeLayout::Local))
 }
 
 /// The next number in `input`, and the word after it, which may be empty.

@@ -4,13 +4,12 @@
 use std::sync::{Arc, LazyLock};
 
 use kcel_document::json::{Kind as Token, Number};
-use kcel_libs::go::{JsonFloat, Rfc3339, parse_rfc3339};
+use kcel_libs::go::{JsonFloat, Rfc3339, TimeLayout, parse_rfc3339, time_error};
 use kcel_value::{Layout, LayoutKind, MapBuilder, ObjectBuilder, Timestamp, Value};
 
 use super::{Decode, Decoder, Finding};
 use crate::node::Node;
 use crate::path::{Path, Step, Trail};
-use crate::wording::time_error;
 
 #[derive(Clone, Copy)]
 enum Go {
@@ -245,7 +244,7 @@ impl<'a> Metadata<'_, 'a> {
             self.complain(Complaint {
                 goes_on: false,
                 within: spot.trail.path(),
-                problem: time_error(text, true),
+                problem: time_error(text, TimeLayout::Rfc3339),
             });
             return Ok(None);
         };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock};
 
 use kcel_libs::re2::Pattern;
+use kcel_libs::strfmt;
 use kcel_value::{Arena, Constant, Kind, Layout, LayoutKind, ListKind, Release};
 
 use super::scalar::Width;
@@ -31,7 +32,7 @@ struct Context<'s> {
 
 pub(crate) struct Builder<'s> {
     release: Release,
-    every_format: bool,
+    for_defaults: bool,
     /// Nodes with the same properties share a layout, so a program that they share finds its
     /// fields in the same slots.
     layouts: HashMap<(Vec<&'s str>, &'s [String]), Arc<Layout>>,
@@ -41,12 +42,12 @@ static UNDECLARED: LazyLock<Schema> = LazyLock::new(Schema::default);
 
 impl<'s> Builder<'s> {
     pub fn new(release: Release) -> Self {
-        Self { release, every_format: false, layouts: HashMap::new() }
+        Self { release, for_defaults: false, layouts: HashMap::new() }
     }
 
-    /// For a CRD's defaults, which the server checks without stripping the unknown formats.
-    pub fn with_every_format(self) -> Self {
-        Self { every_format: true, ..self }
+    /// For a CRD's defaults, which the server checks by another route: it strips no formats.
+    pub fn for_defaults(self) -> Self {
+        Self { for_defaults: true, ..self }
     }
 
     /// The nodes of a kind's schema, without their rules.
@@ -87,7 +88,9 @@ impl<'s> Builder<'s> {
     /// All that does not recurse, apart so as to keep the recursion's frames small.
     #[inline(never)]
     fn leaf(&self, schema: &Schema, context: Context<'_>) -> Box<Node> {
-        let expected = expected(schema);
+        // `ToKubeOpenAPI` gives an int-or-string no type.
+        let untyped = self.for_defaults && schema.int_or_string;
+        let expected = if untyped { Expected::Anything } else { expected(schema) };
         let (format, check, width) = self.format(schema, expected);
         let conversion = match schema.format.as_str() {
             _ if expected != Expected::String => Conversion::None,
@@ -143,7 +146,11 @@ impl<'s> Builder<'s> {
         expected: Expected,
     ) -> (&'f str, Option<Format>, Width) {
         let name = schema.format.as_str();
-        let check = Format::named(name, self.release, schema.added_formats);
+        let check = match self.for_defaults {
+            true => strfmt::find(name, self.release).map(Format::Stock),
+            false => None,
+        };
+        let check = check.or_else(|| Format::named(name, self.release, schema.added_formats));
         match (expected, name) {
             (
                 Expected::Anything
@@ -161,7 +168,7 @@ impl<'s> Builder<'s> {
             _ => return ("", None, Width::Unchecked),
         }
         (
-            if self.every_format || matches!(check, Some(Format::Stock(_))) { name } else { "" },
+            if self.for_defaults || matches!(check, Some(Format::Stock(_))) { name } else { "" },
             check,
             Width::Unchecked,
         )
