@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod differential;
 mod discovery;
+mod go_types;
 mod openapi;
 mod peer;
 mod record;
@@ -26,6 +27,8 @@ Usage: cargo xtask COMMAND
       Run the CEL specification's suite, as stock Kubernetes and with the additions.
   differential [--seed N] [--count N] [--output FILE]
       Compare kcel with the Go library on random expressions.
+  go-types VERSION
+      Regenerate schema/data/go-types.json from that version of the Go modules, such as v0.34.3.
   openapi
       Regenerate the built-in kinds' schemas in schema/data from a real API server.
   record FILE [--check] [--stored] [--every N] [--output FILE]
@@ -50,6 +53,7 @@ fn run(mut args: Arguments) -> Result<()> {
         Some("bench") => bench::run(args),
         Some("conformance") => conformance::run(args),
         Some("differential") => differential::run(args),
+        Some("go-types") => go_types::run(args),
         Some("openapi") => openapi::run(args),
         Some("record") => record::run(args),
         Some(other) => bail!("unknown command `{other}`\n\n{USAGE}"),
