@@ -158,7 +158,10 @@ fn every_command_has_an_example_and_completions() {
         .skip_while(|line| *line != "Commands:")
         .skip(1)
         .take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    let commands: Vec<&str> = listed
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next())
+        .collect();
     assert!(commands.contains(&"validate"));
     for command in commands.into_iter().filter(|command| *command != "help") {
         folder.run(&format!("{command} --help")).exits(0).prints("Example");

@@ -114,7 +114,7 @@ impl Run {
 
 /// Removes the variables that would change what kcel prints.
 pub fn isolate(command: &mut Command) -> &mut Command {
-    ["KCEL_KUBERNETES", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"]
+    ["KCEL_KUBERNETES", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "COLUMNS"]
         .into_iter()
         .fold(command, Command::env_remove)
 }
