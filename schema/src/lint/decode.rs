@@ -9,7 +9,6 @@ use serde_json::{Map, Value as Json};
 use super::Options;
 use super::structs::{Alternative, CRD, Go, SCHEMA, SCHEMAS, Struct};
 use crate::path::{Path, Segment};
-use crate::wording::time_error;
 
 /// The server's limit on strict errors, and ours on each kind of remark.
 const MAX_REMARKS: usize = 100;
@@ -127,7 +126,9 @@ impl Decoder<'_> {
     fn encoded(&mut self, go: Go, text: &str) {
         let (problem, wanted) = match go {
             Go::Time => {
-                let problem = parse_rfc3339(text).is_none().then(|| time_error(text, true));
+                let problem = parse_rfc3339(text)
+                    .is_none()
+                    .then(|| kcel_libs::go::time_error(text, kcel_libs::go::TimeLayout::Rfc3339));
                 (problem, "a time such as 2006-01-02T15:04:05Z")
             }
             _ => (base64_error(text), "base64"),
