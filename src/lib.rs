@@ -4,6 +4,8 @@ mod authorizer;
 mod diagnostic;
 mod document;
 mod expression;
+#[cfg(feature = "kube")]
+mod kube;
 mod lint;
 mod location;
 mod request;
