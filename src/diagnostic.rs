@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use kcel_document::{Remark, Source};
 
+use crate::expression::Explanation;
 use crate::location::Location;
 
 /// How much a [`Diagnostic`] matters.
@@ -42,6 +43,7 @@ struct Parts {
     message: String,
     locations: Vec<Location>,
     rule: Option<(String, Option<Location>)>,
+    explanation: Option<Arc<Explanation>>,
     notes: Vec<String>,
     help: Vec<String>,
 }
@@ -55,6 +57,7 @@ impl Diagnostic {
             message: message.into(),
             locations: Vec::new(),
             rule: None,
+            explanation: None,
             notes: Vec::new(),
             help: Vec::new(),
         }))
@@ -88,7 +91,13 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn with_rule(mut self, text: String, location: Option<Location>) -> Self {
+    pub(crate) fn with_rule(
+        mut self,
+        text: String,
+        location: Option<Location>,
+        explanation: Option<Arc<Explanation>>,
+    ) -> Self {
+        self.0.explanation = explanation;
         self.0.rule = Some((text, location));
         self
     }
@@ -139,6 +148,11 @@ impl Diagnostic {
     /// Where that rule is written, unless it is built in.
     pub fn rule_location(&self) -> Option<&Location> {
         self.0.rule.as_ref()?.1.as_ref()
+    }
+
+    /// What decided that rule, if the request [asked for it](crate::Request::explain).
+    pub fn explanation(&self) -> Option<&Explanation> {
+        self.0.explanation.as_deref()
     }
 
     /// Facts that bear on it.

@@ -26,6 +26,7 @@ pub use lint::{Lint, OldestRelease, RuleCost, SchemaCost};
 pub use location::{Excerpt, Location};
 pub use request::{Operation, Request, Strictness};
 pub use validator::{
-    LoadError, Review, ReviewError, ReviewOptions, Scratch, Validator, ValidatorBuilder,
+    LoadError, Review, ReviewError, ReviewOptions, Rule, RuleOutcome, RuleRun, Scope, ScopeError,
+    Scratch, Validator, ValidatorBuilder,
 };
 pub use verdict::{Cause, Note, Status, Verdict};

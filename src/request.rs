@@ -56,6 +56,8 @@ pub struct Request<'a> {
     pub(crate) unknown_kinds: Strictness,
     pub(crate) against_version: Option<&'a str>,
     pub(crate) keep_stored: bool,
+    pub(crate) explain: bool,
+    pub(crate) record_runs: bool,
 }
 
 impl Default for Request<'_> {
@@ -77,6 +79,8 @@ impl<'a> Request<'a> {
             unknown_kinds: Strictness::Error,
             against_version: None,
             keep_stored: false,
+            explain: false,
+            record_runs: false,
         }
     }
 
@@ -124,5 +128,16 @@ impl<'a> Request<'a> {
     /// Whether the verdict holds the [stored](crate::Verdict::stored) object, which takes time.
     pub fn keep_stored(self, keep_stored: bool) -> Self {
         Self { keep_stored, ..self }
+    }
+
+    /// Whether each rule that does not hold is evaluated again, for its cause's
+    /// [explanation](crate::Cause::explanation). The verdict is otherwise the same.
+    pub fn explain(self, explain: bool) -> Self {
+        Self { explain, ..self }
+    }
+
+    /// Whether the verdict lists the [evaluations](crate::Verdict::runs) of rules, which takes time.
+    pub fn record_runs(self, record_runs: bool) -> Self {
+        Self { record_runs, ..self }
     }
 }

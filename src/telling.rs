@@ -8,6 +8,7 @@ use kcel_parser::Issues;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
+use crate::expression::Explanation;
 use crate::location::Location;
 
 #[derive(Clone, Debug, Default)]
@@ -43,6 +44,7 @@ pub(crate) struct RuleSource {
     pub document: Option<Arc<Document>>,
     /// The path of the text in that document.
     pub path: String,
+    pub explanation: Option<Arc<Explanation>>,
 }
 
 impl Telling {
@@ -65,13 +67,18 @@ impl Telling {
         }
     }
 
+    pub fn explanation(&self) -> Option<&Explanation> {
+        self.rule.as_ref()?.explanation.as_deref()
+    }
+
     pub fn diagnostic(&self, severity: Severity, document: &Document) -> Diagnostic {
         let places = self.marks.iter().map(|mark| mark.locate(document));
         let mut diagnostic =
             places.fold(Diagnostic::new(severity, &self.text).with_code(self.code), Diagnostic::at);
         if let Some(rule) = &self.rule {
             let location = rule.document.as_ref().map(|document| document.locate(&rule.path));
-            diagnostic = diagnostic.with_rule(rule.text.clone(), location);
+            diagnostic =
+                diagnostic.with_rule(rule.text.clone(), location, rule.explanation.clone());
         }
         if self.wants_string
             && let Some(Mark::Value(path)) = self.marks.first()

@@ -4,7 +4,9 @@ use std::fmt;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
+use crate::expression::Explanation;
 use crate::telling::Telling;
+use crate::validator::RuleRun;
 
 /// What the API server would answer. A refusal is an answer, not an `Err`.
 ///
@@ -26,6 +28,7 @@ pub struct Verdict {
     pub(crate) advice: Vec<Note>,
     pub(crate) stored: Option<String>,
     pub(crate) cost: u64,
+    pub(crate) runs: Vec<RuleRun>,
     pub(crate) is_skipped: bool,
     pub(crate) is_interrupted: bool,
     pub(crate) audit_annotations: Vec<(String, String)>,
@@ -78,6 +81,12 @@ impl Verdict {
     /// The cost that the schema's rules were charged.
     pub fn cost(&self) -> u64 {
         self.cost
+    }
+
+    /// Each evaluation of a rule or of a policy's validation, if the request
+    /// [asked for them](crate::Request::record_runs).
+    pub fn runs(&self) -> &[RuleRun] {
+        &self.runs
     }
 
     /// Everything there is to tell a person about `document`, which is the one that was judged:
@@ -152,6 +161,26 @@ impl Cause {
         self.telling.rule.as_ref().map(|rule| rule.text.as_str())
     }
 
+    /// What decided that rule, if the request [asked for it](crate::Request::explain). A rule that a
+    /// limit stopped has none.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch, Validator};
+    ///
+    /// # let crd = std::fs::read("examples/quickstart/crd.yaml")?;
+    /// let validator = Validator::builder().file("crd.yaml", crd).build()?;
+    /// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+    ///     "spec": {"target": "shop", "maxReplicas": 0}}"#;
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().explain(true));
+    ///
+    /// let defaulted = &verdict.causes()[0].explanation().unwrap().causes()[0];
+    /// assert_eq!((defaulted.text(), defaulted.value()), ("self.minReplicas", Ok("1")));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn explanation(&self) -> Option<&Explanation> {
+        self.telling.explanation()
+    }
+
     /// The same for people, with its place in the document that was judged.
     pub fn diagnostic(&self, document: &Document) -> Diagnostic {
         self.telling.diagnostic(Severity::Error, document).with_code(self.reason)
@@ -178,6 +207,11 @@ impl Note {
     /// Its text; for a warning, the server's.
     pub fn message(&self) -> &str {
         &self.telling.text
+    }
+
+    /// As [`Cause::explanation`], for a rule that only warns.
+    pub fn explanation(&self) -> Option<&Explanation> {
+        self.telling.explanation()
     }
 
     /// The same with its place in the document that was judged.

@@ -78,6 +78,15 @@ pub enum Origin {
     Cluster,
 }
 
+/// What a rule's author wants to know besides the answer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wants {
+    /// Fill in [`Outcome::runs`](crate::Outcome::runs).
+    pub runs: bool,
+    /// Fill in [`Site::trace`](crate::Site::trace) for each validation that does not hold.
+    pub traces: bool,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Attributes<'a> {
     pub operation: Operation,
@@ -100,6 +109,7 @@ pub struct Attributes<'a> {
     /// The resource's definition, which gives its other versions.
     pub definition: Option<&'a Definition>,
     pub origin: Origin,
+    pub wants: Wants,
     /// Asked now and then whether to give up.
     pub interrupt: Option<&'a dyn Fn() -> bool>,
 }

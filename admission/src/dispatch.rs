@@ -6,14 +6,14 @@ use kcel_document::json::{self, Reader};
 use kcel_libs::authorization::{self, Authorizer, Decision, Host, Resource};
 use kcel_runtime::Context;
 use kcel_schema::{Decoding, Path, marshal};
-use kcel_value::{Arena, Constant, Value};
+use kcel_value::{Arena, Constant, Shape, Value};
 
 use crate::attributes::{Attributes, MASTERS, Operation, Origin, Qualified};
 use crate::binding::Binding;
 use crate::matching::Criteria;
-use crate::outcome::{Finding, Outcome};
+use crate::outcome::{Finding, Outcome, Site};
 use crate::policies::{Entry, Params, Policies};
-use crate::policy::{Evaluation, INVALID, Input, Inputs, Interrupted, Policy, Violation};
+use crate::policy::{Evaluation, Input, Inputs, Interrupted, Policy, Violation};
 use crate::selector::{NAME_LABEL, Selector, label};
 
 const FAILURE_ANNOTATION: &str = "validation.policy.admission.k8s.io/validation_failure";
@@ -139,7 +139,8 @@ impl<'a> Dispatch<'a, '_> {
                 return Err(Interrupted);
             }
             inputs[Input::Params as usize] = value;
-            let evaluation = policy.evaluate(&mut self.cx, &inputs, in_conditions, bytes)?;
+            let evaluation =
+                policy.evaluate(&mut self.cx, &inputs, in_conditions, bytes, request.wants)?;
             self.explain_errors(policy, &evaluation.errors);
             self.apply(policy, binding, evaluation, annotations);
         }
@@ -306,7 +307,10 @@ impl<'a> Dispatch<'a, '_> {
     }
 
     fn decode(&self, text: &'a str) -> Value<'a> {
-        json::decode_shaped(&mut Reader::new(text), &self.policies.shape, self.cx.arena())
+        // An explanation shows an element whole, so that it can be told from the others.
+        let shape =
+            if self.request.wants.traces { const { &Shape::Whole } } else { &self.policies.shape };
+        json::decode_shaped(&mut Reader::new(text), shape, self.cx.arena())
             .unwrap_or(Value::invalid("the object is not valid JSON"))
     }
 
@@ -318,6 +322,7 @@ impl<'a> Dispatch<'a, '_> {
         annotations: &mut Annotations<'a>,
     ) {
         self.outcome.cost = self.outcome.cost.saturating_add(found.cost);
+        self.outcome.runs.extend(found.runs);
         let actions = &binding.spec.validation_actions;
         for violation in &found.violations {
             for action in actions {
@@ -328,7 +333,7 @@ impl<'a> Dispatch<'a, '_> {
                             "Validation failed for ValidatingAdmissionPolicy '{}' with binding '{}': {}",
                             policy.name, binding.name, violation.message
                         ),
-                        site: violation.expression.map(|one| policy.site(one)),
+                        site: site_of(policy, violation),
                     }),
                     _ => self.outcome.annotate(FAILURE_ANNOTATION.to_owned(), audit_record(binding, violation)),
                 }
@@ -354,10 +359,7 @@ impl<'a> Dispatch<'a, '_> {
                 "ValidatingAdmissionPolicy '{}'{binding} denied request: {}",
                 policy.name, violation.message
             );
-            (
-                Finding { message, site: violation.expression.map(|one| policy.site(one)) },
-                violation.status,
-            )
+            (Finding { message, site: site_of(policy, violation) }, violation.status)
         });
     }
 
@@ -366,11 +368,7 @@ impl<'a> Dispatch<'a, '_> {
         if !policy.ignores_errors {
             let what = if binding.is_some() { "binding" } else { "policy" };
             let message = format!("failed to configure {what}: {error}");
-            self.deny(
-                policy,
-                binding,
-                &Violation { index: 0, message, status: INVALID, expression: None },
-            );
+            self.deny(policy, binding, &Violation::invalid(0, message, None));
         }
     }
 
@@ -414,6 +412,10 @@ impl<'a> Dispatch<'a, '_> {
             self.outcome.advise(path, text);
         }
     }
+}
+
+fn site_of(policy: &Policy, violation: &Violation<'_>) -> Option<Site> {
+    Some(Site { trace: violation.trace.clone(), ..policy.site(violation.expression?) })
 }
 
 fn not_found(namespace: &str) -> String {

@@ -14,9 +14,9 @@ pub mod review;
 mod selector;
 mod store;
 
-pub use attributes::{Attributes, Operation, Origin, Qualified, User};
+pub use attributes::{Attributes, Operation, Origin, Qualified, User, Wants};
 pub use binding::Binding;
-pub use outcome::{Finding, Outcome, Site};
+pub use outcome::{Finding, Outcome, Run, Site};
 pub use policies::Policies;
 pub use policy::{Policy, TypeWarning};
 pub use problem::Problem;

@@ -1,6 +1,9 @@
 //! What policies make of a request.
 
-use kcel_schema::{Note, Path, Status};
+use std::sync::Arc;
+
+use kcel_libs::Trace;
+use kcel_schema::{Note, Path, RuleOutcome, Status};
 
 /// An empty one holds no allocation.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +21,15 @@ pub struct Outcome {
     /// Whether it was given up half way, so that the rest means nothing.
     pub interrupted: bool,
     pub cost: u64,
+    pub runs: Vec<Run>,
+}
+
+/// One evaluation of one validation.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub site: Site,
+    pub outcome: RuleOutcome,
+    pub cost: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +46,7 @@ pub struct Site {
     pub source: usize,
     pub path: Path,
     pub expression: String,
+    pub trace: Option<Arc<Trace>>,
 }
 
 impl Outcome {

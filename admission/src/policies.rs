@@ -127,6 +127,11 @@ impl Policies {
         &self.advice
     }
 
+    /// In the order of their names.
+    pub fn iter(&self) -> impl Iterator<Item = &Policy> {
+        self.entries.iter().map(|entry| &entry.policy)
+    }
+
     /// Whether any policy may match a request for this resource.
     #[inline]
     pub fn may_match(&self, group: &str, resource: &str) -> bool {

@@ -6,6 +6,7 @@ pub mod cost;
 mod ext;
 pub mod go;
 mod kubernetes;
+pub mod literal;
 pub mod names;
 pub mod net;
 mod path;
@@ -15,6 +16,7 @@ mod semver;
 mod standard;
 pub mod strfmt;
 mod text;
+mod trace;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -24,6 +26,7 @@ use kcel_runtime::{Availability, Environment, Library};
 use kcel_value::Release;
 
 pub use text::json;
+pub use trace::{Trace, Tracer};
 
 /// The language as a server of this release evaluates it, with or without kcel's additions.
 ///

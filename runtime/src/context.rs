@@ -341,6 +341,14 @@ impl<'a> Context<'a> {
         outcome
     }
 
+    /// Runs further evaluations that count against no budget, and leave the last cost and failure.
+    pub fn aside<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (self.cost, self.memory_left, self.failure, self.rare().deferred_cost);
+        let result = evaluate(self);
+        (self.cost, self.memory_left, self.failure, self.rare().deferred_cost) = before;
+        result
+    }
+
     /// Evaluates something `height` nodes tall on top of the evaluation under way.
     pub(crate) fn lazily(
         &mut self,

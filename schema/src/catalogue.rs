@@ -124,6 +124,13 @@ impl Catalogue {
         given.filter_map(|entry| Some(&*entry.load()?.definition))
     }
 
+    /// Those, and the deferred kinds that have been amended.
+    pub fn given_or_amended(&self) -> impl Iterator<Item = &Definition> {
+        let is_given = |entry: &Entry| matches!(entry.origin, Some(Origin::Given(_)));
+        let touched = self.entries().filter(move |one| is_given(one) || !one.amendments.is_empty());
+        touched.filter_map(|entry| Some(&*entry.load()?.definition))
+    }
+
     /// The versions that have been compiled so far.
     pub fn compiled(&self) -> impl Iterator<Item = &Validator> {
         let loaded = self.entries().filter_map(|entry| entry.loaded.get());

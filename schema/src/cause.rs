@@ -1,7 +1,9 @@
 //! One reason for a refusal, and the server's wording of it.
 
 use std::fmt;
+use std::sync::Arc;
 
+use kcel_libs::Trace;
 use kcel_libs::go::{Float, Quoted};
 use serde_json::Value as Json;
 
@@ -108,6 +110,8 @@ pub struct RuleId(pub usize);
 pub struct RuleSite {
     pub rule: RuleId,
     pub at: Path,
+    /// What decided it, if the request [asked](crate::Request::want_traces).
+    pub trace: Option<Arc<Trace>>,
 }
 
 /// An entry of a Status' `details.causes`.

@@ -36,7 +36,7 @@ pub use path::{Path, Segment};
 pub use rules::{
     CompiledRule, Expression, Inputs, OBJECT_COST_LIMIT, Problem, RuleError, RuleInfo, RuleScope,
 };
-pub use validator::{Bound, Decoded, Scratch, Validator};
+pub use validator::{Bound, Decoded, Scratch, Typed, Validator};
 pub use verdict::{
     Admitted, Note, Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict,
     trim_warnings,

@@ -36,6 +36,8 @@ pub struct Request<'a> {
     pub want_admitted: bool,
     /// Fill in [`Verdict::runs`].
     pub want_runs: bool,
+    /// Fill in [`RuleSite::trace`] for each rule that does not hold.
+    pub want_traces: bool,
     /// Asked now and then during a long rule. Once it says true, the object is refused.
     pub interrupt: Option<&'a dyn Fn() -> bool>,
 }
@@ -51,6 +53,7 @@ impl Default for Request<'_> {
             want_stored: false,
             want_admitted: false,
             want_runs: false,
+            want_traces: false,
             interrupt: None,
         }
     }

@@ -160,6 +160,15 @@ impl Bindings {
         Ok(())
     }
 
+    /// Sets a variable, if it is declared, to what a schema has made of an object. Such a value may
+    /// be absent, or hold errors in place of wrongly typed data.
+    pub(crate) fn set_decoded(&mut self, name: &str, value: kcel_value::Value<'_>) {
+        if let Ok(position) = self.position(name) {
+            let too_large = || Constant::new(kcel_value::Value::invalid("too large to keep"));
+            self.values[position] = Constant::bounded(value).unwrap_or_else(too_large);
+        }
+    }
+
     fn settings(&mut self) -> &mut Settings {
         self.settings.get_or_insert_with(|| {
             Box::new(Settings { cost_limit: RULE_COST_LIMIT, interrupt: None, host: None })

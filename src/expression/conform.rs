@@ -65,7 +65,8 @@ pub(super) fn conform<'a>(
         }
         _ => declared.admits(json).then_some(json),
     };
-    converted.ok_or_else(|| format!("expected {declared}, found {}", super::literal::brief(json)))
+    converted
+        .ok_or_else(|| format!("expected {declared}, found {}", kcel_libs::literal::brief(json)))
 }
 
 fn map_key<'a>(name: &'a str, declared: &Type) -> Result<Value<'a>, String> {

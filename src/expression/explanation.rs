@@ -1,14 +1,17 @@
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use kcel_runtime::{Context, Step};
-
-use super::literal::brief;
+use kcel_libs::Trace;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
 /// A sub-expression, its value, and the sub-expressions that decided it.
 ///
 /// Of `a && b` that is false, only the false side is a cause; of an `all` that is false, only the
 /// element on which it failed.
+///
+/// It displays as the source with those values drawn under it; `{:#}` adds a terminal's colours.
+/// It serializes as `{"text", "span", "value" or "error", "index", "variables", "causes"}`.
 ///
 /// ```
 /// let program = kcel::Environment::default().compile("[80, 0, 443].all(port, port > 0)")?;
@@ -30,33 +33,13 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    /// Runs a program that was planned as traced.
-    pub(crate) fn trace<'a>(
-        program: &'a kcel_runtime::Program,
-        source: &str,
-        cx: &mut Context<'a>,
-        variables: &[kcel_value::Value<'a>],
-    ) -> Self {
-        let (outcome, step) = program.trace(cx, variables);
-        let value = outcome.unwrap_or_else(|_| kcel_value::Value::invalid(cx.failure().message));
-        let causes = step.map(|step| step.causes).unwrap_or_default();
-        Self::of(&Step { span: 0..source.len(), value, element: None, causes }, &source.into())
-    }
-
-    pub(crate) fn of(step: &Step<'_>, source: &Arc<str>) -> Self {
-        let variable = |&(name, value): &(&str, _)| (name.to_owned(), brief(value));
+    pub(crate) fn of(trace: &Trace) -> Self {
         Self {
-            source: source.clone(),
-            span: step.span.clone(),
-            value: step
-                .value
-                .as_invalid()
-                .map_or_else(|| Ok(brief(step.value)), |message| Err(message.to_owned())),
-            element: step
-                .element
-                .as_ref()
-                .map(|element| (element.index, element.variables.iter().map(variable).collect())),
-            causes: step.causes.iter().map(|cause| Self::of(cause, source)).collect(),
+            source: trace.source.clone(),
+            span: trace.span.clone(),
+            value: trace.value.clone(),
+            element: trace.element.clone(),
+            causes: trace.causes.iter().map(Self::of).collect(),
         }
     }
 
@@ -96,5 +79,25 @@ impl Explanation {
     /// The operands that decided the value, in the order of evaluation. Literals are left out.
     pub fn causes(&self) -> &[Explanation] {
         &self.causes
+    }
+}
+
+impl Serialize for Explanation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("text", self.text())?;
+        map.serialize_entry("span", &[self.span.start, self.span.end])?;
+        match self.value() {
+            Ok(value) => map.serialize_entry("value", value)?,
+            Err(message) => map.serialize_entry("error", message)?,
+        }
+        if let Some(index) = self.element_index() {
+            map.serialize_entry("index", &index)?;
+            map.serialize_entry("variables", &BTreeMap::from_iter(self.element_variables()))?;
+        }
+        if !self.causes.is_empty() {
+            map.serialize_entry("causes", &self.causes)?;
+        }
+        map.end()
     }
 }

@@ -3,6 +3,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use kcel_checker::Checked;
+use kcel_libs::Trace;
 use kcel_runtime::Planning;
 
 use super::bindings::Plan;
@@ -93,7 +94,7 @@ impl Program {
         let traced = traced.map_err(|error| EvalError::misuse(&error.to_string()))?;
         bindings.run(self, |cx, values| {
             let values: Vec<_> = values.iter().map(kcel_value::Constant::get).collect();
-            Ok(Explanation::trace(&traced, self.source(), cx, &values))
+            Ok(Explanation::of(&Trace::of(&traced, self.source(), cx, &values)))
         })
     }
 }

@@ -87,7 +87,7 @@ impl<'a> Value<'a> {
 
 impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&super::literal::full(self.0))
+        f.write_str(&kcel_libs::literal::full(self.0))
     }
 }
 

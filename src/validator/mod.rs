@@ -3,6 +3,8 @@
 mod builder;
 mod policies;
 mod review;
+mod rules;
+mod scope;
 mod translate;
 
 use std::fmt;
@@ -16,6 +18,8 @@ pub(crate) use self::builder::is_crd;
 pub use self::builder::{LoadError, ValidatorBuilder};
 pub(crate) use self::policies::is_for_policies;
 pub use self::review::{Review, ReviewError, ReviewOptions};
+pub use self::rules::{Rule, RuleOutcome, RuleRun};
+pub use self::scope::{Scope, ScopeError};
 use kcel_value::Release;
 
 use crate::diagnostic::{Diagnostic, Severity};
@@ -167,6 +171,8 @@ impl Validator {
             unknown_fields: request.unknown_fields.into(),
             convert,
             want_stored: request.keep_stored,
+            want_runs: request.record_runs,
+            want_traces: request.explain,
             ..wants
         };
         self.translate(schema.validate(scratch, json, &write), Some(schema))

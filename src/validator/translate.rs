@@ -1,9 +1,12 @@
 //! Turns the schema crate's verdict into the public one.
 
+use std::sync::Arc;
+
 use kcel_schema::{Path, Reason, RuleSite, Schema, Segment, Shown};
 
 use super::Validator;
 use crate::diagnostic::Severity;
+use crate::expression::Explanation;
 use crate::telling::{Mark, RuleSource, Telling};
 use crate::verdict::{Cause, Note, Status, Verdict};
 
@@ -35,6 +38,7 @@ impl Validator {
             advice: verdict.advice.iter().map(|one| note(Severity::Advice, one)).collect(),
             stored: verdict.stored.as_ref().map(kcel_schema::marshal),
             cost: verdict.cost,
+            runs: verdict.runs.iter().filter_map(|run| self.schema_run(run, judge?)).collect(),
             is_interrupted: verdict.interrupted,
             admitted: verdict.admitted.map(Box::new),
             ..Verdict::default()
@@ -62,6 +66,7 @@ impl Validator {
             text: rule.rule.clone(),
             document: self.sources.get(rule.source).cloned(),
             path: rule.location.field("rule").to_string(),
+            explanation: site?.trace.as_deref().map(Explanation::of).map(Arc::new),
         })
     }
 }

@@ -1,5 +1,7 @@
 //! The validation API, as a program that embeds kcel uses it.
 
+mod authoring;
+
 use kcel::{Document, Operation, Request, Scratch, Strictness, Validator};
 
 const CRD: &str = include_str!("../../examples/quickstart/crd.yaml");

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use kcel_libs::names;
+use kcel_libs::{Tracer, names};
 use kcel_parser::ExprKind;
 use kcel_parser::operators::ADD;
 use kcel_runtime::Environment;
@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 
 use super::scope::{Input, Scope};
 use super::spec::{self, AuditAnnotation, Named, Spec};
-use super::{Expression, INVALID, Policy, Validation};
+use super::{Expression, INVALID, NO_MESSAGE, Policy, Validation};
 use crate::problem::{Problem, Problems, read_spec};
 
 const MAX_CONDITIONS: usize = 64;
@@ -194,7 +194,7 @@ impl Compiler<'_> {
             compiled.extend(expression.flatten().map(|expression| Validation {
                 expression,
                 message: match message.trim() {
-                    "" => format!("failed expression: {}", text.trim()),
+                    "" => format!("{NO_MESSAGE}{}", text.trim()),
                     given => given.to_owned(),
                 },
                 message_expression: message_expression.flatten(),
@@ -276,7 +276,8 @@ impl Compiler<'_> {
                     Cause::new(Reason::Internal, path.clone(), Shown::Nothing, error.to_string());
                 Box::new(Problem::from(cause))
             })?;
-            Ok(Expression { path: path.clone(), text: text.to_owned(), checked, program })
+            let tracer = Tracer::new(environment);
+            Ok(Expression { path: path.clone(), text: text.to_owned(), checked, program, tracer })
         };
         compile().map_err(|problem| self.problems.add(*problem)).ok()
     }

@@ -1,11 +1,16 @@
 //! One policy on one request with one parameter object.
 
+use std::sync::Arc;
+
+use kcel_libs::Trace;
 use kcel_runtime::{Context, FailureKind};
-use kcel_schema::Status;
+use kcel_schema::{RuleOutcome, Status};
 use kcel_value::{ObjectBuilder, Value};
 
 use super::scope::{Input, Inputs};
 use super::{Expression, INVALID, Policy};
+use crate::attributes::Wants;
+use crate::outcome::Run;
 
 const BUDGET: u64 = 10_000_000;
 const CONDITIONS_BUDGET: u64 = 2_500_000;
@@ -25,6 +30,7 @@ pub(crate) struct Evaluation<'a> {
     /// Why expressions failed.
     pub errors: Vec<&'a str>,
     pub cost: u64,
+    pub runs: Vec<Run>,
 }
 
 pub(crate) struct Violation<'a> {
@@ -33,6 +39,13 @@ pub(crate) struct Violation<'a> {
     pub message: String,
     pub status: Status,
     pub expression: Option<&'a Expression>,
+    pub trace: Option<Arc<Trace>>,
+}
+
+impl<'a> Violation<'a> {
+    pub fn invalid(index: usize, message: String, expression: Option<&'a Expression>) -> Self {
+        Self { index, message, status: INVALID, expression, trace: None }
+    }
 }
 
 /// The caller has asked to give up.
@@ -56,6 +69,7 @@ struct Phase<'a> {
 struct Evaluator<'a, 'c> {
     policy: &'a Policy,
     cx: &'c mut Context<'a>,
+    wants: Wants,
     found: Evaluation<'a>,
 }
 
@@ -70,8 +84,9 @@ impl Policy {
         inputs: &Inputs<'a>,
         request_in_conditions: Value<'a>,
         input_bytes: usize,
+        wants: Wants,
     ) -> Result<Evaluation<'a>, Interrupted> {
-        let mut evaluator = Evaluator { policy: self, cx, found: Evaluation::default() };
+        let mut evaluator = Evaluator { policy: self, cx, wants, found: Evaluation::default() };
         match evaluator.run(inputs, request_in_conditions, input_bytes as u64) {
             Ok(()) => {}
             Err(Stop::Interrupted) => return Err(Interrupted),
@@ -137,7 +152,12 @@ impl<'a> Evaluator<'a, '_> {
         let mut phase = self.phase(*inputs, BUDGET);
         let mut unmet = arena.vec(0);
         for (index, validation) in policy.validations.iter().enumerate() {
-            match self.answer(&mut phase, &validation.expression)? {
+            let budget = phase.budget;
+            let answer = self.answer(&mut phase, &validation.expression)?;
+            if self.wants.runs {
+                self.record(&validation.expression, answer, budget - phase.budget);
+            }
+            match answer {
                 Ok(value) if value.is_identical(Value::TRUE) => {}
                 other => unmet.push((index, other.err())),
             }
@@ -169,11 +189,28 @@ impl<'a> Evaluator<'a, '_> {
                     message: messages[index].unwrap_or(&validation.message).to_owned(),
                     status: validation.status,
                     expression: Some(expression),
+                    trace: None,
                 }),
                 (None, Some(_)) => {}
             }
         }
+        if self.wants.traces && messages.is_some() {
+            for Violation { expression, trace, .. } in &mut self.found.violations {
+                *trace = expression
+                    .and_then(|one| one.tracer.trace(&one.checked, self.cx, &phase.inputs));
+            }
+        }
         Ok(())
+    }
+
+    #[cold]
+    fn record(&mut self, expression: &Expression, answer: Answer<'_>, cost: u64) {
+        let outcome = match answer {
+            Ok(value) if value.is_identical(Value::TRUE) => RuleOutcome::Passed,
+            Ok(_) => RuleOutcome::Failed,
+            Err(_) => RuleOutcome::Error,
+        };
+        self.found.runs.push(Run { site: self.policy.site(expression), outcome, cost });
     }
 
     /// For each validation, its computed message if that is fit for use.
@@ -217,8 +254,7 @@ impl<'a> Evaluator<'a, '_> {
                 Err(_) if self.policy.ignores_errors => continue,
                 Err(cause) => error_text(expression, cause),
             };
-            let expression = Some(expression);
-            self.found.refusals.push(Violation { index: 0, message, status: INVALID, expression });
+            self.found.refusals.push(Violation::invalid(0, message, Some(expression)));
         }
         Ok(())
     }
@@ -265,8 +301,7 @@ impl<'a> Evaluator<'a, '_> {
         text: impl FnOnce() -> String,
     ) {
         if !self.policy.ignores_errors {
-            let message = text();
-            self.found.violations.push(Violation { index, message, status: INVALID, expression });
+            self.found.violations.push(Violation::invalid(index, text(), expression));
         }
     }
 }

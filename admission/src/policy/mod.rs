@@ -10,6 +10,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use kcel_checker::Checked;
+use kcel_libs::Tracer;
 use kcel_parser::ExprKind;
 use kcel_runtime::{Program, Reads};
 use kcel_schema::{Path, Status};
@@ -25,6 +26,9 @@ use crate::outcome::Site;
 
 /// What a denial is unless its validation gives a reason.
 pub(crate) const INVALID: Status = Status { code: 422, reason: "Invalid" };
+
+/// What comes before the expression of a validation that has no message.
+const NO_MESSAGE: &str = "failed expression: ";
 
 #[derive(Debug)]
 pub struct Policy {
@@ -63,6 +67,7 @@ pub(crate) struct Expression {
     text: String,
     checked: Checked,
     program: Program,
+    tracer: Box<Tracer>,
 }
 
 impl Policy {
@@ -74,13 +79,29 @@ impl Policy {
         self.param_kind.as_ref().is_some_and(is_it)
     }
 
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn source(&self) -> usize {
+        self.source
+    }
+
+    /// Each validation, with its `message`.
+    pub fn validations(&self) -> impl Iterator<Item = (Site, &str)> {
+        self.validations.iter().map(|one| {
+            let is_own = !one.message.starts_with(NO_MESSAGE);
+            (self.site(&one.expression), if is_own { one.message.as_str() } else { "" })
+        })
+    }
+
     pub(crate) fn reads(&self, input: Input) -> bool {
         self.reads[input as usize]
     }
 
     pub(crate) fn site(&self, expression: &Expression) -> Site {
         let (path, expression) = (expression.path.clone(), expression.text.clone());
-        Site { source: self.source, path, expression }
+        Site { source: self.source, path, expression, trace: None }
     }
 
     /// Adds what it reads of the documents that `reads` has names for.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use kcel_checker::{Bounds, Checked, SizeHints};
+use kcel_libs::Tracer;
 use kcel_parser::Issues;
 use kcel_runtime::{CompileError, Environment, Program};
 use kcel_value::{Release, Type};
@@ -34,6 +35,7 @@ pub struct RuleScope {
 pub struct Expression {
     pub checked: Checked,
     pub program: Program,
+    pub(super) tracer: Box<Tracer>,
 }
 
 /// Why an expression cannot be run.
@@ -270,5 +272,5 @@ fn compile(
             Issues::single(source.into(), issue),
         ),
     })?;
-    Ok(Expression { checked, program })
+    Ok(Expression { checked, program, tracer: Tracer::new(environment) })
 }

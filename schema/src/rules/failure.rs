@@ -158,7 +158,7 @@ impl<'a> Run<'_, 'a> {
             .map_or_else(|| at.to_string(), |tail| at.field(tail.to_string()).to_string());
         Cause {
             field,
-            rule: Some(RuleSite { rule: rule.id, at }),
+            rule: Some(RuleSite { rule: rule.id, at, trace: None }),
             ..Cause::invalid(path, &*place.node.type_name, "")
         }
     }

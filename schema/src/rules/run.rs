@@ -5,7 +5,9 @@ use std::cell::Cell;
 use kcel_runtime::{Context, Failed, FailureKind};
 use kcel_value::{Arena, Value};
 
-use super::{Inputs, NodeRules, OBJECT_COST_LIMIT, PlannedRule, RuleInfo, input, inputs};
+use super::{
+    Expression, Inputs, NodeRules, OBJECT_COST_LIMIT, PlannedRule, RuleInfo, input, inputs,
+};
 use crate::cause::{Cause, RuleSite};
 use crate::correlate::{Twins, unchanged};
 use crate::model::Rule;
@@ -31,6 +33,7 @@ pub(crate) struct Settings {
     /// Whether failures are worded as a built-in kind's are.
     pub native: bool,
     pub records_runs: bool,
+    pub traces: bool,
     /// How much of the budget is already gone.
     pub spent: u64,
 }
@@ -204,7 +207,7 @@ impl<'r, 'a> Run<'r, 'a> {
             return Err(self.out_of_budget(None, place));
         }
         let plain = inputs(own, old, false, variables, &self.cx);
-        let is_special = self.settings.blocked || self.settings.records_runs;
+        let is_special = self.settings.blocked | self.settings.records_runs | self.settings.traces;
         for rule in &rules.rules {
             match &rule.compiled.rule {
                 Some(test) if rule.is_plain && !is_special => {
@@ -254,7 +257,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let (budget, mut outcome) = (self.budget, RuleOutcome::Passed);
         let finished = self.each_item(rule, place, &mut inputs, &mut outcome);
         if self.settings.records_runs {
-            let site = RuleSite { rule: rule.id, at: self.path(place) };
+            let site = RuleSite { rule: rule.id, at: self.path(place), trace: None };
             let outcome = if finished.is_ok() { outcome } else { RuleOutcome::Error };
             let cost = if finished.is_ok() { budget - self.budget } else { self.cx.cost() };
             self.verdict.runs.push(RuleRun { site, outcome, cost });
@@ -292,12 +295,25 @@ impl<'r, 'a> Run<'r, 'a> {
                 result = test.program.holds(&mut self.cx, inputs);
                 self.charge(rule, place)?;
             }
+            let reported = (self.verdict.causes.len(), self.verdict.warnings.len());
             match self.conclude(rule, place, result, inputs)? {
-                RuleOutcome::Passed => {}
+                RuleOutcome::Passed => continue,
                 found => *outcome = found,
+            }
+            if let Some(test) = rule.compiled.rule.as_ref().filter(|_| self.settings.traces) {
+                self.trace(test, inputs, reported);
             }
         }
         Ok(())
+    }
+
+    /// Gives what decided `test` to the causes and warnings after those that were `reported`.
+    #[cold]
+    fn trace(&mut self, test: &'a Expression, inputs: &Inputs<'a>, reported: (usize, usize)) {
+        let trace = test.tracer.trace(&test.checked, &mut self.cx, inputs);
+        let causes = self.verdict.causes[reported.0..].iter_mut().map(|cause| &mut cause.rule);
+        let warnings = self.verdict.warnings[reported.1..].iter_mut().map(|note| &mut note.rule);
+        causes.chain(warnings).flatten().for_each(|site| site.trace.clone_from(&trace));
     }
 
     /// Takes the cost of the last evaluation from the budget, if it is there.
@@ -371,7 +387,7 @@ impl<'r, 'a> Run<'r, 'a> {
     /// An error that is not a rule's own verdict, which ratcheting never forgives.
     fn fault(&mut self, rule: Option<&PlannedRule>, place: &Place<'_, 'a>, detail: String) {
         let at = self.path(place);
-        let rule = rule.map(|rule| RuleSite { rule: rule.id, at: at.clone() });
+        let rule = rule.map(|rule| RuleSite { rule: rule.id, at: at.clone(), trace: None });
         self.verdict
             .causes
             .push(Cause { rule, ..Cause::invalid(at, &*place.node.type_name, detail) });

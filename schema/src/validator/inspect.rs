@@ -1,105 +1,135 @@
 //! What a rule sees at some place in an object, for trying expressions there.
 
+use std::sync::LazyLock;
+
 use kcel_runtime::Context;
-use kcel_value::Value;
+use kcel_value::{ObjectBuilder, Value};
 
 use super::{Validator, anything};
 use crate::cel_type::CelType;
 use crate::correlate::Twins;
 use crate::model::Schema;
 use crate::path::{Path, Segment};
-use crate::rules::{Inputs, RuleScope, inputs};
+use crate::rules::RuleScope;
 use crate::verdict::{Request, UnknownFields, Verdict};
 use crate::view::view;
 
+/// What a rule at one node is compiled against.
+pub struct Typed<'a> {
+    pub scope: RuleScope,
+    pub schema: &'a Schema,
+    /// The node, as [`RuleInfo::at`](crate::RuleInfo::at) names it.
+    pub at: String,
+    /// How many evaluations the server reckons with for one object.
+    pub cardinality: u64,
+}
+
 /// The variables of a rule at one place.
 pub struct Bound<'a> {
-    /// Gives the environment in which to compile.
-    pub scope: RuleScope,
     pub own: Value<'a>,
     /// `None` on a create, and where the stored object has no twin.
     pub old: Option<Value<'a>>,
-    variables: Value<'a>,
-}
-
-impl<'a> Bound<'a> {
-    /// The values for a program compiled in [`RuleScope::environment`] with the same option.
-    /// Run it in the context that was given to [`Validator::scope_at`].
-    pub fn inputs(&self, optional_old_self: bool, cx: &Context<'a>) -> Inputs<'a> {
-        inputs(self.own, self.old, optional_old_self, self.variables, cx)
-    }
+    /// Already evaluated; one that failed is invalid.
+    pub variables: Value<'a>,
 }
 
 impl Validator {
-    /// Binds `self`, `oldSelf` and `variables` at `path` in the object, once that is pruned and
-    /// defaulted. A field and a key of the same name are the same step.
-    pub fn scope_at<'a>(
+    /// The node at `path`. A field and a key of the same name are the same step, and the key `*`
+    /// stands for any item too.
+    pub fn typed_at(&self, path: &Path) -> Result<Typed<'_>, String> {
+        static ANYTHING: LazyLock<Schema> = LazyLock::new(anything);
+        let mut schema = self.version().schema.as_ref().unwrap_or(&ANYTHING);
+        let (mut here, mut at, mut repeats) = (Path::root(), String::new(), Some(1_u64));
+        let mut above: Option<RuleScope> = None;
+        let mut steps = path.segments().iter();
+        loop {
+            let step = steps.next();
+            if step.is_none() || !schema.variables.is_empty() {
+                let (is_resource, name) =
+                    (here.is_root() || schema.embedded_resource, format!("selfType.{at}"));
+                let self_type = CelType::named(schema, is_resource, name.trim_end_matches('.'))
+                    .ok_or_else(|| format!("rules cannot see {here}: it has no type"))?;
+                let cardinality = repeats.unwrap_or_else(|| self_type.max_cardinality());
+                let mut scope = match &above {
+                    Some(above) => above.below(self_type),
+                    None => RuleScope::new(self.release, self_type),
+                };
+                schema.variables.iter().for_each(|variable| _ = scope.declare(variable));
+                if step.is_none() {
+                    return Ok(Typed { scope, schema, at, cardinality });
+                }
+                above = Some(scope);
+            }
+            step.into_iter().for_each(|step| here.push(step.clone()));
+            let name = match step {
+                Some(Segment::Field(name) | Segment::Key(name)) => Some(name),
+                _ => None,
+            };
+            if let Some((name, property)) =
+                name.and_then(|one| schema.properties.get_key_value(one))
+            {
+                at.extend([if at.is_empty() { "" } else { "." }, name]);
+                schema = property;
+                continue;
+            }
+            let items = schema.items.as_deref().filter(|_| name.is_none_or(|name| name == "*"));
+            let values = name.and(schema.additional_schema());
+            let most = if items.is_some() { schema.max_items } else { schema.max_properties };
+            repeats = repeats.zip(most).map(|(one, most)| one.saturating_mul(most.unsigned_abs()));
+            schema = items.or(values).ok_or_else(|| format!("the schema has no {here}"))?;
+            at.push_str("[*]");
+        }
+    }
+
+    /// The values at `path` in the object, once that is pruned and defaulted.
+    pub fn bound_at<'a>(
         &'a self,
         cx: &mut Context<'a>,
         json: &'a str,
         request: &Request<'a>,
         path: &Path,
     ) -> Result<Bound<'a>, String> {
-        let (arena, anything) = (cx.arena(), anything());
+        let arena = cx.arena();
         let request = Request { unknown_fields: UnknownFields::Ignore, ..*request };
         let write = self
             .prepare(arena, json, &request, &mut Verdict::default())
             .map_err(|cause| cause.to_string())?;
-        let (mut node, mut schema) =
-            (&*self.root, self.version().schema.as_ref().unwrap_or(&anything));
-        let (mut value, mut old, mut here) = (write.object, write.old, Path::root());
-        let mut bound: Option<Bound<'a>> = None;
+        let (mut node, mut value, mut stored) = (&*self.root, write.object, write.old);
+        let (mut here, mut variables) = (Path::root(), Value::ABSENT);
         let mut steps = path.segments().iter();
         loop {
-            let is_last = steps.len() == 0;
-            if is_last || !schema.variables.is_empty() {
-                let name = format!("selfType.{}", here.dotted());
-                let self_type = CelType::named(
-                    schema,
-                    here.is_root() || schema.embedded_resource,
-                    name.trim_end_matches('.'),
-                );
-                let self_type = self_type.ok_or_else(|| {
-                    format!("rules cannot see {here}: its schema gives it no type")
-                })?;
-                let (mut scope, above) = match bound {
-                    Some(above) => (above.scope.below(self_type), above.variables),
-                    None => (RuleScope::new(self.release, self_type), Value::ABSENT),
-                };
-                schema.variables.iter().for_each(|variable| _ = scope.declare(variable));
-                let (own, old) = (
-                    view(node, value, arena),
-                    old.filter(|old| !old.is_null()).map(|old| view(node, old, arena)),
-                );
-                let variables = node
-                    .rules
-                    .as_ref()
-                    .map_or(above, |rules| rules.bind_variables(own, old, above, cx));
-                bound = Some(Bound { scope, own, old, variables });
+            let own = view(node, value, arena);
+            let old = stored.filter(|old| !old.is_null()).map(|old| view(node, old, arena));
+            if let Some(rules) = &node.rules {
+                variables = rules.bind_variables(own, old, variables, cx);
             }
             let Some(step) = steps.next() else {
-                return bound.ok_or_else(|| format!("rules cannot see {here}"));
+                return Ok(Bound { own, old, variables: evaluated(variables, cx) });
             };
             here.push(step.clone());
-            let (next_node, next_schema, found): (_, Option<&Schema>, _) = match step {
+            let next = match step {
                 Segment::Index(index) => {
                     let item = value.as_items().and_then(|items| items.get(*index)).copied();
-                    old = item.and_then(|item| Twins::of(node, old, arena).find(item));
-                    (node.items.as_deref(), schema.items.as_deref(), item)
+                    stored = item.and_then(|item| Twins::of(node, stored, arena).find(item));
+                    node.items.as_deref().zip(item)
                 }
                 Segment::Field(name) | Segment::Key(name) => {
-                    old = old.and_then(|old| old.field(name));
-                    (
-                        node.child(name),
-                        schema.properties.get(name).or(schema.additional_schema()),
-                        value.field(name),
-                    )
+                    stored = stored.and_then(|old| old.field(name));
+                    node.child(name).zip(value.field(name))
                 }
             };
-            (node, schema) = next_node
-                .zip(next_schema)
-                .ok_or_else(|| format!("the schema does not describe {here}"))?;
-            value = found.ok_or_else(|| format!("the object has no {here}"))?;
+            (node, value) = next
+                .filter(|(_, value)| !value.is_null())
+                .ok_or_else(|| format!("the object has no {here}"))?;
         }
     }
+}
+
+fn evaluated<'a>(variables: Value<'a>, cx: &mut Context<'a>) -> Value<'a> {
+    let Some(lazy) = variables.as_object() else { return variables };
+    let mut object = ObjectBuilder::new(cx.arena(), lazy.layout);
+    for (slot, &value) in lazy.slots.iter().enumerate() {
+        object.set(slot, cx.read(value).unwrap_or_else(|_| Value::invalid(cx.failure().message)));
+    }
+    object.finish()
 }

@@ -19,7 +19,7 @@ use crate::node::{Builder, Node};
 use crate::path::{Path, Trail};
 use crate::rules::{self, Attached, Problem, RuleInfo, Run, Settings};
 use crate::verdict::{Note, Request, Verdict};
-pub use inspect::Bound;
+pub use inspect::{Bound, Typed};
 pub use prepare::Decoded;
 
 /// Immutable, and shared freely between threads.
@@ -189,6 +189,7 @@ impl Validator {
                 ratchets,
                 blocked,
                 records_runs: request.want_runs,
+                traces: request.want_traces,
                 ..Settings::default()
             };
             self.rules_on(write, settings, request.interrupt, arena, verdict);

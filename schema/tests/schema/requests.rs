@@ -183,14 +183,14 @@ fn runs_are_recorded_and_can_be_repeated() {
     assert_eq!((verdict.cost, kind.rules()[1].at.as_str()), (11, "spec[*]"));
 
     let at: &Path = &verdict.causes[0].rule.as_ref().unwrap().at;
-    let program;
+    let environment = kind.typed_at(at).unwrap().scope.environment(false, false);
+    let program = environment.compile("oldSelf.port - self.port").unwrap();
     let mut cx = Context::new(&arena);
-    let bound = kind.scope_at(&mut cx, &new, &request, at).unwrap();
-    program = bound.scope.environment(false, false).compile("oldSelf.port - self.port").unwrap();
-    let inputs = bound.inputs(false, &cx);
+    let bound = kind.bound_at(&mut cx, &new, &request, at).unwrap();
+    let inputs = [bound.own, bound.old.unwrap()];
     assert_eq!(program.evaluate(&mut cx, &inputs).unwrap().as_int(), Some(7));
     assert_eq!(
-        kind.scope_at(&mut cx, &new, &request, &parse_field("spec[5]")).err().unwrap(),
+        kind.bound_at(&mut cx, &new, &request, &parse_field("spec[5]")).err().unwrap(),
         "the object has no spec[5]"
     );
 }

@@ -4,14 +4,16 @@ mod lint;
 mod load;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use kcel_admission::{Attributes, Finding, Outcome, Qualified, User};
+use kcel_admission::{Attributes, Finding, Outcome, Qualified, User, Wants};
 use kcel_document::json::Header;
 use kcel_schema::{Admitted, Note as SchemaNote, Path};
 
 pub(crate) use self::load::is_for_policies;
 use super::{Scratch, Validator, is_crd};
 use crate::diagnostic::Severity;
+use crate::expression::Explanation;
 use crate::request::{Operation, Request};
 use crate::telling::{Mark, RuleSource, Telling};
 use crate::verdict::{Cause, Note, Status, Verdict};
@@ -70,6 +72,7 @@ impl Validator {
                 .user
                 .map_or(User::Administrator, |(name, groups)| User::Named(name, groups)),
             definition,
+            wants: Wants { runs: request.record_runs, traces: request.explain },
             ..Attributes::default()
         };
         let outcome = self.policies.judge(&attributes, &scratch.admission);
@@ -111,6 +114,7 @@ impl Validator {
     /// `unknowns` is how to tell of what only the cluster could have decided.
     pub(super) fn add_outcome(&self, verdict: &mut Verdict, outcome: Outcome, unknowns: Severity) {
         verdict.is_interrupted |= outcome.interrupted;
+        verdict.runs.extend(outcome.runs.iter().filter_map(|run| self.policy_run(run)));
         verdict.audit_annotations = outcome.audit_annotations;
         if let Some((finding, status)) = outcome.denial {
             let message = finding.message.clone();
@@ -142,6 +146,7 @@ impl Validator {
             text: site.expression,
             document: self.sources.get(site.source).cloned(),
             path: site.path.to_string(),
+            explanation: site.trace.as_deref().map(Explanation::of).map(Arc::new),
         });
         Telling { rule, ..Telling::new(message, whole()) }
     }

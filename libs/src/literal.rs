@@ -2,19 +2,20 @@
 
 use std::fmt::{self, Write};
 
-use kcel_libs::go;
 use kcel_value::{MAX_DEPTH, Value, View};
+
+use crate::go;
 
 /// A value that holds one part many times over may be far too long to print.
 const MAX_TEXT: usize = 16 << 20;
 const BRIEF_TEXT: usize = 120;
 
-pub(super) fn full(value: Value<'_>) -> String {
+pub fn full(value: Value<'_>) -> String {
     within(value, MAX_TEXT)
 }
 
 /// Cut to about a line.
-pub(super) fn brief(value: Value<'_>) -> String {
+pub fn brief(value: Value<'_>) -> String {
     within(value, BRIEF_TEXT)
 }
 

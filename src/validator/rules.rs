@@ -1,0 +1,204 @@
+//! The rules that are loaded, and their evaluations.
+
+use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use kcel_admission::{Policy, Site};
+use kcel_schema::{Path, RuleInfo};
+
+use super::Validator;
+use crate::document::Document;
+use crate::location::Location;
+
+/// A rule of a schema, or a validation of a policy.
+///
+/// Two are equal if they have the same expressions at the same node of the same kind or policy. So
+/// a rule stays itself when its file is rearranged, and is one rule in all of a CRD's versions.
+///
+/// ```
+/// use kcel::{Request, RuleOutcome, Scratch, Validator};
+///
+/// # let crd = std::fs::read("examples/quickstart/crd.yaml")?;
+/// let validator = Validator::builder().file("crd.yaml", crd).build()?;
+/// let rules = validator.rules();
+/// assert_eq!((rules[0].node(), rules[0].text()), ("spec", "self.minReplicas <= self.maxReplicas"));
+///
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 0}}"#;
+/// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().record_runs(true));
+/// let run = &verdict.runs()[0];
+/// assert_eq!((run.rule(), run.outcome(), run.cost()), (&rules[0], RuleOutcome::Failed, 5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// `None` for a policy.
+    group: Option<String>,
+    subject: String,
+    node: String,
+    for_each: String,
+    text: String,
+    message: String,
+    /// Its document and its path there; `None` for a built-in rule.
+    written: Option<(Arc<Document>, Path)>,
+}
+
+impl Rule {
+    /// The kind, or the name of the policy.
+    pub fn subject(&self) -> &str {
+        &self.subject
+    }
+
+    /// Its node in the schema, such as `spec.rules[*]`; empty for the whole object.
+    pub fn node(&self) -> &str {
+        &self.node
+    }
+
+    /// The expression that decides it.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Its `message`, which may be empty.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Where the expression is written, unless it is built in.
+    pub fn location(&self) -> Option<Location> {
+        self.written.as_ref().map(|(document, path)| document.locate(&path.to_string()))
+    }
+
+    fn identity(&self) -> impl Eq + Hash {
+        (&self.group, &self.subject, &self.node, &self.for_each, &self.text)
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Rule {}
+
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+/// How the evaluation of a rule ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RuleOutcome {
+    /// The rule holds.
+    Passed,
+    /// It does not, whether that denied the request or only warned.
+    Failed,
+    /// It ended in an error, or a limit stopped it.
+    Error,
+}
+
+/// One evaluation of one [`Rule`].
+#[derive(Clone, Debug)]
+pub struct RuleRun {
+    rule: Rule,
+    field: String,
+    outcome: kcel_schema::RuleOutcome,
+    cost: u64,
+}
+
+impl RuleRun {
+    /// The rule that was evaluated.
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    /// The place that was `self`, such as `spec.rules[0]`; empty for the whole object.
+    pub fn field(&self) -> &str {
+        &self.field
+    }
+
+    /// How it ended.
+    pub fn outcome(&self) -> RuleOutcome {
+        match self.outcome {
+            kcel_schema::RuleOutcome::Passed => RuleOutcome::Passed,
+            kcel_schema::RuleOutcome::Failed => RuleOutcome::Failed,
+            kcel_schema::RuleOutcome::Error => RuleOutcome::Error,
+        }
+    }
+
+    /// What it was charged, with the variables that it was the first to read.
+    pub fn cost(&self) -> u64 {
+        self.cost
+    }
+}
+
+impl Validator {
+    /// Every distinct rule of the documents that were loaded: those of kinds, parents first, and
+    /// then those of policies. A [lazy](crate::ValidatorBuilder::lazy) validator compiles them now.
+    pub fn rules(&self) -> Vec<Rule> {
+        let mut rules = Vec::new();
+        for (api_version, kind) in self.kinds() {
+            let Ok(schema) = self.catalogue.find(&api_version, &kind) else { continue };
+            rules.extend(schema.rules().iter().map(|info| self.schema_rule(info, schema)));
+        }
+        rules.extend(self.policies.iter().flat_map(|policy| {
+            policy.validations().map(|(site, message)| self.policy_rule(policy, site, message))
+        }));
+        let mut seen = HashSet::new();
+        rules.retain(|rule| rule.written.is_some() && seen.insert(rule.clone()));
+        rules
+    }
+
+    pub(super) fn schema_rule(&self, info: &RuleInfo, schema: &kcel_schema::Validator) -> Rule {
+        let (rule, definition) = (&info.rule, schema.definition());
+        // Without a `rule`, the messages are the test.
+        let (keyword, text) = match rule.rule.is_empty() {
+            true => ("messageExpression", &rule.message_expression),
+            false => ("rule", &rule.rule),
+        };
+        Rule {
+            group: Some(definition.group.clone()),
+            subject: definition.kind.clone(),
+            node: info.at.clone(),
+            for_each: rule.for_each.clone(),
+            text: text.clone(),
+            message: rule.message.clone(),
+            written: self.sources.get(rule.source).cloned().zip(Some(rule.location.field(keyword))),
+        }
+    }
+
+    fn policy_rule(&self, policy: &Policy, site: Site, message: &str) -> Rule {
+        Rule {
+            group: None,
+            subject: policy.name().to_owned(),
+            node: String::new(),
+            for_each: String::new(),
+            text: site.expression,
+            message: message.to_owned(),
+            written: self.sources.get(site.source).cloned().zip(Some(site.path)),
+        }
+    }
+
+    #[cold]
+    pub(super) fn schema_run(
+        &self,
+        run: &kcel_schema::RuleRun,
+        schema: &kcel_schema::Validator,
+    ) -> Option<RuleRun> {
+        let rule = self.schema_rule(schema.rules().get(run.site.rule.0)?, schema);
+        let field = if run.site.at.is_root() { String::new() } else { run.site.at.to_string() };
+        Some(RuleRun { rule, field, outcome: run.outcome, cost: run.cost })
+    }
+
+    #[cold]
+    pub(super) fn policy_run(&self, run: &kcel_admission::Run) -> Option<RuleRun> {
+        let policy = self.policies.iter().find(|policy| policy.source() == run.site.source)?;
+        let (site, message) = policy.validations().find(|(site, _)| site.path == run.site.path)?;
+        let rule = self.policy_rule(policy, site, message);
+        Some(RuleRun { rule, field: String::new(), outcome: run.outcome, cost: run.cost })
+    }
+}
