@@ -1,5 +1,6 @@
 //! The checks of one node's keywords that do not need a structural schema.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use kcel_value::Release;
@@ -51,8 +52,29 @@ pub(super) fn check(node: &Cursor<'_>, options: Options, out: &mut Problems) {
         let detail = format!("cannot be nullable when {LIST_TYPE} is {list_type}");
         out.add(Cause::forbidden(node.keyword("items").field("nullable"), detail));
     }
+    let is_structural = LazyCell::new(|| {
+        let mut is_clear = true;
+        node.walk(&mut |inner| is_clear &= obstacle(inner.schema()).is_none());
+        is_clear
+    });
     for rule in &schema.rules {
-        rule_fields(node, rule, options, out);
+        rule_fields(rule, options, out);
+        // The server cannot follow a path through a schema that it cannot convert.
+        if let Err(error) = resolve_field_path(schema, &rule.field_path)
+            && *is_structural
+        {
+            out.add(invalid_field(
+                rule,
+                "fieldPath",
+                &rule.field_path,
+                "must be a valid path",
+                options,
+            ))
+            .help(format!(
+                "{error}; a path is made of `.name` and `['key']` steps from the rule's own node, \
+                 and cannot enter a list"
+            ));
+        }
     }
 }
 
@@ -308,16 +330,19 @@ fn map_list(node: &Cursor<'_>, release: Release, out: &mut Problems) {
     }
 }
 
-fn rule_fields(node: &Cursor<'_>, rule: &Rule, options: Options, out: &mut Problems) {
+fn invalid_field(rule: &Rule, field: &str, value: &str, detail: &str, options: Options) -> Cause {
+    let path = rule.location.field(field);
+    match Behaviour::of(options.release).plain_wording {
+        true => Cause::invalid(path, value, detail),
+        false => Cause::invalid(path, value, format!("{field} {detail}")),
+    }
+}
+
+fn rule_fields(rule: &Rule, options: Options, out: &mut Problems) {
     const REASONS: [&str; 4] =
         ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
     let at = |field: &str| rule.location.field(field);
-    let invalid = |field: &str, value: &str, detail: &str| match Behaviour::of(options.release)
-        .plain_wording
-    {
-        true => Cause::invalid(at(field), value, detail),
-        false => Cause::invalid(at(field), value, format!("{field} {detail}")),
-    };
+    let invalid = |field, value, detail| invalid_field(rule, field, value, detail, options);
     let is_blank = |text: &str| !text.is_empty() && text.trim().is_empty();
     let has_breaks = |text: &str| text.contains(['\n', '\r']);
 
@@ -351,14 +376,5 @@ fn rule_fields(node: &Cursor<'_>, rule: &Rule, options: Options, out: &mut Probl
     }
     if has_breaks(path) {
         out.add(invalid("fieldPath", path, "must not contain line breaks"));
-    }
-    if let Err(error) = resolve_field_path(node.schema(), path) {
-        let mut is_structural = true;
-        node.walk(&mut |inner| is_structural &= obstacle(inner.schema()).is_none());
-        if is_structural {
-            out.add(invalid("fieldPath", path, "must be a valid path")).help(format!(
-                "{error}; a path is made of `.name` and `['key']` steps from the rule's own node, and cannot enter a list"
-            ));
-        }
     }
 }

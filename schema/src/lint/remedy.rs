@@ -3,7 +3,7 @@
 //! All the bounds that matter are raised together as far as they go, so that no list is starved
 //! for another's sake. Then each is dropped if it can be, or else raised alone.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -146,12 +146,10 @@ impl<'p, 'a, 's> Search<'p, 'a, 's> {
         }
         for &knob in &order {
             let Some(value) = self.values[knob] else { continue };
-            let higher =
-                ROUND.into_iter().filter(|&round| round > value && self.knobs[knob].lowers(round));
+            let mut higher = self.knobs[knob].candidates();
+            higher.retain(|&candidate| candidate > value);
             // The last attempt to succeed is the highest, and is the one that stays.
-            _ = higher
-                .collect::<Vec<_>>()
-                .partition_point(|&round| self.attempt(knob, Some(round)));
+            _ = higher.partition_point(|&candidate| self.attempt(knob, Some(candidate)));
         }
     }
 
@@ -252,20 +250,38 @@ impl Knob {
         let needs_identity =
             node.resources_above_meta().any(|depth| !declares_identity(node.ancestor(depth)));
         let current = current.filter(|_| !needs_identity);
-        let bound = Bound {
-            path: node.path(),
-            at: node.field(),
-            keyword,
-            current,
-            suggested: 0,
-            needs_identity,
+        let is_bounded = |member: &Schema| {
+            member.max_items.or(member.max_length).or(member.max_properties).is_some()
         };
+        let caveat = match needs_identity {
+            true => Some(
+                "a bound in a resource's own fields counts only if its schema declares all of \
+                 apiVersion, kind, metadata.name and metadata.generateName",
+            ),
+            false => schema
+                .all_of
+                .iter()
+                .any(is_bounded)
+                .then_some("a bound inside `allOf` does not count"),
+        };
+        let bound =
+            Bound { path: node.path(), at: node.field(), keyword, current, suggested: 0, caveat };
         Some(Self {
             bound,
             floor: floor.unwrap_or_default().max(0).unsigned_abs(),
             unit,
             users: Vec::new(),
         })
+    }
+
+    /// In ascending order. A bound that is already there is lowered no more than two digits need.
+    fn candidates(&self) -> Vec<u64> {
+        if self.bound.current.is_none() {
+            return ROUND.into();
+        }
+        let scaled =
+            (0..17).flat_map(|power| (10..100).map(move |digits| digits * 10_u64.pow(power)));
+        (1..10).chain(scaled).take_while(|&value| self.lowers(value)).collect()
     }
 
     fn lowers(&self, value: u64) -> bool {
@@ -291,13 +307,8 @@ impl fmt::Display for Remedy {
             }
         }
         write!(f, ": the estimate is then {}", grouped(self.cost))?;
-        if self.bounds.iter().any(|bound| bound.needs_identity) {
-            f.write_str(
-                " (a bound in a resource's own fields counts only if its schema declares all of \
-                 apiVersion, kind, metadata.name and metadata.generateName)",
-            )?;
-        }
-        Ok(())
+        let caveats: BTreeSet<_> = self.bounds.iter().filter_map(|bound| bound.caveat).collect();
+        caveats.iter().try_for_each(|caveat| write!(f, " ({caveat})"))
     }
 }
 

@@ -150,8 +150,8 @@ pub struct Bound {
     pub keyword: &'static str,
     pub current: Option<i64>,
     pub suggested: i64,
-    /// It counts only once the resource declares `apiVersion`, `kind` and both of its names.
-    pub needs_identity: bool,
+    /// What else its author must know for it to count.
+    pub caveat: Option<&'static str>,
 }
 
 /// The oldest release that accepts a CRD.

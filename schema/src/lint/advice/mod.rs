@@ -9,6 +9,7 @@ pub(super) mod rules;
 use super::problems::Problems;
 use super::remedy::grouped;
 use super::{Finding, Mark};
+use crate::cel_type::MAX_REQUEST_BYTES;
 use crate::path::Path;
 
 /// The code of advice that is dropped if the server's warnings say the same.
@@ -32,14 +33,22 @@ pub(super) fn unchecked_defaults(problems: Problems) -> impl Iterator<Item = Fin
 
 /// `kubectl apply` keeps a copy of the object in an annotation.
 pub(super) fn too_large_to_apply(bytes: usize) -> Option<Finding> {
-    const ANNOTATIONS: usize = 256 << 10;
-    (bytes > ANNOTATIONS).then(|| {
-        let text = format!(
-            "`kubectl apply` will fail: it copies these {} bytes into an annotation, which holds {}",
-            grouped(bytes as u64),
-            grouped(ANNOTATIONS as u64)
-        );
-        Finding::new("too-large-to-apply", Mark::Value(Path::of(&["metadata", "name"])), text)
-            .with_help("install it with `kubectl apply --server-side`, or shorten its descriptions")
-    })
+    const ANNOTATIONS: u64 = 256 << 10;
+    let (text, help) = match bytes as u64 {
+        ..=ANNOTATIONS => return None,
+        bytes @ ..=MAX_REQUEST_BYTES => (
+            format!(
+                "`kubectl apply` will fail: it copies these {} bytes into an annotation, which holds {}",
+                grouped(bytes),
+                grouped(ANNOTATIONS)
+            ),
+            "install it with `kubectl apply --server-side`, or shorten its descriptions",
+        ),
+        _ => (
+            "the CRD is over 3 MiB, the most that a server reads".to_owned(),
+            "shorten its descriptions",
+        ),
+    };
+    let mark = Mark::Value(Path::of(&["metadata", "name"]));
+    Some(Finding::new("too-large-to-apply", mark, text).with_help(help))
 }

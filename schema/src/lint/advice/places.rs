@@ -39,6 +39,7 @@ pub(super) struct Places<'s> {
     children: HashMap<(PlaceId, Option<String>), PlaceId>,
     meanings: Vec<Meaning>,
     opaque: HashMap<(PlaceId, String), Fact>,
+    requirements: HashMap<PlaceId, Term>,
 }
 
 /// Comparisons of one place with more constants than this are not related to one another.
@@ -66,6 +67,7 @@ impl<'s> Places<'s> {
             children: HashMap::new(),
             meanings: Vec::new(),
             opaque: HashMap::new(),
+            requirements: HashMap::new(),
         }
     }
 
@@ -181,6 +183,9 @@ impl<'s> Places<'s> {
     /// What the schema of an object asks of its fields taken together.
     pub fn requirements(&mut self, object: PlaceId) -> Term {
         let Some(schema) = self[object].schema else { return Term::TRUE };
+        if let Some(known) = self.requirements.get(&object) {
+            return known.clone();
+        }
         let mut terms = vec![self.junctors(object, schema)];
         if let Some(least @ 1..) =
             schema.min_properties.filter(|_| schema.additional_properties.is_none())
@@ -195,7 +200,7 @@ impl<'s> Places<'s> {
                 schema.properties.keys().map(|name| self.has(object, name)),
             ));
         }
-        Term::joined(Joint::All, terms)
+        self.requirements.entry(object).or_insert(Term::joined(Joint::All, terms)).clone()
     }
 
     fn has(&mut self, object: PlaceId, name: &str) -> Term {

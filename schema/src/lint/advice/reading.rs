@@ -12,8 +12,9 @@ use super::logic::{Fact, Joint, Term};
 use super::places::{NEW, PlaceId, Places};
 use crate::cel_type::CelType;
 
-/// A deeper expression is not read.
+/// An expression is not read if it is deeper, or looks at places more often.
 const MAX_DEPTH: usize = 64;
+const MAX_USES: usize = 10_000;
 
 /// What an expression does with the object.
 #[derive(Default)]
@@ -44,17 +45,18 @@ struct Reader<'r, 's> {
     ast: &'r Ast,
     places: &'r mut Places<'s>,
     own: PlaceId,
-    variables: Vec<(&'r str, Known)>,
+    /// Each with the part of `uses` that a computed value came from.
+    variables: Vec<(&'r str, Known, Range<usize>)>,
     /// What must not fail for the innermost condition to have a value.
     needs: Vec<Term>,
     /// The places that the expression has looked at so far.
     uses: Vec<PlaceId>,
     depth: usize,
-    is_too_deep: bool,
+    is_too_involved: bool,
     traits: Traits,
 }
 
-/// The formula of an expression, unless it is too deep. One that is not a condition is true
+/// The formula of an expression, unless it is too involved. One that is not a condition is true
 /// whenever it has a value.
 pub(super) fn read(
     ast: &Ast,
@@ -66,15 +68,15 @@ pub(super) fn read(
         ast,
         places,
         own: own.place?,
-        variables: vec![("self", own), ("oldSelf", old)],
+        variables: vec![("self", own, 0..0), ("oldSelf", old, 0..0)],
         needs: Vec::new(),
         uses: Vec::new(),
         depth: 0,
-        is_too_deep: false,
+        is_too_involved: false,
         traits: Traits::default(),
     };
     let term = reader.condition(&ast.root);
-    (!reader.is_too_deep).then_some((term, reader.traits))
+    (!reader.is_too_involved).then_some((term, reader.traits))
 }
 
 impl<'r> Reader<'r, '_> {
@@ -90,8 +92,8 @@ impl<'r> Reader<'r, '_> {
     }
 
     fn deeper<T>(&mut self, fallback: T, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.is_too_deep |= self.depth == MAX_DEPTH;
-        if self.is_too_deep {
+        self.is_too_involved |= self.depth == MAX_DEPTH;
+        if self.is_too_involved {
             return fallback;
         }
         self.depth += 1;
@@ -229,23 +231,19 @@ impl<'r> Reader<'r, '_> {
             None => (Term::Fact(self.opaque(&fold.range, start)), Known::default()),
         };
         let over_keys = fold.iter_var2.is_none() && is_map(&range);
-        // A loop over a map can find out which keys it has.
-        let has_item = match is_map(&range) {
-            true => {
-                self.note_use(&range);
-                let is_decisive = Term::Fact(self.opaque(&fold.range, start));
-                let names_key = fold.step.walk().filter_map(Expr::as_call).any(|call| {
-                    call.args.iter().any(|arg| arg.as_ident() == Some(&fold.iter_var))
-                        && call.args.iter().any(|arg| arg.as_str().is_some())
-                });
-                if names_key { is_decisive } else { has_item }
-            }
-            false => has_item,
-        };
+        // A loop over a map can find out which keys it has: its variable depends on the whole.
+        if is_map(&range) {
+            self.note_use(&range);
+        }
         let item = if over_keys { Known::default() } else { element };
         let outer = self.variables.len();
-        self.variables.push((&fold.iter_var, Known::default()));
-        self.variables.push((fold.iter_var2.as_ref().unwrap_or(&fold.iter_var), item.clone()));
+        let sources = start..self.uses.len();
+        self.variables.push((&fold.iter_var, Known::default(), sources.clone()));
+        self.variables.push((
+            fold.iter_var2.as_ref().unwrap_or(&fold.iter_var),
+            item.clone(),
+            sources,
+        ));
         let result = read(self, has_item, item);
         self.variables.truncate(outer);
         result
@@ -280,8 +278,14 @@ impl<'r> Reader<'r, '_> {
             }
             match &expr.kind {
                 ExprKind::Ident(name) => {
-                    let variable = this.variables.iter().rev().find(|(known, _)| known == name);
-                    variable.map(|(_, known)| known.clone()).unwrap_or_default()
+                    let variable = this.variables.iter().rev().find(|(known, ..)| known == name);
+                    let (_, known, sources) = variable.cloned().unwrap_or_default();
+                    if known.place.is_none() {
+                        let distinct = BTreeSet::from_iter(this.uses[sources].iter().copied());
+                        this.uses.extend(distinct);
+                        this.is_too_involved |= this.uses.len() > MAX_USES;
+                    }
+                    known
                 }
                 ExprKind::Select(select) => {
                     let operand = this.value(&select.operand);
@@ -390,8 +394,9 @@ impl<'r> Reader<'r, '_> {
     fn transformation(&mut self, fold: &'r Comprehension) -> Known {
         if fold.form == Form::Bind {
             // The bound value is computed only if it is used.
+            let start = self.uses.len();
             let bound = self.needs_of(&fold.accu_init).1;
-            self.variables.push((&fold.accu_var, bound));
+            self.variables.push((&fold.accu_var, bound, start..self.uses.len()));
             let result = self.value(&fold.result);
             self.variables.pop();
             return result;

@@ -18,6 +18,9 @@ use crate::rules::CompiledRule;
 /// The terms that may be evaluated for each byte of a rule. What is not settled by then is not said.
 const FUEL_PER_BYTE: usize = 500;
 
+/// The most rules that are heard about one field.
+const MAX_CONSTRAINTS: usize = 256;
+
 /// An expression as a formula.
 struct Formula<'a> {
     rule: &'a Rule,
@@ -184,8 +187,13 @@ impl<'a> Analysis<'a, '_> {
 
     /// What the schema and the rules ask of an object with regard to `field`.
     fn constraints_on(&mut self, field: PlaceId, is_update: bool) -> Vec<Term> {
-        let naming =
-            self.naming.get(&field).into_iter().flatten().map(|&index| &self.constraints[index]);
+        let naming = self
+            .naming
+            .get(&field)
+            .into_iter()
+            .flatten()
+            .take(MAX_CONSTRAINTS)
+            .map(|&index| &self.constraints[index]);
         let mut terms: Vec<_> = naming
             .filter(|(_, compares)| is_update || !compares)
             .map(|(term, _)| term.clone())
