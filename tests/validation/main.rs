@@ -1,4 +1,5 @@
 //! The validation API, as a program that embeds kcel uses it.
+#![cfg(test)]
 
 mod authoring;
 

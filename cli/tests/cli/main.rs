@@ -1,3 +1,5 @@
+#![cfg(test)]
+
 mod bad_input;
 mod docs;
 mod eval;

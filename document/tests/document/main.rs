@@ -1,3 +1,5 @@
+#![cfg(test)]
+
 mod json;
 mod kubectl;
 mod locate;
