@@ -3,6 +3,7 @@
 mod decode;
 mod error;
 mod header;
+mod known_keys;
 mod number;
 mod reader;
 mod shaped;
@@ -12,6 +13,7 @@ mod write;
 pub use decode::{decode, parse, parse_serde};
 pub use error::{Malformed, SyntaxError};
 pub use header::Header;
+pub use known_keys::KnownKeys;
 pub use number::Number;
 pub use reader::{Kind, Reader};
 pub use shaped::decode_shaped;

@@ -2,6 +2,9 @@
 //!
 //! Pruning and defaulting ride along, and so do the OpenAPI checks, which here only raise a flag:
 //! [`crate::check`] works out the errors when it is up.
+//!
+//! Inlining is forced only in optimised builds. Elsewhere it makes frames so large that the
+//! deepest document overflows a small stack.
 
 mod findings;
 pub(crate) mod metadata;
@@ -206,16 +209,19 @@ impl<'a> Decoder<'a> {
         Ok(self.judged_object(node, object))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn judged_object(&mut self, node: &'a Node, object: Value<'a>) -> Value<'a> {
         self.judged(node, object, |_| {
-            node.required.iter().all(|required| required.is_in(node, object))
+            let slots = object.as_object().map_or(&[][..], |object| object.slots);
+            node.required
+                .iter()
+                .all(|required| required.slot.and_then(|slot| slots.get(slot)?.present()).is_some())
                 && (node.property_count.is_free()
                     || object.as_map().is_some_and(|map| node.property_count.holds(map.len())))
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn members(&mut self, node: &'a Node) -> Decode<Value<'a>> {
         match &node.layout {
             Some(layout) => self.properties(node, layout),
@@ -223,23 +229,25 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn properties(&mut self, node: &'a Node, layout: &'a Layout) -> Decode<Value<'a>> {
         let mut object = ObjectBuilder::new(self.arena, layout);
         let mut extras = None;
         let mut more = self.reader.begin_object()?;
         while more {
-            let name = self.reader.key(self.arena)?;
-            match layout.slot(name) {
-                Some(slot) => {
-                    let mark = self.findings.mark();
-                    let value = self.field(&node.fields[slot])?;
-                    if !std::mem::replace(&mut object.slots()[slot], value).is_absent() {
-                        self.findings.add(Finding::Repeated);
-                    }
-                    self.findings.locate(mark, Step::Field(name));
+            let slot = match self.reader.known_key(&node.keys) {
+                Some(slot) => Some(slot),
+                None => self.other_key(node, &mut extras)?,
+            };
+            if let Some(slot) = slot {
+                let mark = self.findings.mark();
+                let value = self.field(&node.fields[slot])?;
+                if !std::mem::replace(&mut object.slots()[slot], value).is_absent() {
+                    self.findings.add(Finding::Repeated);
                 }
-                None => self.extra(node, name, &mut extras)?,
+                if self.findings.mark() != mark {
+                    self.findings.locate(mark, Step::Field(node.name_of(slot)));
+                }
             }
             more = self.reader.more_members()?;
         }
@@ -259,14 +267,19 @@ impl<'a> Decoder<'a> {
         Ok(object.finish())
     }
 
+    /// Reads a name that was not recognised at a glance. If it has no slot, its value is read too.
     #[inline(never)]
-    fn extra(
+    fn other_key(
         &mut self,
         node: &'a Node,
-        name: &'a str,
         extras: &mut Option<MapBuilder<'a>>,
-    ) -> Decode<()> {
-        self.entry(node, name, extras.get_or_insert_with(|| MapBuilder::new(self.arena)))
+    ) -> Decode<Option<usize>> {
+        let name = self.reader.key(self.arena)?;
+        let slot = node.slot(name);
+        if slot.is_none() {
+            self.entry(node, name, extras.get_or_insert_with(|| MapBuilder::new(self.arena)))?;
+        }
+        Ok(slot)
     }
 
     #[inline(never)]

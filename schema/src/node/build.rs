@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock};
 
+use kcel_document::json::KnownKeys;
 use kcel_libs::re2::Pattern;
 use kcel_libs::strfmt;
 use kcel_value::{Arena, Constant, Kind, Layout, LayoutKind, ListKind, Release};
@@ -203,6 +204,7 @@ impl<'s> Builder<'s> {
             field.is_root_metadata = role == Role::Metadata && !schema.embedded_resource;
             push(&mut fields, field);
         }
+        node.keys = KnownKeys::new(properties.keys().copied());
         node.fields = fields.into();
         node.defaulted =
             (0..node.fields.len()).filter(|&slot| node.fields[slot].default.is_some()).collect();
@@ -299,6 +301,7 @@ fn kinds(schema: &Schema, expected: Expected, conversion: Conversion) -> (Kinds,
         Expected::Nothing => (&[], &[]),
     };
     let unusual = has_junctors(schema)
+        || schema.required.iter().any(|name| !schema.properties.contains_key(name))
         || schema.truncated
         || schema.embedded_resource
         || schema.unique_items

@@ -5,6 +5,7 @@ mod scalar;
 
 use std::sync::{Arc, LazyLock};
 
+use kcel_document::json::KnownKeys;
 use kcel_value::{Constant, Kind, Layout, ListKind, Value};
 
 use crate::decode::Flags;
@@ -151,6 +152,8 @@ pub(crate) struct Node {
 
     /// For an object with properties; other objects are decoded as maps.
     pub layout: Option<Arc<Layout>>,
+    /// The layout's names again, in the form that the decoder finds fastest.
+    pub keys: KnownKeys,
     /// The properties, by slot.
     pub fields: Box<[Node]>,
     /// The slots that have a default.
@@ -208,6 +211,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn slot(&self, name: &str) -> Option<usize> {
         self.layout.as_ref()?.slot(name)
     }
