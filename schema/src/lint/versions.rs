@@ -89,7 +89,8 @@ impl<'a> Versions<'a> {
             deprecation(version, out);
         }
         self.check_together(out);
-        let checks: [(_, fn(&Part<'_>, &mut Problems)); 2] =
+        type Check = fn(&Part<'_>, &mut Problems);
+        let checks: [(_, Check); 2] =
             [("subresources", subresources), ("additionalPrinterColumns", columns)];
         for (field, check) in checks {
             for version in self.having_own(field) {
