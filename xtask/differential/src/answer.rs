@@ -36,13 +36,16 @@ impl Answer {
         }
     }
 
-    /// What Go does and kcel does not copy: `has((c ? a : b).?x.y)` takes the meter below zero, and
-    /// a wrongly typed index is named by the Go type that happens to hold it.
+    /// What Go does and kcel does not copy; docs/development.md lists these.
     fn is_accident(&self) -> bool {
-        let index =
-            self.error.as_ref().and_then(|text| text.strip_prefix("invalid qualifier type: "));
-        self.cost == Some(u64::MAX)
-            || index.is_some_and(|held| held == "<nil>" || held.ends_with("interface {}"))
+        let error = self.error.as_deref().unwrap_or_default();
+        let index_type = error.strip_prefix("invalid qualifier type: ").unwrap_or_default();
+        let shows_an_address = error.contains(" 0x") && error.ends_with('}');
+        let meter_underflowed = self.cost == Some(u64::MAX);
+        meter_underflowed
+            || shows_an_address
+            || index_type == "<nil>"
+            || index_type.ends_with("interface {}")
     }
 
     /// Each part by name, the most telling first. As text, `1` is not `1.0` nor `0.0` `-0.0`.
