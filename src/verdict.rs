@@ -32,8 +32,6 @@ pub struct Verdict {
     pub(crate) is_skipped: bool,
     pub(crate) is_interrupted: bool,
     pub(crate) audit_annotations: Vec<(String, String)>,
-    /// The objects for the policies, until they have run.
-    pub(crate) admitted: Option<Box<kcel_schema::Admitted>>,
 }
 
 impl Verdict {

@@ -99,9 +99,11 @@ pub struct Attributes<'a> {
     pub name: &'a str,
     /// Empty outside namespaces; for a Namespace, its name.
     pub namespace: &'a str,
-    /// JSON, already pruned and defaulted.
+    /// JSON.
     pub object: Option<&'a str>,
     pub old: Option<&'a str>,
+    /// The same two, if a schema has decoded, pruned and defaulted them. Policies then see these.
+    pub decoded: [Option<Value<'a>>; 2],
     pub user: User<'a>,
     pub dry_run: bool,
     /// The JSON of `request.options`, in place of the operation's plain ones.

@@ -279,39 +279,38 @@ impl<'a> Dispatch<'a, '_> {
         Ok(inputs)
     }
 
-    fn text(&self, input: Input) -> Option<&'a str> {
-        if input == Input::Object { self.request.object } else { self.request.old }
-    }
-
+    /// `object` or `oldObject`.
     fn object(&mut self, input: Input) -> Value<'a> {
-        let object = self.objects[input as usize]
-            .unwrap_or_else(|| self.text(input).map_or(Value::NULL, |text| self.decode(text)));
-        *self.objects[input as usize].insert(object)
+        let (request, shape, arena) = (self.request, &self.policies.shape, self.cx.arena());
+        *self.objects[input as usize].get_or_insert_with(|| {
+            match (request.decoded[input as usize], [request.object, request.old][input as usize]) {
+                (Some(decoded), _) => shape.apply(decoded, arena),
+                (None, Some(text)) => json::decode_shaped(&mut Reader::new(text), shape, arena)
+                    .unwrap_or(Value::invalid("the object is not valid JSON")),
+                (None, None) => Value::NULL,
+            }
+        })
     }
 
     /// An object in the version of `kind`. Without a webhook, a CRD's conversion only renames.
     fn object_as(&mut self, input: Input, kind: Qualified<'_>) -> Result<Value<'a>, &'static str> {
-        const UNCONVERTIBLE: &str =
-            "failed to convert object version: only the API server can convert this kind";
-        let request = self.request;
+        let (request, object, arena) = (self.request, self.object(input), self.cx.arena());
         let own = request.converted.map_or(request.kind, |(kind, _)| kind);
-        let Some(text) = self.text(input).filter(|_| own != kind) else {
-            return Ok(self.object(input));
-        };
-        let renames = request
+        let Some(fields) = object.as_map().filter(|_| own != kind) else { return Ok(object) };
+        if request
             .definition
-            .is_some_and(|one| one.decoding == Decoding::Custom && !one.conversion_webhook);
-        let mut object = json::parse_serde(text).ok().filter(|_| renames).ok_or(UNCONVERTIBLE)?;
-        *object.get_mut("apiVersion").ok_or(UNCONVERTIBLE)? = kind.api_version().into();
-        Ok(self.decode(self.cx.arena().str(&object.to_string())))
-    }
-
-    fn decode(&self, text: &'a str) -> Value<'a> {
-        // An explanation shows an element whole, so that it can be told from the others.
-        let shape =
-            if self.request.wants.traces { const { &Shape::Whole } } else { &self.policies.shape };
-        json::decode_shaped(&mut Reader::new(text), shape, self.cx.arena())
-            .unwrap_or(Value::invalid("the object is not valid JSON"))
+            .is_none_or(|one| one.decoding != Decoding::Custom || one.conversion_webhook)
+        {
+            return Err(
+                "failed to convert object version: only the API server can convert this kind",
+            );
+        }
+        let api_version = arena.string(&kind.api_version());
+        let renamed = fields.iter().map(|(key, value)| match key.as_str() {
+            Some("apiVersion") => (key, api_version),
+            _ => (key, value),
+        });
+        Ok(self.policies.shape.apply(arena.map(renamed), arena))
     }
 
     fn apply(

@@ -1,5 +1,6 @@
 //! A request, and the answer to it.
 
+use kcel_value::Value;
 use serde_json::Value as Json;
 
 use crate::cause::{Cause, Reason, RuleSite};
@@ -32,7 +33,7 @@ pub struct Request<'a> {
     pub convert: bool,
     /// Fill in [`Verdict::stored`].
     pub want_stored: bool,
-    /// Fill in [`Verdict::admitted`].
+    /// Have [`Validator::validate_in`](crate::Validator::validate_in) give what admission sees.
     pub want_admitted: bool,
     /// Fill in [`Verdict::runs`].
     pub want_runs: bool,
@@ -108,11 +109,11 @@ pub struct RuleRun {
     pub cost: u64,
 }
 
-/// What validating admission sees, as JSON text: pruned, defaulted and in its namespace.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Admitted {
-    pub object: String,
-    pub old: Option<String>,
+/// What validating admission sees: pruned, defaulted and in its namespace.
+#[derive(Clone, Copy, Debug)]
+pub struct Admitted<'a> {
+    pub object: Value<'a>,
+    pub old: Option<Value<'a>>,
 }
 
 /// The HTTP code and reason of a refusal.
@@ -133,8 +134,6 @@ pub struct Verdict {
     pub cost: u64,
     /// The server's reply to an allowed write, without the metadata that it generates.
     pub stored: Option<Json>,
-    /// Present only for an allowed write, as admission comes after validation.
-    pub admitted: Option<Admitted>,
     pub runs: Vec<RuleRun>,
     /// Whether [`Request::interrupt`] cut the rules short.
     pub interrupted: bool,

@@ -20,7 +20,7 @@ pub(crate) use self::policies::is_for_policies;
 pub use self::review::{Review, ReviewError, ReviewOptions};
 pub use self::rules::{Rule, RuleOutcome, RuleRun};
 pub use self::scope::{Scope, ScopeError};
-use kcel_value::Release;
+use kcel_value::{Arena, Release};
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
@@ -81,8 +81,15 @@ pub struct Validator {
 /// The memory that validation works in. Reused, it lets a valid object pass with no allocation.
 #[derive(Default)]
 pub struct Scratch {
-    schema: kcel_schema::Scratch,
-    admission: kcel_value::Arena,
+    arena: Arena,
+}
+
+/// What admission asks of the schema, and gets from it.
+#[derive(Default)]
+struct Admission<'a> {
+    interrupt: Option<&'a dyn Fn() -> bool>,
+    wants_objects: bool,
+    objects: Option<kcel_schema::Admitted<'a>>,
 }
 
 impl Scratch {
@@ -124,21 +131,22 @@ impl Validator {
             Ok(header) => header,
             Err(message) => return self.bad_request(message),
         };
+        scratch.arena.reset();
         if !self.policies.is_empty() {
-            return self.admit(scratch, &header, json, request);
+            return self.admit(&scratch.arena, &header, json, request);
         }
-        self.check(&mut scratch.schema, &header, json, request, kcel_schema::Request::default())
+        self.check(&scratch.arena, &header, json, request, &mut Admission::default())
     }
 
-    /// All that comes before the policies. `wants` is what admission needs of the schema.
+    /// All that comes before the policies.
     #[inline]
-    fn check(
-        &self,
-        scratch: &mut kcel_schema::Scratch,
+    fn check<'a>(
+        &'a self,
+        arena: &'a Arena,
         header: &Header<'_>,
-        json: &str,
-        request: &Request<'_>,
-        wants: kcel_schema::Request<'_>,
+        json: &'a str,
+        request: &Request<'a>,
+        admission: &mut Admission<'a>,
     ) -> Verdict {
         if request.operation != Operation::Delete
             && let Some(lint) = self.lint_rules(header, json, request.unknown_fields)
@@ -173,9 +181,12 @@ impl Validator {
             want_stored: request.keep_stored,
             want_runs: request.record_runs,
             want_traces: request.explain,
-            ..wants
+            want_admitted: admission.wants_objects,
+            interrupt: admission.interrupt,
         };
-        self.translate(schema.validate(scratch, json, &write), Some(schema))
+        let verdict;
+        (verdict, admission.objects) = schema.validate_in(arena, json, &write);
+        self.translate(verdict, Some(schema))
     }
 
     /// The rules that do not compile, of the kinds that have been compiled so far. Only a

@@ -6,8 +6,9 @@ use kcel_admission::review::{Denial, Response, Review as Asked};
 use kcel_admission::{Attributes, Operation, Qualified};
 use kcel_document::json::Header;
 use kcel_schema::{Decoding, Definition};
+use kcel_value::Arena;
 
-use super::{Scratch, Validator, is_crd, is_for_policies};
+use super::{Admission, Scratch, Validator, is_crd, is_for_policies};
 use crate::diagnostic::Severity;
 use crate::request::{Request, Strictness};
 use crate::verdict::{Note, Status, Verdict};
@@ -209,8 +210,8 @@ impl Validator {
         body: &[u8],
         options: &ReviewOptions<'_>,
     ) -> Result<Review, ReviewError> {
-        scratch.admission.reset();
-        let arena = &scratch.admission;
+        scratch.arena.reset();
+        let arena = &scratch.arena;
         let Asked { uid, kind, attributes } = Asked::read(body, arena).map_err(ReviewError)?;
         let definition = self.catalogue.definition(kind.group, kind.name);
         let mut attributes = Attributes {
@@ -223,24 +224,19 @@ impl Validator {
         let has_policies =
             self.policies.may_match(attributes.resource.group, attributes.resource.name);
         // The server has filled in a built-in object better than its schema can.
-        let want_admitted =
-            has_policies && definition.is_some_and(|one| one.decoding == Decoding::Custom);
-        let wants = kcel_schema::Request {
-            want_admitted,
+        let is_custom = definition.is_some_and(|one| one.decoding == Decoding::Custom);
+        let mut admission = Admission {
             interrupt: options.interrupt,
-            ..Default::default()
+            wants_objects: has_policies && is_custom,
+            objects: None,
         };
-        let mut verdict =
-            self.check_reviewed(&mut scratch.schema, kind, &attributes, options, wants);
+        let mut verdict = self.check_reviewed(arena, kind, &attributes, options, &mut admission);
+        attributes.decoded =
+            admission.objects.map_or([None; 2], |both| [Some(both.object), both.old]);
 
         let is_unknown = verdict.is_skipped
             || definition.is_none() && verdict.status.is_some_and(|one| one.code == 404);
-        let admitted = verdict.admitted.take();
         if has_policies && (verdict.is_allowed() || is_unknown) {
-            if let Some(admitted) = &admitted {
-                (attributes.object, attributes.old) =
-                    (Some(admitted.object.as_str()), admitted.old.as_deref());
-            }
             let outcome = self.policies.judge(&attributes, arena);
             if is_unknown && outcome.matched {
                 verdict = Verdict::default();
@@ -251,13 +247,13 @@ impl Validator {
     }
 
     /// The schema's part of a review.
-    fn check_reviewed(
-        &self,
-        scratch: &mut kcel_schema::Scratch,
+    fn check_reviewed<'a>(
+        &'a self,
+        arena: &'a Arena,
         kind: Qualified<'_>,
-        asked: &Attributes<'_>,
+        asked: &Attributes<'a>,
         options: &ReviewOptions<'_>,
-        wants: kcel_schema::Request<'_>,
+        admission: &mut Admission<'a>,
     ) -> Verdict {
         let request = Request::new()
             .namespace(asked.namespace)
@@ -283,7 +279,7 @@ impl Validator {
         if !is_own_kind(kind, asked) || is_crd(&header) || is_for_policies(&header) {
             return Verdict::default();
         }
-        self.check(scratch, &header, object, &request, wants)
+        self.check(arena, &header, object, &request, admission)
     }
 
     /// The definition behind a subresource whose objects are of another kind.

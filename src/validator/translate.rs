@@ -40,7 +40,6 @@ impl Validator {
             cost: verdict.cost,
             runs: verdict.runs.iter().filter_map(|run| self.schema_run(run, judge?)).collect(),
             is_interrupted: verdict.interrupted,
-            admitted: verdict.admitted.map(Box::new),
             ..Verdict::default()
         }
     }

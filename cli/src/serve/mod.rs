@@ -137,7 +137,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     });
     reload::watch(Arc::clone(&shared)).map_err(|error| cannot("start", error))?;
 
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .max_blocking_threads(workers)
+        .enable_all()
+        .build();
     let runtime = runtime.map_err(|error| cannot("start", error))?;
     let outcome = runtime.block_on(serve(arguments, &shared));
     // What is still being evaluated has no client left to answer.

@@ -18,7 +18,7 @@ use crate::model::Schema;
 use crate::node::{Builder, Node};
 use crate::path::{Path, Trail};
 use crate::rules::{self, Attached, Problem, RuleInfo, Run, Settings};
-use crate::verdict::{Note, Request, Verdict};
+use crate::verdict::{Admitted, Note, Request, Verdict};
 pub use inspect::{Bound, Typed};
 pub use prepare::Decoded;
 
@@ -96,7 +96,18 @@ impl Validator {
     /// The server's answer to a write whose body is `json`.
     pub fn validate(&self, scratch: &mut Scratch, json: &str, request: &Request<'_>) -> Verdict {
         scratch.arena.reset();
-        let (arena, mut verdict) = (&scratch.arena, Verdict::default());
+        self.validate_in(&scratch.arena, json, request).0
+    }
+
+    /// As [`Validator::validate`]. Only an allowed write goes on to admission.
+    #[inline]
+    pub fn validate_in<'a>(
+        &'a self,
+        arena: &'a Arena,
+        json: &'a str,
+        request: &Request<'a>,
+    ) -> (Verdict, Option<Admitted<'a>>) {
+        let (mut verdict, mut admitted) = (Verdict::default(), None);
         if let Some(text) = &self.deprecation {
             verdict.warnings.push(Note::new(Path::of(&["apiVersion"]), text));
         }
@@ -107,12 +118,17 @@ impl Validator {
             ));
         }
         match self.prepare(arena, json, request, &mut verdict) {
-            Ok(write) => self.judge(&write, request, arena, &mut verdict),
+            Ok(write) => {
+                self.judge(&write, request, arena, &mut verdict);
+                if request.want_admitted && verdict.is_allowed() {
+                    admitted = Some(self.admitted(&write, arena));
+                }
+            }
             Err(cause) => verdict.causes = vec![*cause],
         }
         verdict.causes.iter_mut().for_each(|cause| cause.reword(self.release));
         verdict.trim_warnings();
-        verdict
+        (verdict, admitted)
     }
 
     /// Prunes and defaults a new object, for [`Validator::run_rules`].
@@ -199,7 +215,6 @@ impl Validator {
             if !write.to_status {
                 metadata::finalizer_warnings(meta, old_meta, self.release, &mut verdict.warnings);
             }
-            verdict.admitted = request.want_admitted.then(|| self.admitted(write, arena));
             verdict.stored = request.want_stored.then(|| self.stored(write, arena));
         }
     }

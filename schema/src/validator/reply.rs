@@ -10,18 +10,22 @@ use crate::decode::{Decoder, Mode};
 use crate::edit::with_field;
 use crate::node::{Builder, Node};
 use crate::verdict::Admitted;
-use crate::wording::{marshal, to_json, to_text};
+use crate::wording::{marshal, to_json};
 
 /// The metadata that differs from one server's reply to the next.
 const GENERATED: [&str; 5] =
     ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"];
 
 impl Validator {
-    pub(super) fn admitted<'a>(&self, write: &Decoded<'a>, arena: &'a Arena) -> Admitted {
-        let text = |object: Value<'a>, generation| {
+    pub(super) fn admitted<'a>(&self, write: &Decoded<'a>, arena: &'a Arena) -> Admitted<'a> {
+        let at = |object: Value<'a>, generation| {
+            // A built-in kind with no spec, such as a ConfigMap, counts no generations.
+            if self.is_native() && object.field("spec").is_none() {
+                return object;
+            }
             let metadata = object.field("metadata").unwrap_or(Value::ABSENT);
             let metadata = with_field(metadata, "generation", Value::int(generation), arena);
-            to_text(with_field(object, "metadata", metadata, arena))
+            with_field(object, "metadata", metadata, arena)
         };
         let generation = write.meta().get(slot::GENERATION).as_int().unwrap_or(1);
         let Some(old) = write.old else {
@@ -31,13 +35,13 @@ impl Validator {
             } else {
                 write.object
             };
-            return Admitted { object: text(object, generation), old: None };
+            return Admitted { object: at(object, generation), old: None };
         };
         let content = |object| with_field(object, "metadata", Value::ABSENT, arena);
         let changed = !write.to_status && !identical(content(write.object), content(old));
         Admitted {
-            object: text(write.object, generation.saturating_add(changed.into())),
-            old: Some(text(old, generation)),
+            object: at(write.object, generation.saturating_add(changed.into())),
+            old: Some(at(old, generation)),
         }
     }
 

@@ -67,12 +67,14 @@ fn a_name_is_generated_and_a_namespace_filled_in() {
 fn admission_sees_defaults_and_the_next_generation() {
     let kind =
         stock("{type: object, properties: {a: {type: number}, b: {type: integer, default: 1}}}");
-    let request = Request { old: Some(&thing("{}")), want_admitted: true, ..Request::default() };
-    let admitted = send(&kind, &thing(r#"{"a":2.0}"#), request).admitted.unwrap();
-    assert!(admitted.object.ends_with(
+    let (new, old, arena) = (thing(r#"{"a":2.0}"#), thing("{}"), kcel_value::Arena::new());
+    let request = Request { old: Some(&old), want_admitted: true, ..Request::default() };
+    let admitted = kind.validate_in(&arena, &new, &request).1.unwrap();
+    let text = |object| serde_json::to_string(&kcel_value::Json::new(object)).unwrap();
+    assert!(text(admitted.object).ends_with(
         r#""metadata":{"generation":2,"name":"a","namespace":"default"},"spec":{"a":2.0,"b":1}}"#
     ));
-    assert!(admitted.old.unwrap().ends_with(r#""spec":{"b":1}}"#));
+    assert!(text(admitted.old.unwrap()).ends_with(r#""spec":{"b":1}}"#));
 }
 
 fn two_versions(conversion: &str) -> Catalogue {

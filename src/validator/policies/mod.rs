@@ -6,12 +6,13 @@ mod load;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use kcel_admission::{Attributes, Finding, Outcome, Qualified, User, Wants};
+use kcel_admission::{Attributes, Finding, Operation as Verb, Outcome, Qualified, User, Wants};
 use kcel_document::json::Header;
 use kcel_schema::{Admitted, Note as SchemaNote, Path};
+use kcel_value::{Arena, Value};
 
 pub(crate) use self::load::is_for_policies;
-use super::{Scratch, Validator, is_crd};
+use super::{Admission, Validator, is_crd};
 use crate::diagnostic::Severity;
 use crate::expression::Explanation;
 use crate::request::{Operation, Request};
@@ -22,7 +23,7 @@ impl Validator {
     /// Judges a request by its schema, and then by the policies.
     pub(super) fn admit(
         &self,
-        scratch: &mut Scratch,
+        arena: &Arena,
         header: &Header<'_>,
         json: &str,
         request: &Request<'_>,
@@ -33,41 +34,43 @@ impl Validator {
             Some(known) => Cow::from(&known.plural),
             None => guess_plural(kind.name).into(),
         };
-        let want_admitted = self.policies.may_match(kind.group, &plural);
-        let wants = kcel_schema::Request { want_admitted, ..kcel_schema::Request::default() };
-        let mut verdict = self.check(&mut scratch.schema, header, json, request, wants);
+        let wants_objects = self.policies.may_match(kind.group, &plural);
+        let mut admission = Admission { wants_objects, ..Admission::default() };
+        let mut verdict = self.check(arena, header, json, request, &mut admission);
         let is_unknown = definition.is_none() && !is_crd(header);
-        if !want_admitted || !verdict.is_allowed() && !is_unknown {
+        if !wants_objects || !verdict.is_allowed() && !is_unknown {
             return verdict;
         }
 
-        scratch.admission.reset();
-        let admitted = match self.admitted(scratch, header, json, request, &mut verdict) {
+        let admitted =
+            admission.objects.map_or_else(|| self.unchecked(arena, header, json, request), Ok);
+        let Admitted { object: given, old } = match admitted {
             Ok(admitted) => admitted,
             Err(cause) => return self.refuse(*cause),
         };
-        let given = admitted.as_ref().map_or(json, |admitted| &admitted.object);
-        let old = admitted.as_ref().map_or(request.old, |admitted| admitted.old.as_deref());
-        let (operation, object, old) = match request.operation {
-            Operation::Delete => (kcel_admission::Operation::Delete, None, Some(given)),
-            Operation::Update => (kcel_admission::Operation::Update, Some(given), old),
-            Operation::Create => (kcel_admission::Operation::Create, Some(given), None),
+        let (operation, [object, old_text], decoded) = match request.operation {
+            Operation::Delete => (Verb::Delete, [None, Some(json)], [None, Some(given)]),
+            Operation::Update => (Verb::Update, [Some(json), request.old], [Some(given), old]),
+            Operation::Create => (Verb::Create, [Some(json), None], [Some(given), None]),
         };
-        let header = match Header::of_object(given) {
-            Ok(header) => header,
-            Err(error) => return self.bad_request(format!("invalid JSON: {error}")),
+        let text = |path: &[&str]| {
+            let found = path.iter().try_fold(given, |value, field| value.field(field));
+            found.and_then(Value::as_str).unwrap_or_default()
         };
-        let kind = Qualified::new(&header.api_version, &header.kind);
+        // `--against-version` changes the version.
+        let kind = Qualified::new(text(&["apiVersion"]), kind.name);
+        let name = text(&["metadata", "name"]);
         let is_namespace = kind.group.is_empty() && kind.name == "Namespace";
         let attributes = Attributes {
             operation,
             kind,
             resource: Qualified { name: &plural, ..kind },
             subresource: request.subresource,
-            name: &header.name,
-            namespace: if is_namespace { &header.name } else { &header.namespace },
+            name,
+            namespace: if is_namespace { name } else { text(&["metadata", "namespace"]) },
             object,
-            old,
+            old: old_text,
+            decoded,
             user: request
                 .user
                 .map_or(User::Administrator, |(name, groups)| User::Named(name, groups)),
@@ -75,7 +78,7 @@ impl Validator {
             wants: Wants { runs: request.record_runs, traces: request.explain },
             ..Attributes::default()
         };
-        let outcome = self.policies.judge(&attributes, &scratch.admission);
+        let outcome = self.policies.judge(&attributes, arena);
         if is_unknown && outcome.matched {
             verdict = Verdict::default();
         }
@@ -83,32 +86,29 @@ impl Validator {
         verdict
     }
 
-    /// The objects as the server would show them to a policy; `None` for a kind with no schema.
-    fn admitted(
+    /// The objects of a request that no schema has read: a delete, or a write of an unknown kind.
+    fn unchecked<'a>(
         &self,
-        scratch: &mut Scratch,
+        arena: &'a Arena,
         header: &Header<'_>,
-        json: &str,
-        request: &Request<'_>,
-        verdict: &mut Verdict,
-    ) -> Result<Option<Box<Admitted>>, Box<kcel_schema::Cause>> {
+        mut json: &'a str,
+        request: &Request<'a>,
+    ) -> Result<Admitted<'a>, Box<kcel_schema::Cause>> {
         if request.operation == Operation::Delete
             && let Ok((schema, _)) = self.find(header, request)
         {
-            let object = schema.as_stored(&mut scratch.schema, json, request.namespace)?;
-            return Ok(Some(Box::new(Admitted { object, old: None })));
+            json =
+                arena.str(&schema.as_stored(&mut Default::default(), json, request.namespace)?);
         }
-        // Nothing else has read all of an object that has no schema.
-        if verdict.admitted.is_none()
-            && let Err(error) = kcel_document::json::parse(json, &scratch.admission)
-        {
-            return Err(kcel_schema::Cause::bad_request(
-                Path::root(),
-                format!("invalid JSON: {error}"),
-            )
-            .into());
-        }
-        Ok(verdict.admitted.take())
+        let parse = |text| {
+            kcel_document::json::parse(text, arena).map_err(|error| {
+                Box::new(kcel_schema::Cause::bad_request(
+                    Path::root(),
+                    format!("invalid JSON: {error}"),
+                ))
+            })
+        };
+        Ok(Admitted { object: parse(json)?, old: request.old.map(parse).transpose()? })
     }
 
     /// `unknowns` is how to tell of what only the cluster could have decided.
