@@ -207,7 +207,8 @@ fn total_too_high(
     let mut finding = Finding::new("", Mark::Key(root.clone()), text);
     costs.sort_by_key(|cost| Reverse(cost.total));
     for cost in costs.iter().take(4).filter(|cost| cost.total >= SchemaCost::LIMIT / 100) {
-        let detail = "contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema";
+        let detail = "contributed to estimated rule cost total exceeding cost limit for \
+            entire OpenAPIv3 schema";
         out.add(Problem::untold(Cause::forbidden(cost.path.clone(), detail)));
         finding.marks.push(Mark::Value(cost.path.clone()));
         finding.notes.push(format!(

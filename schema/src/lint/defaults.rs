@@ -74,7 +74,10 @@ fn explained(cause: Cause) -> Problem {
     let lacks_field = cause.reason == Reason::Required || cause.detail.starts_with("no such key");
     let mut problem = Problem::from(cause);
     if lacks_field {
-        problem.help("a default is checked before the defaults of its own fields are applied: repeat them in it");
+        problem.help(
+            "a default is checked before the defaults of its own fields are applied: \
+            repeat them in it",
+        );
     }
     problem
 }

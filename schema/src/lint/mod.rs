@@ -142,7 +142,8 @@ impl Linter {
                 )));
             }
             self.now.add(invalid(
-                "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead",
+                "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in \
+                 spec.versions[*].schema instead",
             ));
         }
     }

@@ -29,7 +29,11 @@ pub(super) fn unserved(decoded: &Decoded) -> Option<Problem> {
     )
     .with_help(format!("use {API_VERSION}"));
     if version == "apiextensions.k8s.io/v1beta1" {
-        finding.notes.push("v1beta1 was removed in Kubernetes 1.22; in v1 each of `spec.versions` has its own `schema`".into());
+        finding.notes.push(
+            "v1beta1 was removed in Kubernetes 1.22; in v1 each of \
+            `spec.versions` has its own `schema`"
+                .into(),
+        );
     }
     Some(Problem::told(
         Cause::new(Reason::NoSuchResource, path, Shown::Nothing, detail).with_field(""),

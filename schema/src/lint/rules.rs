@@ -158,7 +158,8 @@ impl<'s> Site<'s> {
                 list.field()
             );
             let finding = Finding::new("", Mark::Value(path.clone()), text).with_help(
-                "give that list `x-kubernetes-list-type: map` and its keys, or move the rule up to the list",
+                "give that list `x-kubernetes-list-type: map` and its keys, or move the rule \
+                 up to the list",
             );
             out.add(Problem::told(Cause::invalid(path, &*rule.rule, detail), finding));
         } else if let Some(value) = rule.optional_old_self {

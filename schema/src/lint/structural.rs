@@ -142,7 +142,8 @@ fn embedded(node: &Cursor<'_>, out: &mut Problems) {
         out.add(Cause::forbidden(node.keyword("additionalProperties"), detail));
     }
     if !schema.preserves_unknown_fields() && schema.properties.is_empty() {
-        let detail = "must not be empty if x-kubernetes-embedded-resource is true without x-kubernetes-preserve-unknown-fields";
+        let detail = "must not be empty if x-kubernetes-embedded-resource is true without \
+            x-kubernetes-preserve-unknown-fields";
         out.add(Cause::required(node.keyword("properties"), detail));
     }
 }
@@ -169,9 +170,12 @@ fn resource(node: &Cursor<'_>, options: Options, out: &mut Problems) {
         annotations_count && matches!(keyword.as_str(), "example" | "externalDocs")
     });
     if (Schema { type_name: String::new(), default: None, ..rest }) != Schema::default() {
-        let detail = "must not specify anything other than name and generateName, but metadata is implicitly specified";
-        out.add(Cause::forbidden(place("metadata"), detail))
-            .help("keep only `type: object`, and properties `name` and `generateName`; even a description is refused");
+        let detail = "must not specify anything other than name and generateName, but \
+            metadata is implicitly specified";
+        out.add(Cause::forbidden(place("metadata"), detail)).help(
+            "keep only `type: object`, and properties `name` and `generateName`; even a \
+                description is refused",
+        );
     }
 }
 
@@ -202,8 +206,14 @@ fn nested(node: &Cursor<'_>, steps: &[(Step<'_>, &Schema)], out: &mut Problems) 
         ("x-kubernetes-validations", "empty", !schema.rules.is_empty()),
     ];
     for (keyword, state, _) in forbidden.into_iter().filter(|(.., is_set)| *is_set) {
-        out.add(Cause::forbidden(node.keyword(keyword), format!("must be {state} to be structural")))
-            .help(format!("allOf, anyOf, oneOf and not may only check values: move `{keyword}` out to the field itself"));
+        out.add(Cause::forbidden(
+            node.keyword(keyword),
+            format!("must be {state} to be structural"),
+        ))
+        .help(format!(
+            "allOf, anyOf, oneOf and not may only check values: move \
+                `{keyword}` out to the field itself"
+        ));
     }
     if schema.properties.contains_key("metadata") {
         let path = node.keyword("properties").key("metadata");

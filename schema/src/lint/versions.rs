@@ -218,7 +218,8 @@ fn deprecation(version: &Part<'_>, out: &mut Problems) {
     }
     if let Some(index) = warning.text().find(|c| !is_print(c)) {
         invalid(&format!(
-            "must only contain printable UTF-8 characters; non-printable character found at index {index}"
+            "must only contain printable UTF-8 characters; non-printable character found at \
+             index {index}"
         ));
     }
 }

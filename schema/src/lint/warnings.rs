@@ -34,7 +34,8 @@ pub(super) fn check(node: &Cursor<'_>, options: Options, out: &mut Vec<Finding>)
         && options.release.minor() >= 37
     {
         let text = format!(
-            "x-kubernetes-list-type: set for items of type \"{}\" is not supported by server-side apply or CEL validation rules",
+            "x-kubernetes-list-type: set for items of type \"{}\" is not supported by \
+             server-side apply or CEL validation rules",
             items.type_name
         );
         out.push(Finding::new(

@@ -38,7 +38,8 @@ pub(super) fn too_large_to_apply(bytes: usize) -> Option<Finding> {
         ..=ANNOTATIONS => return None,
         bytes @ ..=MAX_REQUEST_BYTES => (
             format!(
-                "`kubectl apply` will fail: it copies these {} bytes into an annotation, which holds {}",
+                "`kubectl apply` will fail: it copies these {} bytes into an annotation, \
+                 which holds {}",
                 grouped(bytes),
                 grouped(ANNOTATIONS)
             ),

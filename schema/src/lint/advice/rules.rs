@@ -78,7 +78,8 @@ fn old_self_in_message(rule: &Rule, compiled: &CompiledRule) -> Option<Finding> 
     let name = message.root().walk().find(|expr| Expr::as_ident(expr) == Some("oldSelf"))?;
     let mark =
         Mark::Within(rule.location.field("messageExpression"), message.ast().spans.span(name.id));
-    let text = "this message never sees `oldSelf`, because its rule does not use it; the server shows the plain message instead";
+    let text = "this message never sees `oldSelf`, because its rule does not use it; the \
+        server shows the plain message instead";
     Some(Finding::new("old-self-in-message", mark, text).with_help(
         "leave `oldSelf` out of the message, or use it in the rule too (with `optionalOldSelf: true` \
          if the rule should still run on a create)",
@@ -368,7 +369,8 @@ impl<'a> Analysis<'a, '_> {
                         || above.schema.is_some_and(|schema| schema.embedded_resource)
                 });
             let help = if in_metadata {
-                "of a resource's metadata they see only `name` and `generateName`; a ValidatingAdmissionPolicy sees all of it"
+                "of a resource's metadata they see only `name` and `generateName`; a \
+                 ValidatingAdmissionPolicy sees all of it"
             } else if self.places[*field].schema.is_some() {
                 "give it a `type`, and its items or values too"
             } else if formula.compiles
