@@ -17,7 +17,8 @@ pub struct Definition {
     pub versions: Vec<Version>,
     /// Whether a webhook converts between versions, in a way that we cannot know.
     pub conversion_webhook: bool,
-    /// The format of `metadata.name`, by the name of a string format. A DNS subdomain if empty.
+    /// The format of `metadata.name`, by the name of a string format. If it is empty, that is
+    /// a DNS subdomain for a custom kind, and a built-in one has no metadata to check.
     pub name_format: String,
     pub decoding: Decoding,
     /// The caller's number for the document that it was read from.
@@ -45,6 +46,8 @@ pub struct Version {
     /// Whether `status` is written through a subresource.
     pub status: bool,
     pub scale: Option<Scale>,
+    /// The schema is an earlier release's, so a field that it lacks may be known to the server.
+    pub outdated: bool,
 }
 
 /// The paths that the scale subresource reads, such as `.spec.replicas`.
@@ -56,6 +59,9 @@ pub struct Scale {
 }
 
 impl Definition {
+    /// The `source` of what comes with the library.
+    pub const BUILT_IN: usize = usize::MAX;
+
     /// Reads a CustomResourceDefinition. This refuses only what leaves nothing to validate
     /// against; whether the server would accept it is lint's question.
     pub fn from_crd(crd: &Json, reader: &Reader<'_>) -> Result<Self, ReadError> {
@@ -147,6 +153,7 @@ impl Version {
                 json => Some(reader.read(json, &schema.path)?),
             },
             status: !subresources.get("status").json.is_null(),
+            outdated: false,
             scale: match scale.json {
                 Json::Null => None,
                 _ => Some(Scale {

@@ -4,6 +4,7 @@
 //! compiles each version into a [`Validator`], which answers a [`Request`] with a [`Verdict`].
 
 mod behaviour;
+mod builtin;
 mod catalogue;
 mod cause;
 mod cel_type;
@@ -25,13 +26,16 @@ mod verdict;
 mod view;
 mod wording;
 
+pub use builtin::{OpenApi, is_openapi};
 pub use catalogue::{Catalogue, NotFound};
 pub use cause::{Cause, Reason, RuleId, RuleSite, Shown};
 pub use cel_type::{CelType, MAX_REQUEST_BYTES};
 pub use default_check::{DefaultCheck, DefaultReport};
 pub use definition::{Decoding, Definition, Scale, Version};
 pub use field_path::{parse_field, resolve_field_path};
-pub use model::{Additional, Advisory, ComputedDefault, ReadError, Reader, Rule, Schema, Variable};
+pub use model::{
+    Additional, Advisory, ComputedDefault, GoType, ReadError, Reader, Rule, Schema, Variable,
+};
 pub use path::{Path, Segment};
 pub use rules::{
     CompiledRule, Expression, Inputs, OBJECT_COST_LIMIT, Problem, RuleError, RuleInfo, RuleScope,

@@ -148,6 +148,15 @@ impl Verdict {
         self.causes.is_empty()
     }
 
+    /// Keeps one piece of advice for a place, and none where there is an error.
+    pub(crate) fn trim_advice(&mut self) {
+        if !self.advice.is_empty() {
+            let mut seen: std::collections::HashSet<_> =
+                self.causes.iter().map(|cause| cause.path.clone()).collect();
+            self.advice.retain(|note| note.path.is_root() || seen.insert(note.path.clone()));
+        }
+    }
+
     /// `None` when the write is allowed.
     pub fn status(&self) -> Option<Status> {
         let (code, reason) = match self.causes.first()?.reason {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use kcel_document::json;
-use kcel_schema::{Catalogue, Definition, ReadError, Reader};
+use kcel_schema::{Catalogue, Definition, OpenApi, ReadError, Reader};
 use kcel_value::Release;
 
 use super::{Validator, read_type};
@@ -62,7 +62,7 @@ impl ValidatorBuilder {
         self
     }
 
-    /// Adds a CRD, a policy, a binding, a parameter object or a Namespace.
+    /// Adds a CRD, an OpenAPI v3 document, a rule set, a policy, a binding, a parameter object or a Namespace.
     pub fn document(mut self, document: Document) -> Self {
         self.documents.push((document, Need::Required));
         self
@@ -92,16 +92,17 @@ impl ValidatorBuilder {
             sources: Vec::new(),
             neighbours: Vec::new(),
         };
-        let mut for_policies = Vec::new();
+        let mut pending = Pending::default();
         for (document, need) in documents {
-            let loaded = validator.load(&document, &mut for_policies);
+            let loaded = validator.load(&document, &mut pending);
             match need {
                 Need::Required => errors.extend(loaded.err()),
                 Need::Optional => validator.neighbours.push(validator.sources.len()),
             }
             validator.sources.push(Arc::new(document));
         }
-        errors.extend(validator.load_policies(&for_policies));
+        validator.catalogue.add_built_in(pending.open_api);
+        errors.extend(validator.load_policies(&pending.for_policies));
         if !lazy {
             validator.compile_all();
             errors.extend(validator.broken_rules());
@@ -110,14 +111,17 @@ impl ValidatorBuilder {
     }
 }
 
+/// What must wait until every document has been read.
+#[derive(Default)]
+struct Pending {
+    open_api: OpenApi,
+    /// The numbers of the documents that hold no schema.
+    for_policies: Vec<usize>,
+}
+
 impl Validator {
-    /// Loads the document that will be the next of the sources. One that holds no schema must wait
-    /// for all that do: its number is added to `for_policies`.
-    fn load(
-        &mut self,
-        document: &Document,
-        for_policies: &mut Vec<usize>,
-    ) -> Result<(), Diagnostic> {
+    /// Loads the document that will be the next of the sources.
+    fn load(&mut self, document: &Document, pending: &mut Pending) -> Result<(), Diagnostic> {
         let error_at = |field: &str, message: String| {
             Diagnostic::new(Severity::Error, message).at(document.locate(field))
         };
@@ -125,12 +129,16 @@ impl Validator {
             let field = error.path.to_string();
             error_at(&field, format!("{field}: {}", error.message))
         };
-        let header = read_type(document.json()).map_err(|message| error_at("", message))?;
+
         let json = json::parse_serde(document.json())
             .map_err(|error| error_at("", format!("invalid JSON: {error}")))?;
+        if kcel_schema::is_openapi(&json) {
+            return pending.open_api.add(&json, self.sources.len()).map_err(misread);
+        }
+        let header = read_type(document.json()).map_err(|message| error_at("", message))?;
         let reader = Reader { source: self.sources.len(), ..Reader::new(self.extensions) };
         if !is_crd(&header) {
-            for_policies.push(self.sources.len());
+            pending.for_policies.push(self.sources.len());
             return Ok(());
         }
         if !self.catalogue.add(Definition::from_crd(&json, &reader).map_err(misread)?) {

@@ -70,10 +70,25 @@ pub struct Schema {
     pub fractions: bool,
     /// A recursive `$ref` was cut off here, so what lies below is kept unchecked.
     pub truncated: bool,
+    /// For a built-in kind.
+    pub go: GoType,
 
     /// Every other keyword, as written: `example`, `patternProperties`, a list of `items`,
     /// and without extensions `$ref` and ours.
     pub other: Map<String, Json>,
+}
+
+/// What the server reads a node into.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GoType {
+    /// As decoding errors give it, such as `v1.Protocol`.
+    pub name: String,
+    /// The published `format`, which Go judges in its own way.
+    pub format: String,
+    /// Its zero stands for absence.
+    pub omit_empty: bool,
+    /// Its absence stands for zero.
+    pub always: bool,
 }
 
 /// `additionalProperties`.

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use kcel_value::{Arena, Release};
 
 use crate::behaviour::Behaviour;
+use crate::builtin::Shape;
 use crate::cause::{Cause, Reason};
 use crate::cel_type::MAX_REQUEST_BYTES;
 use crate::check::{self, metadata, scale};
@@ -33,6 +34,8 @@ pub struct Validator {
     name_format: NameFormat,
     root: Box<Node>,
     attached: Attached,
+    /// The Go struct of a built-in kind.
+    shape: Option<Shape>,
     /// The storage version, if it is another: only the reply needs it.
     storage: OnceLock<Option<Box<Node>>>,
 }
@@ -67,6 +70,7 @@ impl Validator {
                 .unwrap_or(NameFormat::SUBDOMAIN),
             behaviour: Behaviour::of(release),
             storage: OnceLock::new(),
+            shape: (definition.decoding == Decoding::Native).then(|| Shape::of(schema, &root)),
             definition,
             index,
             release,
@@ -127,6 +131,7 @@ impl Validator {
             Err(cause) => verdict.causes = vec![*cause],
         }
         verdict.causes.iter_mut().for_each(|cause| cause.reword(self.release));
+        verdict.trim_advice();
         verdict.trim_warnings();
         (verdict, admitted)
     }
@@ -166,6 +171,7 @@ impl Validator {
             causes: &mut verdict.causes,
         };
         match old_meta {
+            None if self.is_native() && self.definition.name_format.is_empty() => {}
             None => check.created(meta, self.definition.namespaced, self.name_format),
             Some(old) => check.updated(meta, old),
         }
@@ -186,12 +192,9 @@ impl Validator {
             self.check_collections(write, arena, verdict);
         }
 
-        if self.is_native()
-            && let Some(cause) =
-                verdict.causes.iter().find(|cause| cause.reason == Reason::TypeInvalid)
-        {
-            verdict.causes = vec![self.undecodable(cause.path.clone(), &cause.detail)];
-            return;
+        if self.is_native() {
+            // Go has had its say about types, and takes a little more than the schema does.
+            verdict.causes.retain(|cause| cause.reason != Reason::TypeInvalid);
         }
         let blocked =
             !self.is_native() && verdict.causes.iter().any(|cause| cause.reason.blocks_rules());
@@ -212,7 +215,7 @@ impl Validator {
         }
 
         if verdict.is_allowed() {
-            if !write.to_status {
+            if !write.to_status && !self.is_native() {
                 metadata::finalizer_warnings(meta, old_meta, self.release, &mut verdict.warnings);
             }
             verdict.stored = request.want_stored.then(|| self.stored(write, arena));

@@ -11,7 +11,7 @@ use crate::decode::{Decoder, Findings, Flags, Mode};
 use crate::edit::with_field;
 use crate::path::Path;
 use crate::rules::compute_defaults;
-use crate::verdict::{Request, Subresource, UnknownFields, Verdict};
+use crate::verdict::{Note, Request, Subresource, UnknownFields, Verdict};
 use crate::wording::to_text;
 
 /// What the server wipes on a create. The body's `uid` and the like stand for the new ones.
@@ -70,8 +70,7 @@ impl Validator {
             .into());
         }
         let mut flags = Flags::default();
-        let (mut object, findings) =
-            self.read(arena, json, "the object", &mut flags, &mut verdict.causes)?;
+        let (mut object, findings) = self.read(arena, json, "the object", &mut flags, verdict)?;
         if !findings.is_empty() {
             self.heed(&findings, request.unknown_fields, verdict)?;
         }
@@ -123,7 +122,8 @@ impl Validator {
         namespace: &'a str,
         flags: &mut Flags,
     ) -> Result<Value<'a>, Refused> {
-        let (stored, _) = self.read(arena, json, "the stored object", flags, &mut Vec::new())?;
+        let (stored, _) =
+            self.read(arena, json, "the stored object", flags, &mut Verdict::default())?;
         Ok(self.with_metadata(self.of_this_type(stored, true, arena)?, namespace, arena, |_| {}))
     }
 
@@ -133,7 +133,7 @@ impl Validator {
         json: &'a str,
         what: &str,
         flags: &mut Flags,
-        causes: &mut Vec<Cause>,
+        verdict: &mut Verdict,
     ) -> Result<(Value<'a>, Findings), Refused> {
         let decoded =
             Decoder::resource(&self.root, json, arena, Mode::Default).map_err(|error| {
@@ -144,10 +144,15 @@ impl Validator {
             })?;
         *flags |= decoded.flags;
         let mut object = decoded.value;
+        if let Some(shape) = self.shape.as_ref().filter(|_| decoded.findings.fatal().is_none()) {
+            object = shape
+                .settle(&self.root, object, arena, verdict)
+                .map_err(|(path, problem)| self.undecodable(path, &problem))?;
+        }
         if self.root.rules.as_ref().is_some_and(|rules| rules.computes_defaults()) {
             let failures;
             (object, failures) = compute_defaults(&self.root, object, flags, arena);
-            causes.extend(failures);
+            verdict.causes.extend(failures);
         }
         Ok((object, decoded.findings))
     }
@@ -162,7 +167,14 @@ impl Validator {
         if let Some((cause, text)) = findings.fatal() {
             return Err(self.undecodable(cause.path, &text).into());
         }
-        let notes = findings.strict();
+        let mut notes = findings.strict();
+        if self.version().outdated && unknown_fields != UnknownFields::Ignore {
+            let unknown = notes.extract_if(.., |note| note.text.starts_with("unknown"));
+            verdict.advice.extend(unknown.map(|note| {
+let text = format!("{}, unless it is newer than the built-in schemas: for a sure answer, load the cluster's OpenAPI v3 documents as rules", note.text);
+Note { text, ..note }
+}));
+        }
         match (unknown_fields, notes.split_first()) {
             (UnknownFields::Warn, _) => verdict.warnings.extend(notes),
             (UnknownFields::Error, Some((first, rest))) => {

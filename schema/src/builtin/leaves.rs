@@ -1,0 +1,81 @@
+//! The Go types that read themselves from JSON. Each gives the text that it would write back.
+
+use std::borrow::Cow;
+
+use kcel_libs::go::{Rfc3339, TimeLayout, parse_rfc3339, time_error};
+use kcel_libs::quantity::Quantity;
+use kcel_libs::strfmt::decode_base64;
+use kcel_value::Timestamp;
+
+/// `resource.Quantity`. With `in_thousandths` it is rounded up, as those of a `ResourceList` are.
+pub(super) fn quantity(text: &str, in_thousandths: bool) -> Result<Cow<'_, str>, String> {
+    if is_plain(text) {
+        return Ok(text.into());
+    }
+    let canonical = |text: &str| text.parse::<Quantity>().map(|quantity| quantity.to_string());
+    let mut written = canonical(text.trim());
+    if let Some(rounded) = written.as_deref().ok().filter(|_| in_thousandths).and_then(rounded_up) {
+        written = canonical(&rounded);
+    }
+    written.map(Cow::from).map_err(|error| error.to_string())
+}
+
+/// Whether it is sure to be canonical as it stands, like `250m` or `64Mi`.
+fn is_plain(text: &str) -> bool {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    (1..=3).contains(&digits)
+        && !text.starts_with('0')
+        && matches!(&text[digits..], "" | "m" | "k" | "M" | "G" | "T" | "Ki" | "Mi" | "Gi" | "Ti")
+}
+
+/// A canonical text that is finer than thousandths, rounded away from zero.
+fn rounded_up(text: &str) -> Option<String> {
+    let finer = [
+        ("u", 1_000, "m"),
+        ("n", 1_000_000, "m"),
+        ("e-6", 1_000, "e-3"),
+        ("e-9", 1_000_000, "e-3"),
+    ];
+    finer.into_iter().find_map(|(suffix, divisor, thousandths)| {
+        let digits: i128 = text.strip_suffix(suffix)?.parse().ok()?;
+        let sign = if digits < 0 { "-" } else { "" };
+        Some(format!("{sign}{}{thousandths}", digits.unsigned_abs().div_ceil(divisor)))
+    })
+}
+
+/// `metav1.Time`: in UTC and to the second.
+pub(super) fn time(text: &str) -> Result<Cow<'_, str>, String> {
+    let Timestamp { seconds, .. } =
+        parse_rfc3339(text).ok_or_else(|| time_error(text, TimeLayout::Rfc3339))?;
+    Ok(Rfc3339(Timestamp { seconds, ..Timestamp::default() }).to_string().into())
+}
+
+/// `metav1.MicroTime`, which has exactly six digits of a fraction.
+pub(super) fn micro_time(text: &str) -> Result<Cow<'_, str>, String> {
+    const LAYOUT: &str = "2006-01-02T15:04:05.000000Z07:00";
+    let whole = time(text).map_err(|error| error.replace("05Z07:00", "05.000000Z07:00"))?;
+    let rest = text.find(['.', ',']).or(text.rfind(['Z', '+', '-'])).map_or("", |at| &text[at..]);
+    let digits = rest
+        .strip_prefix(['.', ','])
+        .map_or(0, |it| it.bytes().take_while(u8::is_ascii_digit).count());
+    let (left, wanted) = match digits {
+        6 => return Ok(format!("{}.{}Z", whole.trim_end_matches('Z'), &rest[1..7]).into()),
+        ..6 => (rest, ".000000"),
+        _ => (&rest[7..], "Z07:00"),
+    };
+    Err(format!("parsing time {text:?} as {LAYOUT:?}: cannot parse {left:?} as {wanted:?}"))
+}
+
+/// Go's complaint about a `[]byte`, which is in the standard alphabet of base64.
+pub(super) fn bytes_fault(text: &str) -> Option<String> {
+    if kcel_libs::strfmt::is_base64(text) {
+        return None;
+    }
+    // The decoder at hand has the alphabet for URLs, so the two pairs of letters change places.
+    let swapped = text.chars().map(|letter| match letter {
+        '+' | '/' => '-',
+        '-' | '_' => '+',
+        other => other,
+    });
+    decode_base64(&swapped.collect::<String>()).err()
+}
