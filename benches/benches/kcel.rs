@@ -62,7 +62,7 @@ fn uniqueness(criterion: &mut Criterion) {
     group.sample_size(10);
     let forms: [(_, _, &[u64]); 2] = [
         ("isUniqueBy", UNIQUE_BY, &[1_000, 10_000, 100_000]),
-        ("exists_one", EXISTS_ONE, &[100, 1_000, 10_000]),
+        ("exists_one", EXISTS_ONE, &[100, 300, 1_000]),
     ];
     for (name, source, sizes) in forms {
         let program = environment().compile(source).unwrap();
