@@ -236,7 +236,6 @@ impl<'s> Builder<'s> {
 
 /// Moves a node, which is large, outside the recursion's frames.
 #[inline(never)]
-#[expect(clippy::boxed_local, reason = "the caller must not hold the node on its stack")]
 fn push(nodes: &mut Vec<Node>, node: Box<Node>) {
     nodes.push(*node);
 }

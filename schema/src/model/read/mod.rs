@@ -177,7 +177,7 @@ impl<'r> Pass<'r, '_> {
     fn expand(&mut self, schema: &mut Schema, reference: &'r Json) -> Read {
         let name = reference.as_str().ok_or_else(|| self.expected("a string", reference))?;
         if self.open.iter().filter(|open| open.0 == name).count() >= self.levels {
-            if self.open.iter().any(|open| *open == (name, self.below)) {
+            if self.open.contains(&(name, self.below)) {
                 return Err(self.error(format!("{name:?} leads only to itself")));
             }
             self.cut = true;
