@@ -190,6 +190,12 @@ impl Environment {
         plan::plan(self, Tree::Checked(checked), planning).map_err(CompileError::Instantiation)
     }
 
+    /// One program for several rules that each plan alone and read no lazy variable. It gives `true`,
+    /// at the sum of their costs, only if all do. After any other outcome, run them one by one.
+    pub fn plan_all(&self, rules: &[&Checked]) -> Option<Program> {
+        plan::plan_all(self, rules)
+    }
+
     /// Plans with every type as `dyn`. An unknown name fails only if evaluation reaches it.
     pub fn plan_unchecked(&self, ast: &Ast) -> Result<Program, CompileError> {
         plan::plan(self, Tree::Unchecked(ast), Planning::Optimised)

@@ -76,7 +76,7 @@ fn copy<'a>(value: Value<'a>, arena: &'a Arena, layouts: &mut Vec<Arc<Layout>>) 
     }
     match value.view() {
         View::String("") => Value::string(""),
-        View::String(text) => arena.string(text),
+        View::String(text) => Value::measured_string(arena.str(text)),
         View::Type(name) => Value::type_named(arena.str(name)),
         View::Invalid(message) => Value::invalid(arena.str(message)),
         View::Bytes(bytes) => Value::bytes(arena.slice(bytes)),

@@ -66,7 +66,10 @@ pub struct Value<'a> {
 
 const DETAIL_MASK: u32 = (1 << 24) - 1;
 const TOO_LONG: &str = "value is longer than 4 GiB";
+/// The detail of a map that has an index.
 const INDEXED: u32 = 1;
+/// The detail of a string that is known to be ASCII.
+const ASCII: u32 = 1;
 
 #[inline(always)]
 fn address<T>(pointer: *const T) -> u64 {
@@ -140,6 +143,21 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub fn string(text: &'a str) -> Self {
         Self::pack_slice(Kind::String, 0, text.as_bytes())
+    }
+
+    /// As [`string`](Self::string), noting whether it is ASCII, so that its size is then known.
+    #[inline]
+    pub fn measured_string(text: &'a str) -> Self {
+        Self::pack_slice(Kind::String, if text.is_ascii() { ASCII } else { 0 }, text.as_bytes())
+    }
+
+    /// The size of a string; zero for anything else.
+    #[inline(always)]
+    pub fn code_points(self) -> usize {
+        let count = |text: &str| {
+            if self.detail() == ASCII { text.len() } else { crate::text::code_points(text) }
+        };
+        self.as_str().map_or(0, count)
     }
 
     #[inline(always)]

@@ -17,8 +17,45 @@ pub fn ends(bytes: &[u8]) -> (u64, u64) {
 
 #[inline(always)]
 pub fn same(left: &[u8], right: &[u8]) -> bool {
-    left.len() == right.len()
-        && if left.len() <= 16 { ends(left) == ends(right) } else { left == right }
+    // Unlike `==` on slices, this makes no call, which would cost every caller its registers.
+    let middles =
+        || left[8..].as_chunks::<8>().0.iter().zip(right[8..].as_chunks().0).all(|(a, b)| a == b);
+    left.len() == right.len() && ends(left) == ends(right) && (left.len() <= 16 || middles())
+}
+
+/// `whole.contains(part)` for a short part, with none of the set-up that pays off on long texts.
+#[inline]
+pub fn contains(whole: &str, part: &str) -> bool {
+    const ONES: u64 = u64::MAX / 255;
+    let (bytes, sought) = (whole.as_bytes(), part.as_bytes());
+    let (Some(&first), Some(&last)) = (sought.first(), sought.last()) else { return true };
+    let Some(last_start) = bytes.len().checked_sub(sought.len()) else { return false };
+    let is_at = |start: usize| {
+        bytes.get(start..start + sought.len()).is_some_and(|found| same(found, sought))
+    };
+    let Some(last_word) = last_start.checked_sub(7) else {
+        return (0..=last_start).any(|start| {
+            (bytes[start] == first) & (bytes[start + sought.len() - 1] == last) && is_at(start)
+        });
+    };
+    // Eight starts at a time: a zero byte marks one at which both ends of the part match.
+    let word = |at: usize| bytes[at..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+    let mut start = 0;
+    loop {
+        let differing = word(start) ^ (ONES * u64::from(first))
+            | word(start + sought.len() - 1) ^ (ONES * u64::from(last));
+        let mut marks = differing.wrapping_sub(ONES) & !differing & ONES << 7;
+        while marks != 0 {
+            if is_at(start + marks.trailing_zeros() as usize / 8) {
+                return true;
+            }
+            marks &= marks - 1;
+        }
+        if start == last_word {
+            return false;
+        }
+        start = last_word.min(start + 8);
+    }
 }
 
 #[inline]
@@ -52,6 +89,9 @@ mod tests {
                 let with = |middle| format!("{}{middle}{}", &plain[..place], &plain[place + 1..]);
                 assert!(!same(plain.as_bytes(), with('b').as_bytes()));
                 assert_eq!(code_points(&with('é')), length);
+                for part in ["", "b", "ab", "ba", "aba", "aaaaaaaab", "bb", "c"] {
+                    assert_eq!(contains(&with('b'), part), with('b').contains(part));
+                }
             }
         }
     }

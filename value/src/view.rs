@@ -99,7 +99,7 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn size(self) -> Option<usize> {
         match self.view() {
-            View::String(text) => Some(crate::text::code_points(text)),
+            View::String(_) => Some(self.code_points()),
             View::Bytes(bytes) => Some(bytes.len()),
             View::List(list) => Some(list.items.len()),
             View::Map(map) => Some(map.len()),

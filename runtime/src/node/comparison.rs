@@ -20,22 +20,49 @@ pub struct Equals {
     pub negated: bool,
 }
 
-impl Node for Equals {
-    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+impl Equals {
+    #[inline(always)]
+    fn shortcut<'a>(
+        &self,
+        cx: &mut Context<'a>,
+        left: Value<'a>,
+        right: Value<'a>,
+    ) -> Option<Value<'a>> {
+        let equal = match (left.as_str(), right.as_str()) {
+            (Some(a), Some(b)) => {
+                if !(1..=10).contains(&a.len().min(b.len())) {
+                    pay_for_strings(cx, left.code_points().min(right.code_points()));
+                }
+                text::same(a.as_bytes(), b.as_bytes())
+            }
+            _ if left.kind() == right.kind() && matches!(left.kind(), Kind::Bool | Kind::Int) => {
+                left.is_identical(right)
+            }
+            _ => return None,
+        };
+        Some(Value::bool(equal != self.negated))
+    }
+
+    #[inline(never)]
+    fn evaluate_operands<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let left = self.left.evaluate_or_invalid(cx)?;
         let right = self.right.evaluate_or_invalid(cx)?;
-        if let (Some(left), Some(right)) = (left.as_str(), right.as_str()) {
-            if !(1..=10).contains(&left.len().min(right.len())) {
-                cx.pay(traversal(text::code_points(left).min(text::code_points(right)) as u64));
-                cx.refund(USUAL_COST);
-            }
-            return Ok(Value::bool(text::same(left.as_bytes(), right.as_bytes()) != self.negated));
-        }
-        if left.kind() == right.kind() && matches!(left.kind(), Kind::Bool | Kind::Int) {
-            return Ok(Value::bool(left.is_identical(right) != self.negated));
-        }
-        compare(cx, left, right, self.negated)
+        self.shortcut(cx, left, right).map_or_else(|| compare(cx, left, right, self.negated), Ok)
     }
+}
+
+impl Node for Equals {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let operands = self.left.peek(cx).and_then(|left| Some((left, self.right.peek(cx)?)));
+        operands
+            .and_then(|(left, right)| self.shortcut(cx, left, right))
+            .map_or_else(|| self.evaluate_operands(cx), Ok)
+    }
+}
+
+#[inline(always)]
+fn pay_for_strings(cx: &mut Context<'_>, shorter: usize) {
+    cx.pay(traversal(shorter as u64).wrapping_sub(USUAL_COST));
 }
 
 /// `==` with no shortcuts.
@@ -71,11 +98,37 @@ fn compare<'a>(
     }
 }
 
+/// A constant string, ready to be compared.
+pub struct Text {
+    ends: (u64, u64),
+    text: Box<str>,
+}
+
+impl Text {
+    /// Up to this many texts, comparing each beats hashing.
+    pub const MOST_SCANNED: usize = 24;
+
+    pub fn new(text: &str) -> Self {
+        Self { ends: text::ends(text.as_bytes()), text: text.into() }
+    }
+
+    #[inline(always)]
+    fn is(&self, found: &str) -> bool {
+        found.len() == self.text.len()
+            && text::ends(found.as_bytes()) == self.ends
+            && (found.len() <= 16 || text::same(found.as_bytes(), self.text.as_bytes()))
+    }
+
+    #[inline(always)]
+    pub fn position(texts: &[Self], found: &str) -> Option<usize> {
+        texts.iter().position(|text| text.is(found))
+    }
+}
+
 /// `operand == 'text'`, either way round.
 pub struct EqualsText {
     operand: Operand,
-    text: Box<str>,
-    ends: (u64, u64),
+    text: Text,
     code_points: usize,
     negated: bool,
     text_is_left: bool,
@@ -83,29 +136,35 @@ pub struct EqualsText {
 
 impl EqualsText {
     pub fn new(operand: Operand, text: &str, negated: bool, text_is_left: bool) -> Self {
-        let (ends, code_points) = (text::ends(text.as_bytes()), text::code_points(text));
-        Self { operand, text: text.into(), ends, code_points, negated, text_is_left }
+        Self {
+            operand,
+            text: Text::new(text),
+            code_points: text::code_points(text),
+            negated,
+            text_is_left,
+        }
+    }
+
+    #[inline(always)]
+    fn shortcut<'a>(&self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        let found = value.as_str()?;
+        let shorter = found.len().min(self.code_points);
+        pay_for_strings(cx, if shorter > 10 { value.code_points().min(shorter) } else { shorter });
+        Some(Value::bool(self.text.is(found) != self.negated))
+    }
+
+    #[inline(never)]
+    fn evaluate_operand<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let (value, text) = (self.operand.evaluate_or_invalid(cx)?, Value::string(&self.text.text));
+        let (left, right) = if self.text_is_left { (text, value) } else { (value, text) };
+        self.shortcut(cx, value).map_or_else(|| compare(cx, left, right, self.negated), Ok)
     }
 }
 
 impl Node for EqualsText {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
-        let value = self.operand.evaluate_or_invalid(cx)?;
-        let Some(found) = value.as_str() else {
-            let text = Value::string(&self.text);
-            let (left, right) = if self.text_is_left { (text, value) } else { (value, text) };
-            return compare(cx, left, right, self.negated);
-        };
-        let shorter = found.len().min(self.code_points);
-        if shorter == 0 {
-            cx.refund(USUAL_COST);
-        } else if shorter > 10 {
-            cx.pay(traversal(text::code_points(found).min(self.code_points) as u64) - USUAL_COST);
-        }
-        let equal = found.len() == self.text.len()
-            && text::ends(found.as_bytes()) == self.ends
-            && (found.len() <= 16 || *found == *self.text);
-        Ok(Value::bool(equal != self.negated))
+        let answer = self.operand.peek(cx).and_then(|value| self.shortcut(cx, value));
+        answer.map_or_else(|| self.evaluate_operand(cx), Ok)
     }
 }
 
@@ -114,11 +173,23 @@ pub struct InConstants {
     pub operand: Operand,
     /// A map whose keys are the constants, each number also in the other types that it converts to.
     pub keys: Constant,
+    /// The strings among them, if they are few.
+    pub texts: Option<Box<[Text]>>,
+}
+
+impl InConstants {
+    #[inline(never)]
+    fn look_up<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let value = self.operand.evaluate(cx)?;
+        Ok(Value::bool(self.keys.get().as_map().is_some_and(|keys| keys.has_exact_key(value))))
+    }
 }
 
 impl Node for InConstants {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
-        let value = self.operand.evaluate(cx)?;
-        Ok(Value::bool(self.keys.get().as_map().is_some_and(|keys| keys.has_exact_key(value))))
+        match (&self.texts, self.operand.peek(cx).and_then(Value::as_str)) {
+            (Some(texts), Some(found)) => Ok(Value::bool(Text::position(texts, found).is_some())),
+            _ => self.look_up(cx),
+        }
     }
 }

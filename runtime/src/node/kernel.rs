@@ -45,13 +45,18 @@ pub trait Shortcut: Send + Sync + 'static {
     fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>>;
 }
 
+impl<F: Shortcut> Unary<F> {
+    #[inline(never)]
+    fn evaluate_operand<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let value = self.operand.evaluate_or_invalid(cx)?;
+        self.shortcut.apply(cx, value).map_or_else(|| self.plain.invoke(cx, value), Ok)
+    }
+}
+
 impl<F: Shortcut> Node for Unary<F> {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
-        let value = self.operand.evaluate_or_invalid(cx)?;
-        match self.shortcut.apply(cx, value) {
-            Some(result) => Ok(result),
-            None => self.plain.invoke(cx, value),
-        }
+        let result = self.operand.peek(cx).and_then(|value| self.shortcut.apply(cx, value));
+        result.map_or_else(|| self.evaluate_operand(cx), Ok)
     }
 }
 
@@ -69,8 +74,10 @@ pub struct Size;
 impl Shortcut for Size {
     #[inline(always)]
     fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
-        let size =
-            value.as_items().map(<[_]>::len).or_else(|| value.as_str().map(text::code_points))?;
+        let size = value
+            .as_items()
+            .map(<[_]>::len)
+            .or_else(|| value.as_str().map(|_| value.code_points()))?;
         Some(Value::int(size as i64))
     }
 }
@@ -107,12 +114,24 @@ impl<const AT_START: bool> Shortcut for Affix<AT_START> {
     #[inline(always)]
     fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
         let (whole, affix) = (value.as_str()?, self.0.as_bytes());
-        cx.pay(traversal(text::code_points(whole) as u64));
+        cx.pay(traversal(value.code_points() as u64));
         let spare = whole.len().checked_sub(affix.len());
         let part = spare.map(|spare| {
             if AT_START { &whole.as_bytes()[..affix.len()] } else { &whole.as_bytes()[spare..] }
         });
         Some(Value::bool(part.is_some_and(|part| text::same(part, affix))))
+    }
+}
+
+/// `contains` with a constant of one to ten bytes, which costs one for each ten code points searched.
+pub struct Contains(pub Box<str>);
+
+impl Shortcut for Contains {
+    #[inline(always)]
+    fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        let whole = value.as_str()?;
+        cx.pay(traversal(value.code_points() as u64));
+        Some(Value::bool(text::contains(whole, &self.0)))
     }
 }
 

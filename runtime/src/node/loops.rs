@@ -145,24 +145,31 @@ fn passes<'a>(
     })
 }
 
-pub struct ExistsOne {
+/// `exists_one`, or `filter(..).size()` with no list built.
+pub struct Count {
     pub range: Range,
     pub test: Test,
     pub test_cost: u64,
+    /// What each element that passes adds to the cost.
+    pub passing_cost: u64,
+    /// Whether the result is the count itself, and not whether it is one.
+    pub gives_count: bool,
 }
 
-impl Node for ExistsOne {
+impl Node for Count {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
-        /// `@result + 1`.
-        const COUNT_COST: u64 = 2;
         let range = self.range.evaluate(cx)?;
         let (mut count, mut error) = (0, None);
         self.range.each(cx, range, self.test_cost, |cx| {
             count += u64::from(passes(cx, &self.test, &mut error)?);
             Ok(Continue(()))
         })?;
-        cx.pay(count * COUNT_COST);
-        error.map_or(Ok(Value::bool(count == 1)), |message| Err(cx.fail_with(message)))
+        cx.pay(count * self.passing_cost);
+        match error {
+            Some(message) => Err(cx.fail_with(message)),
+            None if self.gives_count => Ok(Value::int(count as i64)),
+            None => Ok(Value::bool(count == 1)),
+        }
     }
 }
 

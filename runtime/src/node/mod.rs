@@ -8,6 +8,7 @@
 pub mod binding;
 pub mod collection;
 pub mod comparison;
+pub mod decision;
 pub mod describe;
 pub mod invocation;
 pub mod kernel;
@@ -42,6 +43,17 @@ impl Operand {
             Self::Path(path) => path.evaluate(cx),
             Self::Node(node) => node.evaluate(cx),
             Self::Constant(constant) => Ok(constant.get()),
+        }
+    }
+
+    /// The value, if it can be had with no call. A node tries this first, so that its usual way
+    /// saves no registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn peek<'a>(&'a self, cx: &Context<'a>) -> Option<Value<'a>> {
+        match self {
+            Self::Path(path) => path.cached(cx),
+            Self::Node(_) => None,
+            Self::Constant(constant) => Some(constant.get()),
         }
     }
 

@@ -260,10 +260,31 @@ pub struct Selection {
     pub ending: Ending,
 }
 
-impl Node for Selection {
-    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+impl Selection {
+    /// The value, if every step is a field in a known slot or a constant index.
+    #[inline]
+    fn cached<'a>(&'a self, cx: &Context<'a>) -> Option<Value<'a>> {
+        let step = |value: Value<'a>, step: &'a Step| match &step.key {
+            _ if step.optional => None,
+            Key::Field(field) => field.cached(value),
+            Key::Computed(key, _) => {
+                value.as_items()?.get(usize::try_from(key.peek(cx)?.as_int()?).ok()?).copied()
+            }
+        };
+        let found = self.steps.iter().try_fold(self.root.peek(cx)?, step)?;
+        (found.kind() > Kind::Null && self.ending == Ending::Value).then_some(found)
+    }
+
+    #[inline(never)]
+    fn walk<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let root = self.root.evaluate(cx);
         walk(cx, root, &self.steps, self.ending)
+    }
+}
+
+impl Node for Selection {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        self.cached(cx).map_or_else(|| self.walk(cx), Ok)
     }
 }
 
@@ -278,7 +299,7 @@ pub struct Path {
 impl Path {
     /// What the last slot holds, if every cache hits. A marker, or null, needs a closer look.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn cached<'a>(&self, cx: &Context<'a>) -> Option<Value<'a>> {
+    pub fn cached<'a>(&self, cx: &Context<'a>) -> Option<Value<'a>> {
         self.fields.iter().try_fold(cx.near_slot(self.slot), |value, field| field.cached(value))
     }
 

@@ -9,8 +9,11 @@ use super::{Plan, Planned, Planner, Planning};
 use crate::node::Operand;
 use crate::node::binding::{Bind, Bound};
 use crate::node::collection::LIST_COST;
-use crate::node::loops::{BuildList, BuildMap, ExistsOne, Quantifier, Range, Transform};
+use crate::node::loops::{BuildList, BuildMap, Count, Quantifier, Range, Transform};
 use crate::trace::{Role, Site};
+
+/// Each step of a macro that builds something reads the accumulator and makes one call.
+const STEP_COST: u64 = 2;
 
 /// A loop's parts, planned.
 struct Parts {
@@ -19,6 +22,8 @@ struct Parts {
     slots: Vec<usize>,
     test: Option<Planned>,
     value: Option<Planned>,
+    /// Whether only the length of a filter's result is wanted.
+    counts: bool,
 }
 
 impl<'t> Planner<'t> {
@@ -30,11 +35,27 @@ impl<'t> Planner<'t> {
         if comprehension.form == Form::Bind {
             return self.bind(expr, comprehension);
         }
+        self.looping(expr, comprehension, false)
+    }
+
+    /// `filter(..).size()`, if `measured` is such a filter and shortcuts are wanted.
+    pub(super) fn count(&mut self, measured: &'t Expr) -> Option<Plan> {
+        let filter = measured
+            .as_comprehension()
+            .filter(|filter| filter.form == Form::Filter && self.optimises())?;
+        // `size` costs one.
+        Some(
+            self.looping(measured, filter, true)
+                .map(|count| Planned { cost: count.cost + 1, ..count }),
+        )
+    }
+
+    fn looping(&mut self, expr: &'t Expr, comprehension: &'t Comprehension, counts: bool) -> Plan {
         // A traced loop sets its counters before its range runs, so the range must not share them.
         let counters = (self.planning == Planning::Traced)
             .then(|| [self.scope.take_slot(), self.scope.take_slot()]);
         let range = self.plan(&comprehension.range)?;
-        let mut parts = Parts { range, slots: Vec::new(), test: None, value: None };
+        let mut parts = Parts { range, slots: Vec::new(), test: None, value: None, counts };
         let outer = self.scope.locals.len();
         for name in std::iter::once(&comprehension.iter_var).chain(&comprehension.iter_var2) {
             let slot = self.scope.take_slot();
@@ -61,7 +82,7 @@ impl<'t> Planner<'t> {
         parts: Parts,
         counters: Option<[usize; 2]>,
     ) -> Plan {
-        let Parts { range, slots, test, value } = parts;
+        let Parts { range, slots, test, value, counts } = parts;
         let (role, notable) = match source.form {
             Form::All => (Role::Quantifier(false), Some(false)),
             Form::Exists => (Role::Quantifier(true), Some(true)),
@@ -97,15 +118,22 @@ impl<'t> Planner<'t> {
             (Form::Exists, Some(test), _) => {
                 Operand::node(Quantifier::<true> { range, test, test_cost })
             }
-            (Form::ExistsOne, Some(test), _) => Operand::node(ExistsOne { range, test, test_cost }),
+            (Form::ExistsOne, Some(test), _) => {
+                // `@result + 1`.
+                Operand::node(Count { range, test, test_cost, passing_cost: 2, gives_count: false })
+            }
+            (Form::Filter, Some(test), Some(item)) if counts => {
+                let passing_cost = item.cost + STEP_COST + LIST_COST;
+                Operand::node(Count { range, test, test_cost, passing_cost, gives_count: true })
+            }
             (form, filter, Some(mut value)) => {
-                // Each step reads the accumulator and makes one call.
-                value.cost += 2 + match form {
-                    Form::TransformMap => 1,
-                    Form::TransformMapEntry => 0,
-                    _ if value.literal => 0,
-                    _ => LIST_COST,
-                };
+                value.cost += STEP_COST
+                    + match form {
+                        Form::TransformMap => 1,
+                        Form::TransformMapEntry => 0,
+                        _ if value.literal => 0,
+                        _ => LIST_COST,
+                    };
                 let transform =
                     Transform { range, filter, filter_cost: test_cost, value: self.block(value) };
                 match form {

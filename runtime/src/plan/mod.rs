@@ -3,6 +3,7 @@
 
 mod calls;
 mod collections;
+mod decision;
 mod loops;
 mod operators;
 mod scope;
@@ -13,6 +14,7 @@ use kcel_checker::Checked;
 use kcel_parser::{Ast, Expr, ExprKind, Issue, Literal};
 use kcel_value::{Arena, Constant, Value};
 
+pub(crate) use self::decision::plan_all;
 use self::scope::Scope;
 use crate::node::{Block, Operand, Test};
 use crate::trace::{Role, Site, Traced};
@@ -47,19 +49,9 @@ pub(crate) fn plan(
     tree: Tree<'_>,
     planning: Planning,
 ) -> Result<Program, Issue> {
-    let mut planner = Planner {
-        environment,
-        tree,
-        planning,
-        scope: Scope::default(),
-        prepaid: 0,
-        depth: 0,
-        height: 0,
-    };
+    let mut planner = Planner::new(environment, tree, planning);
     let root = planner.plan(&tree.ast().root).map_err(|issue| *issue)?;
-    let Block { operand, cost } = planner.block(root);
-    let (prepaid, height) = (planner.prepaid, planner.height);
-    Ok(Program { root: operand, cost, prepaid, inputs: planner.scope.into_inputs(), height })
+    Ok(planner.finish(root))
 }
 
 /// The error is boxed to keep the frames of the recursion small.
@@ -118,6 +110,24 @@ struct Planner<'t> {
 }
 
 impl<'t> Planner<'t> {
+    fn new(environment: &'t Environment, tree: Tree<'t>, planning: Planning) -> Self {
+        Self {
+            environment,
+            tree,
+            planning,
+            scope: Scope::default(),
+            prepaid: 0,
+            depth: 0,
+            height: 0,
+        }
+    }
+
+    fn finish(mut self, root: Planned) -> Program {
+        let Block { operand, cost } = self.block(root);
+        let (prepaid, height) = (self.prepaid, self.height);
+        Program { root: operand, cost, prepaid, inputs: self.scope.into_inputs(), height }
+    }
+
     fn plan(&mut self, expr: &'t Expr) -> Plan {
         self.depth += 1;
         self.height = self.height.max(self.depth);

@@ -33,6 +33,9 @@ impl<'t> Planner<'t> {
             (function @ ("or" | "orValue"), Some(optional), [other]) if !self.has_body(expr) => {
                 self.fallback(optional, other, function == "orValue")
             }
+            ("size", Some(list), []) | ("size", None, [list]) => {
+                self.count(list).unwrap_or_else(|| self.call(expr, call))
+            }
             _ => self.call(expr, call),
         }
     }

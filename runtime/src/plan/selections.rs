@@ -109,6 +109,7 @@ impl<'t> Planner<'t> {
         let ending = match (is_presence_test(expr), used) {
             (false, _) => Ending::Value,
             (true, Use::Evaluated) => Ending::Presence,
+            (true, Use::Resolved) if self.is_never_optional(base, &steps) => Ending::Presence,
             (true, Use::Resolved) => Ending::BarePresence,
         };
         let mut cost = root.cost + steps.iter().map(Step::cost).sum::<u64>();
@@ -143,6 +144,12 @@ impl<'t> Planner<'t> {
                 Planned::new(Operand::node(Selection { root, steps: steps.into(), ending }), cost)
             }
         }
+    }
+
+    fn is_never_optional(&self, base: &Expr, steps: &[Step]) -> bool {
+        let Tree::Checked(checked) = self.tree else { return false };
+        matches!(checked.type_of(base), Type::Object(_) | Type::Map(_))
+            && steps.iter().all(|step| !step.optional)
     }
 
     fn step(&mut self, link: Link<'t>) -> Plan<Step> {

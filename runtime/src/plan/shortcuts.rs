@@ -6,8 +6,10 @@ use kcel_value::{Arena, Constant, MapBuilder, Value, View};
 use super::calls::Site;
 use super::{Planned, Planner};
 use crate::Charge;
-use crate::node::comparison::InConstants;
-use crate::node::kernel::{Affix, HasKey, Not, OnInts, Plain, Shortcut, Size, Unary, Within};
+use crate::node::comparison::{InConstants, Text};
+use crate::node::kernel::{
+    Affix, Contains, HasKey, Not, OnInts, Plain, Shortcut, Size, Unary, Within,
+};
 use crate::node::selection::{Field, Has};
 use crate::node::{Operand, Test};
 
@@ -21,10 +23,13 @@ impl Planner<'_> {
                 return Planned::literal(Constant::new(Value::FALSE));
             }
             if let Some(keys) = constant_keys(items) {
+                let texts = (self.optimises() && items.len() <= Text::MOST_SCANNED).then(|| {
+                    items.iter().filter_map(|item| item.as_str()).map(Text::new).collect()
+                });
                 let item = site.args.swap_remove(0);
                 let cost = item.cost;
                 return Planned::new(
-                    Operand::node(InConstants { operand: item.operand(), keys }),
+                    Operand::node(InConstants { operand: item.operand(), keys, texts }),
                     cost,
                 );
             }
@@ -40,6 +45,11 @@ impl Planner<'_> {
             }
             "ends_with_string" if let Some(suffix) = text(1) => {
                 return site.unary(0, Affix::<false>(suffix));
+            }
+            "contains_string"
+                if let Some(part) = text(1).filter(|part| (1..=10).contains(&part.len())) =>
+            {
+                return site.unary(0, Contains(part));
             }
             _ if !matches!(site.callee.charge, Charge::Fixed(_)) => return site.into_plain(),
             _ => {}

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use kcel_runtime::Program;
 use kcel_value::{Layout, LayoutKind, Release, escape};
 
 use super::{
@@ -33,6 +34,7 @@ pub(crate) fn attach(
         release,
         attached: Attached::default(),
         compiled: HashMap::new(),
+        joined: HashMap::new(),
         at: String::new(),
     };
     if schema.any(&Schema::has_expressions) {
@@ -49,6 +51,7 @@ struct Attacher<'s> {
     attached: Attached,
     /// Generated CRDs repeat a rule wherever its Go type is used.
     compiled: HashMap<Key<'s>, Arc<CompiledRule>>,
+    joined: HashMap<Vec<*const CompiledRule>, Option<Arc<Program>>>,
     at: String,
 }
 
@@ -196,7 +199,28 @@ impl<'s> Attacher<'s> {
             (rule.extensions || !hidden).then_some(planned)
         });
         rules.rules = planned.collect();
+        scope.iter().for_each(|scope| self.join(rules, scope));
         scope.map(Box::new)
+    }
+
+    /// Plans a node's plain rules once more, as one program.
+    fn join(&mut self, rules: &mut NodeRules, scope: &RuleScope) {
+        let extensions = |rule: &PlannedRule| self.attached.rules[rule.id.0].rule.extensions;
+        let Some(first) = rules.rules.first().map(extensions) else { return };
+        for rule in &mut rules.rules {
+            let reads_only_self = rule.is_plain && !rule.compiled.uses_variables;
+            rule.joined =
+                reads_only_self && rule.compiled.rule.is_some() && extensions(rule) == first;
+        }
+        let joined = || rules.rules.iter().filter(|rule| rule.joined).map(|rule| &rule.compiled);
+        rules.apart = (rules.rules.len() - joined().count()) as u64;
+        let plan = || {
+            let checked: Vec<_> =
+                joined().flat_map(|rule| &rule.rule).map(|test| &test.checked).collect();
+            scope.environment(first, false).plan_all(&checked).map(Arc::new)
+        };
+        rules.joined =
+            self.joined.entry(joined().map(Arc::as_ptr).collect()).or_insert_with(plan).clone();
     }
 
     fn compile(&mut self, scope: &RuleScope, rule: &'s Rule) -> Arc<CompiledRule> {
@@ -250,6 +274,7 @@ impl<'s> Attacher<'s> {
                 && compiled.for_each.is_none()
                 && !compiled.uses_old_self
                 && !optional_old_self,
+            joined: false,
             compiled,
         }
     }

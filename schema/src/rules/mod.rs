@@ -8,7 +8,7 @@ mod run;
 
 use std::sync::Arc;
 
-use kcel_runtime::Context;
+use kcel_runtime::{Context, Program};
 use kcel_value::{Layout, ObjectBuilder, Value};
 
 use crate::cause::{Reason, RuleId};
@@ -46,6 +46,10 @@ pub struct Problem {
 #[derive(Default)]
 pub(crate) struct NodeRules {
     rules: Box<[PlannedRule]>,
+    /// The rules that are `joined` as one program, which is true if all of them are.
+    joined: Option<Arc<Program>>,
+    /// How many are not.
+    apart: u64,
     variables: Option<Variables>,
     defaults: Box<[PlannedDefault]>,
     /// The slots of the properties that have expressions in them.
@@ -64,6 +68,7 @@ struct PlannedRule {
     optional_old_self: bool,
     /// Whether running it is only a matter of evaluating `rule` with `self`.
     is_plain: bool,
+    joined: bool,
 }
 
 struct PlannedDefault {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use kcel_runtime::{Context, Failed, FailureKind};
+use kcel_runtime::{Context, Failed, FailureKind, RULE_COST_LIMIT};
 use kcel_value::{Arena, Value};
 
 use super::{
@@ -208,7 +208,11 @@ impl<'r, 'a> Run<'r, 'a> {
         }
         let plain = inputs(own, old, false, variables, &self.cx);
         let is_special = self.settings.blocked | self.settings.records_runs | self.settings.traces;
-        for rule in &rules.rules {
+        let settled = !is_special && self.joined_rules_hold(rules, &plain);
+        if settled && rules.apart == 0 {
+            return Ok(variables);
+        }
+        for rule in rules.rules.iter().filter(|rule| !(settled && rule.joined)) {
             match &rule.compiled.rule {
                 Some(test) if rule.is_plain && !is_special => {
                     let result = test.program.holds(&mut self.cx, &plain);
@@ -221,6 +225,16 @@ impl<'r, 'a> Run<'r, 'a> {
             }
         }
         Ok(variables)
+    }
+
+    /// Runs the joined rules ahead of the others, unless the order could decide which of them the
+    /// budget runs out at.
+    #[inline(always)]
+    fn joined_rules_hold(&mut self, rules: &'a NodeRules, inputs: &Inputs<'a>) -> bool {
+        let Some(joined) = &rules.joined else { return false };
+        matches!(joined.holds(&mut self.cx, inputs), Ok(true))
+            && self.cx.cost() + rules.apart * RULE_COST_LIMIT <= self.budget
+            && self.afford()
     }
 
     #[inline(never)]
