@@ -108,6 +108,11 @@ impl Document {
         self.location(self.inner.locate(field))
     }
 
+    /// As [`locate`](Self::locate), but the field's name rather than its value.
+    pub fn locate_key(&self, field: &str) -> Location {
+        self.location(self.inner.locate_key(field))
+    }
+
     pub(crate) fn inner(&self) -> &kcel_document::Document {
         &self.inner
     }

@@ -120,6 +120,10 @@ impl Input {
         Ok(Self { name, format: Format::of_path(path), size, contents })
     }
 
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn chunks(&self, format: Format) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
         let (chunks, failure) = match self.open() {
             Ok(reader) => (Some(Chunks::new(&self.name, reader, format)), None),

@@ -7,22 +7,26 @@ mod input;
 mod options;
 mod parallel;
 mod progress;
+mod repl;
 mod report;
 mod rules;
 #[cfg(feature = "serve")]
 mod serve;
+mod test;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::failure::Failure;
+use crate::failure::{Exit, Failure};
 
 const AFTER_HELP: &str = "\
 Examples:
   kcel validate --rules crds/ manifests/
   kcel lint --cost crds/
   kcel eval '[1, 2, 3].all(n, n > 0)'
+  kcel repl crd.yaml object.yaml
+  kcel test --coverage
 
 Exit status: 0 all allowed; 1 something denied, unreadable or failed; 2 could not run.";
 
@@ -31,7 +35,7 @@ Exit status: 0 all allowed; 1 something denied, unreadable or failed; 2 could no
 #[command(name = "kcel", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 
     /// When to use colour; auto heeds NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
@@ -43,9 +47,20 @@ enum Command {
     Validate(commands::validate::Arguments),
     Lint(commands::lint::Arguments),
     Eval(commands::eval::Arguments),
+    Repl(repl::Arguments),
+    Test(test::Arguments),
     #[cfg(feature = "serve")]
     Serve(serve::Arguments),
     Completions(commands::completions::Arguments),
+}
+
+/// Plain `kcel` is the REPL on a terminal. A script that lost its arguments must not pass.
+fn default_command() -> Command {
+    if !repl::is_on_a_terminal() {
+        anstream::eprint!("{}", Cli::command().render_help().ansi());
+        std::process::exit(Exit::CouldNotRun as i32);
+    }
+    Command::Repl(repl::Arguments::parse_from(["kcel"]))
 }
 
 fn main() -> ExitCode {
@@ -55,10 +70,12 @@ fn main() -> ExitCode {
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
-    let outcome = match cli.command {
+    let outcome = match cli.command.unwrap_or_else(default_command) {
         Command::Validate(arguments) => commands::validate::run(&arguments),
         Command::Lint(arguments) => commands::lint::run(&arguments),
         Command::Eval(arguments) => commands::eval::run(&arguments),
+        Command::Repl(arguments) => repl::run(&arguments),
+        Command::Test(arguments) => test::run(&arguments),
         #[cfg(feature = "serve")]
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),

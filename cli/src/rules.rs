@@ -12,7 +12,8 @@ use crate::parallel::{self, Item};
 
 /// A builder that holds the documents under `paths`.
 pub fn builder(paths: &[PathBuf], cluster: Cluster) -> Result<ValidatorBuilder, Failure> {
-    let documents = read_all(paths)?;
+    let mut documents = read_all(paths)?;
+    documents.retain(|document| !crate::test::is_suite(document));
     if let (Some(path), None) = (paths.first(), documents.first()) {
         return Err(Failure::new(format!("no rules found in {}", path.display())));
     }

@@ -164,6 +164,11 @@ impl Scope<'_> {
         self.node.cardinality
     }
 
+    /// The most that the server allows for that product.
+    pub fn estimate_limit(&self) -> u64 {
+        kcel_schema::lint::RuleCost::LIMIT
+    }
+
     /// The rules that are written at this node.
     pub fn rules(&self) -> Vec<Rule> {
         let here = self.kind.rules().iter().filter(|info| info.at == self.node.at);

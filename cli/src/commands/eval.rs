@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Snippet};
 use clap::{Args, ValueEnum};
-use kcel::{CompileError, Document, Environment, Evaluation, Format, Type};
+use kcel::{CompileError, Document, Environment, Evaluation, Explanation, Format, Type};
+use serde_json::json;
 
 use crate::failure::{Exit, Failure, cannot_read, error};
 use crate::input::Input;
@@ -28,6 +29,10 @@ pub struct Arguments {
     /// A JSON or YAML object whose keys become variables, or - for standard input
     #[arg(long, value_name = "FILE")]
     vars: Option<PathBuf>,
+
+    /// Show the values that decided the result
+    #[arg(long)]
+    explain: bool,
 
     /// Offer only the libraries of stock Kubernetes
     #[arg(long, overrides_with = "extensions")]
@@ -73,50 +78,60 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let program = match environment.compile(&source) {
         Ok(program) => program,
         Err(errors) => {
-            return output.fail("compile_error", &errors.to_string(), &marked(&source, &errors));
+            let members = vec![("compile_error", json!(errors.to_string()).to_string())];
+            return output.print(members, marked(&source, &errors), None, Exit::Failed);
         }
     };
-    let mut bindings = program.bindings();
+    // An explanation shows whole values, not only the parts that are read.
+    let mut bindings = if arguments.explain { environment.bindings() } else { program.bindings() };
     for (name, json) in &variables {
         bindings.set_json(name, json).map_err(|cause| Failure::new(cause.to_string()))?;
     }
+    let explanation = arguments.explain.then(|| program.explain(&mut bindings).ok()).flatten();
     let evaluation = program.evaluate(&mut bindings).map_err(|cause| cause.to_string());
     match evaluation.and_then(|evaluation| output.render(evaluation)) {
-        Ok(line) => Ok(io::stdout().write_all(&line).map(|()| Exit::Passed)?),
-        Err(message) => output.fail(
-            "error",
-            &message,
-            &text::diagnostic(&error(&message), "", text::stdout_has_colour()),
-        ),
+        Ok((members, shown)) => output.print(members, shown, explanation, Exit::Passed),
+        Err(message) => {
+            let shown = text::diagnostic(&error(&message), "", text::stdout_has_colour());
+            output.print(vec![("error", json!(message).to_string())], shown, explanation, Exit::Failed)
+        }
     }
 }
 
+/// Names, and values as JSON text.
+type Members = Vec<(&'static str, String)>;
+
 impl Output {
-    fn render(self, evaluation: Evaluation<'_>) -> Result<Vec<u8>, String> {
+    /// Only this form's half is filled in.
+    fn render(self, evaluation: Evaluation<'_>) -> Result<(Members, String), String> {
         let value = evaluation.value();
+        if let Self::Text = self {
+            return Ok((Members::new(), harmless(&value.to_string()).into_owned()));
+        }
+        let members = vec![
+            ("value", serde_json::to_string(&value).map_err(|cause| cause.to_string())?),
+            ("type", json!(value.type_name()).to_string()),
+            ("cost", evaluation.cost().to_string()),
+        ];
+        Ok((members, String::new()))
+    }
+
+    fn print(self, members: Members, for_people: String, explanation: Option<Explanation>, exit: Exit) -> Result<Exit, Failure> {
         let mut bytes = Vec::new();
         match self {
-            Self::Text => bytes.extend(format!("{}\n", harmless(&value.to_string())).bytes()),
+            Self::Text => {
+                let drawn = explanation.map(|one| text::explanation(&one, text::stdout_has_colour()));
+                let drawn = drawn.map(|drawn| format!("\n{drawn}\n")).unwrap_or_default();
+                writeln!(bytes, "{for_people}").and_then(|()| bytes.write_all(drawn.as_bytes()))?;
+            }
             Self::Json => {
                 let mut line = Line::new(&mut bytes);
-                line.raw_member(
-                    "value",
-                    &serde_json::to_string(&value).map_err(|cause| cause.to_string())?,
-                );
-                line.member("type", &value.type_name());
-                line.member("cost", &evaluation.cost());
+                members.iter().for_each(|(name, json)| line.raw_member(name, json));
+                explanation.iter().for_each(|one| line.member("explanation", one));
                 line.finish();
             }
         }
-        Ok(bytes)
-    }
-
-    fn fail(self, member: &str, message: &str, for_people: &str) -> Result<Exit, Failure> {
-        match self {
-            Self::Text => writeln!(io::stdout(), "{for_people}")?,
-            Self::Json => writeln!(io::stdout(), "{}", serde_json::json!({member: message}))?,
-        }
-        Ok(Exit::Failed)
+        Ok(io::stdout().write_all(&bytes).map(|()| exit)?)
     }
 }
 

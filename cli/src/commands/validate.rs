@@ -45,6 +45,10 @@ pub struct Arguments {
     #[arg(long)]
     show_stored: bool,
 
+    /// Show the values that decided each rule that fails
+    #[arg(long)]
+    explain: bool,
+
     #[command(flatten)]
     cluster: Cluster,
 
@@ -112,6 +116,7 @@ impl Arguments {
             .subresource(self.subresource.as_deref().unwrap_or_default())
             .unknown_fields(self.unknown_fields.into())
             .unknown_kinds(self.unknown_kinds.into())
+            .explain(self.explain)
             .keep_stored(self.show_stored);
         if self.user.is_some() || !self.groups.is_empty() {
             request = request.user(self.user.as_deref().unwrap_or("admin"), &self.groups);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kcel::{EvalErrorKind, Evaluation, Program, RuleCost, TokenKind, Type};
+use kcel::{EvalErrorKind, Evaluation, Program, TokenKind, Type};
 
 use super::commands::{Refusal, Reply, drawn};
 use super::session::{Session, Variable, failure};
@@ -61,12 +61,12 @@ fn estimate(session: &Session, program: &Program) -> Vec<[String; 2]> {
         return vec![row("estimated", "unknown: it reads a variable that a rule lacks".to_owned())];
     };
     let (most, times) = (*rule.estimated_cost().end(), scope.cardinality());
-    let (total, limit) = (most.saturating_mul(times), grouped(RuleCost::LIMIT));
+    let (total, limit) = (most.saturating_mul(times), grouped(scope.estimate_limit()));
     let product = match times {
         1 => grouped(total),
         _ => format!("{} x {} places = {}", grouped(most), grouped(times), grouped(total)),
     };
-    let verdict = match total <= RuleCost::LIMIT {
+    let verdict = match total <= scope.estimate_limit() {
         true => format!("{product}, within the limit of {limit}"),
         false => format!("{product}, OVER the limit of {limit}; kcel lint names the bounds to add"),
     };

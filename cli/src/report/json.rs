@@ -1,6 +1,6 @@
 //! `--output=json`: one line for each document. Tools depend on these members.
 
-use kcel::{Diagnostic, Document, Header, Note, Verdict};
+use kcel::{Diagnostic, Document, Explanation, Header, Note, Verdict};
 use serde::Serialize;
 
 /// An object that is being written.
@@ -14,6 +14,8 @@ struct Error<'a> {
     reason: &'a str,
     field: &'a str,
     message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<&'a Explanation>,
 }
 
 #[derive(Serialize)]
@@ -54,19 +56,25 @@ impl<'a> Line<'a> {
         self.out.extend_from_slice(b"}\n");
     }
 
-    pub fn verdict(&mut self, document: &Document, header: &Header<'_>, verdict: &Verdict) {
+    /// What the server would say.
+    pub fn answer(&mut self, verdict: &Verdict) {
         let errors = verdict.causes().iter().map(|cause| Error {
             reason: cause.reason(),
             field: cause.field(),
             message: cause.message(),
+            explanation: cause.explanation(),
         });
-        self.identity(document.file(), document.line(), header);
         self.member("allowed", &verdict.is_allowed());
         self.member("errors", &errors.collect::<Vec<_>>());
         self.member("warnings", &verdict.warnings().iter().map(Note::message).collect::<Vec<_>>());
         if let Some(status) = verdict.status() {
             self.member("status", &Status { code: status.code(), reason: status.reason() });
         }
+    }
+
+    pub fn verdict(&mut self, document: &Document, header: &Header<'_>, verdict: &Verdict) {
+        self.identity(document.file(), document.line(), header);
+        self.answer(verdict);
         if verdict.is_skipped() {
             self.member("skipped", &true);
         }
@@ -84,7 +92,7 @@ impl<'a> Line<'a> {
         self.member("allowed", &false);
         self.member(
             "errors",
-            &[Error { reason: error.code(), field: "", message: error.message() }],
+            &[Error { reason: error.code(), field: "", message: error.message(), explanation: None }],
         );
         self.raw_member("warnings", "[]");
         self.member("status", &Status { code: 400, reason: error.code() });

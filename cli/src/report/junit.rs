@@ -43,6 +43,11 @@ pub(super) fn problem(problem: &Diagnostic) -> String {
     testcase("kcel", &problem.to_string(), &fault("error", Some(problem), &shown))
 }
 
+pub(super) fn conclusion(text: &str, outcome: Outcome) -> String {
+    let element = if outcome == Outcome::Failed { "failure" } else { "system-out" };
+    testcase("kcel", "coverage", &fault(element, None, &escape(text.trim_end())))
+}
+
 fn testcase(class: &str, name: &str, body: &str) -> String {
     let (class, name) = (escape(class), escape(name));
     format!("    <testcase classname=\"{class}\" name=\"{name}\">{body}</testcase>\n")

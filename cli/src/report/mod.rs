@@ -170,6 +170,26 @@ impl Report {
         self.tally.advice += advice.len();
     }
 
+    /// Advice that comes of the run as a whole, with the text and the line of JSON that sum it up.
+    pub fn conclude(&mut self, advice: &[Diagnostic], text: &str, json: &serde_json::Value) -> io::Result<()> {
+        self.tally.advice += advice.len();
+        let text = text::harmless(text);
+        let entry = Entry { file: "", line: 0, subject: "", outcome: Outcome::Passed, diagnostics: advice, details: "" };
+        let rendered = match self.style.output {
+            Output::Text => text.into_owned(),
+            Output::Json => format!("{json}\n"),
+            Output::Sarif => sarif::results(&entry),
+            Output::Github => github::entry(&entry),
+            // It is one more case, so that --deny-advice shows as a failure.
+            Output::Junit => {
+                let outcome = if advice.is_empty() || !self.style.deny_advice { Outcome::Passed } else { Outcome::Failed };
+                self.tally.count(outcome, 0, 0);
+                junit::conclusion(&text, outcome)
+            }
+        };
+        self.add(Batch { bytes: rendered.into_bytes(), ..Batch::new(self.style) })
+    }
+
     /// Ends the output, and gives the exit status.
     pub fn finish(mut self) -> io::Result<Exit> {
         let is_test = self.command == "test";
@@ -212,7 +232,8 @@ pub fn to_stderr(problem: &Diagnostic) {
 
 /// A diagnostic's message and all that goes with it, as plain lines with no source.
 fn plain_lines(diagnostic: &Diagnostic) -> String {
-    let rule = diagnostic.rule().map(|rule| format!("rule: {}", rule.trim()));
+    let rule = diagnostic.explanation().map(|drawn| format!("rule:\n{drawn}"));
+    let rule = rule.or_else(|| diagnostic.rule().map(|rule| format!("rule: {}", rule.trim())));
     let notes = diagnostic.notes().iter().map(|note| format!("note: {note}"));
     let help = diagnostic.help().iter().map(|help| format!("help: {help}"));
     let lines: Vec<_> = [diagnostic.message().to_owned()]

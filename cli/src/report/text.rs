@@ -5,7 +5,7 @@ use std::io;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use kcel::{Diagnostic, Location, Severity};
+use kcel::{Diagnostic, Explanation, Location, Severity};
 
 use super::Entry;
 
@@ -24,7 +24,7 @@ pub(super) fn entry(entry: &Entry<'_>, colour: bool) -> String {
     shown.collect::<String>() + &harmless(entry.details)
 }
 
-pub(super) fn summary(text: &str, passed: bool, colour: bool) -> String {
+pub fn summary(text: &str, passed: bool, colour: bool) -> String {
     let tint = if passed { AnsiColor::Green } else { AnsiColor::Red };
     let style = if colour { tint.on_default().bold() } else { Style::new() };
     format!("{style}{text}{style:#}")
@@ -44,7 +44,9 @@ pub fn diagnostic(diagnostic: &Diagnostic, subject: &str, colour: bool) -> Strin
         group = with_place(group, location, labels.next());
     }
     if let Some(rule) = diagnostic.rule() {
-        group = group.element(Level::NOTE.with_name("rule").message(shortened(rule.trim())));
+        let drawn = diagnostic.explanation().map(|one| explanation(one, colour));
+        let shown = drawn.unwrap_or_else(|| shortened(rule.trim()));
+        group = group.element(Level::NOTE.with_name("rule").message(shown));
     }
     if let Some(location) = diagnostic.rule_location() {
         group =
@@ -53,6 +55,11 @@ pub fn diagnostic(diagnostic: &Diagnostic, subject: &str, colour: bool) -> Strin
     let notes = diagnostic.notes().iter().map(|note| Level::NOTE.message(shortened(note)));
     let help = diagnostic.help().iter().map(|help| Level::HELP.message(shortened(help)));
     render(group.elements(notes).elements(help), colour)
+}
+
+/// The source with its values under it. The drawing is harmless as it comes.
+pub fn explanation(explanation: &Explanation, colour: bool) -> String {
+    if colour { format!("{explanation:#}") } else { explanation.to_string() }
 }
 
 pub fn render(group: Group<'_>, colour: bool) -> String {

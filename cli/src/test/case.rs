@@ -1,0 +1,146 @@
+//! One case: the request that it makes, and the answer that it expects.
+
+use std::path::Path;
+
+use kcel::{Diagnostic, Document, Request, Scratch, Validator, Verdict};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::expectation::Expectation;
+use super::suite::{self, Suite, decode};
+use super::watch::Watched;
+use crate::failure::{Failure, error};
+use crate::rules;
+
+pub struct Case {
+    object: String,
+    old: Option<String>,
+    request: WrittenRequest,
+    pub expectation: Option<Expectation>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a case, with `name`, `object` and `expect`")]
+struct Written {
+    #[serde(rename = "name")]
+    _name: String,
+    object: Option<Json>,
+    old: Option<Json>,
+    patch: Option<serde_json::Map<String, Json>>,
+    #[serde(default)]
+    request: WrittenRequest,
+    expect: Option<Json>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a request, such as `{user: jo}`")]
+struct WrittenRequest {
+    operation: Option<Operation>,
+    subresource: Option<Subresource>,
+    namespace: Option<String>,
+    user: Option<String>,
+    groups: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "UPPERCASE")]
+enum Operation {
+    Create,
+    Update,
+    Delete,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Subresource {
+    Status,
+}
+
+impl Case {
+    pub fn read(suite: &Suite, index: usize, watched: &mut Watched) -> Result<Self, Diagnostic> {
+        let (document, field) = (&suite.document, format!("cases[{index}]"));
+        let wrong = |key: &str, message: &str| error(message).at(document.locate(&format!("{field}{key}")));
+        let Written { object, old, patch, request, expect, .. } =
+            decode(&suite.cases[index], document, &field)?;
+        let mut resolve = |key: &str, given: Option<Json>| match given {
+            None | Some(Json::Object(_)) => Ok(given),
+            Some(Json::String(path)) => {
+                let path = suite::beside(document, Path::new(&path));
+                watched.add(&path);
+                only_object(&path).map(Some).map_err(|cause| cause.at(document.locate(&format!("{field}{key}"))))
+            }
+            Some(_) => Err(wrong(key, "expected an object, or the name of a file that holds one")),
+        };
+        let (object, old) = (resolve(".object", object)?, resolve(".old", old)?);
+        let object = object.or_else(|| old.clone().filter(|_| patch.is_some()));
+        let mut object = object
+            .ok_or_else(|| wrong(".name", "a case needs `object`, or else `old` and `patch`"))?;
+        patch.into_iter().for_each(|patch| merge(&mut object, Json::Object(patch)));
+
+        let is_update = request.operation.map_or(old.is_some(), |given| given == Operation::Update);
+        match (is_update, old.is_some(), request.subresource) {
+            (true, false, _) => return Err(wrong(".request.operation", "an UPDATE needs `old`")),
+            (false, true, _) => return Err(wrong(".old", "only an UPDATE has `old`")),
+            (false, _, Some(_)) => {
+                return Err(wrong(".request.subresource", "a write to a subresource needs `old`"));
+            }
+            _ => {}
+        }
+        let expectation = expect.map(|json| Expectation::read(&json, document, &format!("{field}.expect")));
+        let (object, old) = (object.to_string(), old.map(|old| old.to_string()));
+        Ok(Self { object, old, request, expectation: expectation.transpose()? })
+    }
+
+    pub fn judge(&self, validator: &Validator) -> Verdict {
+        let WrittenRequest { operation, subresource, namespace, user, groups } = &self.request;
+        let mut request = Request::new().explain(true).record_runs(true);
+        if let Some(old) = &self.old {
+            request = request.old(old);
+        }
+        if *operation == Some(Operation::Delete) {
+            request = request.operation(kcel::Operation::Delete);
+        }
+        if let Some(Subresource::Status) = subresource {
+            request = request.subresource("status");
+        }
+        if let Some(namespace) = namespace {
+            request = request.namespace(namespace);
+        }
+        if user.is_some() || groups.is_some() {
+            request = request.user(user.as_deref().unwrap_or("admin"), groups.as_deref().unwrap_or_default());
+        }
+        validator.validate_with(&mut Scratch::new(), &self.object, &request)
+    }
+}
+
+fn only_object(path: &Path) -> Result<Json, Diagnostic> {
+    let unusable = |why: &str| error(format!("{} {why}", path.display()));
+    if path == "-" || path.is_dir() {
+        return Err(unusable("is not a file"));
+    }
+    let documents: Vec<Document> = match rules::read_all(&[path.to_owned()]) {
+        Ok(documents) => documents,
+        Err(Failure::Problems(mut problems)) if !problems.is_empty() => return Err(problems.remove(0)),
+        Err(_) => return Err(unusable("cannot be read")),
+    };
+    match &documents[..] {
+        [only] => suite::parse(only),
+        others => Err(unusable(&format!("holds {} objects, and a case takes one", others.len()))),
+    }
+}
+
+/// A JSON merge patch (RFC 7386), as `kubectl patch --type=merge` takes.
+fn merge(target: &mut Json, patch: Json) {
+    let Json::Object(changes) = patch else { return *target = patch };
+    let mut members = match target.take() {
+        Json::Object(members) => members,
+        _ => serde_json::Map::new(),
+    };
+    for (name, change) in changes {
+        match change {
+            Json::Null => _ = members.remove(&name),
+            change => merge(members.entry(name).or_insert(Json::Null), change),
+        }
+    }
+    *target = Json::Object(members);
+}

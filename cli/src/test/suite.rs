@@ -1,0 +1,115 @@
+//! Finding and reading `RuleTest` documents.
+
+use std::path::{Path, PathBuf};
+
+use kcel::{Diagnostic, Document};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use crate::failure::error;
+use crate::input::Inputs;
+
+const API_VERSION: &str = "kcel/v1";
+const KIND: &str = "RuleTest";
+
+/// One document of cases.
+pub struct Suite {
+    pub document: Document,
+    pub rules: Vec<PathBuf>,
+    pub extensions: bool,
+    /// Each is read on its own, so that a broken one does not hide the others.
+    pub cases: Vec<Json>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Written {
+    #[serde(rename = "apiVersion")]
+    _api_version: String,
+    #[serde(rename = "kind")]
+    _kind: String,
+    #[serde(default)]
+    rules: Vec<PathBuf>,
+    #[serde(default)]
+    extensions: bool,
+    cases: Vec<Json>,
+}
+
+/// Whether it is meant as a test, even if its kind or its version is misspelt.
+pub fn is_suite(document: &Document) -> bool {
+    let header = document.header();
+    let has_cases = || document.members().into_iter().flatten().any(|(name, _)| name == "cases");
+    let is_ours = header.api_version().starts_with("kcel");
+    header.kind() == KIND && (is_ours || !header.group().contains('.')) || is_ours && has_cases()
+}
+
+/// The suites under a path, and what cannot be read. A folder may hold other YAML too.
+pub fn find(path: &Path) -> Vec<Result<Suite, Diagnostic>> {
+    let (inputs, is_folder) = (Inputs::find(&[path.to_owned()]), path.is_dir());
+    let mut found = Vec::new();
+    for chunk in inputs.chunks() {
+        let Ok(chunk) = chunk.map_err(|problem| found.push(Err(problem))) else { continue };
+        if is_folder && !chunk.mentions(KIND) && !(chunk.mentions("kcel") && chunk.mentions("cases")) {
+            continue;
+        }
+        let documents = chunk.documents().filter(|one| one.as_ref().map_or(true, is_suite));
+        found.extend(documents.map(|document| Suite::read(document?)));
+    }
+    found.extend(inputs.problems.into_iter().map(Err));
+    if found.is_empty() {
+        let help = format!("a test file starts with `apiVersion: {API_VERSION}` and `kind: {KIND}`");
+        found.push(Err(error(format!("no tests found in {}", path.display())).with_help(help)));
+    }
+    found
+}
+
+impl Suite {
+    pub fn read(document: Document) -> Result<Self, Diagnostic> {
+        let header = document.header();
+        for (field, found, wanted) in
+            [("apiVersion", header.api_version(), API_VERSION), ("kind", header.kind(), KIND)]
+        {
+            if found != wanted {
+                let message = format!("the {field} of a test is {wanted}, not {found:?}");
+                return Err(error(message).at(document.locate(field)));
+            }
+        }
+        // Of two `expect` keys, one would be dropped without a word.
+        if let Some(notice) = document.notices().next() {
+            return Err(notice.locations().iter().cloned().fold(error(notice.message()), Diagnostic::at));
+        }
+        let Written { rules, extensions, cases, .. } = decode(&parse(&document)?, &document, "")?;
+        if cases.is_empty() {
+            return Err(error("this test has no cases").at(document.locate("cases")));
+        }
+        let rules = rules.iter().map(|path| beside(&document, path)).collect();
+        Ok(Self { document, rules, extensions, cases })
+    }
+}
+
+/// A path that a test names is relative to its file.
+pub fn beside(document: &Document, path: &Path) -> PathBuf {
+    let folder = Path::new(document.file()).parent().unwrap_or(Path::new(""));
+    folder.strip_prefix(".").unwrap_or(folder).join(path)
+}
+
+pub fn parse(document: &Document) -> Result<Json, Diagnostic> {
+    serde_json::from_str(document.json())
+        .map_err(|cause| error(format!("invalid JSON: {cause}")).at(document.locate("")))
+}
+
+/// Reads the value that is at `field` in the document.
+pub fn decode<T: DeserializeOwned>(json: &Json, document: &Document, field: &str) -> Result<T, Diagnostic> {
+    serde_path_to_error::deserialize(json).map_err(|cause| {
+        let place = match (field, cause.path().to_string()) {
+            (_, below) if below == "." => field.to_owned(),
+            ("", below) => below,
+            (_, below) => format!("{field}.{below}"),
+        };
+        let message = cause.inner().to_string();
+        let is_about_key = message.starts_with("unknown field");
+        let location = if is_about_key { document.locate_key(&place) } else { document.locate(&place) };
+        error(message).at(location)
+    })
+}
