@@ -279,9 +279,14 @@ impl<'a> Dispatch<'a, '_> {
         Ok(inputs)
     }
 
+    /// An explanation shows an element whole, so that it can be told from the others.
+    fn shape(&self) -> &'a Shape {
+        if self.request.wants.traces { const { &Shape::Whole } } else { &self.policies.shape }
+    }
+
     /// `object` or `oldObject`.
     fn object(&mut self, input: Input) -> Value<'a> {
-        let (request, shape, arena) = (self.request, &self.policies.shape, self.cx.arena());
+        let (request, shape, arena) = (self.request, self.shape(), self.cx.arena());
         *self.objects[input as usize].get_or_insert_with(|| {
             match (request.decoded[input as usize], [request.object, request.old][input as usize]) {
                 (Some(decoded), _) => shape.apply(decoded, arena),
@@ -310,7 +315,7 @@ impl<'a> Dispatch<'a, '_> {
             Some("apiVersion") => (key, api_version),
             _ => (key, value),
         });
-        Ok(self.policies.shape.apply(arena.map(renamed), arena))
+        Ok(self.shape().apply(arena.map(renamed), arena))
     }
 
     fn apply(

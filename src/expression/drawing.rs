@@ -9,8 +9,10 @@ use super::{Explanation, TokenKind, tokens};
 
 /// A longer line of source is broken, where it can be.
 const SOURCE_WIDTH: usize = 72;
-/// A value that would end past this column goes on a line of its own, and is cut there.
-const WIDTH: usize = 92;
+/// Values are cut at this column.
+const WIDTH: usize = 96;
+/// A value that would be cut shorter than this goes on a line of its own.
+const LEAST_ROOM: usize = 56;
 /// Nested loops can give hundreds of values.
 const MOST_MARKS: usize = 40;
 /// Of a longer run of lines with no marks, only the first and the last are shown.
@@ -83,9 +85,11 @@ fn collect(step: &Explanation, turn: &str, lines: &[Line], marks: &mut Vec<Mark>
         Ok(value) => (value.to_owned(), Tone::Data),
         Err(message) => (format!("error: {message}"), Tone::Bad),
     };
-    let passes_on = |cause: &Explanation| cause.value() == step.value();
-    let is_implied = step.causes().iter().any(passes_on)
-        && (step.value().is_err() || tone != Tone::Data && (!is_one_line || is_chain(step)));
+    let passes_on = step.causes().iter().any(|cause| cause.value() == step.value());
+    let is_implied = match step.value() {
+        Err(_) => passes_on,
+        Ok(_) => tone != Tone::Data && (passes_on && !is_one_line || is_logic(step)),
+    };
     let variables = step.element_variables().map(|(name, value)| format!("{name} = {value}"));
     match step.element_index() {
         Some(index) => {
@@ -123,16 +127,16 @@ fn collect(step: &Explanation, turn: &str, lines: &[Line], marks: &mut Vec<Mark>
     marks.extract_if(first.., is_variable).for_each(drop);
 }
 
-/// Whether it is `&&` or `||` with one deciding side, which then says all that there is to say.
-fn is_chain(step: &Explanation) -> bool {
-    let [only] = step.causes() else { return false };
-    let (before, after) = step.source().split_at(only.span().start);
-    let before = before.get(step.span().start..).unwrap_or_default();
-    let after = after.get(only.span().len()..step.span().end - only.span().start);
-    let before = before.trim_end_matches(|c: char| c == '(' || c.is_whitespace());
-    let after =
-        after.unwrap_or_default().trim_start_matches(|c: char| c == ')' || c.is_whitespace());
-    ["&&", "||"].iter().any(|operator| before.ends_with(operator) || after.starts_with(operator))
+/// Whether it is `!`, `&&` or `||`, whose operands say all that there is to say.
+fn is_logic(step: &Explanation) -> bool {
+    let Some(operand) = step.causes().first().map(Explanation::span) else { return false };
+    let part = |span| step.source().get(span).unwrap_or_default();
+    let is_filler = |c: char| c == '(' || c == ')' || c.is_whitespace();
+    let before = part(step.span().start..operand.start).trim_end_matches(is_filler);
+    let after = part(operand.end..step.span().end).trim_start_matches(is_filler);
+    before == "!" && after.is_empty()
+        || step.causes().iter().all(|cause| cause.element_index().is_none())
+            && ["&&", "||"].iter().any(|sign| before.ends_with(sign) || after.starts_with(sign))
 }
 
 impl Mark {
@@ -161,16 +165,16 @@ impl Mark {
 
         let beside = column + underline.len() + 1;
         let mut is_underlined = is_repeat;
-        for label in self.labels.iter().map(|label| cut(shown(label))) {
-            let fits = beside + width(&label) <= WIDTH;
-            match (std::mem::replace(&mut is_underlined, true), fits) {
-                (false, true) => push(column, &format!("{underline} {label}")),
-                (true, true) => push(beside, &label),
+        for label in self.labels.iter().map(|label| shown(label)) {
+            let is_beside = beside + width(&label).min(LEAST_ROOM) <= WIDTH;
+            match (std::mem::replace(&mut is_underlined, true), is_beside) {
+                (false, true) => push(column, &format!("{underline} {}", cut(label, beside))),
+                (true, true) => push(beside, &cut(label, beside)),
                 (was_underlined, false) => {
                     if !was_underlined {
                         push(column, &underline);
                     }
-                    push(column.min(WIDTH.saturating_sub(width(&label))), &label);
+                    push(column, &cut(label, column));
                 }
             }
         }
@@ -197,9 +201,9 @@ fn lines(source: &str) -> Vec<Line> {
                 let is_stub = one.offset - start < SOURCE_WIDTH / 4;
                 (!is_stub, std::cmp::Reverse(one.tightness))
             });
-            let stop = best.or(first).map_or(end, |one| one.offset);
+            let (stop, depth) = best.or(first).map_or((end, 0), |one| (one.offset, one.depth));
             lines.push(Line { span: start..start + source[start..stop].trim_end().len(), indent });
-            (start, indent) = (stop, margin + 2);
+            (start, indent) = (stop, margin + 2 + 2 * depth.min(4));
         }
     }
     lines
@@ -210,6 +214,8 @@ struct Break {
     offset: usize,
     /// How closely what is on either side belongs together.
     tightness: usize,
+    /// How many brackets are open.
+    depth: usize,
 }
 
 fn breaks(source: &str) -> Vec<Break> {
@@ -225,8 +231,11 @@ fn breaks(source: &str) -> Vec<Break> {
             (")", ".") => Some(13),
             _ => None,
         };
-        breaks
-            .extend(tightness.map(|own| Break { offset: span.start, tightness: own + 4 * depth }));
+        breaks.extend(tightness.map(|own| Break {
+            offset: span.start,
+            tightness: own + 4 * depth,
+            depth,
+        }));
         match text {
             "(" | "[" | "{" => depth += 1,
             ")" | "]" | "}" => depth = depth.saturating_sub(1),
@@ -269,9 +278,11 @@ fn reach(text: &str, columns: usize) -> usize {
     too_far.map_or(text.len(), |(offset, _)| offset)
 }
 
-fn cut(label: String) -> String {
-    match reach(&label, WIDTH) == label.len() {
+/// As much of a label as fits after `column`.
+fn cut(label: String, column: usize) -> String {
+    let room = WIDTH.saturating_sub(column).max(LEAST_ROOM);
+    match reach(&label, room) == label.len() {
         true => label,
-        false => format!("{}…", &label[..reach(&label, WIDTH - 1)]),
+        false => format!("{}…", &label[..reach(&label, room - 1)]),
     }
 }

@@ -139,7 +139,10 @@ impl RuleRun {
 impl Validator {
     /// Every distinct rule of the documents that were loaded: those of kinds, parents first, and
     /// then those of policies. A [lazy](crate::ValidatorBuilder::lazy) validator compiles them now.
-    #[expect(clippy::mutable_key_type, reason = "a rule's hash does not read its document's caches")]
+    #[expect(
+        clippy::mutable_key_type,
+        reason = "a rule's hash does not read its document's caches"
+    )]
     pub fn rules(&self) -> Vec<Rule> {
         let mut rules = Vec::new();
         for (api_version, kind) in self.kinds() {

@@ -93,7 +93,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         Ok((members, shown)) => output.print(members, shown, explanation, Exit::Passed),
         Err(message) => {
             let shown = text::diagnostic(&error(&message), "", text::stdout_has_colour());
-            output.print(vec![("error", json!(message).to_string())], shown, explanation, Exit::Failed)
+            output.print(
+                vec![("error", json!(message).to_string())],
+                shown,
+                explanation,
+                Exit::Failed,
+            )
         }
     }
 }
@@ -116,11 +121,18 @@ impl Output {
         Ok((members, String::new()))
     }
 
-    fn print(self, members: Members, for_people: String, explanation: Option<Explanation>, exit: Exit) -> Result<Exit, Failure> {
+    fn print(
+        self,
+        members: Members,
+        for_people: String,
+        explanation: Option<Explanation>,
+        exit: Exit,
+    ) -> Result<Exit, Failure> {
         let mut bytes = Vec::new();
         match self {
             Self::Text => {
-                let drawn = explanation.map(|one| text::explanation(&one, text::stdout_has_colour()));
+                let drawn =
+                    explanation.map(|one| text::explanation(&one, text::stdout_has_colour()));
                 let drawn = drawn.map(|drawn| format!("\n{drawn}\n")).unwrap_or_default();
                 writeln!(bytes, "{for_people}").and_then(|()| bytes.write_all(drawn.as_bytes()))?;
             }

@@ -136,7 +136,9 @@ pub fn enter(session: &mut Session, entry: &str) -> Result<Flow, Failure> {
     let entry = entry.trim();
     let reply = match split(entry).map(|(name, argument)| (name, find(name), argument)) {
         None if is_remark(entry) => return Ok(Flow::Done),
-        None if session.environment.compile(entry).is_err() && ["exit", "quit"].contains(&entry) => {
+        None if session.environment.compile(entry).is_err()
+            && ["exit", "quit"].contains(&entry) =>
+        {
             return Ok(Flow::Quit);
         }
         None => evaluate::value(session, entry),
@@ -255,7 +257,8 @@ fn switch(argument: &str) -> Result<bool, Failure> {
 
 fn limit(session: &mut Session, argument: &str) -> Reply {
     let parsed = if argument == "none" { Ok(u64::MAX) } else { argument.replace(',', "").parse() };
-    let limit = parsed.map_err(|_| failure(format!("expected a number or none, found {argument:?}")))?;
+    let limit =
+        parsed.map_err(|_| failure(format!("expected a number or none, found {argument:?}")))?;
     Ok(session.change(|settings| settings.cost_limit = Some(limit)).map(|()| String::new())?)
 }
 

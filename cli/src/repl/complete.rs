@@ -22,7 +22,11 @@ pub fn candidates(session: &Session, typed: &str) -> (usize, Vec<Pair>) {
         let fitting = COMMANDS.iter().filter(|command| command.name.starts_with(name));
         let pairs = fitting.map(|command| Pair {
             display: format!(":{} {}", command.name, command.usage),
-            replacement: format!("{}{}", command.name, if command.usage.is_empty() { "" } else { " " }),
+            replacement: format!(
+                "{}{}",
+                command.name,
+                if command.usage.is_empty() { "" } else { " " }
+            ),
         });
         return (typed.len() - name.len(), pairs.collect());
     }
@@ -49,7 +53,10 @@ pub fn candidates(session: &Session, typed: &str) -> (usize, Vec<Pair>) {
 }
 
 fn pair(replacement: &str, display: &str) -> Pair {
-    Pair { display: harmless(display).into_owned(), replacement: harmless(replacement).into_owned() }
+    Pair {
+        display: harmless(display).into_owned(),
+        replacement: harmless(replacement).into_owned(),
+    }
 }
 
 fn in_expression(session: &Session, source: &str) -> (usize, Vec<Pair>) {
@@ -106,6 +113,7 @@ fn in_field(session: &Session, way: &str) -> (usize, Vec<Pair>) {
     let dot = if before.ends_with(']') { "." } else { "" };
     let fields = fields_at(session, &here.follow(before)).into_iter();
     let fitting = fields.filter(|(name, _)| name.starts_with(started) && is_plain(name));
-    let pairs = fitting.map(|(name, found)| pair(&format!("{dot}{name}"), &format!("{name}: {found}")));
+    let pairs =
+        fitting.map(|(name, found)| pair(&format!("{dot}{name}"), &format!("{name}: {found}")));
     (start, pairs.collect())
 }

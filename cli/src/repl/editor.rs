@@ -27,9 +27,11 @@ const HISTORY_LENGTH: usize = 2000;
 const LONGEST_HINTED: usize = 2000;
 
 pub fn run(session: Session) -> Result<Exit, Failure> {
-    let broken = |cause: &dyn std::fmt::Display| Failure::new(format!("cannot use the terminal: {cause}"));
+    let broken =
+        |cause: &dyn std::fmt::Display| Failure::new(format!("cannot use the terminal: {cause}"));
     // The editor reads Ctrl-C as a key. It is a signal only while an entry runs.
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).map_err(|cause| broken(&cause))?;
+    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
+        .map_err(|cause| broken(&cause))?;
     greet(&session)?;
     let mut editor = new_editor(session).map_err(|cause| broken(&cause))?;
     // A session works as well with no history, so a missing or read-only file is no error.
@@ -95,7 +97,12 @@ impl Helper for Assistant {}
 impl Completer for Assistant {
     type Candidate = Pair;
 
-    fn complete(&self, entry: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
+    fn complete(
+        &self,
+        entry: &str,
+        cursor: usize,
+        _: &Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
         Ok(complete::candidates(&self.0, &entry[..cursor]))
     }
 }

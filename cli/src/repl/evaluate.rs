@@ -16,7 +16,10 @@ pub fn value(session: &mut Session, source: &str) -> Reply {
     let program = compile(session, source)?;
     let (mut shown, is_false) = run(session, &program, |result| {
         let cost = dim(&format!("// cost {}", grouped(result.cost())));
-        Ok((format!("{}  {cost}", show::value(result.value())), result.value().as_bool() == Some(false)))
+        Ok((
+            format!("{}  {cost}", show::value(result.value())),
+            result.value().as_bool() == Some(false),
+        ))
     })?;
     if is_false {
         shown += &reasons(session, &program);
@@ -83,7 +86,9 @@ pub fn define(session: &mut Session, argument: &str) -> Reply {
         .filter(|(name, source)| is_name(name) && !name.contains('`') && !source.is_empty())
         .ok_or_else(|| failure("usage: :let NAME = EXPR"))?;
     if session.subject.is_some() && ["self", "oldSelf", "object", "oldObject"].contains(&name) {
-        return Err(failure(format!("{name} comes from the loaded files; take another name")).into());
+        return Err(
+            failure(format!("{name} comes from the loaded files; take another name")).into()
+        );
     }
     let program = compile(session, source)?;
     // The type may have parts that nothing decided, as that of `[]` has.
@@ -103,7 +108,11 @@ pub fn define(session: &mut Session, argument: &str) -> Reply {
 
 fn variables(session: &Session) -> String {
     let rows = session.environment.variables().map(|(name, declared)| {
-        [name.to_owned(), type_name(&declared.to_string()), brief(session, name).unwrap_or_default()]
+        [
+            name.to_owned(),
+            type_name(&declared.to_string()),
+            brief(session, name).unwrap_or_default(),
+        ]
     });
     show::table(&rows.collect::<Vec<_>>())
 }
@@ -134,9 +143,11 @@ fn compile(session: &mut Session, source: &str) -> Result<Program, Refusal> {
 fn missing(session: &Session, program: &Program) -> Option<String> {
     let (source, mut previous) = (program.source(), "");
     kcel::tokens(source).find_map(|(_, span)| {
-        let is_field = [".", "?"].contains(&std::mem::replace(&mut previous, &source[span.clone()]))
+        let is_field = [".", "?"]
+            .contains(&std::mem::replace(&mut previous, &source[span.clone()]))
             && source[..span.start].trim_end_matches('?').ends_with('.');
-        let (name, why) = session.unbound.iter().find(|(name, _)| !is_field && *name == previous)?;
+        let (name, why) =
+            session.unbound.iter().find(|(name, _)| !is_field && *name == previous)?;
         let is_own = session.settings.variables.iter().any(|own| own.name == *name);
         (!is_own).then(|| format!("{name} has no value: {why}"))
     })
@@ -182,7 +193,9 @@ fn portability(session: &Session, program: &Program) -> String {
     let stock = session.scope().filter(|_| settings.additions && !settings.additions_in_rules);
     let stock = stock.map(|scope| session.extend(scope.extensions(false).environment()));
     match stock.is_some_and(|stock| stock.compile(program.source()).is_err()) {
-        true => format!("\n{}", dim("// this needs kcel's additions, which a cluster refuses in a CRD")),
+        true => {
+            format!("\n{}", dim("// this needs kcel's additions, which a cluster refuses in a CRD"))
+        }
         false => String::new(),
     }
 }

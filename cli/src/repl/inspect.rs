@@ -78,7 +78,8 @@ pub fn fields(session: &mut Session, _: &str) -> Reply {
             .or_else(|| brief(session, &format!("self.`{name}`")));
         [name + if is_optional { "?" } else { "" }, found, value.unwrap_or_default()]
     };
-    let mut rows: Vec<_> = fields_at(session, &session.settings.place).into_iter().map(row).collect();
+    let mut rows: Vec<_> =
+        fields_at(session, &session.settings.place).into_iter().map(row).collect();
     if rows.is_empty() {
         let found = scope.as_ref().map_or("dyn".to_owned(), self_type);
         rows.push(["self".to_owned(), found, brief(session, "self").unwrap_or_default()]);

@@ -54,11 +54,9 @@ impl Place {
 
     /// What is written here, with no defaults.
     pub fn find<'a>(&self, object: &'a Json) -> Option<&'a Json> {
-        self.names().try_fold(object, |value, name| {
-            match value {
-                Json::Array(items) => items.get(name.parse::<usize>().ok()?),
-                _ => value.get(name),
-            }
+        self.names().try_fold(object, |value, name| match value {
+            Json::Array(items) => items.get(name.parse::<usize>().ok()?),
+            _ => value.get(name),
         })
     }
 }

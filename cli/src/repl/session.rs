@@ -101,7 +101,11 @@ pub fn subjects(files: &Files) -> Vec<Subject> {
     };
     let mut all: Vec<_> = files.objects.iter().map(of_object).collect();
     all.sort_by_key(|one| kinds.iter().all(|(_, kind)| *kind != one.kind));
-    all.extend(kinds.into_iter().map(|(api_version, kind)| Subject { api_version, kind, object: None }));
+    all.extend(kinds.into_iter().map(|(api_version, kind)| Subject {
+        api_version,
+        kind,
+        object: None,
+    }));
     all
 }
 

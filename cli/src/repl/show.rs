@@ -77,7 +77,11 @@ pub fn brief(text: &str) -> String {
 pub fn type_name(name: &str) -> String {
     let parts = name.split_inclusive(['(', ')', ',', ' ']).map(|part| {
         let word = part.trim_end_matches(['(', ')', ',', ' ']);
-        if word.starts_with("selfType") { part.replacen(word, "object", 1) } else { part.to_owned() }
+        if word.starts_with("selfType") {
+            part.replacen(word, "object", 1)
+        } else {
+            part.to_owned()
+        }
     });
     parts.collect()
 }
@@ -94,9 +98,10 @@ pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
     let lines = rows.iter().map(|row| {
-        let cells = row.iter().zip(widths).map(|(cell, width)| {
-            format!("{cell}{}  ", " ".repeat(width - cell.chars().count()))
-        });
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell}{}  ", " ".repeat(width - cell.chars().count())));
         harmless(cells.collect::<String>().trim_end()).into_owned()
     });
     lines.collect::<Vec<_>>().join("\n")

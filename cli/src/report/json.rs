@@ -92,7 +92,12 @@ impl<'a> Line<'a> {
         self.member("allowed", &false);
         self.member(
             "errors",
-            &[Error { reason: error.code(), field: "", message: error.message(), explanation: None }],
+            &[Error {
+                reason: error.code(),
+                field: "",
+                message: error.message(),
+                explanation: None,
+            }],
         );
         self.raw_member("warnings", "[]");
         self.member("status", &Status { code: 400, reason: error.code() });

@@ -171,10 +171,22 @@ impl Report {
     }
 
     /// Advice that comes of the run as a whole, with the text and the line of JSON that sum it up.
-    pub fn conclude(&mut self, advice: &[Diagnostic], text: &str, json: &serde_json::Value) -> io::Result<()> {
+    pub fn conclude(
+        &mut self,
+        advice: &[Diagnostic],
+        text: &str,
+        json: &serde_json::Value,
+    ) -> io::Result<()> {
         self.tally.advice += advice.len();
         let text = text::harmless(text);
-        let entry = Entry { file: "", line: 0, subject: "", outcome: Outcome::Passed, diagnostics: advice, details: "" };
+        let entry = Entry {
+            file: "",
+            line: 0,
+            subject: "",
+            outcome: Outcome::Passed,
+            diagnostics: advice,
+            details: "",
+        };
         let rendered = match self.style.output {
             Output::Text => text.into_owned(),
             Output::Json => format!("{json}\n"),
@@ -182,7 +194,11 @@ impl Report {
             Output::Github => github::entry(&entry),
             // It is one more case, so that --deny-advice shows as a failure.
             Output::Junit => {
-                let outcome = if advice.is_empty() || !self.style.deny_advice { Outcome::Passed } else { Outcome::Failed };
+                let outcome = if advice.is_empty() || !self.style.deny_advice {
+                    Outcome::Passed
+                } else {
+                    Outcome::Failed
+                };
                 self.tally.count(outcome, 0, 0);
                 junit::conclusion(&text, outcome)
             }

@@ -59,7 +59,8 @@ enum Subresource {
 impl Case {
     pub fn read(suite: &Suite, index: usize, watched: &mut Watched) -> Result<Self, Diagnostic> {
         let (document, field) = (&suite.document, format!("cases[{index}]"));
-        let wrong = |key: &str, message: &str| error(message).at(document.locate(&format!("{field}{key}")));
+        let wrong =
+            |key: &str, message: &str| error(message).at(document.locate(&format!("{field}{key}")));
         let Written { object, old, patch, request, expect, .. } =
             decode(&suite.cases[index], document, &field)?;
         let mut resolve = |key: &str, given: Option<Json>| match given {
@@ -67,7 +68,9 @@ impl Case {
             Some(Json::String(path)) => {
                 let path = suite::beside(document, Path::new(&path));
                 watched.add(&path);
-                only_object(&path).map(Some).map_err(|cause| cause.at(document.locate(&format!("{field}{key}"))))
+                only_object(&path)
+                    .map(Some)
+                    .map_err(|cause| cause.at(document.locate(&format!("{field}{key}"))))
             }
             Some(_) => Err(wrong(key, "expected an object, or the name of a file that holds one")),
         };
@@ -86,7 +89,8 @@ impl Case {
             }
             _ => {}
         }
-        let expectation = expect.map(|json| Expectation::read(&json, document, &format!("{field}.expect")));
+        let expectation =
+            expect.map(|json| Expectation::read(&json, document, &format!("{field}.expect")));
         let (object, old) = (object.to_string(), old.map(|old| old.to_string()));
         Ok(Self { object, old, request, expectation: expectation.transpose()? })
     }
@@ -107,7 +111,8 @@ impl Case {
             request = request.namespace(namespace);
         }
         if user.is_some() || groups.is_some() {
-            request = request.user(user.as_deref().unwrap_or("admin"), groups.as_deref().unwrap_or_default());
+            request = request
+                .user(user.as_deref().unwrap_or("admin"), groups.as_deref().unwrap_or_default());
         }
         validator.validate_with(&mut Scratch::new(), &self.object, &request)
     }
@@ -120,7 +125,9 @@ fn only_object(path: &Path) -> Result<Json, Diagnostic> {
     }
     let documents: Vec<Document> = match rules::read_all(&[path.to_owned()]) {
         Ok(documents) => documents,
-        Err(Failure::Problems(mut problems)) if !problems.is_empty() => return Err(problems.remove(0)),
+        Err(Failure::Problems(mut problems)) if !problems.is_empty() => {
+            return Err(problems.remove(0));
+        }
         Err(_) => return Err(unusable("cannot be read")),
     };
     match &documents[..] {

@@ -53,7 +53,8 @@ impl Coverage {
                 Some(Reach::Failed) => continue,
                 reach => reach == Some(&Reach::NeverFailed),
             };
-            let (location, state) = (rule.location(), if ran { "never failed" } else { "never ran" });
+            let (location, state) =
+                (rule.location(), if ran { "never failed" } else { "never ran" });
             let told = Diagnostic::new(Severity::Advice, format!("{state}: {}", label(rule)));
             let told = location.iter().cloned().fold(told.with_code("Uncovered"), Diagnostic::at);
             text += &format!("{told}\n");

@@ -104,12 +104,16 @@ impl Expectation {
 }
 
 /// `None` if the case passes.
-pub fn difference<'v>(expected: Option<&Expectation>, verdict: &'v Verdict) -> Option<Difference<'v>> {
+pub fn difference<'v>(
+    expected: Option<&Expectation>,
+    verdict: &'v Verdict,
+) -> Option<Difference<'v>> {
     let none = Lists::default();
     let lists = if let Some(Expectation::Exactly(lists)) = expected { lists } else { &none };
     let (causes, warnings) = (verdict.causes(), verdict.warnings());
     let errors = pair_up(&lists.errors, causes, Pattern::fits);
-    let warned = pair_up(&lists.warnings, warnings, |part, note| note.message().contains(part.trim_end()));
+    let warned =
+        pair_up(&lists.warnings, warnings, |part, note| note.message().contains(part.trim_end()));
 
     let wants_denial = expected == Some(&Expectation::Denied) || !lists.errors.is_empty();
     let headline = match (expected, wants_denial, verdict.is_allowed()) {
@@ -158,7 +162,11 @@ impl<E> Pairing<'_, E> {
 }
 
 /// Pairs as many as can be: a loose pattern gives way to one that fits nothing else.
-fn pair_up<'e, E, A>(expected: &'e [E], actual: &[A], fits: impl Fn(&E, &A) -> bool) -> Pairing<'e, E> {
+fn pair_up<'e, E, A>(
+    expected: &'e [E],
+    actual: &[A],
+    fits: impl Fn(&E, &A) -> bool,
+) -> Pairing<'e, E> {
     let (mut partner_of_actual, mut missing) = (vec![None::<usize>; actual.len()], Vec::new());
     for (start, pattern) in expected.iter().enumerate() {
         // A search in breadth. Each link is a pattern, the actual that it gives up, and who takes that.

@@ -47,7 +47,9 @@ pub fn documents(source: &str) -> Result<Vec<Node>, ScanError> {
                 let last = closed.children.iter().rfind(|child| !child.span.is_empty());
                 let end = match last.filter(|_| !closed.is_flow) {
                     // A key with no value ends after its colon.
-                    Some(last) => last.span.end + usize::from(source[last.span.end..].starts_with(':')),
+                    Some(last) => {
+                        last.span.end + usize::from(source[last.span.end..].starts_with(':'))
+                    }
                     None => node.span.start + 1,
                 };
                 node = Node { span: closed.span.start..end, ..closed };

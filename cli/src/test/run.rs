@@ -64,7 +64,8 @@ impl Runner<'_> {
             Ok(validator) => Some(Rc::new(validator)),
             Err(Failure::Problems(problems)) => {
                 for problem in problems {
-                    let named_at = problem.location().is_none().then(|| suite.document.locate("rules"));
+                    let named_at =
+                        problem.location().is_none().then(|| suite.document.locate("rules"));
                     self.report.problem(&named_at.into_iter().fold(problem, Diagnostic::at))?;
                 }
                 None
@@ -87,10 +88,17 @@ impl Runner<'_> {
             for index in 0..suite.cases.len() {
                 let Ok(case) = Case::read(&suite, index, self.watched) else { continue };
                 let verdict = case.judge(&validator);
-                if difference(case.expectation.as_ref(), &verdict).is_some() && !is_unknown(&verdict) {
+                if difference(case.expectation.as_ref(), &verdict).is_some()
+                    && !is_unknown(&verdict)
+                {
                     let (line, expectation) = (suite.document.line(), Expectation::of(&verdict));
                     let changes = by_file.entry(suite.document.file().to_owned()).or_default();
-                    changes.push(Change { line, index, name: name(&suite, index).to_owned(), expectation });
+                    changes.push(Change {
+                        line,
+                        index,
+                        name: name(&suite, index).to_owned(),
+                        expectation,
+                    });
                 }
             }
         }
@@ -106,11 +114,14 @@ impl Runner<'_> {
         let Some(validator) = self.validator(suite)? else { return Ok(()) };
         let mut batch = Batch::new(self.report.style());
         for index in 0..suite.cases.len() {
-            let judged = Case::read(suite, index, self.watched).map(|case| (case.judge(&validator), case));
+            let judged =
+                Case::read(suite, index, self.watched).map(|case| (case.judge(&validator), case));
             let (outcome, problem) = match &judged {
                 Err(problem) => (Outcome::Unreadable, Some(problem.clone())),
                 Ok((verdict, case)) => match difference(case.expectation.as_ref(), verdict) {
-                    Some(found) => (Outcome::Failed, Some(tell(suite, index, case, verdict, found))),
+                    Some(found) => {
+                        (Outcome::Failed, Some(tell(suite, index, case, verdict, found)))
+                    }
                     None => {
                         self.coverage.count(verdict);
                         (Outcome::Passed, None)
@@ -126,7 +137,9 @@ impl Runner<'_> {
                 details: "",
             };
             match self.arguments.reporting.output {
-                Output::Json => add_json(&mut batch, &entry, name(suite, index), judged.as_ref().ok()),
+                Output::Json => {
+                    add_json(&mut batch, &entry, name(suite, index), judged.as_ref().ok())
+                }
                 _ => batch.add(&entry),
             }
         }
@@ -143,7 +156,13 @@ fn is_unknown(verdict: &Verdict) -> bool {
     verdict.causes().iter().any(|cause| cause.message().starts_with("no matches for kind"))
 }
 
-fn tell(suite: &Suite, index: usize, case: &Case, verdict: &Verdict, found: Difference<'_>) -> Diagnostic {
+fn tell(
+    suite: &Suite,
+    index: usize,
+    case: &Case,
+    verdict: &Verdict,
+    found: Difference<'_>,
+) -> Diagnostic {
     let key = if case.expectation.is_some() { "expect" } else { "name" };
     let place = suite.document.locate(&format!("cases[{index}].{key}"));
     let mut told = error(found.headline).at(place).with_code("TestFailed");
@@ -168,8 +187,12 @@ fn tell(suite: &Suite, index: usize, case: &Case, verdict: &Verdict, found: Diff
 fn explained(told: Diagnostic, cause: &Cause, document: &Document) -> Diagnostic {
     let own = cause.diagnostic(document);
     let told = own.help().iter().fold(told, Diagnostic::with_help);
-    let rule = own.rule_location().map_or("a built-in rule".to_owned(), |at| format!("the rule at {at}"));
-    cause.explanation().into_iter().fold(told, |told, drawn| told.with_note(format!("{rule}:\n{drawn}")))
+    let rule =
+        own.rule_location().map_or("a built-in rule".to_owned(), |at| format!("the rule at {at}"));
+    cause
+        .explanation()
+        .into_iter()
+        .fold(told, |told, drawn| told.with_note(format!("{rule}:\n{drawn}")))
 }
 
 fn add_json(batch: &mut Batch, entry: &Entry<'_>, name: &str, judged: Option<&(Verdict, Case)>) {

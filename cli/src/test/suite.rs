@@ -50,7 +50,10 @@ pub fn find(path: &Path) -> Vec<Result<Suite, Diagnostic>> {
     let mut found = Vec::new();
     for chunk in inputs.chunks() {
         let Ok(chunk) = chunk.map_err(|problem| found.push(Err(problem))) else { continue };
-        if is_folder && !chunk.mentions(KIND) && !(chunk.mentions("kcel") && chunk.mentions("cases")) {
+        if is_folder
+            && !chunk.mentions(KIND)
+            && !(chunk.mentions("kcel") && chunk.mentions("cases"))
+        {
             continue;
         }
         let documents = chunk.documents().filter(|one| one.as_ref().map_or(true, is_suite));
@@ -58,7 +61,8 @@ pub fn find(path: &Path) -> Vec<Result<Suite, Diagnostic>> {
     }
     found.extend(inputs.problems.into_iter().map(Err));
     if found.is_empty() {
-        let help = format!("a test file starts with `apiVersion: {API_VERSION}` and `kind: {KIND}`");
+        let help =
+            format!("a test file starts with `apiVersion: {API_VERSION}` and `kind: {KIND}`");
         found.push(Err(error(format!("no tests found in {}", path.display())).with_help(help)));
     }
     found
@@ -77,7 +81,11 @@ impl Suite {
         }
         // Of two `expect` keys, one would be dropped without a word.
         if let Some(notice) = document.notices().next() {
-            return Err(notice.locations().iter().cloned().fold(error(notice.message()), Diagnostic::at));
+            return Err(notice
+                .locations()
+                .iter()
+                .cloned()
+                .fold(error(notice.message()), Diagnostic::at));
         }
         let Written { rules, extensions, cases, .. } = decode(&parse(&document)?, &document, "")?;
         if cases.is_empty() {
@@ -100,7 +108,11 @@ pub fn parse(document: &Document) -> Result<Json, Diagnostic> {
 }
 
 /// Reads the value that is at `field` in the document.
-pub fn decode<T: DeserializeOwned>(json: &Json, document: &Document, field: &str) -> Result<T, Diagnostic> {
+pub fn decode<T: DeserializeOwned>(
+    json: &Json,
+    document: &Document,
+    field: &str,
+) -> Result<T, Diagnostic> {
     serde_path_to_error::deserialize(json).map_err(|cause| {
         let place = match (field, cause.path().to_string()) {
             (_, below) if below == "." => field.to_owned(),
@@ -109,7 +121,8 @@ pub fn decode<T: DeserializeOwned>(json: &Json, document: &Document, field: &str
         };
         let message = cause.inner().to_string();
         let is_about_key = message.starts_with("unknown field");
-        let location = if is_about_key { document.locate_key(&place) } else { document.locate(&place) };
+        let location =
+            if is_about_key { document.locate_key(&place) } else { document.locate(&place) };
         error(message).at(location)
     })
 }

@@ -25,9 +25,12 @@ pub fn rewrite(file: &str, changes: &[Change]) -> Result<(), Diagnostic> {
     let before = fs::read_to_string(file).map_err(|cause| cannot_read(file, &cause))?;
     let after = edited(file, &before, changes).ok_or_else(|| {
         error(format!("cannot update {file} without changing more than its expectations"))
-            .with_help("an alias or a merge key may share one: give each case an `expect` of its own")
+            .with_help(
+                "an alias or a merge key may share one: give each case an `expect` of its own",
+            )
     })?;
-    replace(Path::new(file), &after).map_err(|cause| error(format!("cannot write {file}: {cause}")))?;
+    replace(Path::new(file), &after)
+        .map_err(|cause| error(format!("cannot write {file}: {cause}")))?;
     for Change { name, expectation, .. } in changes {
         let line = format!("{file}: recorded {} for \"{name}\"", outline(expectation));
         _ = writeln!(io::stderr(), "{}", harmless(&line));
@@ -39,7 +42,8 @@ fn outline(expectation: &Expectation) -> String {
     let Expectation::Exactly(lists) = expectation else { return "allowed".to_owned() };
     let counts = [(lists.errors.len(), "error"), (lists.warnings.len(), "warning")];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
-    let parts = counts.map(|(count, noun)| format!("{count} {noun}{}", if *count == 1 { "" } else { "s" }));
+    let parts =
+        counts.map(|(count, noun)| format!("{count} {noun}{}", if *count == 1 { "" } else { "s" }));
     parts.collect::<Vec<_>>().join(" and ")
 }
 
@@ -100,7 +104,12 @@ fn end_of_line(source: &str, offset: usize) -> usize {
 }
 
 /// The bytes to replace, and what replaces them.
-fn edit(source: &str, case: &Node, expectation: &Expectation, indents_lists: bool) -> Option<(Range<usize>, String)> {
+fn edit(
+    source: &str,
+    case: &Node,
+    expectation: &Expectation,
+    indents_lists: bool,
+) -> Option<(Range<usize>, String)> {
     let first = case.children.first()?;
     let margin = format!("\n{}", " ".repeat(column(source, first.span.start)));
     let entry = case.entry("expect");
@@ -118,7 +127,8 @@ fn edit(source: &str, case: &Node, expectation: &Expectation, indents_lists: boo
     if case.is_flow {
         // JSON, which a file of either format takes.
         let key = if source[first.span.start..].starts_with('"') { "\"expect\"" } else { "expect" };
-        let comments: String = comments.iter().map(|comment| format!("{comment}{margin}")).collect();
+        let comments: String =
+            comments.iter().map(|comment| format!("{comment}{margin}")).collect();
         let comma = if entry.is_some() { "" } else { ", " };
         return Some((span, format!("{comma}{comments}{key}: {}", json!(expectation))));
     }
@@ -143,11 +153,17 @@ fn comments<'s>(source: &'s str, case: &Node, span: Range<usize>) -> Vec<&'s str
 }
 
 fn block(expectation: &Expectation, indent: &str) -> Vec<String> {
-    let Expectation::Exactly(lists) = expectation else { return vec!["expect: allowed".to_owned()] };
+    let Expectation::Exactly(lists) = expectation else {
+        return vec!["expect: allowed".to_owned()];
+    };
     let mut lines = vec!["expect:".to_owned()];
     lines.extend((!lists.errors.is_empty()).then(|| "  errors:".to_owned()));
     for (position, (key, text)) in lists.errors.iter().flat_map(|one| one.parts().enumerate()) {
-        lines.push(format!("{indent}{} {key}: {}", if position == 0 { '-' } else { ' ' }, scalar(text)));
+        lines.push(format!(
+            "{indent}{} {key}: {}",
+            if position == 0 { '-' } else { ' ' },
+            scalar(text)
+        ));
     }
     lines.extend((!lists.warnings.is_empty()).then(|| "  warnings:".to_owned()));
     lines.extend(lists.warnings.iter().map(|text| format!("{indent}- {}", scalar(text))));
@@ -156,18 +172,25 @@ fn block(expectation: &Expectation, indent: &str) -> Vec<String> {
 
 /// The plainest spelling that reads back as this text.
 fn scalar(text: &str) -> String {
-    let is_printable = |c: char| c == ' ' || !(c.is_control() || c.is_whitespace() || ('\u{fe00}'..='\u{ffff}').contains(&c));
+    let is_printable = |c: char| {
+        c == ' ' || !(c.is_control() || c.is_whitespace() || ('\u{fe00}'..='\u{ffff}').contains(&c))
+    };
     let reads_back = |written: &String| {
         let yaml = format!("a: {written}\n");
         let read = Document::read("", yaml.as_bytes()).flatten().next();
-        read.and_then(|one| serde_json::from_str::<Json>(one.json()).ok()) == Some(json!({"a": text}))
+        read.and_then(|one| serde_json::from_str::<Json>(one.json()).ok())
+            == Some(json!({"a": text}))
     };
     let plainer = [text.to_owned(), format!("'{}'", text.replace('\'', "''"))];
-    plainer.into_iter().filter(|_| text.chars().all(is_printable)).find(reads_back).unwrap_or_else(|| {
-        let quoted = json!(text).to_string();
-        let escape = |c: char| if is_printable(c) { c.to_string() } else { format!("\\u{:04x}", u32::from(c)) };
-        quoted.chars().map(escape).collect()
-    })
+    plainer.into_iter().filter(|_| text.chars().all(is_printable)).find(reads_back).unwrap_or_else(
+        || {
+            let quoted = json!(text).to_string();
+            let escape = |c: char| {
+                if is_printable(c) { c.to_string() } else { format!("\\u{:04x}", u32::from(c)) }
+            };
+            quoted.chars().map(escape).collect()
+        },
+    )
 }
 
 #[cfg(test)]
@@ -175,7 +198,8 @@ mod tests {
     use super::*;
 
     fn allow_first(cases: &str) -> Option<String> {
-        let change = Change { line: 1, index: 0, name: String::new(), expectation: Expectation::Allowed };
+        let change =
+            Change { line: 1, index: 0, name: String::new(), expectation: Expectation::Allowed };
         let text = edited("test.yaml", &format!("cases:{cases}"), &[change])?;
         Some(text["cases:".len()..].to_owned())
     }
@@ -183,7 +207,10 @@ mod tests {
     #[test]
     fn only_the_expectation_changes() {
         for (before, after) in [
-            ("\n- a: 1 # one\n\n# next\n- a: 2", "\n- a: 1 # one\n  expect: allowed\n\n# next\n- a: 2"),
+            (
+                "\n- a: 1 # one\n\n# next\n- a: 2",
+                "\n- a: 1 # one\n  expect: allowed\n\n# next\n- a: 2",
+            ),
             ("\n  - a: é", "\n  - a: é\n    expect: allowed"),
             ("\r\n- a:\r\n  - [1]\r\n", "\r\n- a:\r\n  - [1]\r\n  expect: allowed\r\n"),
             ("\n- a: |\n    text\n\n- b: 1\n", "\n- a: |\n    text\n  expect: allowed\n\n- b: 1\n"),
