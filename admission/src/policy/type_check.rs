@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use kcel_parser::Issues;
 use kcel_runtime::Environment;
-use kcel_schema::{Catalogue, CelType, Path};
+use kcel_schema::{Catalogue, CelType, Path, Reader, Schema};
 use kcel_value::Type;
+use serde_json::{Value as Json, json};
 
 use super::Policy;
 use super::scope::Scope;
@@ -86,14 +87,42 @@ impl Policy {
 fn type_of(kind: Qualified<'_>, catalogue: &Catalogue) -> Option<Type> {
     let versions = &catalogue.definition(kind.group, kind.name)?.versions;
     let mut schema = versions.iter().find(|one| one.name == kind.version)?.schema.clone()?;
-    // A CRD is published with the whole of ObjectMeta, which a built-in kind has to lend.
-    let lender = catalogue.definition("", "ConfigMap").and_then(|one| one.versions.first());
-    if let Some(common) = lender.and_then(|version| version.schema.as_ref()) {
-        for field in ["apiVersion", "kind", "metadata"] {
-            schema
-                .properties
-                .extend(common.properties.get(field).map(|one| (field.to_owned(), one.clone())));
-        }
-    }
+    schema.properties.extend(common_fields()?.properties);
     Some(CelType::named(&schema, true, kind.name)?.ty.clone())
+}
+
+/// What every kind is published with. A CRD's own rules see less of `metadata` than this.
+fn common_fields() -> Option<Schema> {
+    let [text, integer, flag] = ["string", "integer", "boolean"].map(|name| json!({"type": name}));
+    let time = json!({"type": "string", "format": "date-time"});
+    let text_map = json!({"type": "object", "additionalProperties": text});
+    let list = |items: &Json| json!({"type": "array", "items": items});
+    let object = |texts: &[&str], mut properties: Json| {
+        texts.iter().for_each(|&name| properties[name] = text.clone());
+        json!({"type": "object", "properties": properties})
+    };
+    let owner = object(
+        &["apiVersion", "kind", "name", "uid"],
+        json!({"controller": flag, "blockOwnerDeletion": flag}),
+    );
+    let manager = object(
+        &["manager", "operation", "apiVersion", "fieldsType", "subresource"],
+        json!({"time": time, "fieldsV1": {"type": "object"}}),
+    );
+    let metadata = object(
+        &["name", "generateName", "namespace", "selfLink", "uid", "resourceVersion"],
+        json!({
+            "generation": integer,
+            "creationTimestamp": time,
+            "deletionTimestamp": time,
+            "deletionGracePeriodSeconds": integer,
+            "labels": text_map,
+            "annotations": text_map,
+            "ownerReferences": list(&owner),
+            "finalizers": list(&text),
+            "managedFields": list(&manager),
+        }),
+    );
+    let common = object(&["apiVersion", "kind"], json!({"metadata": metadata}));
+    Reader::new(false).read(&common, &Path::root()).ok()
 }
