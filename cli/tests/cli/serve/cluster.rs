@@ -1,6 +1,7 @@
 //! With a real kube-apiserver and etcd, and the manifests in deploy/.
 
 use std::fs;
+use std::process::Command;
 
 use kcel::Document;
 use kcel_apiserver::{ApiServer, output, output_with_input, wait_for};
@@ -36,6 +37,17 @@ fn first_document(name: &str) -> Value {
     let text = deployed(name);
     serde_json::from_str(Document::read(name, text.as_bytes()).next().unwrap().unwrap().json())
         .unwrap()
+}
+
+/// The deployed configuration, pointed at `server`.
+fn webhook_for(server: &Server) -> Value {
+    let (mut webhook, mut openssl) = (first_document("webhook.yaml"), Command::new("openssl"));
+    let authority =
+        output_with_input(openssl.args(["base64", "-A"]), server.authority.pem().as_bytes())
+            .unwrap();
+    let url = format!("https://{}/validate", server.address);
+    webhook["webhooks"][0]["clientConfig"] = json!({"url": url, "caBundle": authority.trim()});
+    webhook
 }
 
 #[test]
@@ -75,13 +87,7 @@ fn kubectl_apply_is_denied_by_an_addition_and_allowed_once_the_rule_changes() {
         arguments.iter().filter_map(Value::as_str).filter(|flag| !is_local(flag)).collect();
     let mut server = Server::start(KCEL, &[("rules.yaml", &rules)], &flags).unwrap();
 
-    let mut webhook = first_document("webhook.yaml");
-    let mut encode = std::process::Command::new("openssl");
-    let authority =
-        output_with_input(encode.args(["base64", "-A"]), server.authority.pem().as_bytes())
-            .unwrap();
-    webhook["webhooks"][0]["clientConfig"] = json!({"url": format!("https://{}/validate", server.address), "caBundle": authority.trim()});
-    apply(&cluster, &webhook.to_string(), &[]).unwrap();
+    apply(&cluster, &webhook_for(&server).to_string(), &[]).unwrap();
     wait_for("the webhook to be called", || {
         Ok(apply(&cluster, CLASHING, &["--dry-run=server"]).is_err())
     })
@@ -95,7 +101,11 @@ fn kubectl_apply_is_denied_by_an_addition_and_allowed_once_the_rule_changes() {
     assert_eq!(server.wait_for("denied").unwrap()["kind"], "Deployment");
     let distinct = CLASHING.replace("name: shop", "name: blog").replacen("8080", "9090", 1);
     assert!(apply(&cluster, &distinct, &[]).unwrap().contains("created"));
-    assert!(apply(&cluster, &distinct.replace("9090", "8080"), &[]).is_err());
+    assert!(
+        apply(&cluster, &distinct.replace("9090", "9091"), &[]).unwrap().contains("configured")
+    );
+    let update = apply(&cluster, &distinct.replace("9090", "8080"), &[]).unwrap_err().to_string();
+    assert!(update.contains("listens on 8080/TCP"), "{update}");
 
     server.rules.swap(&[("rules.yaml", &rules.replace("[Deny]", "[Warn]"))]).unwrap();
     server.wait_for("reloaded").unwrap();
@@ -107,4 +117,63 @@ fn kubectl_apply_is_denied_by_an_addition_and_allowed_once_the_rule_changes() {
         "{warned}"
     );
     assert!(apply(&cluster, CLASHING, &[]).unwrap().contains("created"));
+}
+
+#[test]
+fn what_the_server_has_accepted_is_not_denied() {
+    let cluster = ApiServer::start(&[]).unwrap();
+    let server = Server::start(
+        KCEL,
+        &[("crd.yaml", include_str!("../../../../examples/quickstart/crd.yaml"))],
+        &[],
+    )
+    .unwrap();
+    let mut webhook = webhook_for(&server);
+    webhook["webhooks"][0]["rules"] = json!([{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": ["*/*"]}]);
+    apply(&cluster, &webhook.to_string(), &[]).unwrap();
+    let kubectl = |arguments: &str| {
+        let mut kubectl = cluster.kubectl();
+        output(
+            kubectl
+                .current_dir(repository())
+                .arg("--warnings-as-errors")
+                .args(arguments.split(' ')),
+        )
+    };
+    let metrics = || server.connect().unwrap().get("/metrics").unwrap().body;
+    wait_for("the webhook to be called", || {
+        kubectl("create configmap probe --dry-run=server")
+            .map(|_| metrics().contains("kcel_reviews_total{"))
+    })
+    .unwrap();
+
+    for arguments in [
+        "create -f examples/quickstart/crd.yaml",
+        "wait --for=condition=Established crd/scalers.example.com",
+        "apply --server-side -f examples/quickstart/good.yaml",
+        "label -f examples/quickstart/good.yaml team=a",
+        "create namespace shop",
+        "create serviceaccount default",
+        "create token default",
+        "create deployment web --image=web --port=80",
+        "scale deployment web --replicas=2",
+        r#"patch deployment web --subresource=status --type=merge -p {"status":{"replicas":1}}"#,
+        "expose deployment web",
+        "autoscale deployment web --max=3",
+        "create job once --image=web",
+        "run web --image=web",
+        "set image pod/web web=other",
+        r#"patch pod web --subresource=status --type=merge -p {"status":{"phase":"Running"}}"#,
+        "debug web --image=tools --profile=general",
+        "create clusterrole system:reader --verb=get --resource=pods",
+        "auth can-i get pods",
+        "delete pod/web deployment/web --wait=false",
+    ] {
+        kubectl(arguments).unwrap_or_else(|error| panic!("{arguments}: {error}"));
+    }
+    let metrics = metrics();
+    assert!(
+        metrics.contains(r#"operation="DELETE",result="allowed""#) && !metrics.contains("denied"),
+        "{metrics}"
+    );
 }
