@@ -25,10 +25,10 @@ impl Arena {
     /// Drops every value and keeps the memory for the next ones.
     #[inline]
     pub fn reset(&mut self) {
-        if self.0.allocated_bytes() > KEPT_BYTES {
-            self.0 = Bump::new();
-        } else {
-            self.0.reset();
+        match self.0.allocated_bytes() {
+            0 => {}
+            1..=KEPT_BYTES => self.0.reset(),
+            _ => self.0 = Bump::new(),
         }
     }
 

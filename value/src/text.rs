@@ -18,9 +18,15 @@ pub fn ends(bytes: &[u8]) -> (u64, u64) {
 #[inline(always)]
 pub fn same(left: &[u8], right: &[u8]) -> bool {
     // Unlike `==` on slices, this makes no call, which would cost every caller its registers.
-    let middles =
-        || left[8..].as_chunks::<8>().0.iter().zip(right[8..].as_chunks().0).all(|(a, b)| a == b);
-    left.len() == right.len() && ends(left) == ends(right) && (left.len() <= 16 || middles())
+    let word = |bytes: &[u8], at: usize| bytes[at..].first_chunk::<8>().copied();
+    if left.len() != right.len() || ends(left) != ends(right) {
+        return false;
+    }
+    let mut at = 8;
+    while at + 8 < left.len() && word(left, at) == word(right, at) {
+        at += 8;
+    }
+    at + 8 >= left.len()
 }
 
 /// `whole.contains(part)` for a short part, with none of the set-up that pays off on long texts.

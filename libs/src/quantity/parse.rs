@@ -69,7 +69,7 @@ impl<'t> Written<'t> {
             .filter(|_| !text.is_empty())
             .ok_or(QuantityError::Format)?;
         let among = |suffixes: &[&str]| {
-            suffixes.iter().position(|known| known.bytes().eq(suffix.iter().copied()))
+            suffixes.iter().position(|known| kcel_value::text::same(known.as_bytes(), suffix))
         };
         let (notation, exponent, binary_step) = if let Some(step) = among(&DECIMAL_SUFFIXES) {
             (Notation::Decimal, NANO + 3 * step as i32, 0)

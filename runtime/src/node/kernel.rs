@@ -135,25 +135,26 @@ impl Shortcut for Contains {
     }
 }
 
-/// An operator on two ints.
-pub struct OnInts<F> {
+/// A call with a fixed cost and two arguments that vary. The shortcut declines with `None`.
+pub struct Binary<F> {
     pub left: Operand,
     pub right: Operand,
     pub shortcut: F,
     pub callee: Callee,
 }
 
-impl<F: Fn(i64, i64) -> Option<Value<'static>> + Send + Sync> Node for OnInts<F> {
+impl<F: Fn(Value<'_>, Value<'_>) -> Option<Value<'static>> + Send + Sync> Node for Binary<F> {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let left = self.left.evaluate_or_invalid(cx)?;
         let right = self.right.evaluate_or_invalid(cx)?;
-        match left
-            .as_int()
-            .zip(right.as_int())
-            .and_then(|(left, right)| (self.shortcut)(left, right))
-        {
-            Some(result) => Ok(result),
-            None => self.callee.invoke(cx, &[left, right]),
-        }
+        (self.shortcut)(left, right).map_or_else(|| self.callee.invoke(cx, &[left, right]), Ok)
     }
+}
+
+/// `key in map`.
+pub fn has_entry(key: Value<'_>, map: Value<'_>) -> Option<Value<'static>> {
+    key.as_str()?;
+    let found = map.as_map()?.get(key);
+    // A wrongly typed value is left for the library to judge.
+    found.is_none_or(|value| value.kind() >= Kind::Null).then_some(Value::bool(found.is_some()))
 }

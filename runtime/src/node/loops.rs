@@ -8,7 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use kcel_value::{Kind, MapBuilder, Value};
 
 use super::describe::{go_type, key_text};
-use super::{Block, Node, Operand, Test};
+use super::{Block, Node, Operand, Predicate};
 use crate::{Call, Context, Failed, Outcome};
 
 /// What a loop runs over, and the slots of its variables.
@@ -52,18 +52,12 @@ impl Range {
         cost: u64,
         mut visit: impl FnMut(&mut Context<'a>) -> Result<ControlFlow<()>, Failed>,
     ) -> Result<Option<usize>, Failed> {
-        // One loop serves lists and maps, so that `visit` is inlined once.
-        let (cells, width) = match (range.as_items(), self.second) {
-            (Some(items), None) => (items, 1),
-            _ => (self.spread(cx, range)?, 1 + usize::from(self.second.is_some())),
+        let Some(items) = range.as_items().filter(|_| self.second.is_none()) else {
+            return self.each_entry(cx, range, cost, &mut visit);
         };
-        let mut rest = cells;
-        while let Some(&first) = rest.first() {
-            cx.set_slot(self.first, first);
-            if let (Some(slot), Some(&second)) = (self.second, rest.get(1)) {
-                cx.set_slot(slot, second);
-            }
-            rest = rest.get(width..).unwrap_or_default();
+        let mut rest = items.iter();
+        while let Some(&item) = rest.next() {
+            cx.set_slot(self.first, item);
             cx.pay(cost);
             cx.check()?;
             if visit(cx)?.is_break() {
@@ -73,33 +67,42 @@ impl Range {
         Ok(None)
     }
 
-    /// The values of the variables, element after element.
+    /// As [`each`](Self::each), over a map or with two variables.
     #[inline(never)]
-    fn spread<'a>(
-        &self,
+    fn each_entry<'a>(
+        &'a self,
         cx: &mut Context<'a>,
         range: Value<'a>,
-    ) -> Result<&'a [Value<'a>], Failed> {
-        let arena = cx.arena();
+        cost: u64,
+        visit: &mut dyn FnMut(&mut Context<'a>) -> Result<ControlFlow<()>, Failed>,
+    ) -> Result<Option<usize>, Failed> {
         let items = range.as_items().unwrap_or_default();
-        let entries = range.as_map().map_or(&[][..], |map| map.visible(arena));
-        let count = (items.len() + entries.len()) * (1 + usize::from(self.second.is_some()));
-        cx.reserve_values(count)?;
-        let mut cells = arena.vec(count);
-        let indexed =
-            items.iter().enumerate().map(|(index, &item)| (Value::int(index as i64), item));
-        for (first, second) in indexed.chain(entries.iter().copied()) {
-            cells.push(first);
-            cells.extend(self.second.map(|_| second));
+        let entries = range.as_map().map_or(&[][..], |map| map.visible(cx.arena()));
+        if range.kind() == Kind::Object {
+            cx.reserve_values(2 * entries.len())?;
         }
-        Ok(cells.into_bump_slice())
+        let count = items.len() + entries.len();
+        for index in 0..count {
+            let (first, second) = entries
+                .get(index)
+                .copied()
+                .unwrap_or_else(|| (Value::int(index as i64), items[index]));
+            cx.set_slot(self.first, first);
+            self.second.into_iter().for_each(|slot| cx.set_slot(slot, second));
+            cx.pay(cost);
+            cx.check()?;
+            if visit(cx)?.is_break() {
+                return Ok(Some(count - index - 1));
+            }
+        }
+        Ok(None)
     }
 }
 
 /// `exists` if `DECISIVE` is true, else `all`.
 pub struct Quantifier<const DECISIVE: bool> {
     pub range: Range,
-    pub test: Test,
+    pub test: Predicate,
     pub test_cost: u64,
 }
 
@@ -136,7 +139,7 @@ impl<const DECISIVE: bool> Node for Quantifier<DECISIVE> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn passes<'a>(
     cx: &mut Context<'a>,
-    test: &'a Test,
+    test: &'a Predicate,
     error: &mut Option<&'a str>,
 ) -> Result<bool, Failed> {
     test.evaluate(cx).or_else(|failed| {
@@ -148,7 +151,7 @@ fn passes<'a>(
 /// `exists_one`, or `filter(..).size()` with no list built.
 pub struct Count {
     pub range: Range,
-    pub test: Test,
+    pub test: Predicate,
     pub test_cost: u64,
     /// What each element that passes adds to the cost.
     pub passing_cost: u64,
@@ -176,7 +179,7 @@ impl Node for Count {
 /// The parts of a macro that builds a list or a map.
 pub struct Transform {
     pub range: Range,
-    pub filter: Option<Test>,
+    pub filter: Option<Predicate>,
     pub filter_cost: u64,
     /// Its cost includes that of adding it to the result.
     pub value: Block,

@@ -104,6 +104,30 @@ impl Test {
     }
 }
 
+/// The test of a loop. It is always called, which keeps the loop itself small and quick to start.
+pub struct Predicate(Box<dyn Node>);
+
+impl Predicate {
+    pub fn new(test: Test) -> Self {
+        Self(match test.into_operand() {
+            Operand::Node(node) => node,
+            Operand::Path(path) => Box::new(path),
+            Operand::Constant(constant) => Box::new(constant),
+        })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Result<bool, Failed> {
+        self.0.evaluate(cx)?.as_bool().ok_or_else(|| cx.no_such_overload())
+    }
+}
+
+impl Node for Constant {
+    fn evaluate<'a>(&'a self, _: &mut Context<'a>) -> Outcome<'a> {
+        Ok(self.get())
+    }
+}
+
 /// Always fails: a name that unchecked planning could not resolve.
 pub struct Unresolved(pub String);
 

@@ -261,15 +261,16 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The value, if every step is a field in a known slot or a constant index.
+    /// The value, if every step is a field in a known slot or a key that is at hand.
     #[inline]
     fn cached<'a>(&'a self, cx: &Context<'a>) -> Option<Value<'a>> {
         let step = |value: Value<'a>, step: &'a Step| match &step.key {
             _ if step.optional => None,
             Key::Field(field) => field.cached(value),
-            Key::Computed(key, _) => {
-                value.as_items()?.get(usize::try_from(key.peek(cx)?.as_int()?).ok()?).copied()
-            }
+            Key::Computed(key, _) => match (key.peek(cx)?, value.as_items()) {
+                (index, Some(items)) => items.get(usize::try_from(index.as_int()?).ok()?).copied(),
+                (key, None) => value.as_map().filter(|_| key.kind() == Kind::String)?.get(key),
+            },
         };
         let found = self.steps.iter().try_fold(self.root.peek(cx)?, step)?;
         (found.kind() > Kind::Null && self.ending == Ending::Value).then_some(found)
@@ -318,6 +319,12 @@ impl Path {
             None => Err(cx.fail(format_args!("no such attribute(s): {}", self.variable))),
         };
         walk(cx, root, &self.fields, ending)
+    }
+}
+
+impl Node for Path {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        Path::evaluate(self, cx)
     }
 }
 

@@ -6,10 +6,10 @@ use kcel_parser::{Comprehension, Expr, Form};
 
 use super::scope::Local;
 use super::{Plan, Planned, Planner, Planning};
-use crate::node::Operand;
 use crate::node::binding::{Bind, Bound};
 use crate::node::collection::LIST_COST;
 use crate::node::loops::{BuildList, BuildMap, Count, Quantifier, Range, Transform};
+use crate::node::{Operand, Predicate};
 use crate::trace::{Role, Site};
 
 /// Each step of a macro that builds something reads the accumulator and makes one call.
@@ -111,7 +111,7 @@ impl<'t> Planner<'t> {
         };
         let test_cost = test.as_ref().map_or(0, |test| test.cost);
         self.prepaid += test_cost;
-        let node = match (source.form, test.map(|test| test.test), value) {
+        let node = match (source.form, test.map(|test| Predicate::new(test.test)), value) {
             (Form::All, Some(test), _) => {
                 Operand::node(Quantifier::<false> { range, test, test_cost })
             }

@@ -8,7 +8,7 @@ use super::{Planned, Planner};
 use crate::Charge;
 use crate::node::comparison::{InConstants, Text};
 use crate::node::kernel::{
-    Affix, Contains, HasKey, Not, OnInts, Plain, Shortcut, Size, Unary, Within,
+    Affix, Binary, Contains, HasKey, Not, Plain, Shortcut, Size, Unary, Within, has_entry,
 };
 use crate::node::selection::{Field, Has};
 use crate::node::{Operand, Test};
@@ -63,6 +63,7 @@ impl Planner<'_> {
             (_, 2) if let Some(within) = bound.and_then(|bound| within(&function, bound)) => {
                 site.unary(0, within)
             }
+            (IN, 2) => site.binary(has_entry),
             (LESS, 2) => site.on_ints(|a, b| Some(Value::bool(a < b))),
             (LESS_EQUALS, 2) => site.on_ints(|a, b| Some(Value::bool(a <= b))),
             (GREATER, 2) => site.on_ints(|a, b| Some(Value::bool(a > b))),
@@ -133,14 +134,21 @@ impl Site<'_> {
     }
 
     fn on_ints(
-        mut self,
+        self,
         shortcut: impl Fn(i64, i64) -> Option<Value<'static>> + Send + Sync + 'static,
+    ) -> Planned {
+        self.binary(move |left, right| shortcut(left.as_int()?, right.as_int()?))
+    }
+
+    fn binary(
+        mut self,
+        shortcut: impl Fn(Value<'_>, Value<'_>) -> Option<Value<'static>> + Send + Sync + 'static,
     ) -> Planned {
         if self.stops_early {
             return self.into_plain();
         }
         let cost = self.cost();
         let (left, right) = (self.args.remove(0).operand(), self.args.remove(0).operand());
-        Planned::new(Operand::node(OnInts { left, right, shortcut, callee: self.callee }), cost)
+        Planned::new(Operand::node(Binary { left, right, shortcut, callee: self.callee }), cost)
     }
 }
