@@ -73,6 +73,13 @@ impl Printer {
             View::List(list) => {
                 self.sequence(["[", "]"], list.items.iter().map(|&item| (None, item)), depth)
             }
+            // What is cut must still be told from its neighbours, so its name comes first.
+            View::Map(map) if self.room == BRIEF_TEXT => {
+                let is_name = |(key, _): &(Value<'_>, _)| key.as_str() == Some("name");
+                let name = value.field("name").map(|name| (Value::string("name"), name));
+                let entries = name.into_iter().chain(map.iter().filter(|one| !is_name(one)));
+                self.sequence(["{", "}"], entries.map(|(key, value)| (Some(key), value)), depth)
+            }
             View::Map(map) => {
                 self.sequence(["{", "}"], map.iter().map(|(key, value)| (Some(key), value)), depth)
             }

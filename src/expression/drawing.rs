@@ -57,7 +57,8 @@ impl fmt::Display for Explanation {
             rows.push(" ".repeat(line.indent) + &shown(&source[line.span.clone()]));
             let mut previous = None;
             for mark in marks.iter().filter(|mark| line.span.contains(&mark.span.start)) {
-                let is_repeat = previous.replace(&mark.span) == Some(&mark.span);
+                let is_repeat =
+                    previous.replace(&mark.span) == Some(&mark.span) && mark.labels.len() == 1;
                 mark.draw(source, line, is_repeat, f.alternate(), &mut rows);
             }
             let bare = (number..lines.len()).take_while(|&one| !is_marked(one)).count();
@@ -165,8 +166,8 @@ impl Mark {
 
         let beside = column + underline.len() + 1;
         let mut is_underlined = is_repeat;
-        for label in self.labels.iter().map(|label| shown(label)) {
-            let is_beside = beside + width(&label).min(LEAST_ROOM) <= WIDTH;
+        for (position, label) in self.labels.iter().map(|label| shown(label)).enumerate() {
+            let is_beside = position == 0 && beside + width(&label).min(LEAST_ROOM) <= WIDTH;
             match (std::mem::replace(&mut is_underlined, true), is_beside) {
                 (false, true) => push(column, &format!("{underline} {}", cut(label, beside))),
                 (true, true) => push(beside, &cut(label, beside)),

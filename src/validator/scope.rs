@@ -9,6 +9,7 @@ use kcel_value::{Arena, Value};
 
 use super::{Rule, Validator};
 use crate::expression::{Bindings, Environment};
+use crate::location::Location;
 use crate::request::Request;
 
 /// A place in a kind's schema, for trying expressions as if they were rules there.
@@ -146,6 +147,13 @@ impl Scope<'_> {
         &self.node.schema.description
     }
 
+    /// Where the node is written, if the kind comes from a CRD.
+    pub fn location(&self) -> Option<Location> {
+        let crd = self.validator.sources.get(self.kind.definition().source)?;
+        let is_crd = crd.header().kind() == "CustomResourceDefinition";
+        is_crd.then(|| crd.locate_key(&self.node.location.to_string()))
+    }
+
     /// The names of the node's properties as the schema spells them, in order.
     pub fn fields(&self) -> impl Iterator<Item = &str> {
         self.node.schema.properties.keys().map(String::as_str)
@@ -154,7 +162,8 @@ impl Scope<'_> {
     /// Whether every valid object has this property, since it is required or has a default.
     pub fn always_has(&self, field: &str) -> bool {
         let schema = self.node.schema;
-        schema.required.iter().any(|name| name == field)
+        self.path.is_root() && ["apiVersion", "kind", "metadata"].contains(&field)
+            || schema.required.iter().any(|name| name == field)
             || schema.properties.get(field).is_some_and(|property| property.default.is_some())
     }
 

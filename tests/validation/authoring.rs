@@ -88,6 +88,7 @@ fn a_scope_estimates_as_lint_does() {
     assert_eq!((*program.estimated_cost().end(), scope.cardinality()), (12, 8));
     assert_eq!((scope.node(), scope.rules().len()), ("ports[*]", 2));
     assert_eq!(scope.fields().collect::<Vec<_>>(), ["name", "port"]);
+    assert_eq!(scope.location().unwrap().to_string(), "crd.yaml:16:9");
 }
 
 #[test]

@@ -107,13 +107,16 @@ pub fn define(session: &mut Session, argument: &str) -> Reply {
 }
 
 fn variables(session: &Session) -> String {
-    let rows = session.environment.variables().map(|(name, declared)| {
-        [
-            name.to_owned(),
-            type_name(&declared.to_string()),
-            brief(session, name).unwrap_or_default(),
-        ]
-    });
+    let is_of_use = |name: &str| name != "variables" || brief(session, name).is_some();
+    let rows = session.environment.variables().filter(|(name, _)| is_of_use(name)).map(
+        |(name, declared)| {
+            [
+                name.to_owned(),
+                type_name(&declared.to_string()),
+                brief(session, name).unwrap_or_default(),
+            ]
+        },
+    );
     show::table(&rows.collect::<Vec<_>>())
 }
 
@@ -169,6 +172,10 @@ fn run<T>(
         Err(stopped) => stopped,
     };
     let (problem, reasons) = match stopped.kind() {
+        EvalErrorKind::Expression if stopped.to_string().starts_with("no such key") => {
+            let help = "test for what may be absent with has(a.b), or read it as a.?b.orValue(..)";
+            (error(stopped.to_string()).with_help(help), reasons(session, program))
+        }
         EvalErrorKind::Expression => (error(stopped.to_string()), reasons(session, program)),
         EvalErrorKind::Interrupted => (error("interrupted"), String::new()),
         EvalErrorKind::CostLimit => {

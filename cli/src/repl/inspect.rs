@@ -116,10 +116,17 @@ pub fn rules(session: &mut Session, _: &str) -> Reply {
         let source = harmless(rule.text().trim());
         remarks.collect::<String>() + &show::highlighted(&source)
     });
-    match rules.is_empty() {
-        true => Ok("no rules are written here".to_owned()),
-        false => Ok(each.collect::<Vec<_>>().join("\n\n")),
-    }
+    let count = match rules.len() {
+        0 => "no rules".to_owned(),
+        1 => "1 rule".to_owned(),
+        many => format!("{many} rules"),
+    };
+    let node = session.scope().and_then(|scope| scope.location());
+    let node = node.map_or("here".to_owned(), |location| format!("on the node at {location}"));
+    Ok(each
+        .chain([harmless(&format!("{count} {node}")).into_owned()])
+        .collect::<Vec<_>>()
+        .join("\n\n"))
 }
 
 pub fn validate(session: &mut Session, _: &str) -> Reply {

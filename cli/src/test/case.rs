@@ -120,7 +120,7 @@ impl Case {
 
 fn only_object(path: &Path) -> Result<Json, Diagnostic> {
     let unusable = |why: &str| error(format!("{} {why}", path.display()));
-    if path == "-" || path.is_dir() {
+    if path.is_dir() {
         return Err(unusable("is not a file"));
     }
     let documents: Vec<Document> = match rules::read_all(&[path.to_owned()]) {

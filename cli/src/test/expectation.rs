@@ -144,9 +144,13 @@ pub fn difference<'v>(
     Some(Difference { headline, lines, unexpected: unexpected.map(|(cause, _)| cause).collect() })
 }
 
-/// Whether the body could not be decoded, or its kind is not known.
+/// Whether the body could not be decoded, its kind is not known, or a policy lacked something.
 fn is_unjudged(verdict: &Verdict) -> bool {
+    let is_misconfigured = |cause: &Cause| {
+        cause.reason().is_empty() && cause.message().contains(": failed to configure ")
+    };
     verdict.status().is_some_and(|status| matches!(status.code(), 400 | 404))
+        || verdict.causes().iter().any(is_misconfigured)
 }
 
 struct Pairing<'e, E> {

@@ -175,6 +175,7 @@ fn tell(
     for cause in found.unexpected.iter().take(MOST_EXPLAINED) {
         told = explained(told, cause, &suite.document);
     }
+    told = verdict.advice().iter().fold(told, |told, advice| told.with_note(advice.message()));
     if verdict.is_allowed() && verdict.runs().is_empty() {
         told = told.with_note("no rule ran: one that reads oldSelf needs `old`, and a policy needs a binding that matches");
     }

@@ -1,6 +1,6 @@
 //! Finding and reading `RuleTest` documents.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use kcel::{Diagnostic, Document};
 use serde::Deserialize;
@@ -99,7 +99,19 @@ impl Suite {
 /// A path that a test names is relative to its file.
 pub fn beside(document: &Document, path: &Path) -> PathBuf {
     let folder = Path::new(document.file()).parent().unwrap_or(Path::new(""));
-    folder.strip_prefix(".").unwrap_or(folder).join(path)
+    let mut joined = PathBuf::new();
+    for part in folder.join(path).components().filter(|part| *part != Component::CurDir) {
+        // Reports need plain paths, but `link/..` is not the folder that holds the link.
+        let goes_back = part == Component::ParentDir
+            && joined.file_name().is_some()
+            && joined.symlink_metadata().is_ok_and(|entry| entry.is_dir());
+        if goes_back { _ = joined.pop() } else { joined.push(part) }
+    }
+    if joined.as_os_str().is_empty() || joined == Path::new("-") {
+        Path::new(".").join(joined)
+    } else {
+        joined
+    }
 }
 
 pub fn parse(document: &Document) -> Result<Json, Diagnostic> {

@@ -66,6 +66,13 @@ fn a_rule_keeps_its_own_lines() {
 }
 
 #[test]
+fn an_element_shows_its_name_first() {
+    assert!(
+        drawn("[{'a': 'x', 'name': 'y'}].all(e, e.a == '')").contains(r#"{"name": "y", "a": "x"}"#)
+    );
+}
+
+#[test]
 fn a_terminal_cannot_act_on_the_source_or_the_values() {
     let text = drawn("{'a': 1}['\x1b[2J' + string(k)] == 1");
     assert!(text.contains("no such key") && !text.contains('\x1b'), "{text:?}");

@@ -60,6 +60,8 @@ fn scripts_give_these_answers() {
         (LOADED, ":cost self.target.contains('a')", 0, "within the limit of 10,000,000\nactual"),
         (LOADED, ":ls", 0, "cooldown?    duration\nmaxReplicas  int       3\n"),
         (LOADED, ":rules", 0, "crd.yaml:44:25: FAILS, cost 5"),
+        (LOADED, ":cd maxReplicas\n:rules", 0, "no rules on the node at crd.yaml:34:17"),
+        (LOADED, "self.cooldown", 1, "with has(a.b)"),
         (LOADED, ":validate", 1, "denied"),
         (LOADED, "path.clean(self.target)", 0, "which a cluster refuses"),
     ] {

@@ -177,6 +177,16 @@ spec: {policyName: keep, validationActions: [Deny]}
 }
 
 #[test]
+fn a_policy_that_cannot_run_is_not_the_expected_denial() {
+    let folder = Folder::new();
+    copy_tree(&repository().join("examples/policy"), folder.path());
+    let case = "- {name: a, object: deployment.yaml, expect: denied}";
+    folder.write("a.yaml", HEAD.replace("crd", "policy") + case).run("test").exits(0);
+    folder.write("policy.yaml", folder.read("policy.yaml").replace("name: shop,", "name: other,"));
+    folder.run("test").exits(1).prints("before any rule runs").prints("is not loaded");
+}
+
+#[test]
 fn the_examples_pass() {
     let folder = Folder::new();
     copy_tree(&repository().join("examples"), &folder.path().join("examples"));

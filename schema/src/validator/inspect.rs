@@ -20,6 +20,8 @@ pub struct Typed<'a> {
     pub schema: &'a Schema,
     /// The node, as [`RuleInfo::at`](crate::RuleInfo::at) names it.
     pub at: String,
+    /// The way to it in a CRD.
+    pub location: Path,
     /// How many evaluations the server reckons with for one object.
     pub cardinality: u64,
 }
@@ -40,6 +42,8 @@ impl Validator {
         static ANYTHING: LazyLock<Schema> = LazyLock::new(anything);
         let mut schema = self.version().schema.as_ref().unwrap_or(&ANYTHING);
         let (mut here, mut at, mut repeats) = (Path::root(), String::new(), Some(1_u64));
+        let version = Path::of(&["spec", "versions"]).index(self.index);
+        let mut location = version.field("schema").field("openAPIV3Schema");
         let mut above: Option<RuleScope> = None;
         let mut steps = path.segments().iter();
         loop {
@@ -56,7 +60,7 @@ impl Validator {
                 };
                 schema.variables.iter().for_each(|variable| _ = scope.declare(variable));
                 if step.is_none() {
-                    return Ok(Typed { scope, schema, at, cardinality });
+                    return Ok(Typed { scope, schema, at, location, cardinality });
                 }
                 above = Some(scope);
             }
@@ -69,7 +73,7 @@ impl Validator {
                 name.and_then(|one| schema.properties.get_key_value(one))
             {
                 at.extend([if at.is_empty() { "" } else { "." }, name]);
-                schema = property;
+                (schema, location) = (property, location.field("properties").key(name));
                 continue;
             }
             let items = schema.items.as_deref().filter(|_| name.is_none_or(|name| name == "*"));
@@ -78,6 +82,8 @@ impl Validator {
             repeats = repeats.zip(most).map(|(one, most)| one.saturating_mul(most.unsigned_abs()));
             schema = items.or(values).ok_or_else(|| format!("the schema has no {here}"))?;
             at.push_str("[*]");
+            location =
+                location.field(if items.is_some() { "items" } else { "additionalProperties" });
         }
     }
 
