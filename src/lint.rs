@@ -7,7 +7,7 @@ use kcel_value::Release;
 use crate::diagnostic::Severity;
 use crate::request::Strictness;
 use crate::telling::{Mark, Telling};
-use crate::validator::{Validator, is_crd, is_for_policies, read_type};
+use crate::validator::{Validator, is_crd, is_for_policies, is_rule_set, read_type};
 use crate::verdict::{Cause, Note, Status, Verdict};
 
 impl Validator {
@@ -51,7 +51,7 @@ impl Validator {
             },
             Err(message) => self.bad_request(message),
         };
-        Lint { verdict, costs: Vec::new() }
+        Lint::without_costs(verdict)
     }
 
     /// The oldest release that accepts a CRD and honours all of it. `None` if no release does, or
@@ -73,11 +73,11 @@ impl Validator {
         json: &str,
         fields: Strictness,
     ) -> Option<Lint> {
+        if is_rule_set(header) {
+            return Some(self.lint_rule_set(json));
+        }
         if is_for_policies(header) {
-            return Some(Lint {
-                verdict: self.lint_policy(header, json, fields),
-                costs: Vec::new(),
-            });
+            return Some(Lint::without_costs(self.lint_policy(header, json, fields)));
         }
         is_crd(header).then(|| Lint::of(lint::lint(json, self.lint_options(fields))))
     }
@@ -97,6 +97,10 @@ pub struct Lint {
 }
 
 impl Lint {
+    pub(crate) fn without_costs(verdict: Verdict) -> Self {
+        Self { verdict, costs: Vec::new() }
+    }
+
     pub(crate) fn of(report: lint::Report) -> Self {
         let status = report.status().map(Status::of);
         let causes = report.errors.into_iter().map(|lint::Problem { cause, finding }| {

@@ -64,14 +64,16 @@ impl Inputs {
         self.files.iter().flat_map(|file| file.chunks(file.format))
     }
 
-    /// Only the chunks that hold `word`. Files without it are not even decoded.
+    /// Only the chunks that hold one of `words`. Files without any are not even decoded.
     pub fn chunks_with<'a>(
         &'a self,
-        word: &'a str,
+        words: &'a [&'a str],
     ) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
-        let files = self.files.iter().filter(|file| file.may_hold(word).unwrap_or(true));
+        let files = self.files.iter().filter(|file| file.may_hold(words).unwrap_or(true));
         let chunks = files.flat_map(|file| file.chunks(file.format));
-        chunks.filter(|chunk| chunk.as_ref().map_or(true, |chunk| chunk.mentions(word)))
+        chunks.filter(|chunk| {
+            chunk.as_ref().map_or(true, |chunk| words.iter().any(|word| chunk.mentions(word)))
+        })
     }
 
     /// Hidden entries are left out: `.git`, and the copies behind a mounted ConfigMap's links.
@@ -134,18 +136,21 @@ impl Input {
     }
 
     /// A zero byte may mean UTF-16, in which the word looks different.
-    fn may_hold(&self, word: &str) -> io::Result<bool> {
-        let (finder, mut reader) = (memmem::Finder::new(word), self.open()?);
-        let mut window = Vec::with_capacity(SEARCHED_AT_ONCE + word.len());
+    fn may_hold(&self, words: &[&str]) -> io::Result<bool> {
+        let (mut reader, longest) =
+            (self.open()?, words.iter().map(|word| word.len()).max().unwrap_or(0));
+        let mut window = Vec::with_capacity(SEARCHED_AT_ONCE + longest);
         loop {
             let read = (&mut reader).take(SEARCHED_AT_ONCE as u64).read_to_end(&mut window)?;
-            if finder.find(&window).is_some() || memchr(0, &window).is_some() {
+            if words.iter().any(|word| memmem::find(&window, word.as_bytes()).is_some())
+                || memchr(0, &window).is_some()
+            {
                 return Ok(true);
             }
             if read < SEARCHED_AT_ONCE {
                 return Ok(false);
             }
-            window.drain(..window.len() - word.len());
+            window.drain(..window.len() - longest);
         }
     }
 

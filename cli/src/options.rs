@@ -25,6 +25,10 @@ pub struct Cluster {
     /// Hold CRDs and policies to stock Kubernetes, as is the default
     #[arg(long, hide = true)]
     no_extensions: bool,
+
+    /// Hold built-in kinds to their schemas alone, without the rule sets for Pod and others
+    #[arg(long)]
+    pub no_built_in_rules: bool,
 }
 
 #[derive(Args, Clone, Copy, Debug)]

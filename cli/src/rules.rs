@@ -17,8 +17,10 @@ pub fn builder(paths: &[PathBuf], cluster: Cluster) -> Result<ValidatorBuilder, 
     if let (Some(path), None) = (paths.first(), documents.first()) {
         return Err(Failure::new(format!("no rules found in {}", path.display())));
     }
-    let builder =
-        Validator::builder().release(cluster.kubernetes.release).extensions(cluster.extensions);
+    let builder = Validator::builder()
+        .release(cluster.kubernetes.release)
+        .extensions(cluster.extensions)
+        .built_in_rules(!cluster.no_built_in_rules);
     Ok(documents.into_iter().fold(builder, ValidatorBuilder::document))
 }
 
@@ -30,7 +32,7 @@ pub fn validator(
 ) -> Result<Validator, Failure> {
     let builder = builder(paths, cluster)?.lazy(true);
     // What cannot be read is reported when its turn comes to be validated.
-    let neighbours = read(inputs.chunks_with("CustomResourceDefinition"));
+    let neighbours = read(inputs.chunks_with(&["CustomResourceDefinition", "RuleSet"]));
     Ok(neighbours.into_iter().flatten().fold(builder, ValidatorBuilder::neighbour).build()?)
 }
 

@@ -96,6 +96,11 @@ impl CelType {
         MAX_REQUEST_BYTES / (self.min_serialized_size + 1)
     }
 
+    /// For a node without a type, which rule sets see as `dyn`.
+    pub(crate) fn dynamic() -> Arc<Self> {
+        Self::scalar(Type::Dyn, MAX_CONTENT_BYTES, 1)
+    }
+
     fn scalar(ty: Type, max_elements: u64, min_serialized_size: u64) -> Arc<Self> {
         Self::new(ty, max_elements, min_serialized_size, BTreeMap::new(), None)
     }

@@ -1,12 +1,14 @@
 //! The facts about a kind, whether a CRD gives them or Kubernetes has them built in.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
 use crate::formats::NameFormat;
 use crate::model::{ReadError, Reader, Schema};
 use crate::path::Path;
+use crate::ruleset::Block;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Definition {
@@ -48,6 +50,8 @@ pub struct Version {
     pub scale: Option<Scale>,
     /// The schema is an earlier release's, so a field that it lacks may be known to the server.
     pub outdated: bool,
+    /// What rule sets add to the schema, in order.
+    pub rule_sets: Vec<Arc<Block>>,
 }
 
 /// The paths that the scale subresource reads, such as `.spec.replicas`.
@@ -154,6 +158,7 @@ impl Version {
             },
             status: !subresources.get("status").json.is_null(),
             outdated: false,
+            rule_sets: Vec::new(),
             scale: match scale.json {
                 Json::Null => None,
                 _ => Some(Scale {

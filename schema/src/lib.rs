@@ -21,6 +21,7 @@ mod model;
 mod node;
 mod path;
 mod rules;
+mod ruleset;
 mod validator;
 mod verdict;
 mod view;
@@ -40,6 +41,7 @@ pub use path::{Path, Segment};
 pub use rules::{
     CompiledRule, Expression, Inputs, OBJECT_COST_LIMIT, Problem, RuleError, RuleInfo, RuleScope,
 };
+pub use ruleset::{Block, Fault, RuleSet};
 pub use validator::{Bound, Decoded, Scratch, Typed, Validator};
 pub use verdict::{
     Admitted, Note, Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict,

@@ -139,6 +139,10 @@ impl<'a> Trail<'a> {
         self.then(Step::Field(name))
     }
 
+    pub fn last(&self) -> Option<Step<'a>> {
+        self.0.map(|(_, step)| step)
+    }
+
     pub fn path(&self) -> Path {
         let links = std::iter::successors(self.0, |(parent, _)| parent.0);
         let mut segments: Vec<Segment> = links.map(|(_, step)| step.into()).collect();

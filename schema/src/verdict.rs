@@ -148,11 +148,16 @@ impl Verdict {
         self.causes.is_empty()
     }
 
-    /// Keeps one piece of advice for a place, and none where there is an error.
+    /// Keeps one piece of advice for a place, and none at or just above an error.
     pub(crate) fn trim_advice(&mut self) {
         if !self.advice.is_empty() {
             let mut seen: std::collections::HashSet<_> =
                 self.causes.iter().map(|cause| cause.path.clone()).collect();
+            seen.extend(self.causes.iter().map(|cause| {
+                let mut owner = cause.path.clone();
+                owner.pop();
+                owner
+            }));
             self.advice.retain(|note| note.path.is_root() || seen.insert(note.path.clone()));
         }
     }

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use kcel_document::json;
-use kcel_schema::{Catalogue, Definition, OpenApi, ReadError, Reader};
+use kcel_schema::{Catalogue, Definition, OpenApi, ReadError, Reader, RuleSet};
 use kcel_value::Release;
 
-use super::{Validator, read_type};
+use super::{Validator, is_rule_set, read_type};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
 
@@ -23,6 +23,7 @@ pub struct ValidatorBuilder {
     release: Release,
     extensions: bool,
     lazy: bool,
+    without_built_in_rules: bool,
     documents: Vec<(Document, Need)>,
     errors: Vec<Diagnostic>,
 }
@@ -51,6 +52,12 @@ impl ValidatorBuilder {
         Self { lazy, ..self }
     }
 
+    /// Whether the rule sets that give Kubernetes' own validation apply, as they do by default.
+    /// Without them a built-in kind is held to its schema alone.
+    pub fn built_in_rules(self, built_in_rules: bool) -> Self {
+        Self { without_built_in_rules: !built_in_rules, ..self }
+    }
+
     /// Adds every document of a YAML or JSON file. `name` is the file's name in messages.
     pub fn file(mut self, name: &str, contents: impl AsRef<[u8]>) -> Self {
         for document in Document::read(name, contents.as_ref()) {
@@ -69,9 +76,10 @@ impl ValidatorBuilder {
     }
 
     /// Adds a document that stands among the objects to be validated, if it is a CRD that can be
-    /// read. What is wrong with it is left for its own verdict.
+    /// read, or a rule set, which only lends its definitions. What is wrong with it is left for its
+    /// own verdict.
     pub fn neighbour(mut self, document: Document) -> Self {
-        if read_type(document.json()).is_ok_and(|header| is_crd(&header)) {
+        if read_type(document.json()).is_ok_and(|header| is_crd(&header) || is_rule_set(&header)) {
             self.documents.push((document, Need::Optional));
         }
         self
@@ -83,7 +91,8 @@ impl ValidatorBuilder {
     ///
     /// Every document that cannot be read or used, and every rule that does not compile.
     pub fn build(self) -> Result<Validator, LoadError> {
-        let Self { release, extensions, lazy, documents, mut errors } = self;
+        let Self { release, extensions, lazy, without_built_in_rules, documents, mut errors } =
+            self;
         let mut validator = Validator {
             catalogue: Catalogue::new(release),
             policies: kcel_admission::Policies::default(),
@@ -91,6 +100,7 @@ impl ValidatorBuilder {
             extensions,
             sources: Vec::new(),
             neighbours: Vec::new(),
+            rule_sets: Vec::new(),
         };
         let mut pending = Pending::default();
         for (document, need) in documents {
@@ -101,11 +111,14 @@ impl ValidatorBuilder {
             }
             validator.sources.push(Arc::new(document));
         }
-        validator.catalogue.add_built_in(pending.open_api);
+        validator.catalogue.add_built_in(pending.open_api, !without_built_in_rules);
+        errors.extend(validator.apply_rule_sets());
         errors.extend(validator.load_policies(&pending.for_policies));
         if !lazy {
             validator.compile_all();
             errors.extend(validator.broken_rules());
+        } else {
+            errors.extend(validator.broken_rule_sets());
         }
         if errors.is_empty() { Ok(validator) } else { Err(LoadError { errors }) }
     }
@@ -125,10 +138,7 @@ impl Validator {
         let error_at = |field: &str, message: String| {
             Diagnostic::new(Severity::Error, message).at(document.locate(field))
         };
-        let misread = |error: ReadError| {
-            let field = error.path.to_string();
-            error_at(&field, format!("{field}: {}", error.message))
-        };
+        let misread = |error| misread(document, &error);
 
         let json = json::parse_serde(document.json())
             .map_err(|error| error_at("", format!("invalid JSON: {error}")))?;
@@ -136,6 +146,10 @@ impl Validator {
             return pending.open_api.add(&json, self.sources.len()).map_err(misread);
         }
         let header = read_type(document.json()).map_err(|message| error_at("", message))?;
+        if is_rule_set(&header) {
+            self.rule_sets.push(RuleSet::read(&json, self.sources.len()).map_err(misread)?);
+            return Ok(());
+        }
         let reader = Reader { source: self.sources.len(), ..Reader::new(self.extensions) };
         if !is_crd(&header) {
             pending.for_policies.push(self.sources.len());
@@ -157,13 +171,19 @@ impl Validator {
     }
 
     fn compile_all(&self) {
-        for definition in self.catalogue.definitions() {
-            for version in &definition.versions {
-                // A version that is not served is not found, and needs no compiling.
-                _ = self.catalogue.find(&definition.api_version(version), &definition.kind);
-            }
+        self.catalogue.definitions().for_each(|definition| self.compile(definition));
+    }
+
+    pub(super) fn compile(&self, definition: &Definition) {
+        for version in &definition.versions {
+            // A version that is not served is not found, and needs no compiling.
+            _ = self.catalogue.find(&definition.api_version(version), &definition.kind);
         }
     }
+}
+
+pub(super) fn misread(document: &Document, error: &ReadError) -> Diagnostic {
+    Diagnostic::new(Severity::Error, error.to_string()).at(document.locate(&error.path.to_string()))
 }
 
 pub(crate) fn is_crd(header: &json::Header<'_>) -> bool {

@@ -3,6 +3,7 @@
 mod builder;
 mod policies;
 mod review;
+mod rule_sets;
 mod rules;
 mod scope;
 mod translate;
@@ -18,6 +19,7 @@ pub(crate) use self::builder::is_crd;
 pub use self::builder::{LoadError, ValidatorBuilder};
 pub(crate) use self::policies::is_for_policies;
 pub use self::review::{Review, ReviewError, ReviewOptions};
+pub(crate) use self::rule_sets::is_rule_set;
 pub use self::rules::{Rule, RuleOutcome, RuleRun};
 pub use self::scope::{Scope, ScopeError};
 use kcel_value::{Arena, Release};
@@ -76,6 +78,8 @@ pub struct Validator {
     sources: Vec<Arc<Document>>,
     /// The numbers, ascending, of the sources whose faults are left for their own verdicts.
     neighbours: Vec<usize>,
+    /// Those among the neighbours are not applied.
+    rule_sets: Vec<kcel_schema::RuleSet>,
 }
 
 /// The memory that validation works in. Reused, it lets a valid object pass with no allocation.
@@ -192,18 +196,22 @@ impl Validator {
     /// The rules that do not compile, of the kinds that have been compiled so far. Only a
     /// [lazy](ValidatorBuilder::lazy) validator has any.
     pub fn broken_rules(&self) -> Vec<Diagnostic> {
+        self.broken_rules_of(|source| self.neighbours.binary_search(&source).is_err())
+    }
+
+    fn broken_rules_of(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Diagnostic> {
         let mut broken: Vec<_> =
             self.catalogue.compiled().flat_map(|schema| schema.problems()).collect();
-        broken.retain(|problem| self.neighbours.binary_search(&problem.source).is_err());
+        broken.retain(|problem| is_wanted(problem.source));
         broken.sort_by_key(|problem| (problem.source, &problem.location));
-        broken.dedup_by_key(|problem| (problem.source, &problem.location));
-        let tell = |kcel_schema::Problem { location, source, error }: &kcel_schema::Problem| {
-            let path = location.field(error.keyword).to_string();
+        broken.dedup_by_key(|problem| (problem.source, &problem.location, problem.error.keyword));
+        let tell = |problem: &kcel_schema::Problem| {
+            let (path, error) = (problem.path().to_string(), &problem.error);
             let telling = match &error.issues {
                 Some(issues) => Telling::of_issues(&path, issues),
                 None => Telling::new(&error.detail, Mark::Value(path)),
             };
-            match self.sources.get(*source) {
+            match self.sources.get(problem.source) {
                 Some(document) => telling.diagnostic(Severity::Error, document),
                 None => Diagnostic::new(Severity::Error, telling.text),
             }

@@ -6,12 +6,11 @@ mod leaves;
 mod openapi;
 mod structs;
 
-use std::sync::Arc;
-
 use kcel_value::Release;
 
 use crate::catalogue::Catalogue;
 use crate::definition::Definition;
+use crate::ruleset::apply_built_in;
 pub use openapi::{OpenApi, is_openapi};
 pub(crate) use structs::Shape;
 
@@ -20,17 +19,23 @@ const SCHEMAS_RELEASE: Release = Release::v1(34);
 
 impl Catalogue {
     /// Adds the embedded kinds and those of a cluster's own documents, which go first. An embedded
-    /// kind is read only when it is used.
-    pub fn add_built_in(&mut self, published: OpenApi) {
+    /// kind is read only when it is used. `with_rules` applies the built-in rule sets to them.
+    pub fn add_built_in(&mut self, published: OpenApi, with_rules: bool) {
         let (release, mut published) = (self.release(), published.kinds);
+        let finish = move |mut definition: Definition| {
+            if with_rules {
+                apply_built_in(&mut definition, release);
+            }
+            definition
+        };
         for (group, kind) in embedded::kinds() {
-            let given = published.remove(&(group.to_owned(), kind.to_owned())).map(Arc::new);
+            let given = published.remove(&(group.to_owned(), kind.to_owned()));
             self.add_deferred(group, kind, move || {
-                with_embedded(given.as_deref(), group, kind, release)
+                finish(with_embedded(given.as_ref(), group, kind, release))
             });
         }
         for ((group, kind), definition) in published {
-            self.add_deferred(&group, &kind, move || definition.clone());
+            self.add_deferred(&group, &kind, move || finish(definition.clone()));
         }
     }
 }

@@ -47,7 +47,7 @@ fn identity_in<'a>(list: &Node, item: Value<'a>, arena: &'a Arena) -> Value<'a> 
 /// Whether no two items of a set or a map list are the same.
 #[inline]
 pub(crate) fn is_unique<'a>(list: &Node, items: &[Value<'a>], arena: &'a Arena) -> bool {
-    items.len() <= 1 || {
+    items.len() <= 1 || list.allows_repeats || {
         let mut seen = ValueSet::new(arena);
         items.iter().all(|&item| seen.insert(identity_in(list, item, arena)).is_none())
     }
@@ -57,7 +57,9 @@ pub(crate) fn is_unique<'a>(list: &Node, items: &[Value<'a>], arena: &'a Arena) 
 pub(crate) fn list_types<'a>(root: &Node, value: Value<'a>, arena: &'a Arena) -> Verdict {
     let mut found = Verdict::default();
     each_part(root, value, &Trail::ROOT, &mut |node, value, at| {
-        let Some(items) = value.as_items().filter(|_| node.list_kind != ListKind::Plain) else {
+        let Some(items) =
+            value.as_items().filter(|_| node.list_kind != ListKind::Plain && !node.allows_repeats)
+        else {
             return;
         };
         let causes = repeats(node, items, at, arena);

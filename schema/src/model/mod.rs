@@ -70,6 +70,8 @@ pub struct Schema {
     pub fractions: bool,
     /// A recursive `$ref` was cut off here, so what lies below is kept unchecked.
     pub truncated: bool,
+    /// A rule set lets the items of a set or a map list repeat.
+    pub allows_repeats: bool,
     /// For a built-in kind.
     pub go: GoType,
 

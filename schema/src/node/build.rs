@@ -56,6 +56,11 @@ impl<'s> Builder<'s> {
         self.part(schema, true)
     }
 
+    /// The same for a kind whose rule sets may read any part of it.
+    pub fn seen_whole(mut self, schema: &'s Schema) -> Box<Node> {
+        self.node(schema, Context { resource: true, seen: true, ..Context::default() })
+    }
+
     pub fn part(mut self, schema: &'s Schema, is_resource: bool) -> Box<Node> {
         self.node(schema, Context { resource: is_resource, ..Context::default() })
     }
@@ -131,6 +136,7 @@ impl<'s> Builder<'s> {
             },
             list_keys: schema.list_map_keys.iter().map(|key| key.as_str().into()).collect(),
             advisory_list_keys: schema.advisory.list_keys,
+            allows_repeats: schema.allows_repeats,
             property_count: count(schema.min_properties, schema.max_properties),
             preserves: context.preserves,
             embedded: schema.embedded_resource,

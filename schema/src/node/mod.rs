@@ -149,6 +149,7 @@ pub(crate) struct Node {
     pub list_kind: ListKind,
     pub list_keys: Box<[Box<str>]>,
     pub advisory_list_keys: bool,
+    pub allows_repeats: bool,
 
     /// For an object with properties; other objects are decoded as maps.
     pub layout: Option<Arc<Layout>>,

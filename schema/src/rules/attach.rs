@@ -13,7 +13,7 @@ use super::{
 use crate::cause::{Reason, RuleId};
 use crate::cel_type::CelType;
 use crate::field_path::resolve_field_path;
-use crate::model::{Rule, Schema};
+use crate::model::{ComputedDefault, Rule, Schema, Variable};
 use crate::node::{Node, Others};
 use crate::path::Path;
 
@@ -30,13 +30,7 @@ pub(crate) fn attach(
     is_resource: bool,
     release: Release,
 ) -> Attached {
-    let mut attacher = Attacher {
-        release,
-        attached: Attached::default(),
-        compiled: HashMap::new(),
-        joined: HashMap::new(),
-        at: String::new(),
-    };
+    let mut attacher = Attacher::new(release, Attached::default());
     if schema.any(&Schema::has_expressions) {
         attacher.node(root, schema, CelType::of(schema, is_resource), None, false);
     }
@@ -46,16 +40,35 @@ pub(crate) fn attach(
 /// What a rule compiles to depends on: the shape of `self`, two options and its expressions.
 type Key<'s> = (u64, bool, bool, [&'s str; 5]);
 
-struct Attacher<'s> {
+/// The expressions at one place.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Written<'s> {
+    pub variables: &'s [Variable],
+    pub defaults: &'s [ComputedDefault],
+    pub rules: &'s [Rule],
+}
+
+pub(crate) struct Attacher<'s> {
     release: Release,
-    attached: Attached,
+    pub attached: Attached,
     /// Generated CRDs repeat a rule wherever its Go type is used.
     compiled: HashMap<Key<'s>, Arc<CompiledRule>>,
     joined: HashMap<Vec<*const CompiledRule>, Option<Arc<Program>>>,
-    at: String,
+    /// The place in hand, as [`RuleInfo::at`].
+    pub at: String,
 }
 
 impl<'s> Attacher<'s> {
+    pub fn new(release: Release, attached: Attached) -> Self {
+        Self {
+            release,
+            attached,
+            compiled: HashMap::new(),
+            joined: HashMap::new(),
+            at: String::new(),
+        }
+    }
+
     /// A `hidden` node is one that the type of the node above leaves out. The server's walk does
     /// not go there, so its stock rules never run.
     fn node(
@@ -74,9 +87,16 @@ impl<'s> Attacher<'s> {
                 .flatten()
         });
         let mut rules = Box::<NodeRules>::default();
+        let written = Written {
+            variables: &schema.variables,
+            defaults: &schema.computed_defaults,
+            rules: &schema.rules,
+        };
         let own = schema
             .has_expressions()
-            .then(|| self.expressions(&mut rules, schema, self_type.clone(), above, hidden))
+            .then(|| {
+                self.expressions(&mut rules, written, schema, self_type.clone(), above, hidden)
+            })
             .flatten();
         let (scope, length) = (own.as_deref().or(above), self.at.len());
 
@@ -126,10 +146,11 @@ impl<'s> Attacher<'s> {
 
     /// Compiles a node's own expressions, and gives their scope.
     #[inline(never)]
-    fn expressions(
+    pub fn expressions(
         &mut self,
         rules: &mut NodeRules,
-        schema: &'s Schema,
+        written: Written<'s>,
+        schema: &Schema,
         self_type: Option<Arc<CelType>>,
         above: Option<&RuleScope>,
         hidden: bool,
@@ -147,7 +168,7 @@ impl<'s> Attacher<'s> {
         };
 
         let mut declared = Vec::new();
-        for variable in &schema.variables {
+        for variable in written.variables {
             let Some(scope) = &mut scope else {
                 self.problem(&variable.location, variable.source, &untyped("expression"));
                 continue;
@@ -171,12 +192,16 @@ impl<'s> Attacher<'s> {
             declared: declared.into(),
         });
 
-        let defaults = schema.computed_defaults.iter().map(|default| {
+        let defaults = written.defaults.iter().map(|default| {
             let expression = match &scope {
-                _ if !schema.properties.contains_key(&default.field) => Err(RuleError::plain(
-                    "field",
-                    format!("the schema has no property {:?}", default.field),
-                )),
+                _ if !schema.properties.contains_key(&default.field)
+                    && schema.additional_schema().is_none() =>
+                {
+                    Err(RuleError::plain(
+                        "field",
+                        format!("the schema has no property {:?}", default.field),
+                    ))
+                }
                 Some(scope) => scope.compile_default(default),
                 None => Err(untyped("expression")),
             };
@@ -187,7 +212,7 @@ impl<'s> Attacher<'s> {
         rules.defaults = defaults.collect();
         rules.computes_defaults = !rules.defaults.is_empty();
 
-        let planned = schema.rules.iter().filter_map(|rule| {
+        let planned = written.rules.iter().filter_map(|rule| {
             let compiled = match &scope {
                 Some(scope) => self.compile(scope, rule),
                 None => Arc::new(CompiledRule {
@@ -279,7 +304,7 @@ impl<'s> Attacher<'s> {
         }
     }
 
-    fn problem(&mut self, location: &Path, source: usize, error: &RuleError) {
+    pub fn problem(&mut self, location: &Path, source: usize, error: &RuleError) {
         self.attached.problems.push(Problem {
             location: location.clone(),
             source,

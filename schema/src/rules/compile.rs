@@ -125,12 +125,31 @@ impl RuleScope {
             let (start, steps) = self.start_of(&steps)?;
             steps.iter().try_fold(start, |part, step| part.fields.get(*step)).cloned()
         });
-        let declared = (variable.name.clone(), ty, part);
-        match self.variables.iter_mut().find(|(name, ..)| *name == variable.name) {
-            Some(shadowed) => *shadowed = declared,
-            None => self.variables.push(declared),
-        }
+        self.add_variable(&variable.name, ty, part);
         compiled
+    }
+
+    /// Adds a variable, or puts it in the place of its namesake, and gives its slot.
+    pub(crate) fn add_variable(
+        &mut self,
+        name: &str,
+        ty: Type,
+        part: Option<Arc<CelType>>,
+    ) -> usize {
+        let slot = self.variable_names().take_while(|known| *known != name).count();
+        let hidden = slot..self.variables.len().min(slot + 1);
+        self.variables.splice(hidden, [(name.to_owned(), ty, part)]);
+        slot
+    }
+
+    /// The `when` of a rule set, in which `oldSelf` is an optional.
+    pub(crate) fn compile_condition(&self, source: &str) -> Result<Expression, RuleError> {
+        compile(
+            &self.environment(true, true),
+            "when",
+            source,
+            Some((&|ty| *ty == Type::Bool, "a bool")),
+        )
     }
 
     pub fn compile_default(&self, default: &ComputedDefault) -> Result<Expression, RuleError> {

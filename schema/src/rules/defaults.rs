@@ -5,7 +5,7 @@ use kcel_runtime::Context;
 use kcel_value::{Arena, Value};
 use serde_json::Value as Json;
 
-use super::{OBJECT_COST_LIMIT, PlannedDefault, inputs};
+use super::{NodeRules, OBJECT_COST_LIMIT, PlannedDefault, inputs};
 use crate::cause::Cause;
 use crate::decode::{Decoder, Flags, Mode};
 use crate::edit::{map_children, with_field};
@@ -21,23 +21,31 @@ pub(crate) fn compute_defaults<'a>(
     flags: &mut Flags,
     arena: &'a Arena,
 ) -> (Value<'a>, Vec<Cause>) {
-    let mut pass = Pass { cx: Context::new(arena), flags, causes: Vec::new(), cost: 0 };
+    let mut pass = Defaulting::new(arena, flags);
     let object = pass.visit(root, object, Value::ABSENT, &Trail::ROOT);
     (object, pass.causes)
 }
 
-struct Pass<'p, 'a> {
+pub(crate) struct Defaulting<'p, 'a> {
     cx: Context<'a>,
     flags: &'p mut Flags,
-    causes: Vec<Cause>,
+    pub causes: Vec<Cause>,
     cost: u64,
 }
 
-impl<'a> Pass<'_, 'a> {
+impl<'p, 'a> Defaulting<'p, 'a> {
+    pub fn new(arena: &'a Arena, flags: &'p mut Flags) -> Self {
+        Self { cx: Context::new(arena), flags, causes: Vec::new(), cost: 0 }
+    }
+
+    pub fn arena(&self) -> &'a Arena {
+        self.cx.arena()
+    }
+
     fn visit(
         &mut self,
         node: &'a Node,
-        mut value: Value<'a>,
+        value: Value<'a>,
         above: Value<'a>,
         at: &Trail<'_>,
     ) -> Value<'a> {
@@ -46,6 +54,27 @@ impl<'a> Pass<'_, 'a> {
         else {
             return value;
         };
+        let (value, variables) = self.own(rules, node, value, above, at);
+        map_children(value, self.arena(), &mut |step, child| {
+            let child_node = match step {
+                Step::Index(_) => node.items.as_deref(),
+                Step::Field(name) | Step::Key(name) => node.child(name),
+            };
+            child_node.map_or(child, |child_node| {
+                self.visit(child_node, child, variables, &at.then(step))
+            })
+        })
+    }
+
+    /// The value with the defaults that `rules` compute, and the variables for what is below it.
+    pub fn own(
+        &mut self,
+        rules: &'a NodeRules,
+        node: &'a Node,
+        mut value: Value<'a>,
+        above: Value<'a>,
+        at: &Trail<'_>,
+    ) -> (Value<'a>, Value<'a>) {
         let arena = self.cx.arena();
         let bind = |pass: &mut Self, value| {
             let own = if pass.flags.converts { view(node, value, arena) } else { value };
@@ -72,15 +101,7 @@ impl<'a> Pass<'_, 'a> {
                 }
             }
         }
-        map_children(value, arena, &mut |step, child| {
-            let child_node = match step {
-                Step::Index(_) => node.items.as_deref(),
-                Step::Field(name) | Step::Key(name) => node.child(name),
-            };
-            child_node.map_or(child, |child_node| {
-                self.visit(child_node, child, variables, &at.then(step))
-            })
-        })
+        (value, variables)
     }
 
     /// The property's new value, if it has one.

@@ -9,8 +9,8 @@ use super::{Expression, Inputs, PlannedRule, input};
 use crate::cause::{Cause, Reason, RuleSite, Shown};
 use crate::field_path::parse_field;
 use crate::model::Rule;
-use crate::path::Path;
-use crate::verdict::RuleOutcome;
+use crate::path::{Path, Segment};
+use crate::verdict::{Note, RuleOutcome};
 use crate::wording::to_json;
 
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
@@ -141,6 +141,16 @@ impl<'a> Run<'_, 'a> {
                 serde_json::to_value(json).map_or(Shown::Nothing, Shown::Json)
             }
             None if !self.settings.shows_values => cause.value,
+            None if self.settings.native => {
+                let mut steps = rule.field_path.iter().flat_map(Path::segments);
+                let value = steps.try_fold(place.value, |value, step| match step {
+                    Segment::Field(name) | Segment::Key(name) => value.field(name),
+                    Segment::Index(_) => None,
+                });
+                let scalar =
+                    value.filter(|value| value.as_map().is_none() && value.as_items().is_none());
+                scalar.map_or(Shown::Nothing, |value| Shown::Json(to_json(value)))
+            }
             None if is_composite => Shown::Nothing,
             None => Shown::Json(to_json(place.value)),
         };
@@ -155,7 +165,8 @@ impl<'a> Run<'_, 'a> {
         let field = rule
             .field_path
             .as_ref()
-            .map_or_else(|| at.to_string(), |tail| at.field(tail.to_string()).to_string());
+            .filter(|_| !self.settings.native)
+            .map_or_else(|| path.to_string(), |tail| at.field(tail.to_string()).to_string());
         Cause {
             field,
             rule: Some(RuleSite { rule: rule.id, at, trace: None }),
@@ -172,7 +183,13 @@ impl<'a> Run<'_, 'a> {
     fn add(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>, cause: Cause) {
         let may_ratchet =
             self.settings.ratchets && !rule.compiled.uses_old_self && !rule.compiled.uses_variables;
-        if self.infos[rule.id.0].rule.warning || may_ratchet && place.is_forgiven(self.cx.arena()) {
+        let is_warning = self.infos[rule.id.0].rule.warning;
+        if is_warning && self.settings.native {
+            // Kubernetes' own warnings give neither a reason nor a value.
+            let Cause { field, detail, path, rule, .. } = cause;
+            let text = if path.is_root() { detail } else { format!("{field}: {detail}") };
+            self.verdict.warnings.push(Note { text, path, rule });
+        } else if is_warning || may_ratchet && place.is_forgiven(self.cx.arena()) {
             self.verdict.warnings.push(cause.into());
         } else {
             self.verdict.causes.push(cause);

@@ -15,11 +15,11 @@ use crate::cause::{Reason, RuleId};
 use crate::edit::reopen;
 use crate::model::Rule;
 use crate::path::Path;
-pub(crate) use attach::{Attached, attach};
+pub(crate) use attach::{Attached, Attacher, Written, attach};
 use compile::input;
 pub use compile::{CompiledRule, Expression, RuleError, RuleScope};
-pub(crate) use defaults::compute_defaults;
-pub(crate) use run::{Run, Settings};
+pub(crate) use defaults::{Defaulting, compute_defaults};
+pub(crate) use run::{Place, Run, Settings, Stop};
 
 /// What the API server lets the rules of one object cost.
 pub const OBJECT_COST_LIMIT: u64 = 10_000_000;
@@ -40,6 +40,16 @@ pub struct Problem {
     pub location: Path,
     pub source: usize,
     pub error: RuleError,
+}
+
+impl Problem {
+    /// The place of the expression, or of whatever else is wrong.
+    pub fn path(&self) -> Path {
+        match self.error.keyword {
+            "" => self.location.clone(),
+            keyword => self.location.field(keyword),
+        }
+    }
 }
 
 /// The expressions of a node, and the way to those below it.
@@ -108,6 +118,10 @@ pub(crate) fn inputs<'a>(
 impl NodeRules {
     pub fn computes_defaults(&self) -> bool {
         self.computes_defaults
+    }
+
+    pub fn compiled(&self) -> impl Iterator<Item = &CompiledRule> {
+        self.rules.iter().map(|rule| &*rule.compiled)
     }
 
     /// `variables` at this node, given their value above it. None is evaluated until it is read.

@@ -39,25 +39,25 @@ pub(crate) struct Settings {
 }
 
 /// No further rule is to run.
-pub(super) struct Stop;
+pub(crate) struct Stop;
 
 pub(crate) struct Run<'r, 'a> {
-    pub(super) cx: Context<'a>,
-    pub(super) settings: Settings,
+    pub(crate) cx: Context<'a>,
+    pub(crate) settings: Settings,
     pub(super) infos: &'r [RuleInfo],
-    pub(super) verdict: &'r mut Verdict,
+    pub(crate) verdict: &'r mut Verdict,
     /// Where the value that is being validated lies.
     base: &'r Path,
     budget: u64,
 }
 
 /// A value, its stored twin and the way there.
-pub(super) struct Place<'p, 'a> {
+pub(crate) struct Place<'p, 'a> {
     parent: Option<&'p Place<'p, 'a>>,
     way: Way<'a>,
     pub node: &'a Node,
     pub value: Value<'a>,
-    old: Option<Value<'a>>,
+    pub old: Option<Value<'a>>,
     unchanged: Cell<Option<bool>>,
 }
 
@@ -78,6 +78,35 @@ impl<'p, 'a> Place<'p, 'a> {
         old: Option<Value<'a>>,
     ) -> Self {
         Self { parent, way, node, value, old, unchanged: Cell::new(None) }
+    }
+
+    pub fn root(node: &'a Node, value: Value<'a>, old: Option<Value<'a>>) -> Self {
+        Self::new(None, Way::Slot(0), node, value, old)
+    }
+
+    #[inline]
+    pub fn child(
+        &'p self,
+        step: Step<'a>,
+        node: &'a Node,
+        value: Value<'a>,
+        old: Option<Value<'a>>,
+    ) -> Self {
+        Self::new(Some(self), Way::Other(step), node, value, old)
+    }
+
+    /// The last step to a [child](Self::child).
+    pub fn step(&self) -> Option<Step<'a>> {
+        match self.way {
+            Way::Slot(_) => None,
+            Way::Other(step) => Some(step),
+        }
+    }
+
+    /// What was stored here, which is absent if only its owner was. A new item has no owner.
+    pub fn stored(&self) -> Option<Value<'a>> {
+        let owner = self.parent.filter(|_| !matches!(self.step(), Some(Step::Index(_))));
+        self.old.or_else(|| owner?.old.map(|_| Value::ABSENT))
     }
 
     fn ancestry(&self) -> impl Iterator<Item = &Self> {
@@ -119,16 +148,20 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     /// False if a limit on cost was passed.
-    pub fn all(mut self, root: &'a Node, value: Value<'a>, old: Option<Value<'a>>) -> bool {
+    pub fn all(self, root: &'a Node, value: Value<'a>, old: Option<Value<'a>>) -> bool {
+        self.metered(|run| run.visit(&Place::root(root, value, old), Value::ABSENT))
+    }
+
+    #[inline(always)]
+    pub(crate) fn metered(mut self, walk: impl FnOnce(&mut Self) -> Result<(), Stop>) -> bool {
         let before = self.budget;
-        let finished =
-            self.visit(&Place::new(None, Way::Slot(0), root, value, old), Value::ABSENT).is_ok();
+        let finished = walk(&mut self).is_ok();
         self.verdict.interrupted = !finished && self.cx.failure().kind == FailureKind::Interrupted;
         self.verdict.cost += before - self.budget;
         finished
     }
 
-    pub(super) fn path(&self, place: &Place<'_, 'a>) -> Path {
+    pub(crate) fn path(&self, place: &Place<'_, 'a>) -> Path {
         let steps = place.ancestry().filter_map(|place| {
             Some(Segment::from(match place.way {
                 Way::Slot(slot) => Step::Field(place.parent?.node.name_of(slot)),
@@ -185,6 +218,17 @@ impl<'r, 'a> Run<'r, 'a> {
             )?;
         }
         Ok(())
+    }
+
+    /// Runs the rules of a block of a rule set.
+    #[inline(never)]
+    pub(crate) fn rules_at(
+        &mut self,
+        rules: &'a NodeRules,
+        place: &Place<'_, 'a>,
+        variables: Value<'a>,
+    ) -> Result<(), Stop> {
+        self.own_rules(rules, place, variables).map(drop)
     }
 
     /// Runs the rules of one node, and gives the variables for those below.
@@ -332,7 +376,7 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Takes the cost of the last evaluation from the budget, if it is there.
     #[inline(always)]
-    pub(super) fn afford(&mut self) -> bool {
+    pub(crate) fn afford(&mut self) -> bool {
         let cost = self.cx.cost().saturating_add(self.cx.take_deferred_cost());
         self.budget.checked_sub(cost).map(|left| self.budget = left).is_some()
     }
@@ -344,9 +388,25 @@ impl<'r, 'a> Run<'r, 'a> {
         self.budget.checked_sub(cost).map(|left| self.budget = left).is_some()
     }
 
+    /// As [`Run::afford_error`], for errors that no rule made.
+    #[inline]
+    pub(crate) fn afford_errors(&mut self, count: usize) -> bool {
+        self.budget.checked_sub(ERROR_COST * count as u64).map(|left| self.budget = left).is_some()
+    }
+
+    /// Charges for work outside any expression. The next rule finds out if that was too much.
+    pub(crate) fn spend(&mut self, cost: usize) {
+        self.budget = self.budget.saturating_sub(cost as u64);
+    }
+
     #[inline(always)]
     fn charge(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>) -> Result<(), Stop> {
         if self.afford() { Ok(()) } else { Err(self.out_of_budget(Some(rule), place)) }
+    }
+
+    #[cold]
+    pub(crate) fn overspent(&mut self, place: &Place<'_, 'a>) -> Stop {
+        self.out_of_budget(None, place)
     }
 
     #[cold]

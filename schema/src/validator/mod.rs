@@ -19,6 +19,7 @@ use crate::model::Schema;
 use crate::node::{Builder, Node};
 use crate::path::{Path, Trail};
 use crate::rules::{self, Attached, Problem, RuleInfo, Run, Settings};
+use crate::ruleset::{self, Plan, Write};
 use crate::verdict::{Admitted, Note, Request, Verdict};
 pub use inspect::{Bound, Typed};
 pub use prepare::Decoded;
@@ -34,6 +35,7 @@ pub struct Validator {
     name_format: NameFormat,
     root: Box<Node>,
     attached: Attached,
+    rule_sets: Vec<Plan>,
     /// The Go struct of a built-in kind.
     shape: Option<Shape>,
     /// The storage version, if it is another: only the reply needs it.
@@ -61,8 +63,18 @@ impl Validator {
     pub(crate) fn of_version(definition: Arc<Definition>, index: usize, release: Release) -> Self {
         let (version, anything) = (&definition.versions[index], anything());
         let schema = version.schema.as_ref().unwrap_or(&anything);
-        let mut root = Builder::new(release).resource(schema);
-        let attached = rules::attach(&mut root, schema, true, release);
+        let amended =
+            (!version.rule_sets.is_empty()).then(|| ruleset::amended(schema, &version.rule_sets));
+        let mut root = match &amended {
+            Some(amended) => Builder::new(release).seen_whole(amended),
+            None => Builder::new(release).resource(schema),
+        };
+        let schema = amended.as_ref().unwrap_or(schema);
+        let mut attached = rules::attach(&mut root, schema, true, release);
+        let shape = (definition.decoding == Decoding::Native).then(|| Shape::of(schema, &root));
+        let plan =
+            |schema| ruleset::plan(&version.rule_sets, schema, &root, release, &mut attached, None);
+        let rule_sets = amended.map(plan).unwrap_or_default();
         Self {
             api_version: definition.api_version(version),
             deprecation: definition.deprecation_warning(version),
@@ -70,7 +82,8 @@ impl Validator {
                 .unwrap_or(NameFormat::SUBDOMAIN),
             behaviour: Behaviour::of(release),
             storage: OnceLock::new(),
-            shape: (definition.decoding == Decoding::Native).then(|| Shape::of(schema, &root)),
+            shape,
+            rule_sets,
             definition,
             index,
             release,
@@ -213,12 +226,45 @@ impl Validator {
             };
             self.rules_on(write, settings, request.interrupt, arena, verdict);
         }
+        if !self.rule_sets.is_empty() && !verdict.interrupted {
+            self.run_rule_sets(write, blocked, request, arena, verdict);
+        }
 
         if verdict.is_allowed() {
             if !write.to_status && !self.is_native() {
                 metadata::finalizer_warnings(meta, old_meta, self.release, &mut verdict.warnings);
             }
             verdict.stored = request.want_stored.then(|| self.stored(write, arena));
+        }
+    }
+
+    /// Their errors are worded as a built-in kind's are, and ratcheting forgives none.
+    #[inline(never)]
+    fn run_rule_sets<'a>(
+        &'a self,
+        write: &Decoded<'a>,
+        blocked: bool,
+        request: &Request<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        let settings = Settings {
+            converts: write.flags.converts,
+            native: true,
+            shows_values: true,
+            blocked,
+            records_runs: request.want_runs,
+            traces: request.want_traces,
+            spent: verdict.cost,
+            ratchets: false,
+        };
+        let (earlier, Decoded { object, old, to_status, .. }) = (verdict.warnings.len(), *write);
+        Run::new(arena, settings, self.rules(), &Path::root(), verdict)
+            .interrupted_by(request.interrupt)
+            .rule_sets(&self.rule_sets, &self.root, Write { object, old, to_status });
+        // The server looks for a built-in kind's warnings only once the object is valid.
+        if self.is_native() && !verdict.is_allowed() {
+            verdict.warnings.truncate(earlier);
         }
     }
 

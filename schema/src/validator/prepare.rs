@@ -11,6 +11,7 @@ use crate::decode::{Decoder, Findings, Flags, Mode};
 use crate::edit::with_field;
 use crate::path::Path;
 use crate::rules::compute_defaults;
+use crate::ruleset::with_defaults;
 use crate::verdict::{Note, Request, Subresource, UnknownFields, Verdict};
 use crate::wording::to_text;
 
@@ -154,6 +155,8 @@ impl Validator {
             (object, failures) = compute_defaults(&self.root, object, flags, arena);
             verdict.causes.extend(failures);
         }
+        object =
+            with_defaults(&self.rule_sets, &self.root, object, flags, arena, &mut verdict.causes);
         Ok((object, decoded.findings))
     }
 
