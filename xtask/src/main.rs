@@ -7,6 +7,7 @@ mod discovery;
 mod go_types;
 mod openapi;
 mod peer;
+mod playground;
 mod record;
 mod workspace;
 
@@ -31,6 +32,8 @@ Usage: cargo xtask COMMAND
       Regenerate schema/data/go-types.json from that version of the Go modules, such as v0.34.3.
   openapi
       Regenerate the built-in kinds' schemas in schema/data from a real API server.
+  playground [--build-only] [--port N]
+      Build the JavaScript package in wasm/ and the site in target/playground, and serve it.
   record FILE [--check] [--stored] [--every N] [--output FILE]
       Record the answers of a real API server, or of the Go library, to a file of cases.";
 
@@ -55,6 +58,7 @@ fn run(mut args: Arguments) -> Result<()> {
         Some("differential") => differential::run(args),
         Some("go-types") => go_types::run(args),
         Some("openapi") => openapi::run(args),
+        Some("playground") => playground::run(args),
         Some("record") => record::run(args),
         Some(other) => bail!("unknown command `{other}`\n\n{USAGE}"),
         None => bail!("no command given\n\n{USAGE}"),

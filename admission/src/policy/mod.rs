@@ -1,5 +1,6 @@
 //! A compiled ValidatingAdmissionPolicy.
 
+mod assist;
 mod compile;
 mod evaluate;
 mod scope;

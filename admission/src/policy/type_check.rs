@@ -11,6 +11,7 @@ use serde_json::{Value as Json, json};
 use super::Policy;
 use super::scope::Scope;
 use crate::attributes::Qualified;
+use crate::matching::Criteria;
 
 /// An expression that does not fit the schema of a kind that its policy matches.
 #[derive(Clone, Debug)]
@@ -35,7 +36,7 @@ impl Policy {
             type_of(Qualified::new(&kind.api_version, &kind.kind), catalogue).unwrap_or(Type::Dyn)
         });
         let mut warnings = Vec::new();
-        for (group, version, name) in self.kinds(catalogue) {
+        for (group, version, name) in kinds(&self.constraints, catalogue) {
             let Some(object) = type_of(Qualified { group, version, name }, catalogue) else {
                 continue;
             };
@@ -61,30 +62,32 @@ impl Policy {
         warnings.sort_by(|a, b| a.path.cmp(&b.path));
         warnings
     }
-
-    /// Group, version and kind.
-    fn kinds<'c>(&'c self, catalogue: &'c Catalogue) -> BTreeSet<(&'c str, &'c str, &'c str)> {
-        let mut kinds = BTreeSet::new();
-        for rule in &self.constraints.resource_rules {
-            let in_groups = catalogue
-                .kinds()
-                .filter(|(group, _)| rule.api_groups.iter().any(|one| one == group));
-            for (group, kind) in in_groups {
-                if catalogue
-                    .definition(group, kind)
-                    .is_some_and(|one| rule.resources.contains(&one.plural))
-                {
-                    kinds.extend(
-                        rule.api_versions.iter().map(|version| (group, version.as_str(), kind)),
-                    );
-                }
-            }
-        }
-        kinds
-    }
 }
 
-fn type_of(kind: Qualified<'_>, catalogue: &Catalogue) -> Option<Type> {
+/// Group, version and kind.
+pub(super) fn kinds<'c>(
+    constraints: &'c Criteria,
+    catalogue: &'c Catalogue,
+) -> BTreeSet<(&'c str, &'c str, &'c str)> {
+    let mut kinds = BTreeSet::new();
+    for rule in &constraints.resource_rules {
+        let in_groups =
+            catalogue.kinds().filter(|(group, _)| rule.api_groups.iter().any(|one| one == group));
+        for (group, kind) in in_groups {
+            if catalogue
+                .definition(group, kind)
+                .is_some_and(|one| rule.resources.contains(&one.plural))
+            {
+                kinds.extend(
+                    rule.api_versions.iter().map(|version| (group, version.as_str(), kind)),
+                );
+            }
+        }
+    }
+    kinds
+}
+
+pub(super) fn type_of(kind: Qualified<'_>, catalogue: &Catalogue) -> Option<Type> {
     let versions = &catalogue.definition(kind.group, kind.name)?.versions;
     let mut schema = versions.iter().find(|one| one.name == kind.version)?.schema.clone()?;
     schema.properties.extend(common_fields()?.properties);

@@ -1,5 +1,6 @@
 //! ValidatingAdmissionPolicies, which run after an object has passed its schema.
 
+mod assist;
 mod lint;
 mod load;
 

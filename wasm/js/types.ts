@@ -1,0 +1,237 @@
+/** An answer, or why there is none. Bad input is never thrown. */
+export type Result<T> = ({ ok: true } & T) | { ok: false; error: Failure };
+
+export interface Failure {
+  /**
+   * - `input`: an option, a variable or a document cannot be used
+   * - `compile`: the expression does not compile
+   * - `evaluation`: it failed on these values
+   * - `limit`: it passed the limit on cost or memory
+   * - `internal`: the engine ran out of memory or stack, and has been restarted
+   */
+  kind: "input" | "compile" | "evaluation" | "limit" | "internal";
+  /** The API server's words, where it has any. */
+  message: string;
+  diagnostics: Diagnostic[];
+}
+
+/** A stretch of one of the texts that were given. All of it counts UTF-16 units, as strings do. */
+export interface Span {
+  source: "expression" | "variables" | "rules" | "object" | "old";
+  from: number;
+  to: number;
+  /** Of `from`, counted from 1. */
+  line: number;
+  column: number;
+}
+
+/** A problem in words for people. Its texts quote the input: show them as text, not as HTML. */
+export interface Diagnostic {
+  /** Advice is what kcel notices and the server would not say. It changes no verdict. */
+  severity: "error" | "warning" | "advice";
+  message: string;
+  /** The places to mark, the main one first. */
+  spans: Span[];
+  notes: string[];
+  help: string[];
+  /** The rule that failed. A built-in rule has no span. */
+  rule?: { text: string; span?: Span };
+  /** Why it failed, if the request asked. */
+  explanation?: Explanation;
+}
+
+/** A sub-expression, its value, and the sub-expressions that decided it. */
+export interface Explanation {
+  text: string;
+  /** Where `text` is in the whole expression. */
+  from: number;
+  to: number;
+  /** The value as CEL, cut to about a line; absent after an error. */
+  value?: string;
+  error?: string;
+  /** For the body of a macro: the element for which it had this value. */
+  element?: { index: number; variables: [name: string, value: string][] };
+  causes: Explanation[];
+}
+
+export interface Options {
+  /** Such as `"1.34"`, which is the default, or `"latest"`. */
+  release?: string;
+  /** Whether kcel's added libraries may be used. By default expressions may; CRDs and policies not. */
+  extensions?: boolean;
+}
+
+/** A variable's type. */
+export type Type =
+  | "dyn"
+  | "bool"
+  | "int"
+  | "uint"
+  | "double"
+  | "string"
+  | "bytes"
+  | "duration"
+  | "timestamp"
+  | { list: Type }
+  | { map: [key: Type, value: Type] }
+  | { optional: Type }
+  | { object: Record<string, Type> };
+
+export interface ExpressionOptions extends Options {
+  /** Names, each of which is `dyn`; or names with their types. */
+  variables?: readonly string[] | Record<string, Type>;
+}
+
+/** YAML or JSON text, or the same as JavaScript data. */
+export type Input = string | object;
+
+/** An int or uint is a `bigint`. Timestamps, durations, quantities and the like are their text. */
+export type Value =
+  null | boolean | bigint | number | string | Uint8Array | Value[] | Map<Value, Value>;
+
+export interface Evaluation {
+  value: Value;
+  /** As CEL's `type()` names it. */
+  type: string;
+  /** The value as CEL. */
+  text: string;
+  /** The value as `kcel eval --output json` prints it. */
+  json: string;
+  /** What the API server would have charged. */
+  cost: number;
+}
+
+/** A compiled expression. There is nothing to free. */
+export interface Program {
+  /** The type that the checker found. */
+  readonly type: string;
+  /** The server's static estimate of its cost. */
+  readonly estimate: { min: bigint; max: bigint };
+  evaluate(variables?: Input): Result<Evaluation>;
+  /** Evaluates again, more slowly, and gives the values that decided the result or the error. */
+  explain(variables?: Input): Result<{ explanation: Explanation }>;
+}
+
+export interface Completions {
+  /** What a candidate replaces. */
+  from: number;
+  to: number;
+  candidates: {
+    name: string;
+    kind: "variable" | "field" | "function" | "namespace" | "constant";
+    /** A type; or the forms of a function, one a line. */
+    detail: string;
+    help: string;
+  }[];
+}
+
+export interface Hover {
+  from: number;
+  to: number;
+  type: string;
+  /** For a call, the overloads that fit. */
+  overloads: { signature: string; help: string; since?: string; isAddition: boolean }[];
+}
+
+export type Strictness = "error" | "warn" | "ignore";
+
+/** Everything about a request but its body. The defaults are those of `kcel validate`. */
+export interface Request {
+  /** Stored objects. An object with a twin here (same group, kind, namespace and name) is updated. */
+  old?: Input;
+  operation?: "CREATE" | "UPDATE" | "DELETE";
+  subresource?: string;
+  namespace?: string;
+  user?: string;
+  groups?: readonly string[];
+  unknownFields?: Strictness;
+  unknownKinds?: Strictness;
+  /** Adds explanations to the diagnostics, and `stored` and `rules` to the verdict. */
+  explain?: boolean;
+}
+
+/** What the API server would answer for one document. */
+export interface Verdict {
+  kind: string;
+  name: string;
+  allowed: boolean;
+  /** Allowed only because nothing is known about its kind. */
+  skipped: boolean;
+  /** Of a refusal. */
+  status?: { code: number; reason: string };
+  /** The server's causes, in its words. */
+  errors: { reason: string; field: string; message: string }[];
+  warnings: string[];
+  auditAnnotations: [key: string, value: string][];
+  /** The errors and warnings for people, with their places; then advice. */
+  diagnostics: Diagnostic[];
+  /** The JSON of an allowed object after pruning and defaulting. */
+  stored?: string;
+  /** What each loaded rule did, and each built-in rule that ran. */
+  rules?: RuleUse[];
+}
+
+export interface RuleUse {
+  text: string;
+  span?: Span;
+  runs: number;
+  /** The runs that were false or had an error. */
+  failures: number;
+  /** Of all runs together. */
+  cost: number;
+  /** Of the costliest run, which may not pass 1,000,000. */
+  highestCost: number;
+}
+
+/** Whether the API server would accept a document that holds rules. */
+export interface Lint extends Verdict {
+  /** The oldest release that accepts this CRD and honours all of it. */
+  oldestRelease?: string;
+  estimates: RuleEstimate[];
+}
+
+/** The server's estimate for a `rule` or `messageExpression` of a CRD. */
+export interface RuleEstimate {
+  text: string;
+  span?: Span;
+  /** The field that it is on, such as `spec.ports[*]`; empty for the root. */
+  field: string;
+  /** The most that it can cost for one object. */
+  total: bigint;
+  limit: bigint;
+  /** If it is over the limit: the bounds under which it fits. */
+  help?: string;
+}
+
+/** Loaded rules. There is nothing to free. */
+export interface Validator {
+  /** What deserves a word about the rules, such as a policy with no binding. */
+  readonly advice: Diagnostic[];
+  /** One verdict for each document. There is always one at least: bad input is a refusal. */
+  validate(objects: Input, request?: Request): Verdict[];
+}
+
+export interface Expressions {
+  /** Those that can be selected, oldest first. */
+  readonly releases: readonly string[];
+  compile(expression: string, options?: ExpressionOptions): Result<{ program: Program }>;
+  /** The variables that some values would need, with the types that the values suggest. */
+  infer(values: Input): Result<{ variables: Record<string, Type> }>;
+  /** What can be typed at `offset` of an expression, which need not be whole. */
+  complete(expression: string, offset: number, options?: ExpressionOptions): Completions | null;
+  /** The type of the innermost sub-expression at `offset`. */
+  hover(expression: string, offset: number, options?: ExpressionOptions): Hover | null;
+}
+
+export interface Rules {
+  /** Those that can be selected, oldest first. */
+  readonly releases: readonly string[];
+  /** Loads CRDs, rule sets, policies, bindings, parameter objects and Namespaces. */
+  validator(rules: Input, options?: Options): Result<{ validator: Validator }>;
+  /** One answer for each document. There is always one at least: bad input is a refusal. */
+  lint(rules: Input, options?: Options): Lint[];
+  /** What can be typed at `offset` of the YAML, if that lies in an expression. */
+  complete(rules: string, offset: number, options?: Options): Completions | null;
+  /** The type of the innermost sub-expression at `offset` of the YAML. */
+  hover(rules: string, offset: number, options?: Options): Hover | null;
+}

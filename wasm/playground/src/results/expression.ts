@@ -1,0 +1,72 @@
+// The result of the expression mode.
+
+import type { Diagnostic, Explanation, Failure } from "kcel";
+import { el } from "../dom.ts";
+import type { Evaluated } from "../engine.ts";
+import { code } from "../languages.ts";
+import { bar, costSection, RUN_LIMIT } from "./costs.ts";
+import { folded, indented, problems, type Reveal, section, tree, type View } from "./parts.ts";
+
+const TITLES: Record<Failure["kind"], string> = {
+  input: "The input cannot be used",
+  compile: "Does not compile",
+  evaluation: "Evaluation failed",
+  limit: "Over a limit",
+  internal: "The engine gave up",
+};
+
+/** In characters. */
+const LONGEST_SHOWN = 100_000;
+
+function cut(text: string): string {
+  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
+}
+
+export function expressionView(outcome: Evaluated, source: string, reveal: Reveal): View {
+  const { result, estimate, explanation } = outcome;
+  if (!result) {
+    return {
+      headline: { tone: "quiet", title: "Type an expression" },
+      sections: [],
+      diagnostics: [],
+    };
+  }
+  const why = explanation?.causes.length ? section("Why", tree(explanation)) : undefined;
+  if (!result.ok) {
+    const { kind, diagnostics: given } = result.error;
+    const diagnostics = given.map((one) => (explanation ? placed(one, explanation, source) : one));
+    const sections = [problems(diagnostics, reveal), why];
+    return { headline: { tone: "bad", title: TITLES[kind] }, sections, diagnostics };
+  }
+  const { text, type, json, cost } = result.evaluation;
+  const isBool = type === "bool";
+  const costs = costSection(
+    "Variables have no schema here, so a loop over one has no bound.",
+    estimate && bar("Estimated", Number(estimate.max)),
+    bar("Actual", cost, RUN_LIMIT),
+  );
+  return {
+    headline: {
+      tone: text === "false" ? "bad" : "good",
+      title: isBool ? text : "Evaluated",
+      detail: type,
+    },
+    sections: [
+      !isBool &&
+        el("div", el("p.block.result", code(cut(text))), folded("As JSON", cut(indented(json)))),
+      why,
+      costs,
+    ],
+    diagnostics: [],
+  };
+}
+
+/** An evaluation error lies in the innermost step that has it. */
+function placed(diagnostic: Diagnostic, step: Explanation, source: string): Diagnostic {
+  const inner = step.causes.find((cause) => cause.error === diagnostic.message);
+  if (inner) return placed(diagnostic, inner, source);
+  const { from, to } = step;
+  const lines = source.slice(0, from).split("\n");
+  const [line, column] = [lines.length, (lines.at(-1)?.length ?? 0) + 1];
+  return { ...diagnostic, spans: [{ source: "expression", from, to, line, column }] };
+}

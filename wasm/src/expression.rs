@@ -1,0 +1,140 @@
+//! Single expressions, and their variables.
+
+use std::collections::BTreeMap;
+
+use kcel::{
+    BindError, Bindings, CompileError, Diagnostic, Document, Environment, EvalError, EvalErrorKind,
+    Format, Program, Severity, Type,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::options::Options;
+use crate::reply::{Failure, FailureKind, Reply, Step, Texts, Told};
+use crate::text::Text;
+use crate::types::Declared;
+use crate::values::tagged;
+
+#[derive(Deserialize)]
+pub struct Source {
+    expression: String,
+    options: Options,
+}
+
+/// The YAML or JSON of an object whose keys name variables.
+#[derive(Deserialize)]
+pub struct Values {
+    values: String,
+}
+
+pub struct Compiled {
+    environment: Environment,
+    program: Program,
+}
+
+impl Compiled {
+    pub fn new(Source { expression, options }: Source) -> Reply<Self> {
+        let environment = options.environment()?;
+        match environment.compile(&expression) {
+            Ok(program) => Ok(Self { environment, program }),
+            Err(error) => Err(not_compiled(&error, &Text::new("expression", expression))),
+        }
+    }
+
+    pub fn describe(&self) -> impl Serialize {
+        let estimate = self.program.estimated_cost();
+        json!({
+            "type": self.program.result_type().to_string(),
+            "min": estimate.start().to_string(),
+            "max": estimate.end().to_string(),
+        })
+    }
+
+    pub fn evaluate(&self, values: &Values) -> Reply<impl Serialize + use<>> {
+        let mut bindings = self.bind(self.program.bindings(), values)?;
+        let result = self.program.evaluate(&mut bindings).map_err(not_evaluated)?;
+        let value = result.value();
+        let json = serde_json::to_string(&value)
+            .map_err(|error| Failure::new(FailureKind::Limit, error.to_string()))?;
+        Ok(json!({
+            "value": tagged(value),
+            "type": value.type_name(),
+            "text": value.to_string(),
+            "json": json,
+            "cost": result.cost(),
+        }))
+    }
+
+    pub fn explain(&self, values: &Values) -> Reply<impl Serialize + use<>> {
+        let mut bindings = self.bind(self.environment.bindings(), values)?;
+        let explanation = self.program.explain(&mut bindings).map_err(not_evaluated)?;
+        Ok(BTreeMap::from([("explanation", Step::of(&explanation))]))
+    }
+
+    /// Values that were not declared are passed over, so one object can serve many programs.
+    fn bind(&self, mut bindings: Bindings, values: &Values) -> Reply<Bindings> {
+        values.for_each(|name, json| {
+            let is_declared = self.environment.variables().any(|(declared, _)| declared == name);
+            if is_declared { bindings.set_json(name, json) } else { Ok(()) }
+        })?;
+        Ok(bindings)
+    }
+}
+
+pub fn infer(values: &Values) -> Reply<impl Serialize + use<>> {
+    let identity = Environment::default().with_variable("value", Type::DYN).compile("value");
+    let identity = identity.map_err(|error| Failure::input(error.to_string()))?;
+    let (mut bindings, mut variables) = (identity.bindings(), BTreeMap::new());
+    values.for_each(|name, json| {
+        bindings.set_json("value", json)?;
+        let suggested = identity
+            .evaluate(&mut bindings)
+            .map_or(Declared::Dyn, |result| Declared::suggested_by(result.value(), 0));
+        variables.insert(name.to_owned(), suggested);
+        Ok(())
+    })?;
+    Ok(BTreeMap::from([("variables", variables)]))
+}
+
+impl Values {
+    /// Visits each name with its JSON.
+    fn for_each(&self, mut visit: impl FnMut(&str, &str) -> Result<(), BindError>) -> Reply<()> {
+        let text = Text::new("variables", self.values.clone());
+        let refuse = |diagnostic| Texts(&[&text]).refuse(&[diagnostic]);
+        let refuse_at = |document: &Document, field: &str, message: &str| {
+            refuse(Diagnostic::new(Severity::Error, message).at(document.locate(field)))
+        };
+        for (index, document) in text.documents(Format::Values).enumerate() {
+            let document = document.map_err(refuse)?;
+            let members = document.members().filter(|_| index == 0).ok_or_else(|| {
+                refuse_at(&document, "", "the variables must be one object, whose keys name them")
+            })?;
+            for (name, json) in members {
+                visit(&name, json)
+                    .map_err(|error| refuse_at(&document, &name, &error.to_string()))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn not_compiled(error: &CompileError, source: &Text) -> Failure {
+    let diagnostics = error.issues().iter().map(|issue| Told {
+        spans: vec![source.span(issue.span())],
+        help: issue.help().map(str::to_owned).into_iter().collect(),
+        ..Told::error(issue.message())
+    });
+    let mut failure = Failure::new(FailureKind::Compile, error.to_string());
+    if !error.issues().is_empty() {
+        failure.diagnostics = diagnostics.collect();
+    }
+    failure
+}
+
+fn not_evaluated(error: EvalError) -> Failure {
+    let kind = match error.kind() {
+        EvalErrorKind::CostLimit | EvalErrorKind::MemoryLimit => FailureKind::Limit,
+        _ => FailureKind::Evaluation,
+    };
+    Failure::new(kind, error.to_string())
+}

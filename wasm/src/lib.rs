@@ -1,0 +1,110 @@
+//! The engines behind the JavaScript package: each is one function from JSON text to JSON text.
+//!
+//! There are two, so that trying an expression does not download schemas, lint and policies.
+//! js/types.ts describes what the replies hold. Only modules/ knows of WebAssembly.
+
+mod assist;
+mod expression;
+mod kept;
+mod lint;
+mod options;
+mod reply;
+mod sites;
+mod text;
+mod types;
+mod validation;
+mod values;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::expression::Compiled;
+use crate::kept::Kept;
+use crate::reply::{Failure, Reply};
+use crate::validation::Loaded;
+
+/// What JavaScript calls.
+pub trait Engine {
+    /// Answers `{"Ok": ..}` or `{"Err": ..}`.
+    fn call(&mut self, method: &str, request: &str) -> String;
+}
+
+/// Compiles, evaluates and explains expressions.
+pub struct Expressions(Kept<Compiled>);
+
+/// Validates objects, and lints rules.
+pub struct Rules(Kept<Loaded>);
+
+impl Default for Expressions {
+    fn default() -> Self {
+        Self(Kept::new(4096))
+    }
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self(Kept::new(32))
+    }
+}
+
+impl Engine for Expressions {
+    fn call(&mut self, method: &str, request: &str) -> String {
+        answer(|| match method {
+            "compile" => write(self.0.add(id(request)?, Compiled::new(read(request)?)?).describe()),
+            "evaluate" => write(self.0.get(id(request)?)?.evaluate(&read(request)?)?),
+            "explain" => write(self.0.get(id(request)?)?.explain(&read(request)?)?),
+            "infer" => write(expression::infer(&read(request)?)?),
+            "complete" => write(assist::complete(assist::in_expression(read(request)?)?)),
+            "hover" => write(assist::hover(assist::in_expression(read(request)?)?)),
+            _ => common(method),
+        })
+    }
+}
+
+impl Engine for Rules {
+    fn call(&mut self, method: &str, request: &str) -> String {
+        answer(|| match method {
+            "validator" => write(self.0.add(id(request)?, Loaded::new(read(request)?)?).advice()),
+            "validate" => write(self.0.get(id(request)?)?.validate(read(request)?)?),
+            "lint" => write(lint::lint(read(request)?)?),
+            "complete" => write(assist::complete(assist::in_rules(read(request)?)?)),
+            "hover" => write(assist::hover(assist::in_rules(read(request)?)?)),
+            _ => common(method),
+        })
+    }
+}
+
+fn common(method: &str) -> Reply<String> {
+    let releases = kcel::Release::supported().map(|release| release.to_string());
+    match method {
+        "releases" => write(json!({"releases": releases.collect::<Vec<_>>()})),
+        _ => Err(Failure::input(format!("there is no method {method:?}"))),
+    }
+}
+
+fn answer(run: impl FnOnce() -> Reply<String>) -> String {
+    run().unwrap_or_else(|failure| json!({"Err": failure}).to_string())
+}
+
+/// Of what is kept, or is to be.
+fn id(request: &str) -> Reply<u64> {
+    #[derive(Deserialize)]
+    struct Named {
+        id: u64,
+    }
+    read(request).map(|Named { id }| id)
+}
+
+fn read<T: DeserializeOwned>(request: &str) -> Reply<T> {
+    serde_json::from_str(request).map_err(|error| {
+        // The place is in JSON that the caller never saw.
+        let message = error.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        Failure::input(format!("invalid argument: {message}"))
+    })
+}
+
+fn write(answer: impl Serialize) -> Reply<String> {
+    serde_json::to_string(&Ok::<_, ()>(answer)).map_err(|error| Failure::input(error.to_string()))
+}

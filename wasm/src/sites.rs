@@ -1,0 +1,185 @@
+//! Which expression of a CRD, a rule set or a policy lies at a place in YAML, and what it can see.
+
+use kcel::{Document, Environment, Format, Validator};
+use serde_json::Value as Json;
+
+use crate::options::Options;
+use crate::reply::Reply;
+use crate::text::Text;
+
+/// The keys whose values are CEL.
+const EXPRESSION_KEYS: [&str; 6] =
+    ["rule", "expression", "messageExpression", "valueExpression", "fieldExpression", "forEach"];
+
+/// The keywords of a schema that are lists of things with expressions.
+const RULE_LISTS: [&str; 3] = ["x-kubernetes-validations", "x-kcel-variables", "x-kcel-defaults"];
+
+/// The expression at the byte `offset` of `rules`, and its environment.
+pub fn find(
+    rules: &Text,
+    offset: usize,
+    options: &Options,
+) -> Reply<Option<(Unquoted, Environment)>> {
+    for document in rules.documents(Format::Manifests).flatten() {
+        let Ok(json) = serde_json::from_str::<Json>(document.json()) else { continue };
+        let search = Search { rules, document: &document, offset };
+        if let Some((steps, expression)) = search.within(&json, &mut Vec::new()) {
+            let validator = crate::lint::with_crds(rules, options)?.build().ok();
+            let environment =
+                validator.and_then(|validator| environment(&validator, &document, &json, &steps));
+            return Ok(environment.map(|environment| (expression, environment)));
+        }
+    }
+    Ok(None)
+}
+
+/// A step of a path, with the value that it leads to.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    /// `None` for an item of a list.
+    key: Option<&'a str>,
+    index: usize,
+    value: &'a Json,
+}
+
+fn path(steps: &[Step<'_>]) -> String {
+    let part = |step: &Step<'_>| match step.key {
+        Some(key) => format!(".{key}"),
+        None => format!("[{}]", step.index),
+    };
+    steps.iter().map(part).collect::<String>().trim_start_matches('.').to_owned()
+}
+
+struct Search<'a> {
+    rules: &'a Text,
+    document: &'a Document,
+    offset: usize,
+}
+
+impl Search<'_> {
+    fn within<'j>(
+        &self,
+        json: &'j Json,
+        steps: &mut Vec<Step<'j>>,
+    ) -> Option<(Vec<Step<'j>>, Unquoted)> {
+        let fields =
+            json.as_object().into_iter().flatten().map(|(key, value)| (Some(&**key), value));
+        let items = json.as_array().into_iter().flatten().map(|value| (None, value));
+        for (index, (key, value)) in fields.chain(items).enumerate() {
+            steps.push(Step { key, index, value });
+            let found = if value.is_object() || value.is_array() {
+                self.within(value, steps)
+            } else if key.is_some_and(|key| EXPRESSION_KEYS.contains(&key)) {
+                self.at(steps).map(|expression| (steps.clone(), expression))
+            } else {
+                None
+            };
+            if found.is_some() {
+                return found;
+            }
+            steps.pop();
+        }
+        None
+    }
+
+    /// The scalar at the end of `steps`, if the offset is in it or in the spaces after it.
+    fn at(&self, steps: &[Step<'_>]) -> Option<Unquoted> {
+        let place = self.rules.bytes_of(&self.document.locate(&path(steps)));
+        let (content, last) = (self.rules.content(), steps.last()?);
+        let after = content.get(place.end..self.offset).unwrap_or_default();
+        let written = content.get(place.clone())?;
+        if last.value.is_null() && Some(written) == last.key {
+            // An empty value is located at its key.
+            let is_there = after.strip_prefix(": ")?.trim_matches(' ').is_empty();
+            return is_there.then(|| Unquoted::plain("", self.offset));
+        }
+        if self.offset < place.start || !after.trim_matches(' ').is_empty() {
+            return None;
+        }
+        // A block scalar's place starts after its header, so a quote there is CEL's.
+        let is_quoted = content[..place.start].trim_end().ends_with(':');
+        Some(match written.chars().next() {
+            Some(quote @ ('"' | '\'')) if is_quoted => {
+                Unquoted::quoted(written, quote, place.start)
+            }
+            _ => Unquoted::plain(&format!("{written}{after}"), place.start),
+        })
+    }
+}
+
+fn environment(
+    validator: &Validator,
+    document: &Document,
+    json: &Json,
+    steps: &[Step<'_>],
+) -> Option<Environment> {
+    let is = |step: &Step<'_>, key| step.key == Some(key);
+    let Some(root) = steps.iter().position(|step| is(step, "openAPIV3Schema")) else {
+        return validator.policy_environment(document.json(), &path(steps));
+    };
+    let version = steps.get(root.checked_sub(2)?)?.value["name"].as_str()?;
+    let api_version = format!("{}/{version}", json["spec"]["group"].as_str()?);
+    let kind = json["spec"]["names"]["kind"].as_str()?;
+    let scope = validator.scope(&api_version, kind, &field(&steps[root + 1..])?).ok()?;
+    let rule = steps.iter().rev().nth(1)?.value;
+    Some(scope.optional_old_self(rule["optionalOldSelf"] == true).environment())
+}
+
+/// The field of an object, such as `spec.ports[*]`, that a path in a schema describes.
+fn field(steps: &[Step<'_>]) -> Option<String> {
+    let (mut field, mut keys) = (String::new(), steps.iter().filter_map(|step| step.key));
+    loop {
+        match keys.next()? {
+            "properties" => field += &format!("[{}]", keys.next()?),
+            "items" | "additionalProperties" => field += "[*]",
+            "allOf" => {}
+            keyword => return RULE_LISTS.contains(&keyword).then_some(field),
+        }
+    }
+}
+
+/// An expression, and where each of its bytes is written. CEL does not mind YAML's line breaks and
+/// indentation, so only quoting has to be undone.
+pub struct Unquoted {
+    text: String,
+    /// One more than the text has bytes.
+    places: Vec<usize>,
+}
+
+impl Unquoted {
+    pub fn plain(text: &str, start: usize) -> Self {
+        Self { text: text.to_owned(), places: (start..=start + text.len()).collect() }
+    }
+
+    fn quoted(written: &str, quote: char, start: usize) -> Self {
+        let inside = written[1..].strip_suffix(quote).unwrap_or(&written[1..]);
+        let escape = if quote == '"' { '\\' } else { '\'' };
+        let (mut text, mut places) = (String::new(), Vec::new());
+        let mut characters = inside.char_indices();
+        while let Some((offset, mut character)) = characters.next() {
+            if character == escape {
+                character = match characters.next() {
+                    Some((_, 'n')) => '\n',
+                    Some((_, 't' | 'r')) | None => ' ',
+                    Some((_, escaped)) => escaped,
+                };
+            }
+            text.push(character);
+            places.resize(text.len(), start + 1 + offset);
+        }
+        places.push(start + 1 + inside.len());
+        Self { text, places }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn offset_of(&self, written_at: usize) -> usize {
+        self.places.partition_point(|&place| place < written_at).min(self.text.len())
+    }
+
+    pub fn written_at(&self, offset: usize) -> usize {
+        self.places[offset.min(self.text.len())]
+    }
+}

@@ -1,0 +1,58 @@
+// The packed package, installed in a new project, runs and types the manual's examples.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { ROOT, read } from "./support.js";
+
+const project = mkdtempSync(join(tmpdir(), "kcel-"));
+after(() => rmSync(project, { recursive: true }));
+
+function run(program: string, ...args: string[]): string {
+  const env = { ...process.env, NO_COLOR: "1", FORCE_COLOR: undefined };
+  return execFileSync(program, args, { cwd: project, encoding: "utf8", env });
+}
+
+writeFileSync(join(project, "package.json"), '{"type": "module"}');
+const tarball = run("npm", "pack", "--silent", join(ROOT, "wasm")).trim();
+run("npm", "install", "--offline", "--no-audit", "--no-fund", `./${tarball}`);
+cpSync(join(ROOT, "examples/quickstart"), join(project, "examples/quickstart"), {
+  recursive: true,
+});
+
+const examples = [...read("docs/javascript.md").matchAll(/^```js\n(.*?)^```$/gms)];
+
+test("each example prints what its comments say", () => {
+  assert.ok(examples.length > 3);
+  for (const [index, [, source = ""]] of examples.entries()) {
+    writeFileSync(join(project, `example${index}.js`), source);
+    const expected = [...source.matchAll(/^\s*\/\/ → (.*)$/gm)].map(([, line]) => line);
+    assert.deepEqual(run(process.execPath, `example${index}.js`).trimEnd().split("\n"), expected);
+  }
+});
+
+test("the examples fit the package's types", () => {
+  const modules = join(ROOT, "wasm/node_modules");
+  const compilerOptions = {
+    strict: true,
+    checkJs: true,
+    noEmit: true,
+    module: "nodenext",
+    typeRoots: [join(modules, "@types")],
+    types: ["node"],
+  };
+  writeFileSync(
+    join(project, "tsconfig.json"),
+    JSON.stringify({ compilerOptions, include: ["*.js"] }),
+  );
+  assert.equal(run(join(modules, ".bin/tsc")), "");
+});
+
+test("the module for the first result is at most 900 kB gzipped", () => {
+  const wasm = readFileSync(join(project, "node_modules/kcel/generated/expressions_bg.wasm"));
+  assert.ok(gzipSync(wasm).length <= 900_000);
+});

@@ -1,0 +1,278 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { deflateRawSync } from "node:zlib";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { choose, headline, start } from "./browser.js";
+import { read } from "./support.js";
+
+const site = await start();
+after(site.stop);
+
+/** Links like this one are out in the world. Never change it. */
+const VERSION_1 =
+  "#v1=q1bKzU9JVbJSSq0oKEotLs7Mz1PSUSpKzUlNLAYJG-oZGwMFUitKUvNAksVKVmmJOcWpOsgarJTSi1JTSzLz0hW0FdQVPszv6VUHaipLLMpMTMpJLUZSYKWQcXhlTk6-Ui0A";
+
+function link(state: object): string {
+  return `#v1=${deflateRawSync(JSON.stringify(state)).toString("base64url")}`;
+}
+
+/** Also checks that the page has no errors, and asks for nothing outside its own folder. */
+function onPage(
+  name: string,
+  fragment: string,
+  check: (page: Page, requests: string[]) => Promise<void>,
+  options: BrowserContextOptions = {},
+): void {
+  test(name, async () => {
+    const context = await site.browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      ...options,
+    });
+    context.setDefaultTimeout(60_000);
+    const [requests, errors]: [string[], string[]] = [[], []];
+    context.on("request", (request) => requests.push(request.url()));
+    context.on("weberror", (error) => errors.push(error.error().message));
+    context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    try {
+      const page = await context.newPage();
+      await page.goto(site.url + fragment);
+      await headline(page);
+      await check(page, requests);
+    } finally {
+      await context.close();
+    }
+    assert.deepEqual(errors, []);
+    assert.deepEqual(
+      requests.filter((url) => !url.startsWith(site.url)),
+      [],
+    );
+  });
+}
+
+function editor(page: Page, name: string) {
+  return page.locator(`[data-editor="${name}"] .cm-content`);
+}
+
+async function write(page: Page, name: string, text: string): Promise<string> {
+  await editor(page, name).focus();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+  // CodeMirror reads the change from the DOM a moment later.
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  return headline(page);
+}
+
+async function underlined(page: Page, name: string): Promise<string> {
+  return (await editor(page, name).locator(".cm-lintRange-error").allTextContents()).join("");
+}
+
+const details = (page: Page) => page.locator("#details").innerText();
+
+onPage(
+  "an expression is evaluated and explained, with the small module alone",
+  "",
+  async (page, requests) => {
+    assert.equal(await headline(page), "false bool");
+    assert.match(await details(page), /at index 1/);
+    assert.equal(
+      await write(page, "expression", "9007199254740992 + size(ceiling)"),
+      "Evaluated int",
+    );
+    assert.match(await details(page), /9007199254740995/);
+    assert.deepEqual(
+      requests.flatMap((url) => /(\w+)_bg.*\.wasm/.exec(url)?.[1] ?? []),
+      ["expressions"],
+    );
+  },
+);
+
+onPage("errors are underlined in place", "", async (page) => {
+  assert.equal(await write(page, "expression", "'😀' + celing"), "Does not compile");
+  assert.equal(await underlined(page, "expression"), "celing");
+  assert.equal(await write(page, "expression", "1 + 2 / (3 - 3)"), "Evaluation failed");
+  assert.equal(await underlined(page, "expression"), "2 / (3 - 3)");
+  await write(page, "expression", "1");
+  assert.equal(await underlined(page, "expression"), "");
+});
+
+onPage("a CRD judges an object, and shows each rule's cost", "", async (page) => {
+  await choose(page, "CRD or rule set");
+  assert.equal(await headline(page), "Denied 422 Invalid");
+  assert.equal(await underlined(page, "object"), "steps");
+  const costs = await page.locator(".costs > li").allInnerTexts();
+  assert.equal(costs.filter((row) => /Estimated\s+\d.*Actual\s+\d/s.test(row)).length, 3);
+  const crd = read("examples/quickstart/crd.yaml");
+  await write(page, "rules", crd);
+  assert.match(await write(page, "object", read("examples/quickstart/good.yaml")), /^Allowed/);
+  await write(page, "rules", crd.replace("self.maxReplicas", "self.most"));
+  await page
+    .getByRole("button", { name: /^rules:\d+$/ })
+    .first()
+    .click();
+  await editor(page, "rules").locator(".cm-lintRange-error").first().waitFor();
+  assert.match(await underlined(page, "rules"), /most$/);
+});
+
+onPage("a policy sees the request", "", async (page) => {
+  await choose(page, "Policy", "Who may delete");
+  assert.equal(await headline(page), "Denied 403 Forbidden");
+  await page.getByLabel("Groups").fill("developers, sre");
+  assert.match(await headline(page), /^Allowed/);
+});
+
+onPage("completion and hover know the schema", "", async (page) => {
+  await choose(page, "CRD or rule set");
+  await headline(page);
+  await editor(page, "rules").getByText("self.min <= self.max").click();
+  await page.keyboard.press("End");
+  await page.keyboard.type(" && self.st");
+  assert.match(
+    await page.getByRole("option", { selected: true, name: /steps/ }).innerText(),
+    /list\(/,
+  );
+  await page.getByRole("option", { name: /^steps/ }).click();
+  await page.keyboard.type(" != []");
+  await editor(page, "rules").getByText("&& self.steps != []").waitFor();
+  await editor(page, "rules").getByText(".after", { exact: true }).hover();
+  assert.match(await page.locator(".hover .type").innerText(), /duration/i);
+});
+
+onPage("the release and the additions select the libraries", "", async (page) => {
+  assert.equal(await write(page, "expression", "[1].isUnique()"), "true bool");
+  await page.getByLabel("kcel's additions").uncheck();
+  assert.equal(await headline(page), "Does not compile");
+  assert.equal(await write(page, "expression", "[1].sort() == [1]"), "true bool");
+  await page.getByLabel("Kubernetes").selectOption("1.31");
+  assert.equal(await headline(page), "Does not compile");
+});
+
+onPage("every example shows what it is there for", "", async (page) => {
+  const expected: Record<string, Record<string, RegExp>> = {
+    Expression: {
+      "Memory limits": /^false/,
+      "Port names": /^Evaluated.*must not begin or end with a hyphen/s,
+      "Path cleaning": /\["\/etc\/shadow", "\/var\/database"\]/,
+      "Duplicate detection": /\[3\]/,
+      "Addresses and URLs": /\["https:\/\/10.20.4.7:8443\/healthz"\]/,
+      "Optional fields": /no such key: replicas/,
+    },
+    "CRD or rule set": {
+      "Rules across fields": /^Denied.*may not add more than max/s,
+      "An update": /^Denied.*cannot shrink/s,
+      "Over the cost budget": /^The server would refuse.*maxItems/s,
+      "Port names and duplicates": /^Denied.*no more than 15.*ports\[2\].port: Duplicate/s,
+      PersistentVolume: /^Denied.*ReadWriteOncePod with other.*must not contain '..'/s,
+    },
+    Policy: {
+      "Trusted images": /^Denied 403.*cache:latest/s,
+      Parameters: /^Allowed 1 warning.*at most 5 replicas/s,
+      "Who may delete": /^Denied 403.*only the sre group/s,
+    },
+  };
+  for (const [mode, examples] of Object.entries(expected)) {
+    await choose(page, mode);
+    const offered = await page.locator("#example option:not([hidden])").allTextContents();
+    assert.deepEqual(offered, Object.keys(examples));
+    for (const [title, pattern] of Object.entries(examples)) {
+      await choose(page, mode, title);
+      assert.match(`${await headline(page)}\n${await details(page)}`, pattern);
+    }
+  }
+});
+
+onPage(
+  "a share link carries the state",
+  "",
+  async (page) => {
+    await choose(page, "Policy", "Who may delete");
+    await page.getByLabel("Kubernetes").selectOption("1.36");
+    await page.getByLabel("kcel's additions").uncheck();
+    await page.getByLabel("User").fill("zoë 😀");
+    await page.getByRole("button", { name: "Share" }).click();
+    await page.getByText("Link copied").waitFor();
+    const other = await page.context().newPage();
+    await other.goto(await page.evaluate(() => navigator.clipboard.readText()));
+    assert.equal(await headline(other), "Denied 403 Forbidden");
+    assert.equal(await other.getByLabel("Example").inputValue(), "Who may delete");
+    assert.equal(await other.getByLabel("Kubernetes").inputValue(), "1.36");
+    assert.equal(await other.getByLabel("kcel's additions").isChecked(), false);
+    assert.equal(await other.getByLabel("User").inputValue(), "zoë 😀");
+  },
+  { permissions: ["clipboard-read", "clipboard-write"] },
+);
+
+onPage("a link of version 1 opens", VERSION_1, async (page) => {
+  assert.match(await details(page), /"héllo 🌍"/);
+  assert.equal(await page.getByLabel("Kubernetes").inputValue(), "1.33");
+  assert.equal(await page.getByLabel("kcel's additions").isChecked(), false);
+});
+
+onPage("a bad link is named, and the page still works", "", async (page) => {
+  const links: [string, string][] = [
+    [VERSION_1.slice(0, -20), "cut short"],
+    ["#v2=abc", "version 2"],
+    [link({ mode: "other" }), "damaged"],
+    [link({ expression: " ".repeat(5 << 20) }), "more than 4 MiB"],
+  ];
+  for (const [fragment, reason] of links) {
+    await page.goto(site.url + fragment);
+    await page.getByRole("alert").getByText(reason).waitFor();
+    assert.equal(await headline(page), "false bool");
+  }
+});
+
+const MARKUP = "<img id=injected src=x>";
+const WITH_MARKUP = {
+  "a value": { expression: `'${MARKUP}'` },
+  "an error": { expression: `{'a': 1}['${MARKUP}']` },
+  "the release": { expression: "1", release: MARKUP },
+  "a rule's message": {
+    mode: "schema",
+    rules: read("examples/quickstart/crd.yaml").replace("must not be above maxReplicas", MARKUP),
+    object: read("examples/quickstart/bad.yaml"),
+  },
+};
+for (const [place, state] of Object.entries(WITH_MARKUP)) {
+  onPage(`markup stays text in ${place}`, link(state), async (page) => {
+    assert.ok((await details(page)).includes(MARKUP));
+    assert.equal(await page.locator("#injected").count(), 0);
+  });
+}
+
+onPage("the keyboard reaches every control, and each has a name", "", async (page) => {
+  const reached = [];
+  for (let presses = 0; presses < 8; presses++) {
+    await page.keyboard.press("Tab");
+    reached.push(/"(.*?)"/.exec(await page.locator(":focus").ariaSnapshot())?.[1]);
+  }
+  const bars = ["Expression", "Dark theme", "Share", "Example", "Kubernetes", "kcel's additions"];
+  assert.deepEqual(reached, [...bars, "Expression", "Variables"]);
+});
+
+onPage(
+  "the theme follows the system until it is chosen",
+  "",
+  async (page) => {
+    const isDark = () =>
+      page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 99);
+    assert.equal(await isDark(), true);
+    await page.getByRole("button", { name: "Dark theme" }).click();
+    await page.reload();
+    await headline(page);
+    assert.equal(await isDark(), false);
+  },
+  { colorScheme: "dark" },
+);
+
+onPage(
+  "each mode fits a phone's width",
+  "",
+  async (page) => {
+    for (const mode of ["Expression", "CRD or rule set", "Policy"]) {
+      await choose(page, mode);
+      await headline(page);
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, mode);
+    }
+  },
+  { viewport: { width: 360, height: 740 } },
+);
