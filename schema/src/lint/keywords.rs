@@ -346,7 +346,9 @@ fn rule_fields(rule: &Rule, options: Options, out: &mut Problems) {
     let is_blank = |text: &str| !text.is_empty() && text.trim().is_empty();
     let has_breaks = |text: &str| text.contains(['\n', '\r']);
 
-    if rule.rule.trim().is_empty() {
+    // With the additions, the messages or the items may be the test.
+    let has_other_test = !(rule.message_expression.is_empty() && rule.for_each.is_empty());
+    if is_blank(&rule.rule) || rule.rule.is_empty() && !(options.extensions && has_other_test) {
         out.add(Cause::required(at("rule"), "rule is not specified"));
     } else if is_blank(&rule.message) {
         out.add(invalid("message", &rule.message, "must be non-empty if specified"));

@@ -96,6 +96,8 @@ fn the_expressions_that_extensions_add_are_checked() {
         |spec| errors(&lint(&crd(spec), Options { extensions: true, ..Options::default() }));
     let below = "x-kcel-variables: [{name: most, expression: '3'}], properties: {a: {type: integer, rules: [{rule: self < variables.most}]}}";
     assert_each_contains(&with_extensions(below), &[]);
+    assert_each_contains(&with_extensions("rules: [{forEach: '[1]'}]"), &[]);
+    assert_each_contains(&with_extensions("rules: [{message: a}]"), &["rule is not specified"]);
     assert_each_contains(
         &with_extensions("x-kcel-variables: [{name: a, expression: self.b}]"),
         &["undefined field 'b'"],
