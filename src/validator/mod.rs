@@ -1,5 +1,6 @@
 //! Judges objects by the rules that were loaded.
 
+mod assist;
 mod builder;
 mod policies;
 mod review;

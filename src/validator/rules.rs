@@ -159,8 +159,9 @@ impl Validator {
 
     pub(super) fn schema_rule(&self, info: &RuleInfo, schema: &kcel_schema::Validator) -> Rule {
         let (rule, definition) = (&info.rule, schema.definition());
-        // Without a `rule`, the messages are the test.
+        // Without a `rule`, the messages are the test; without those, the items.
         let (keyword, text) = match rule.rule.is_empty() {
+            true if rule.message_expression.is_empty() => ("forEach", &rule.for_each),
             true => ("messageExpression", &rule.message_expression),
             false => ("rule", &rule.rule),
         };

@@ -1,6 +1,6 @@
 //! Which expression of a CRD, a rule set or a policy lies at a place in YAML, and what it can see.
 
-use kcel::{Document, Environment, Format, Validator};
+use kcel::{Document, Environment, Format, Type, Validator};
 use serde_json::Value as Json;
 
 use crate::options::Options;
@@ -8,10 +8,20 @@ use crate::reply::Reply;
 use crate::text::Text;
 
 /// The keys whose values are CEL.
-const EXPRESSION_KEYS: [&str; 6] =
-    ["rule", "expression", "messageExpression", "valueExpression", "fieldExpression", "forEach"];
+const EXPRESSION_KEYS: [&str; 7] = [
+    "rule",
+    "expression",
+    "when",
+    "messageExpression",
+    "valueExpression",
+    "fieldExpression",
+    "forEach",
+];
 
-/// The keywords of a schema that are lists of things with expressions.
+/// The keys of a rule set's maps from a name to an expression.
+const EXPRESSION_MAPS: [&str; 2] = ["variables", "computedDefaults"];
+
+/// The keywords of a schema that list rules, and then those that list declarations.
 const RULE_LISTS: [&str; 3] = ["x-kubernetes-validations", "x-kcel-variables", "x-kcel-defaults"];
 
 /// The expression at the byte `offset` of `rules`, and its environment.
@@ -26,7 +36,7 @@ pub fn find(
         if let Some((steps, expression)) = search.within(&json, &mut Vec::new()) {
             let validator = crate::lint::with_crds(rules, options)?.build().ok();
             let environment =
-                validator.and_then(|validator| environment(&validator, &document, &json, &steps));
+                validator.and_then(|validator| environment(&validator, &json, &steps));
             return Ok(environment.map(|environment| (expression, environment)));
         }
     }
@@ -44,10 +54,21 @@ struct Step<'a> {
 
 fn path(steps: &[Step<'_>]) -> String {
     let part = |step: &Step<'_>| match step.key {
-        Some(key) => format!(".{key}"),
+        Some(key) if key.chars().all(|c| c.is_ascii_alphanumeric()) => format!(".{key}"),
+        Some(key) => format!("[{key}]"),
         None => format!("[{}]", step.index),
     };
     steps.iter().map(part).collect::<String>().trim_start_matches('.').to_owned()
+}
+
+fn is_expression(steps: &[Step<'_>]) -> bool {
+    match steps {
+        [.., Step { key: Some(key), .. }] if EXPRESSION_KEYS.contains(key) => true,
+        [.., Step { key: Some(map), .. }, Step { key: Some(_), .. }] => {
+            EXPRESSION_MAPS.contains(map)
+        }
+        _ => false,
+    }
 }
 
 struct Search<'a> {
@@ -69,7 +90,7 @@ impl Search<'_> {
             steps.push(Step { key, index, value });
             let found = if value.is_object() || value.is_array() {
                 self.within(value, steps)
-            } else if key.is_some_and(|key| EXPRESSION_KEYS.contains(&key)) {
+            } else if is_expression(steps) {
                 self.at(steps).map(|expression| (steps.clone(), expression))
             } else {
                 None
@@ -107,22 +128,46 @@ impl Search<'_> {
     }
 }
 
-fn environment(
-    validator: &Validator,
-    document: &Document,
-    json: &Json,
-    steps: &[Step<'_>],
-) -> Option<Environment> {
-    let is = |step: &Step<'_>, key| step.key == Some(key);
-    let Some(root) = steps.iter().position(|step| is(step, "openAPIV3Schema")) else {
-        return validator.policy_environment(document.json(), &path(steps));
+fn environment(validator: &Validator, json: &Json, steps: &[Step<'_>]) -> Option<Environment> {
+    let mut environment = match steps.iter().position(|step| step.key == Some("openAPIV3Schema")) {
+        Some(root) => {
+            let version = steps.get(root.checked_sub(2)?)?.value["name"].as_str()?;
+            let api_version = format!("{}/{version}", json["spec"]["group"].as_str()?);
+            let kind = json["spec"]["names"]["kind"].as_str()?;
+            validator.scope(&api_version, kind, &field(&steps[root + 1..])?).ok()?.environment()
+        }
+        None => {
+            validator.environment_at(&with_placeholder(json, steps)?.to_string(), &path(steps))?
+        }
     };
-    let version = steps.get(root.checked_sub(2)?)?.value["name"].as_str()?;
-    let api_version = format!("{}/{version}", json["spec"]["group"].as_str()?);
-    let kind = json["spec"]["names"]["kind"].as_str()?;
-    let scope = validator.scope(&api_version, kind, &field(&steps[root + 1..])?).ok()?;
-    let rule = steps.iter().rev().nth(1)?.value;
-    Some(scope.optional_old_self(rule["optionalOldSelf"] == true).environment())
+    let [.., owner, last] = steps else { return None };
+    let is_declaration = steps
+        .iter()
+        .filter_map(|step| step.key)
+        .rev()
+        .nth(1)
+        .is_some_and(|list| EXPRESSION_MAPS.contains(&list) || RULE_LISTS[1..].contains(&list));
+    if (is_declaration || owner.value["optionalOldSelf"] == true)
+        && let Ok(own) = environment.compile("self")
+    {
+        environment = environment.with_variable("oldSelf", Type::optional(own.result_type()));
+    }
+    if let Some(list) = owner.value["forEach"].as_str().filter(|_| last.key != Some("forEach")) {
+        let item = environment.compile(&format!("({list}\n)[0]"));
+        environment =
+            environment.with_variable("item", item.map_or(Type::DYN, |item| item.result_type()));
+    }
+    Some(environment)
+}
+
+/// The expression that is being typed may be empty, or not yet a string.
+fn with_placeholder(json: &Json, steps: &[Step<'_>]) -> Option<Json> {
+    let mut copy = json.clone();
+    *steps.iter().try_fold(&mut copy, |json, step| match step.key {
+        Some(key) => json.get_mut(key),
+        None => json.get_mut(step.index),
+    })? = "dyn(true)".into();
+    Some(copy)
 }
 
 /// The field of an object, such as `spec.ports[*]`, that a path in a schema describes.

@@ -133,8 +133,8 @@ onPage("completion and hover know the schema", "", async (page) => {
   await page.getByRole("option", { name: /^steps/ }).click();
   await page.keyboard.type(" != []");
   await editor(page, "rules").getByText("&& self.steps != []").waitFor();
-  await editor(page, "rules").getByText(".after", { exact: true }).hover();
-  assert.match(await page.locator(".hover .type").innerText(), /duration/i);
+  await editor(page, "rules").getByText(".add", { exact: true }).hover();
+  assert.equal(await page.locator(".hover .type").innerText(), "int");
 });
 
 onPage("the release and the additions select the libraries", "", async (page) => {
@@ -161,7 +161,8 @@ onPage("every example shows what it is there for", "", async (page) => {
       "An update": /^Denied.*cannot shrink/s,
       "Over the cost budget": /^The server would refuse.*maxItems/s,
       "Port names and duplicates": /^Denied.*no more than 15.*ports\[2\].port: Duplicate/s,
-      PersistentVolume: /^Denied.*ReadWriteOncePod with other.*must not contain '..'/s,
+      "Path cleaning in a rule set": /^Denied.*share a path.*must lie in/s,
+      PersistentVolume: /^Denied.*ReadWriteOncePod with other.*must not contain '..'.*storage team/s,
     },
     Policy: {
       "Trusted images": /^Denied 403.*cache:latest/s,

@@ -44,6 +44,18 @@ spec:
   - RULE
 ";
 
+const RULE_SET: &str = "\
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: r}
+spec:
+  targets: [{kind: Pod}]
+  variables: {labels: self.metadata.labels}
+  fields:
+    spec.containers[*]:
+              RULE
+";
+
 fn call(engine: &mut impl Engine, method: &str, request: &Json) -> Json {
     serde_json::from_str(&engine.call(method, &request.to_string())).unwrap()
 }
@@ -77,6 +89,10 @@ fn completes_in_every_style_of_scalar() {
         (CRD, "optionalOldSelf: true\nrule: oldSelf.hasV^", "hasV", "hasValue"),
         (POLICY, "expression: object.spec.repl^", "repl", "replicas"),
         (POLICY, "expression: variables.^", "", "pod"),
+        (RULE_SET, "when: self.ima^", "ima", "image"),
+        (RULE_SET, "rules: [{rule: variables.^}]", "", "labels"),
+        (RULE_SET, "variables: {was: oldSelf.hasV^}", "hasV", "hasValue"),
+        (RULE_SET, "rules: [{forEach: self.ports, rule: item.prot^}]", "prot", "protocol"),
     ] {
         let (text, found) = ask("complete", frame, rule);
         assert_eq!(found["candidates"][0]["name"], first, "{rule}");

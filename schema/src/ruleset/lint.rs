@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use kcel_runtime::Environment;
+
 use super::block::Block;
+use super::plan::Survey;
 use super::{RuleSet, amended, by_name, plan};
 use crate::catalogue::Catalogue;
 use crate::cause::{Cause, Shown};
@@ -10,7 +13,7 @@ use crate::lint::{Finding, Mark, Problem, Report, SchemaCost};
 use crate::model::{ReadError, Schema};
 use crate::node::Builder;
 use crate::path::Path;
-use crate::rules::{self, Attached};
+use crate::rules::{self, Attached, RuleScope};
 
 /// The number of the document that is being linted.
 const OWN: usize = usize::MAX - 1;
@@ -18,21 +21,43 @@ const OWN: usize = usize::MAX - 1;
 impl RuleSet {
     /// Checks a document. It may use the definitions of `others`.
     pub fn lint(json: &serde_json::Value, catalogue: &Catalogue, others: &[RuleSet]) -> Report {
-        let mut linter = Linter { report: Report::default(), others };
+        let mut linter = Linter::new(others);
         match Self::read(json, OWN) {
             Ok(set) => linter.rule_set(&set, catalogue),
             Err(error) => linter.misread(OWN, error),
         }
         linter.report
     }
+
+    /// The declarations of the expressions in the block around `field`. A definition has those of
+    /// its first use.
+    pub fn environment_at(
+        json: &serde_json::Value,
+        field: &str,
+        catalogue: &Catalogue,
+        others: &[RuleSet],
+    ) -> Option<Environment> {
+        let mut linter = Linter::new(others);
+        linter.rule_set(&Self::read(json, OWN).ok()?, catalogue);
+        let own = linter.scopes.iter().filter(|(source, ..)| *source == OWN);
+        let around = own.filter_map(|(_, block, scope)| {
+            Some((field.strip_prefix(&format!("{block}."))?.len(), scope))
+        });
+        Some(around.min_by_key(|(rest, _)| *rest)?.1.environment(true, false))
+    }
 }
 
 struct Linter<'o> {
     report: Report,
     others: &'o [RuleSet],
+    scopes: Vec<(usize, Path, RuleScope)>,
 }
 
-impl Linter<'_> {
+impl<'o> Linter<'o> {
+    fn new(others: &'o [RuleSet]) -> Self {
+        Self { report: Report::default(), others, scopes: Vec::new() }
+    }
+
     fn rule_set(&mut self, set: &RuleSet, catalogue: &Catalogue) {
         let release = catalogue.release();
         let linked = match set.link(&by_name(self.others), release) {
@@ -52,9 +77,14 @@ impl Linter<'_> {
             for version in versions {
                 let schema =
                     amended(version.schema.as_ref().unwrap_or(&Schema::default()), &linked);
-                let (root, mut attached, mut rules) =
-                    (Builder::new(release).resource(&schema), Attached::default(), Vec::new());
-                plan(&linked, schema, &root, release, &mut attached, Some(&mut rules));
+                let (root, mut attached, mut survey) = (
+                    Builder::new(release).resource(&schema),
+                    Attached::default(),
+                    Survey::default(),
+                );
+                plan(&linked, schema, &root, release, &mut attached, Some(&mut survey));
+                let rules = survey.costs;
+                self.scopes.append(&mut survey.scopes);
                 let name = format!("{} {}", target.kind, version.name);
                 attached.problems.iter().for_each(|problem| self.broken(problem, &name));
                 let total =

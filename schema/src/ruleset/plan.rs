@@ -65,22 +65,30 @@ static METADATA: LazyLock<Schema> = LazyLock::new(|| {
     Reader::new(false).read(&metadata, &Path::root()).unwrap_or_default()
 });
 
+/// What is learnt while planning and is of no use for running.
+#[derive(Default)]
+pub(crate) struct Survey {
+    pub costs: Vec<RuleCost>,
+    /// Of each block that has expressions: its document, its place there, and what they see.
+    pub scopes: Vec<(usize, Path, RuleScope)>,
+}
+
 /// Plans rule sets against `schema`, which was compiled to `root`. Their rules and problems are
-/// added to `attached`, and their estimates to `costs` if it is there.
+/// added to `attached`.
 pub(crate) fn plan(
     rule_sets: &[Arc<Block>],
     mut schema: Schema,
     root: &Node,
     release: Release,
     attached: &mut Attached,
-    costs: Option<&mut Vec<RuleCost>>,
+    survey: Option<&mut Survey>,
 ) -> Vec<Plan> {
     for name in ["apiVersion", "kind"] {
         schema.properties.entry(name.into()).or_default().type_name = "string".into();
     }
     schema.properties.insert("metadata".into(), METADATA.clone());
     let mut planner =
-        Planner { attacher: Attacher::new(release, std::mem::take(attached)), release, costs };
+        Planner { attacher: Attacher::new(release, std::mem::take(attached)), release, survey };
     let spot = Spot {
         schema: &schema,
         node: Some(root),
@@ -108,7 +116,7 @@ struct Spot<'t> {
 struct Planner<'b, 'c> {
     attacher: Attacher<'b>,
     release: Release,
-    costs: Option<&'c mut Vec<RuleCost>>,
+    survey: Option<&'c mut Survey>,
 }
 
 impl<'b> Planner<'b, '_> {
@@ -268,6 +276,9 @@ impl<'b> Planner<'b, '_> {
             );
             self.check_rules(block, rules, spot, &scope);
         }
+        if let Some(survey) = &mut self.survey {
+            survey.scopes.push((block.source, block.location.clone(), (*scope).clone()));
+        }
         (plan, Some(scope))
     }
 
@@ -300,7 +311,7 @@ impl<'b> Planner<'b, '_> {
                 let error = RuleError::plain("fieldPath", format!("fieldPath {problem}"));
                 self.attacher.problem(&rule.location, rule.source, &error);
             }
-            let Some(costs) = &mut self.costs else { continue };
+            let Some(Survey { costs, .. }) = &mut self.survey else { continue };
             let costed = [
                 ("forEach", &compiled.for_each),
                 ("rule", &compiled.rule),

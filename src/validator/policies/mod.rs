@@ -1,6 +1,5 @@
 //! ValidatingAdmissionPolicies, which run after an object has passed its schema.
 
-mod assist;
 mod lint;
 mod load;
 

@@ -6,7 +6,7 @@ import { type Input, parseMixed, type SyntaxNodeRef } from "@lezer/common";
 import { highlightCode, tagHighlighter, tags } from "@lezer/highlight";
 import { el } from "./dom.ts";
 
-const EXPRESSION_KEY = /^(rule|expression|(message|value|field)Expression|forEach)$/;
+const EXPRESSION_KEY = /^(rule|when|expression|(message|value|field)Expression|forEach)$/;
 
 const TOKENS: [RegExp, string][] = [
   [/^\/\/.*/, "comment"],
@@ -16,7 +16,7 @@ const TOKENS: [RegExp, string][] = [
   [/^(true|false|null|in)\b/, "keyword"],
   [/^\w+(?=\s*\()/, "variableName.function"],
   [/^\w+/, "variableName"],
-  [/^\.\??\w+\b(?!\s*\()/, "variableName"],
+  [/^\.\??\w+\b(?!\s*\()/, "variableName.special"],
   [/^[-+*/%!=<>&|?:]+/, "operator"],
 ];
 
@@ -53,6 +53,7 @@ export const highlighter = tagHighlighter([
   { tag: tags.number, class: "t-number" },
   { tag: tags.keyword, class: "t-keyword" },
   { tag: tags.function(tags.variableName), class: "t-function" },
+  { tag: tags.special(tags.variableName), class: "t-field" },
   { tag: tags.variableName, class: "t-name" },
   { tag: tags.propertyName, class: "t-key" },
   { tag: tags.operator, class: "t-keyword" },

@@ -139,6 +139,7 @@ properties:
     x-kubernetes-validations:
     - forEach: self.duplicateIndexesBy(p, p.port)
       fieldExpression: "'[%d].port'.format([item])"
+      valueExpression: self[item].port
       reason: FieldValueDuplicate
     items:
       type: object
@@ -166,17 +167,77 @@ properties:
     },
   },
   {
+    title: "Path cleaning in a rule set",
+    about: "A rule set adds rules to any kind, here Pod, without touching its schema.",
+    state: {
+      rules: `apiVersion: kcel/v1
+kind: RuleSet
+metadata:
+  name: house-rules
+spec:
+  targets:
+  - kind: Pod
+  fields:
+    metadata.labels.team:
+      required: every Pod needs an owner
+    spec.containers[*].volumeMounts:
+      rules:
+      - rule: self.isUniqueBy(m, path.clean(m.mountPath))
+        message: two mounts share a path
+    spec.volumes[*].hostPath.path:
+      rules:
+      - rule: path.isWithin(self, '/var/data')
+        message: must lie in /var/data
+`,
+      object: `apiVersion: v1
+kind: Pod
+metadata:
+  name: shop
+  labels: {team: web}
+spec:
+  containers:
+  - name: web
+    image: example.com/web:1.8.2
+    volumeMounts:
+    - name: data
+      mountPath: /srv/data
+    - name: scratch
+      mountPath: /srv//data/
+  volumes:
+  - name: data
+    hostPath:
+      path: /var/database
+  - name: scratch
+    emptyDir: {}
+`,
+    },
+  },
+  {
     title: "PersistentVolume",
     about: "A built-in rule set gives the answers of the server's Go code, in YAML and CEL alone.",
     state: {
-      rules: "# The built-in rules need nothing here.\n",
+      rules: `# The errors come from the built-in rules. This adds a warning.
+apiVersion: kcel/v1
+kind: RuleSet
+metadata:
+  name: volume-sizes
+spec:
+  targets:
+  - kind: PersistentVolume
+  fields:
+    spec.capacity.storage:
+      rules:
+      - rule: quantity(string(self)).isLessThan(quantity('1Ti'))
+        severity: Warning
+        message: ask the storage team about a volume this large
+`,
       object: `apiVersion: v1
 kind: PersistentVolume
 metadata:
   name: archive
 spec:
   capacity:
-    storage: 500Gi
+    storage: 2Ti
   accessModes:
   - ReadWriteOnce
   - ReadWriteOncePod
