@@ -1,4 +1,14 @@
-//! CEL for Kubernetes.
+//! CEL for Kubernetes: the API server's own answer, offline and fast.
+//!
+//! - A [`Validator`] holds CRDs, rule sets and admission policies. It judges objects, lints CRDs and
+//!   answers AdmissionReviews.
+//! - An [`Environment`] compiles single expressions into [`Program`]s, over variables and functions of
+//!   your own.
+//! - A [`Document`] is YAML or JSON read as kubectl reads it, with its positions.
+//!
+//! Compile once and share the result between threads; give each thread its own [`Scratch`] or
+//! [`Bindings`].
+#![warn(missing_docs)]
 
 mod authorizer;
 mod diagnostic;
@@ -30,3 +40,7 @@ pub use validator::{
     Scratch, Validator, ValidatorBuilder,
 };
 pub use verdict::{Cause, Note, Status, Verdict};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -122,7 +122,7 @@ fn run_steps(steps: &[Step<'_>], folder: &Path) -> Vec<String> {
     for step in steps {
         for line in &step.written {
             let line = line.strip_prefix("$ ").or(line.strip_prefix("> ")).unwrap_or(line);
-            script += &line.replace("cargo run --release -- ", "kcel ");
+            script += &line.replace("cargo run -q -- ", "kcel ");
             script.push('\n');
         }
         script += &format!("status=$?; printf '{SEPARATOR}'; (exit $status)\n");
