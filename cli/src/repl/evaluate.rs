@@ -73,7 +73,7 @@ fn estimate(session: &Session, program: &Program) -> Vec<[String; 2]> {
         true => format!("{product}, within the limit of {limit}"),
         false => format!("{product}, OVER the limit of {limit}; kcel lint names the bounds to add"),
     };
-    vec![row("estimated", range(&rule)), row("in the CRD", verdict)]
+    vec![row("estimated", range(&rule)), row("in a CRD", verdict)]
 }
 
 pub fn define(session: &mut Session, argument: &str) -> Reply {

@@ -28,6 +28,9 @@ Examples:
 
 Type :help there for its commands.";
 
+/// An entry is read again for each line that it gains, so a bracket must not stay open for ever.
+const MOST_LINES: usize = 1000;
+
 /// Try expressions as rules, with completion, types, costs and explanations
 #[derive(Parser)]
 #[command(after_help = EXAMPLES)]
@@ -90,7 +93,7 @@ fn script(mut session: Session) -> Result<Exit, Failure> {
         let line = lines.next().transpose().map_err(|cause| cannot_read("<stdin>", &cause))?;
         if let Some(line) = &line {
             entry.push_str(line);
-            if commands::is_unfinished(&entry) {
+            if entry.lines().count() < MOST_LINES && commands::is_unfinished(&entry) {
                 entry.push('\n');
                 continue;
             }

@@ -1,5 +1,4 @@
 //! `--coverage`: the rules that no case made fail. Each could be deleted, and every test still pass.
-#![expect(clippy::mutable_key_type, reason = "a rule's hash does not read its document's caches")]
 
 use std::collections::HashMap;
 use std::io;

@@ -187,6 +187,30 @@ fn a_policy_that_cannot_run_is_not_the_expected_denial() {
 }
 
 #[test]
+fn a_rule_set_is_tested_explained_and_covered() {
+    let rules = "
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: house}
+spec:
+  targets: [{kind: PersistentVolume}]
+  variables: {prefix: \"'pv-'\"}
+  rules: [{rule: self.metadata.name.startsWith(variables.prefix), message: has no prefix}]
+";
+    let spec = "{capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], hostPath: {path: /a}}";
+    let volume =
+        format!("{{apiVersion: v1, kind: PersistentVolume, metadata: {{name: a}}, spec: {spec}}}");
+    let suite = |expect| {
+        HEAD.replace("crd", "house") + &format!("- {{name: a, object: {volume}, expect: {expect}}}")
+    };
+    let folder = Folder::new();
+    folder.write("house.yaml", rules).write("a.yaml", suite("allowed"));
+    folder.run("test").exits(1).prints("the rule at house.yaml:8:18").prints("--- \"pv-\"");
+    folder.write("a.yaml", suite("{errors: [{message: has no prefix}]}"));
+    folder.run("test --coverage --deny-advice").exits(0).prints("1 of 1 rule");
+}
+
+#[test]
 fn the_examples_pass() {
     let folder = Folder::new();
     copy_tree(&repository().join("examples"), &folder.path().join("examples"));
