@@ -40,7 +40,7 @@ impl Answer {
     fn is_accident(&self) -> bool {
         let error = self.error.as_deref().unwrap_or_default();
         let index_type = error.strip_prefix("invalid qualifier type: ").unwrap_or_default();
-        let shows_an_address = error.contains(" 0x") && error.ends_with('}');
+        let shows_an_address = error.split('{').skip(1).any(|fields| fields.contains(" 0x"));
         let meter_underflowed = self.cost == Some(u64::MAX);
         meter_underflowed
             || shows_an_address
