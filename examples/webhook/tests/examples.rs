@@ -1,4 +1,5 @@
 //! Each example is run, and called over TLS on loopback.
+#![cfg(test)]
 
 use std::net::TcpListener;
 use std::process::{Child, Command};

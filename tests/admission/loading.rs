@@ -1,0 +1,133 @@
+//! What is said about policies beyond the server's own answer.
+
+use kcel::{Request, Scratch, Strictness, Validator};
+use serde_json::json;
+
+use crate::{load, requiring, rules, texts};
+
+const CRD: &str = include_str!("../../examples/quickstart/crd.yaml");
+const SETTINGS: &str =
+    r#"{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a","namespace":"shop"}}"#;
+
+#[test]
+fn what_the_server_would_refuse_does_not_load() {
+    let typo = rules(json!({"matchCondition": []}), json!({}));
+    let addition = rules(requiring("[1].isUnique()"), json!({}));
+    let stray = rules(json!({}), json!({})) + "---\n{apiVersion: a/v1, kind: Stray}";
+    for (rules, complaint) in [
+        (typo, "spec.matchCondition: unknown field"),
+        (addition, "undeclared reference to 'isUnique'"),
+        (rules(requiring("object.on"), json!({})), "must evaluate to bool but got dyn"),
+        (
+            rules(json!({}), json!({"validationActions": "Deny"})),
+            "spec.validationActions: invalid type",
+        ),
+        (stray, "a Stray holds no rules"),
+        (SETTINGS.to_owned(), "a ConfigMap holds no rules"),
+    ] {
+        let error = Validator::builder().file("rules.yaml", rules).build().unwrap_err().to_string();
+        assert!(error.starts_with("rules.yaml:") && error.contains(complaint), "{error}");
+    }
+}
+
+#[test]
+fn rules_that_have_no_effect_get_advice() {
+    let validator = load(&rules(requiring("false"), json!({"policyName": "q"})));
+    let advice: Vec<_> = validator.advice().iter().map(|one| one.message()).collect();
+    assert_eq!(
+        advice,
+        [
+            "policy 'p' has no effect: no binding names it",
+            "binding 'b' has no effect: no policy 'q' is loaded"
+        ]
+    );
+    assert!(validator.validate(SETTINGS).is_allowed());
+}
+
+#[test]
+fn a_bare_word_is_its_text_only_where_a_string_is_wanted() {
+    let policy = json!({"paramKind": {"apiVersion": "a/v1", "kind": "Knob"}, "validations": [{"expression": "params.on == true && params.metadata.labels.a == 'n'"}]});
+    let binding = json!({"paramRef": {"name": "k", "parameterNotFoundAction": "Deny"}});
+    let knob = "---\napiVersion: a/v1\nkind: Knob\nmetadata: {name: k, labels: {a: n}}\n'on': y\n";
+    let validator = load(&(rules(policy, binding) + knob));
+    assert!(validator.validate(SETTINGS).is_allowed());
+    let [advice] = validator.advice() else { panic!("{:?}", validator.advice()) };
+    assert_eq!(advice.location().unwrap().text(), "n");
+}
+
+#[test]
+fn a_field_that_the_server_would_fill_in_gets_advice() {
+    let validator = load(&rules(requiring("object.spec.replicas > 1"), json!({})));
+    let deployment = |spec| {
+        json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "a"}, "spec": spec}).to_string()
+    };
+    let about_policies = |spec| {
+        let verdict = validator.validate(&deployment(spec));
+        texts(verdict.advice())
+            .into_iter()
+            .filter(|text| text.starts_with("policy"))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    assert!(
+        about_policies(json!({"paused": true}))[0]
+            .starts_with("policy 'p' reads spec.replicas, which is not set here")
+    );
+    assert!(about_policies(json!({"replicas": 2})).is_empty());
+}
+
+#[test]
+fn a_kind_with_no_schema_passes_only_if_a_policy_matches_it() {
+    let rule = json!({"apiGroups": ["a"], "apiVersions": ["v1"], "operations": ["*"], "resources": ["proxies"]});
+    let validator = load(&rules(json!({"matchConstraints": {"resourceRules": [rule]}}), json!({})));
+    let code = |json: &str| validator.validate(json).status().map(|status| status.code());
+    assert_eq!(code(r#"{"apiVersion":"a/v1","kind":"Proxy"}"#), None);
+    assert_eq!(code(r#"{"apiVersion":"b/v1","kind":"Proxy"}"#), Some(404));
+    assert_eq!(
+        code(
+            r#"{"apiVersion":"a/v1","kind":"Proxy","metadata":{"name":"a","namespace":"b"},"x":}"#
+        ),
+        Some(400)
+    );
+}
+
+#[test]
+fn audit_annotations_have_the_servers_keys() {
+    let policy = json!({
+        "validations": [{"expression": "true"}, {"expression": "false", "message": "<no>"}],
+        "auditAnnotations": [{"key": "who", "valueExpression": "request.userInfo.username"}, {"key": "none", "valueExpression": "null"}],
+    });
+    let validator = load(&rules(policy, json!({"validationActions": ["Audit"]})));
+    let verdict =
+        validator.validate_with(&mut Scratch::new(), SETTINGS, &Request::new().user("jo", &[]));
+    let failure = r#"[{"message":"\u003cno\u003e","policy":"p","binding":"b","expressionIndex":1,"validationActions":["Audit"]}]"#;
+    assert!(verdict.is_allowed());
+    assert_eq!(
+        verdict.audit_annotations().collect::<Vec<_>>(),
+        [("validation.policy.admission.k8s.io/validation_failure", failure), ("p/who", "jo")]
+    );
+}
+
+#[test]
+fn lint_checks_types_against_each_kind_that_is_matched() {
+    let rule = |group, resource| json!({"apiGroups": [group], "apiVersions": ["v1"], "operations": ["*"], "resources": [resource]});
+    let policy = json!({
+        "matchConstraints": {"resourceRules": [rule("example.com", "scalers"), rule("apps", "deployments")]},
+        "variables": [{"name": "least", "expression": "object.spec.minReplicas"}],
+        "validations": [
+            {"expression": "object.metadata.labels.team != ''"},
+            {"expression": "object.spec.replicas > 1"},
+            {"expression": "variables.least == 'one'"},
+        ],
+    });
+    let documents = rules(policy, json!({}));
+    let lint = load(CRD).lint(documents.lines().nth(1).unwrap(), Strictness::Error);
+    assert!(lint.verdict().is_allowed());
+    assert_eq!(
+        texts(lint.verdict().warnings()),
+        [
+            "spec.validations[1].expression: example.com/v1, Kind=Scaler: undefined field 'replicas'",
+            "spec.validations[2].expression: example.com/v1, Kind=Scaler: found no matching overload for '_==_' applied to '(int, string)'",
+        ]
+    );
+}
