@@ -155,6 +155,9 @@ impl Step {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Value,
+    /// A branch of `?:` that more steps follow. cel-go joins those to the branch, so to them an
+    /// optional that it takes out of a list or map is just a value with no keys.
+    Continued,
     Presence,
     /// `has` as a branch of `?:` or as an index. cel-go then skips `evalTestOnly`, so a chain that
     /// went through an optional yields that optional, not a bool.
@@ -220,6 +223,7 @@ fn walk<'a, L: Link>(
     let refund = |cx: &mut Context<'a>, skipped: &[L], own: bool| {
         cx.refund(skipped.iter().map(L::prepaid).sum::<u64>() + u64::from(own));
     };
+    let tests_presence = matches!(ending, Ending::Presence | Ending::BarePresence);
     let nothing = if ending == Ending::Presence { Value::FALSE } else { Value::NONE };
     let mut value = root.inspect_err(|_| refund(cx, links, false))?;
     let mut optional = false;
@@ -236,7 +240,7 @@ fn walk<'a, L: Link>(
         optional |= link.is_optional();
         let (key, found) = link.follow(cx, value).inspect_err(|_| refund(cx, later, optional))?;
         value = match found {
-            _ if later.is_empty() && ending != Ending::Value && !optional => {
+            _ if later.is_empty() && tests_presence && !optional => {
                 return Ok(Value::bool(found.is_some()));
             }
             Some(found) => found,
@@ -249,6 +253,7 @@ fn walk<'a, L: Link>(
     Ok(match ending {
         Ending::Presence => Value::TRUE,
         _ if optional => Value::some(cx.arena().alloc(value)),
+        Ending::Continued if value.kind() == Kind::Optional => Value::NULL,
         _ => value,
     })
 }

@@ -10,8 +10,10 @@ mod scope;
 mod selections;
 mod shortcuts;
 
+use std::collections::HashSet;
+
 use kcel_checker::Checked;
-use kcel_parser::{Ast, Expr, ExprKind, Issue, Literal};
+use kcel_parser::{Ast, Expr, ExprId, ExprKind, Issue, Literal};
 use kcel_value::{Arena, Constant, Value};
 
 pub(crate) use self::decision::plan_all;
@@ -102,6 +104,8 @@ struct Planner<'t> {
     tree: Tree<'t>,
     planning: Planning,
     scope: Scope<'t>,
+    /// What further steps go on from: see [`Ending::Continued`](crate::node::selection::Ending).
+    continued: HashSet<ExprId>,
     /// The sum of the costs of all blocks so far.
     prepaid: u64,
     depth: usize,
@@ -116,6 +120,7 @@ impl<'t> Planner<'t> {
             tree,
             planning,
             scope: Scope::default(),
+            continued: HashSet::new(),
             prepaid: 0,
             depth: 0,
             height: 0,

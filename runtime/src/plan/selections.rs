@@ -89,13 +89,27 @@ impl<'t> Planner<'t> {
         let root = match named {
             Some(named) if links.is_empty() && named.literal => return Ok(named),
             Some(named) => named,
-            None => self.plan(base)?,
+            None => {
+                self.note_branches(base);
+                self.plan(base)?
+            }
         };
         let mut steps = Vec::with_capacity(links.len());
         for link in links.into_iter().rev() {
             steps.push(self.step(link)?);
         }
         Ok(self.chain(expr, base, root, steps, used))
+    }
+
+    /// If `base` is a `?:`, notes the branches that the steps after it go on from.
+    fn note_branches(&mut self, base: &Expr) {
+        let mut pending = vec![base];
+        while let Some(expr) = pending.pop() {
+            match expr.as_call().filter(|call| call.function == CONDITIONAL) {
+                Some(call) => pending.extend(call.args.iter().skip(1)),
+                None => _ = self.continued.insert(expr.id),
+            }
+        }
     }
 
     fn chain(
@@ -107,6 +121,7 @@ impl<'t> Planner<'t> {
         used: Use,
     ) -> Planned {
         let ending = match (is_presence_test(expr), used) {
+            (false, Use::Resolved) if self.continued.contains(&expr.id) => Ending::Continued,
             (false, _) => Ending::Value,
             (true, Use::Evaluated) => Ending::Presence,
             (true, Use::Resolved) if self.is_never_optional(base, &steps) => Ending::Presence,
@@ -120,7 +135,9 @@ impl<'t> Planner<'t> {
             cost = cost + u64::from(!is_conditional) - u64::from(ending == Ending::Presence);
         }
         let is_plain = |step: &Step| !step.optional && matches!(step.key, Key::Field(_));
-        let fuses = self.optimises() && base.as_call().is_none() && ending != Ending::BarePresence;
+        let fuses = self.optimises()
+            && base.as_call().is_none()
+            && matches!(ending, Ending::Value | Ending::Presence);
         match root.operand() {
             root if steps.is_empty() => Planned::new(self.rewrapped(expr, root), cost),
             Operand::Path(variable)
