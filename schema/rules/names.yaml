@@ -29,6 +29,7 @@ spec:
   - {group: batch, kind: Job}
   - {group: coordination.k8s.io, kind: Lease}
   - {group: discovery.k8s.io, kind: EndpointSlice}
+  - {group: events.k8s.io, kind: Event}
   - {group: flowcontrol.apiserver.k8s.io, kind: FlowSchema}
   - {group: flowcontrol.apiserver.k8s.io, kind: PriorityLevelConfiguration}
   - {group: networking.k8s.io, kind: Ingress}
@@ -41,6 +42,7 @@ spec:
   - {group: resource.k8s.io, kind: ResourceClaimTemplate}
   - {group: resource.k8s.io, kind: ResourceSlice}
   - {group: scheduling.k8s.io, kind: PriorityClass}
+  - {group: storage.k8s.io, kind: CSIDriver}
   - {group: storage.k8s.io, kind: CSINode}
   - {group: storage.k8s.io, kind: CSIStorageCapacity}
   - {group: storage.k8s.io, kind: StorageClass}

@@ -38,7 +38,7 @@ spec:
         message: may not specify mount options for this volume type
 
     spec:
-      use: [sources, capacity, nodeAffinity, updates]
+      use: [sources, capacity, nodeAffinity, persistent-volume-updates/updates]
       fields:
         accessModes: {required: true, use: core/accessModes}
         storageClassName: {format: dns1123Subdomain}
@@ -180,63 +180,3 @@ spec:
       - when: self.key == 'metadata.name'
         fields:
           values[*]: {format: dns1123Subdomain}
-
-    updates:
-      during: [update]
-      fields:
-        volumeMode: {immutable: true, reportAs: ^^volumeMode}
-      variables:
-        # A CSI volume may be given the secret for expansion that it lacked.
-        gainsSecret: |
-          has(self.csi) && oldSelf.?csi.hasValue() && !oldSelf.?csi.?controllerExpandSecretRef.hasValue() &&
-          dyn(self.csi).transformMap(field, value, field != 'controllerExpandSecretRef', value) ==
-          dyn(oldSelf.value().csi).transformMap(field, value, value)
-      rules:
-      - rule: |
-          variables.sourceNames.all(name,
-            dyn(self)[?name] == dyn(oldSelf)[?name] || name == 'csi' && variables.gainsSecret)
-        reportAs: persistentvolumesource
-        reason: Forbidden
-        message: spec.persistentvolumesource is immutable after creation
-      - rule: has(self.volumeAttributesClassName) || !has(oldSelf.volumeAttributesClassName)
-        fieldPath: .volumeAttributesClassName
-        reason: Forbidden
-        message: update from non-nil value to nil is forbidden
-      use: fixedNodeAffinity
-
-    fixedNodeAffinity:
-      when: oldSelf.?nodeAffinity.hasValue()
-      variables:
-        terms: self.?nodeAffinity.?required.?nodeSelectorTerms.orValue([])
-        oldTerms: oldSelf.?nodeAffinity.?required.?nodeSelectorTerms.orValue([])
-        successors: |
-          {
-            'beta.kubernetes.io/arch': 'kubernetes.io/arch',
-            'beta.kubernetes.io/instance-type': 'node.kubernetes.io/instance-type',
-            'beta.kubernetes.io/os': 'kubernetes.io/os',
-            'failure-domain.beta.kubernetes.io/region': 'topology.kubernetes.io/region',
-            'failure-domain.beta.kubernetes.io/zone': 'topology.kubernetes.io/zone'
-          }
-        # For the message, which shows the server's internal form.
-        shownTerms: |
-          variables.terms.map(term,
-            {'MatchExpressions': 'matchExpressions', 'MatchFields': 'matchFields'}.transformMap(shown, list,
-              !(list in dyn(term)) ? dyn(null) : dyn(term)[list].map(one,
-                {'Key': one.key, 'Operator': one.operator, 'Values': one.?values.orValue(null)})))
-      rules:
-      - rule: |
-          has(self.nodeAffinity) && has(self.nodeAffinity.required) == has(oldSelf.nodeAffinity.required) &&
-          size(variables.terms) == size(variables.oldTerms) &&
-          variables.terms.all(t, term, ['matchExpressions', 'matchFields'].all(list,
-            cel.bind(new, dyn(term)[?list].orValue([]),
-            cel.bind(old, dyn(variables.oldTerms[t])[?list].orValue([]),
-              size(new) == size(old) && lists.range(size(new)).all(i,
-                new[i].operator == old[i].operator && new[i].?values == old[i].?values &&
-                new[i].key in [old[i].key, dyn(variables.successors[?old[i].key].orValue(''))])))))
-        fieldPath: .nodeAffinity
-        reportAs: ^nodeAffinity
-        valueExpression: |
-          !has(self.nodeAffinity) ? dyn(null) : {'Required':
-            !has(self.nodeAffinity.required) ? dyn(null) : {'NodeSelectorTerms':
-              !has(self.nodeAffinity.required.nodeSelectorTerms) ? dyn(null) : variables.shownTerms}}
-        message: field is immutable, except for updating from beta label to GA

@@ -19,11 +19,12 @@ spec:
         containers[*]:
           use: [container, actions]
           fields:
-            restartPolicy: {until: "1.34", forbidden: may not be set for non-init containers}
+            # 1.34 drops the field, and later releases use it.
+            restartPolicy: {until: "1.33", forbidden: may not be set for non-init containers}
         initContainers[*]:
           use: container
           fields:
-            restartPolicy: {until: "1.34", enum: [Always]}
+            restartPolicy: {until: "1.33", enum: [Always]}
           groups:
           - when: self.?restartPolicy.orValue('') == 'Always'
             use: actions

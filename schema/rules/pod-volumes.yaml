@@ -200,6 +200,8 @@ spec:
         volumeMode: {default: Filesystem, enum: [Block, Filesystem]}
         storageClassName, volumeAttributesClassName: {when: self != '', format: dns1123Subdomain}
         resources.requests.storage:
-          reportAs: ^^[storage]
           rules:
-          - {rule: sign(quantity(self)) > 0, message: must be greater than zero}
+          - {rule: sign(quantity(self)) > 0, reportAs: '^^[storage]', message: must be greater than zero}
+          - rule: "!self.endsWith('m')"
+            severity: Warning
+            messageExpression: "'fractional byte value \"%s\" is invalid, must be an integer'.format([self])"

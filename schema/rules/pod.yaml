@@ -33,7 +33,10 @@ spec:
         hostname, subdomain: {format: dns1123Label}
         nodeName, priorityClassName, runtimeClassName, serviceAccountName: {format: dns1123Subdomain}
         activeDeadlineSeconds: {minimum: 1, maximum: 2147483647}
-        preemptionPolicy: {enum: [PreemptLowerPriority, Never]}
+        preemptionPolicy:
+          groups:
+          - {when: self == '', required: true}
+          - {when: self != '', enum: [PreemptLowerPriority, Never]}
         ephemeralContainers: {during: [create], forbidden: cannot be set on create}
 
   definitions:

@@ -197,7 +197,11 @@ impl Validator {
     /// The rules that do not compile, of the kinds that have been compiled so far. Only a
     /// [lazy](ValidatorBuilder::lazy) validator has any.
     pub fn broken_rules(&self) -> Vec<Diagnostic> {
-        self.broken_rules_of(|source| self.neighbours.binary_search(&source).is_err())
+        // A cluster's own schema may lack a field that a built-in rule set speaks of.
+        self.broken_rules_of(|source| {
+            source != kcel_schema::Definition::BUILT_IN
+                && self.neighbours.binary_search(&source).is_err()
+        })
     }
 
     fn broken_rules_of(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Diagnostic> {

@@ -2,6 +2,9 @@
 #![cfg(test)]
 
 mod authoring;
+mod built_in;
+mod native;
+mod rule_sets;
 
 use kcel::{Document, Operation, Request, Scratch, Strictness, Validator};
 

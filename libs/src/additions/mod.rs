@@ -1,5 +1,6 @@
 //! The libraries that kcel adds to Kubernetes', one file each.
 
+mod diff;
 mod duplicates;
 pub(crate) mod formats;
 mod items;
@@ -8,6 +9,6 @@ mod sets;
 
 use kcel_runtime::Library;
 
-pub(crate) fn libraries() -> [Library; 4] {
-    [formats::library(), paths::library(), sets::library(), duplicates::library()]
+pub(crate) fn libraries() -> [Library; 5] {
+    [formats::library(), paths::library(), sets::library(), duplicates::library(), diff::library()]
 }

@@ -45,7 +45,7 @@ impl<'a> Run<'_, 'a> {
         let mut details = Vec::new();
         match self.evaluate(&compiled.message, "messageExpression", &inputs) {
             Err(spent) => return Err(self.give_up(rule, place, spent)),
-            Ok(Some(result)) => details.extend(messages(result)),
+            Ok(Some(result)) => details.extend(messages(result, !self.settings.native)),
             Ok(None) if compiled.rule.is_none() && compiled.message.is_some() => {
                 return self.evaluation_error(rule, place);
             }
@@ -198,8 +198,10 @@ impl<'a> Run<'_, 'a> {
 }
 
 /// The messages in a string or a list, either of which may be optional. Blank ones do not count.
-fn messages(result: Value<'_>) -> impl Iterator<Item = &str> {
+fn messages(result: Value<'_>, trims: bool) -> impl Iterator<Item = &str> {
     let result = result.as_optional().flatten().unwrap_or(result);
     let all = result.as_items().into_iter().flatten().copied().chain([result]);
-    all.filter_map(Value::as_str).map(str::trim).filter(|message| !message.is_empty())
+    all.filter_map(Value::as_str)
+        .map(move |message| if trims { message.trim() } else { message })
+        .filter(|message| !message.trim().is_empty())
 }

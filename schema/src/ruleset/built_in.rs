@@ -8,10 +8,11 @@ use kcel_value::Release;
 use super::RuleSet;
 use crate::definition::Definition;
 
-const FILES: [&str; 8] = [
+const FILES: [&str; 9] = [
     include_str!("../../rules/names.yaml"),
     include_str!("../../rules/core.yaml"),
     include_str!("../../rules/persistent-volume.yaml"),
+    include_str!("../../rules/persistent-volume-updates.yaml"),
     include_str!("../../rules/pod.yaml"),
     include_str!("../../rules/pod-containers.yaml"),
     include_str!("../../rules/pod-environment.yaml"),

@@ -160,6 +160,9 @@ impl<'a> Run<'_, 'a> {
             match result {
                 Ok(true) => {}
                 Ok(false) => return Ok(()),
+                Err(_) if is_missing && self.cx.failure().kind == FailureKind::Error => {
+                    return Ok(());
+                }
                 Err(_) => return self.failed_condition(&when.checked.ast().source, place),
             }
         }

@@ -1,0 +1,290 @@
+//! The format of rule sets, on a custom kind.
+
+use kcel::{Document, Request, Scratch, Strictness, Validator, ValidatorBuilder, Verdict};
+use serde_json::{Value as Json, json};
+
+const CRD: &str = "
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: things.example.com}
+spec:
+  group: example.com
+  names: {kind: Thing, plural: things}
+  scope: Namespaced
+  versions:
+  - {name: v1, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {
+      type: object, properties: {status: {type: integer}, spec: {type: object, properties: {
+        name: {type: string}, size: {type: integer}, share: {type: number},
+        mode: {type: string, enum: [a]},
+        tags: {type: array, items: {type: string}, x-kubernetes-list-type: set},
+        map: {type: object, additionalProperties: {type: integer}},
+        inner: {type: object, required: [a, b], properties: {a: {type: integer}, b: {type: integer}}}}}}}}}
+";
+
+fn rule_set(name: &str, spec: &str) -> String {
+    format!("apiVersion: kcel/v1\nkind: RuleSet\nmetadata: {{name: {name}}}\nspec: {{{spec}}}\n")
+}
+
+/// A rule set whose `spec` field has this block, and which has these other keys.
+fn on_spec(block: &str, others: &str) -> String {
+    rule_set(
+        "own",
+        &format!(
+            "targets: [{{group: example.com, kind: Thing}}],\n fields: {{spec: {{{block}}}}}, {others}"
+        ),
+    )
+}
+
+fn builder(rule_sets: &[&str]) -> ValidatorBuilder {
+    rule_sets.iter().fold(Validator::builder().lazy(true).file("crd.yaml", CRD), |all, one| {
+        all.file("rules.yaml", one)
+    })
+}
+
+fn thing(spec: Json) -> String {
+    json!({"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"name": "a.b"}, "spec": spec}).to_string()
+}
+
+fn judge(rule_sets: &[&str], spec: Json, request: Request<'_>) -> Verdict {
+    builder(rule_sets).build().unwrap().validate_with(&mut Scratch::new(), &thing(spec), &request)
+}
+
+fn said(verdict: &Verdict) -> String {
+    let errors =
+        verdict.causes().iter().map(|cause| format!("{}: {}", cause.field(), cause.message()));
+    let warnings = verdict.warnings().iter().map(|note| format!("warning {}", note.message()));
+    errors.chain(warnings).collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn each_key_of_a_block_has_its_effect() {
+    let full = json!({"name": "A", "size": 7, "share": 1, "tags": ["x", "yy"], "map": {"k": 2}});
+    for (block, expected) in [
+        ("fields: {mode: {required: why}}", "spec.mode: Required value: why"),
+        (
+            "fields: {inner.a: {required: true}, map.j: {required: true}}",
+            "spec.map[j]: Required value",
+        ),
+        ("fields: {mode: {when: self == '', required: true}}", ""),
+        ("fields: {size: {forbidden: true, minimum: 9}}", "spec.size: Forbidden"),
+        (
+            "fields: {size: {enum: [1]}}",
+            r#"spec.size: Unsupported value: 7: supported values: "1""#,
+        ),
+        (
+            "fields: {size: {maximum: 6.5}}",
+            "spec.size: Invalid value: 7: must be less than or equal to 6.5",
+        ),
+        (
+            "fields: {name: {format: uuid}}",
+            r#"spec.name: Invalid value: "A": must be a valid uuid"#,
+        ),
+        (
+            "fields: {name: {pattern: ^a}}",
+            r#"spec.name: Invalid value: "A": must match the pattern '^a'"#,
+        ),
+        (
+            "fields: {'tags[*]': {maxLength: 1}}",
+            "spec.tags[1]: Too long: may not be more than 1 byte",
+        ),
+        ("fields: {tags: {maxItems: 1}}", "spec.tags: Too many: 2: must have at most 1 item"),
+        ("fields: {'name, size': {forbidden: true}}", "spec.name: Forbidden; spec.size: Forbidden"),
+        (
+            "rules: [{rule: self.share > 1.5, fieldPath: .size, message: m}]",
+            "spec.size: Invalid value: 7: m",
+        ),
+        ("fields: {name: {rules: [{severity: Warning, message: old}]}}", "warning spec.name: old"),
+        (
+            "fields: {'map[*]': {key: k, rules: [{messageExpression: variables.k}]}}",
+            "spec.map[k]: Invalid value: 2: k",
+        ),
+        (
+            "groups: [{when: self.size > 7, forbidden: 'a'}, {when: self.size == 7, forbidden: b}]",
+            "spec: Forbidden: b",
+        ),
+        (
+            "when: self.mode == ''",
+            "spec: Invalid value: no such key: mode evaluating when: self.mode == ''",
+        ),
+        ("reportAs: ^other, fields: {size: {forbidden: true}}", "other.size: Forbidden"),
+        (
+            "groups: [{since: '1.35', forbidden: a}, {until: '1.34', forbidden: b}]",
+            "spec: Forbidden: b",
+        ),
+        (
+            "variables: {a: variables.b + 1, b: self.size}, rules: [{messageExpression: string(variables.a)}]",
+            "spec: Invalid value: 8",
+        ),
+        (
+            "fields: {'tags[*]': {enum: [yy]}}, groups: [{passed: {good: tags}, rules: [{rule: 'variables.good == [1]'}]}]",
+            r#"spec.tags[0]: Unsupported value: "x": supported values: "yy""#,
+        ),
+    ] {
+        assert_eq!(
+            said(&judge(&[&on_spec(block, "")], full.clone(), Request::new())),
+            expected,
+            "{block}"
+        );
+    }
+}
+
+#[test]
+fn the_schemas_own_keywords_are_relaxed_and_enforced() {
+    let spec = json!({"mode": "b", "tags": ["x", "x"], "inner": {}});
+    let relaxed =
+        on_spec("relax: [required, enum, listKeys], fields: {inner.b: {enforce: [required]}}", "");
+    assert_eq!(said(&judge(&[&relaxed], spec, Request::new())), "spec.inner.b: Required value");
+
+    let strict =
+        rule_set("strict", "targets: [{kind: Service}], enforce: [required, enum, listKeys]");
+    let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"},
+        "spec": {"type": "Other", "ports": [{"name": "a"}, {"port": 1}, {"port": 1}]}});
+    let verdict = builder(&[&strict]).build().unwrap().validate(&service.to_string());
+    let fields: Vec<_> = verdict.causes().iter().map(|cause| cause.field()).collect();
+    assert_eq!(fields, ["spec.ports[0].port", "spec.type", "spec.ports[2]"]);
+}
+
+#[test]
+fn rules_outlive_a_structural_error_and_do_not_repeat_it() {
+    let rules = on_spec("rules: [{rule: self.size > 0}, {message: still}]", "");
+    let verdict = judge(&[&rules], json!({"size": "x"}), Request::new());
+    assert_eq!(verdict.causes().len(), 2);
+    assert!(said(&verdict).ends_with("; spec: Invalid value: still"));
+}
+
+#[test]
+fn defaults_are_constant_or_computed() {
+    let block = "variables: {twice: self.size * 2}, computedDefaults: {map: \"{'k': variables.twice}\"}, \
+        fields: {size: {default: 2}, 'inner': {computedDefaults: {a: variables.twice, b: self.a + 1}}}";
+    let verdict = judge(
+        &[&on_spec(block, "")],
+        json!({"map": {"j": 1}, "inner": {}}),
+        Request::new().keep_stored(true),
+    );
+    let stored: Json = serde_json::from_str(verdict.stored().unwrap()).unwrap();
+    assert_eq!(
+        stored["spec"],
+        json!({"size": 2, "map": {"j": 1, "k": 4}, "inner": {"a": 4, "b": 5}})
+    );
+}
+
+#[test]
+fn an_operation_decides_which_blocks_apply() {
+    let block = "fields: {'name, size': {immutable: true}}, \
+        groups: [{during: [create], forbidden: c}, {during: [status], forbidden: s}]";
+    let (rules, old) = (on_spec(block, ""), thing(json!({"size": 1, "name": "a"})));
+    let say = |request| said(&judge(&[&rules], json!({"size": 1}), request));
+    assert_eq!(say(Request::new()), "spec: Forbidden: c");
+    assert_eq!(say(Request::new().old(&old)), "spec.name: Invalid value: null: field is immutable");
+    assert_eq!(say(Request::new().old(&old).subresource("status")), "spec: Forbidden: s");
+}
+
+#[test]
+fn rule_sets_share_definitions_and_nothing_else() {
+    let library = rule_set(
+        "library",
+        "definitions: {below: {parameters: {limit: null, text: big}, \
+         rules: [{rule: self < variables.limit, messageExpression: variables.text}]}}",
+    );
+    let first = on_spec(
+        "variables: {limit: \"'x'\"}, fields: {size: {use: {library/below: {limit: 3}}}}",
+        "",
+    );
+    let second = on_spec(
+        "fields: {size: {use: [{library/below: {limit: 2, text: huge}}]}}",
+        "nameFormat: dns1123Label",
+    );
+    assert_eq!(
+        said(&judge(&[&first, &second, &library], json!({"size": 3}), Request::new())),
+        "metadata.name: Invalid value: \"a.b\": must not contain dots; \
+         spec.size: Invalid value: 3: big; spec.size: Invalid value: 3: huge"
+    );
+}
+
+#[test]
+fn a_fault_stops_the_load_and_fails_lint_at_its_line() {
+    let doubling: Vec<_> = (0..40).map(|n| format!("d{n}: {{use: [d{0}, d{0}]}}", n + 1)).collect();
+    let doubling = format!("definitions: {{{}, d40: {{}}}}", doubling.join(", "));
+    let nested = format!("{}{}", "groups: [{".repeat(200), "}]".repeat(200));
+    let linter = builder(&[]).build().unwrap();
+    for (block, others, expected) in [
+        ("requird: true", "", r#"unknown field "requird"; did you mean "required"?"#),
+        ("required: false", "", "use `relax`"),
+        ("rules: [{rule: 'true', reason: Bad}]", "", "expected one of Invalid"),
+        ("rules: [{}]", "", "a rule needs"),
+        ("rules: [{rule: self.sise > 0}]", "", "undefined field 'sise'"),
+        ("rules: [{rule: 'true', fieldPath: .x}]", "", "does not refer to a valid field"),
+        ("when: self.size", "", "when must evaluate to a bool"),
+        ("variables: {a: variables.b, b: variables.a}", "", "depend on each other: a, b"),
+        ("variables: {a: self.x}", "", "undefined field 'x'"),
+        (
+            "fields: {sise: {required: true}}",
+            "",
+            r#"spec has no field "sise"; did you mean "size"?"#,
+        ),
+        ("fields: {tags.x: {required: true}}", "", "write spec.tags[*].x"),
+        ("fields: {'tags[0]': {}}", "", "expected a name"),
+        ("fields: {size: {format: uuid}}", "", "`format` is for strings"),
+        ("fields: {name: {format: portname2}}", "", "is not a format"),
+        ("fields: {name: {pattern: '('}}", "", "missing closing )"),
+        ("fields: {name: {enum: [yes]}}", "", "true can never be given"),
+        ("fields: {size: {default: a}}", "", "this field is of type integer"),
+        ("key: k", "", "only an item of a list"),
+        ("since: 1.30", "", "a release in quotes"),
+        ("use: gone", "", r#"has no definition "gone""#),
+        ("use: other/a", "", r#"no rule set named "other""#),
+        ("use: a", "definitions: {a: {use: a}}", "uses itself"),
+        ("use: a", "definitions: {a: {parameters: {p: null}}}", r#"needs the parameter "p""#),
+        ("use: {a: {q: 1}}", "definitions: {a: {}}", r#"has no parameter "q""#),
+        ("use: d0", &doubling, "at most 20000 blocks"),
+        (&nested, "", "nested 64 deep"),
+    ] {
+        let rules = on_spec(block, others);
+        let document = Document::read("rules.yaml", rules.as_bytes()).next().unwrap().unwrap();
+        let linted =
+            linter.lint(document.json(), Strictness::Error).verdict().diagnostics(&document);
+        for problems in [builder(&[&rules]).build().unwrap_err().diagnostics(), &linted] {
+            assert!(problems[0].message().contains(expected), "{block}: {}", problems[0]);
+            assert_eq!(problems[0].location().unwrap().start().0, 5, "{block}");
+        }
+    }
+}
+
+#[test]
+fn a_target_must_exist() {
+    for (target, expected) in [
+        ("{kind: Deployment}", r#"there is a Deployment in "apps""#),
+        ("{kind: Gadget}", "load its CRD too"),
+        ("{kind: Pod, versions: [v2]}", r#"Pod has no version "v2""#),
+        ("", "`targets` is required"),
+    ] {
+        let error = builder(&[&rule_set("a", &format!("targets: [{target}], required: true"))])
+            .build()
+            .unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn lint_gives_estimates_and_finds_unused_definitions() {
+    let rules =
+        on_spec("fields: {'tags[*]': {rules: [{rule: self == 'a'}]}}", "definitions: {spare: {}}");
+    let document = Document::read("rules.yaml", rules.as_bytes()).next().unwrap().unwrap();
+    let lint = builder(&[]).build().unwrap().lint(document.json(), Strictness::Error);
+    assert!(lint.verdict().is_allowed() && lint.verdict().advice()[0].message().contains("spare"));
+    let cost = lint.costs()[0].rules().next().unwrap();
+    assert_eq!((cost.field(), cost.estimate(), cost.cardinality()), ("spec.tags[*]", 2, 1_048_575));
+}
+
+#[test]
+fn the_deepest_rule_set_fits_a_small_stack() {
+    let nested =
+        format!("{}forbidden: true{}", "when: 'true', groups: [{".repeat(63), "}]".repeat(63));
+    let run = move || {
+        assert_eq!(
+            said(&judge(&[&on_spec(&nested, "")], json!({}), Request::new())),
+            "spec: Forbidden"
+        )
+    };
+    std::thread::Builder::new().stack_size(2 << 20).spawn(run).unwrap().join().unwrap();
+}
