@@ -61,10 +61,18 @@ impl Validator {
 
     fn rule_source(&self, site: Option<&RuleSite>, judge: Judge<'_>) -> Option<RuleSource> {
         let rule = &judge?.rules().get(site?.rule.0)?.rule;
+        // With our additions, a rule may leave the test to one of the others.
+        let tests = [
+            ("rule", &rule.rule),
+            ("forEach", &rule.for_each),
+            ("messageExpression", &rule.message_expression),
+        ];
+        let (keyword, text) =
+            tests.into_iter().find(|(_, text)| !text.is_empty()).unwrap_or(tests[0]);
         Some(RuleSource {
-            text: rule.rule.clone(),
+            text: text.clone(),
             document: self.sources.get(rule.source).cloned(),
-            path: rule.location.field("rule").to_string(),
+            path: rule.location.field(keyword).to_string(),
             explanation: site?.trace.as_deref().map(Explanation::of).map(Arc::new),
         })
     }

@@ -232,7 +232,8 @@ impl<'b> Planner<'b, '_> {
         let self_type = spot.self_type.clone().unwrap_or_else(CelType::dynamic);
         let mut scope = Box::new(match above {
             Some(above) => above.below(self_type.clone()),
-            None => RuleScope::new(self.release, self_type.clone()),
+            // No cluster runs these, so an old release need not take its libraries away.
+            None => RuleScope::new(self.release.max(Release::DEFAULT), self_type.clone()),
         });
         let given: Vec<_> = block
             .given
