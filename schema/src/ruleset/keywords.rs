@@ -113,7 +113,8 @@ impl Checks {
             return false;
         }
         if let Some((message, old)) = immutable.as_deref().zip(old)
-            && !(value.is_identical(old) || !is_missing && !old.is_absent() && value.equals(old))
+            && !value.is_identical(old)
+            && (is_missing || old.is_absent() || !value.equals(old))
         {
             let message = if message.is_empty() { "field is immutable" } else { message };
             causes.push(Cause::invalid(at(), to_json(value), message));

@@ -21,8 +21,7 @@ use crate::rules::{Attached, Attacher, Expression, NodeRules, RuleError, RuleSco
 pub(crate) struct Plan {
     pub(super) reach: Reach,
     pub(super) during: Vec<Operation>,
-    /// The variables in scope once those that are given have been added, and their slots there.
-    pub(super) given: Option<(Arc<Layout>, Vec<(usize, Source)>)>,
+    pub(super) given: Option<Givens>,
     /// Its variables and computed defaults.
     pub(super) declarations: NodeRules,
     pub(super) when: Option<Expression>,
@@ -44,6 +43,13 @@ pub(super) enum Reach {
     Field(String, Option<usize>),
     Key(String),
     Each,
+}
+
+/// The variables that no expression computes.
+pub(super) struct Givens {
+    /// Every variable in scope, once these have been added.
+    pub layout: Arc<Layout>,
+    pub slots: Vec<(usize, Source)>,
 }
 
 pub(super) enum Source {
@@ -240,8 +246,10 @@ impl<'b> Planner<'b, '_> {
             .iter()
             .filter_map(|given| self.give(block, given, spot, &mut scope))
             .collect();
-        plan.given = (!given.is_empty())
-            .then(|| (Layout::new(LayoutKind::Plain, scope.variable_names()), given));
+        plan.given = (!given.is_empty()).then(|| Givens {
+            layout: Layout::new(LayoutKind::Plain, scope.variable_names()),
+            slots: given,
+        });
 
         let known = self.attacher.attached.problems.len();
         let written =
@@ -374,8 +382,8 @@ impl<'b> Planner<'b, '_> {
 }
 
 impl Plan {
+    /// Takes a box, to keep a plan out of the recursion's frames.
     #[inline(never)]
-    #[expect(clippy::boxed_local, reason = "the recursion must not hold a plan on its stack")]
     fn add(&mut self, part: Box<Plan>) {
         // An absent map is an empty one, while what is inside an absent object does not matter.
         self.minds_absence |=

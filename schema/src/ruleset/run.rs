@@ -6,7 +6,7 @@ use kcel_runtime::FailureKind;
 use kcel_value::{Arena, ObjectBuilder, Value};
 
 use super::block::Operation;
-use super::plan::{Plan, Reach, Source};
+use super::plan::{Givens, Plan, Reach, Source};
 use crate::cause::{Cause, Shown};
 use crate::correlate::Twins;
 use crate::decode::Flags;
@@ -35,11 +35,11 @@ impl Plan {
         arena: &'a Arena,
         passed: &mut dyn FnMut(&str) -> Value<'a>,
     ) -> Value<'a> {
-        let Some((layout, given)) = &self.given else { return above };
+        let Some(Givens { layout, slots }) = &self.given else { return above };
         let mut object = ObjectBuilder::new(arena, layout);
         let inherited = above.as_object().map_or(&[][..], |above| above.slots);
         object.slots().iter_mut().zip(inherited).for_each(|(slot, &value)| *slot = value);
-        for (slot, source) in given {
+        for (slot, source) in slots {
             let value = match (source, step) {
                 (Source::Constant(constant), _) => constant.get(),
                 (Source::Passed(list), _) => passed(list),
