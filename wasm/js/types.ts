@@ -190,7 +190,7 @@ export interface Lint extends Verdict {
   estimates: RuleEstimate[];
 }
 
-/** The server's estimate for a `rule` or `messageExpression` of a CRD. */
+/** The server's estimate for a `rule` or `messageExpression` of a CRD or a rule set. */
 export interface RuleEstimate {
   text: string;
   span?: Span;
@@ -198,6 +198,7 @@ export interface RuleEstimate {
   field: string;
   /** The most that it can cost for one object. */
   total: bigint;
+  /** Only a CRD is held to it. */
   limit: bigint;
   /** If it is over the limit: the bounds under which it fits. */
   help?: string;

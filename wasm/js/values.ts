@@ -75,16 +75,19 @@ export type Tagged =
   | boolean
   | string
   | Tagged[]
-  | { integer: string }
-  | { double: string }
   | { bytes: number[] }
-  | { map: [Tagged, Tagged][] };
+  | { map: [Tagged, Tagged][] }
+  | { other: string };
 
 export function fromTagged(tagged: Tagged): Value {
-  if (tagged === null || typeof tagged !== "object") return tagged;
+  if (tagged === null || typeof tagged === "boolean") return tagged;
+  if (typeof tagged === "string") {
+    const text = tagged.slice(1);
+    if (tagged[0] === "i") return BigInt(text);
+    return tagged[0] === "d" ? Number(text.replace("inf", "Infinity")) : text;
+  }
   if (Array.isArray(tagged)) return tagged.map(fromTagged);
-  if ("integer" in tagged) return BigInt(tagged.integer);
-  if ("double" in tagged) return Number(tagged.double.replace("inf", "Infinity"));
+  if ("other" in tagged) return tagged.other;
   if ("bytes" in tagged) return Uint8Array.from(tagged.bytes);
   return new Map(tagged.map.map(([key, value]) => [fromTagged(key), fromTagged(value)]));
 }

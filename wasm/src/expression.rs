@@ -13,7 +13,10 @@ use crate::options::Options;
 use crate::reply::{Failure, FailureKind, Reply, Step, Texts, Told};
 use crate::text::Text;
 use crate::types::Declared;
-use crate::values::tagged;
+use crate::values::Tagged;
+
+/// Of a result's JSON, in bytes. JavaScript's copy of it takes many times that.
+const MAX_RESULT: usize = 32 << 20;
 
 #[derive(Deserialize)]
 pub struct Source {
@@ -25,6 +28,15 @@ pub struct Source {
 #[derive(Deserialize)]
 pub struct Values {
     values: String,
+}
+
+#[derive(Serialize)]
+struct Evaluated<'a> {
+    value: Tagged<'a>,
+    r#type: &'a str,
+    text: String,
+    json: String,
+    cost: u64,
 }
 
 pub struct Compiled {
@@ -50,19 +62,25 @@ impl Compiled {
         })
     }
 
-    pub fn evaluate(&self, values: &Values) -> Reply<impl Serialize + use<>> {
+    /// It writes the reply itself, since the value borrows from the bindings.
+    pub fn evaluate(&self, values: &Values) -> Reply<String> {
         let mut bindings = self.bind(self.program.bindings(), values)?;
         let result = self.program.evaluate(&mut bindings).map_err(not_evaluated)?;
         let value = result.value();
         let json = serde_json::to_string(&value)
             .map_err(|error| Failure::new(FailureKind::Limit, error.to_string()))?;
-        Ok(json!({
-            "value": tagged(value),
-            "type": value.type_name(),
-            "text": value.to_string(),
-            "json": json,
-            "cost": result.cost(),
-        }))
+        if json.len() > MAX_RESULT {
+            let message = "the result is longer than the limit of 32 MiB";
+            return Err(Failure::new(FailureKind::Limit, message));
+        }
+        let (text, cost) = (value.to_string(), result.cost());
+        crate::write(Evaluated {
+            value: Tagged(value),
+            r#type: value.type_name(),
+            text,
+            json,
+            cost,
+        })
     }
 
     pub fn explain(&self, values: &Values) -> Reply<impl Serialize + use<>> {

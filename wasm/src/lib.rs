@@ -52,7 +52,7 @@ impl Engine for Expressions {
     fn call(&mut self, method: &str, request: &str) -> String {
         answer(|| match method {
             "compile" => write(self.0.add(id(request)?, Compiled::new(read(request)?)?).describe()),
-            "evaluate" => write(self.0.get(id(request)?)?.evaluate(&read(request)?)?),
+            "evaluate" => self.0.get(id(request)?)?.evaluate(&read(request)?),
             "explain" => write(self.0.get(id(request)?)?.explain(&read(request)?)?),
             "infer" => write(expression::infer(&read(request)?)?),
             "complete" => write(assist::complete(assist::in_expression(read(request)?)?)),

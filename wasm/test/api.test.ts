@@ -24,7 +24,7 @@ test("values come back without loss", () => {
     ["{1: 'a'}", new Map([[1n, "a"]])],
     ["{'__proto__': null}", new Map([["__proto__", null]])],
     ["[optional.of(true), optional.none()]", [true, null]],
-    ["duration('90s')", "90s"],
+    ["[dyn('i1'), dyn(duration('90s')), dyn(type(1))]", ["i1", "90s", "int"]],
   ];
   for (const [expression, value] of cases) {
     assert.deepEqual(succeeded(evaluate(expression)).value, value, expression);

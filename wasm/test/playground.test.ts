@@ -162,7 +162,8 @@ onPage("every example shows what it is there for", "", async (page) => {
       "Over the cost budget": /^The server would refuse.*maxItems/s,
       "Port names and duplicates": /^Denied.*no more than 15.*ports\[2\].port: Duplicate/s,
       "Path cleaning in a rule set": /^Denied.*share a path.*must lie in/s,
-      PersistentVolume: /^Denied.*ReadWriteOncePod with other.*must not contain '..'.*storage team/s,
+      PersistentVolume:
+        /^Denied.*storage team.*ReadWriteOncePod with other.*must not contain '..'/s,
     },
     Policy: {
       "Trusted images": /^Denied 403.*cache:latest/s,

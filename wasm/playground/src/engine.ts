@@ -58,9 +58,11 @@ function evaluate(kcel: Expressions, state: State): Evaluated {
   const { program } = compiled;
   const result = program.evaluate(state.variables);
   const explained = program.explain(state.variables);
+  // The page shows only the text, and the value may be large to send.
+  const evaluation = ({ type, text, json, cost }: Evaluation) => ({ type, text, json, cost });
   return {
     kind,
-    result: result.ok ? { ok: true, evaluation: result } : result,
+    result: result.ok ? { ok: true, evaluation: evaluation(result) } : result,
     estimate: program.estimate,
     ...(explained.ok && { explanation: explained.explanation }),
   };

@@ -216,7 +216,7 @@ spec:
     title: "PersistentVolume",
     about: "A built-in rule set gives the answers of the server's Go code, in YAML and CEL alone.",
     state: {
-      rules: `# The errors come from the built-in rules. This adds a warning.
+      rules: `# The other two errors come from the built-in rules.
 apiVersion: kcel/v1
 kind: RuleSet
 metadata:
@@ -228,7 +228,6 @@ spec:
     spec.capacity.storage:
       rules:
       - rule: quantity(string(self)).isLessThan(quantity('1Ti'))
-        severity: Warning
         message: ask the storage team about a volume this large
 `,
       object: `apiVersion: v1

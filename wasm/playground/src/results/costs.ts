@@ -1,7 +1,7 @@
 // Bars for cost against the budget.
 
-import type { RuleEstimate, RuleUse } from "kcel";
-import { type Child, count, el, prose } from "../dom.ts";
+import type { Lint, RuleEstimate, RuleUse } from "kcel";
+import { type Child, count, el } from "../dom.ts";
 import { code } from "../languages.ts";
 import { list, oneLine, place, type Reveal, section } from "./parts.ts";
 
@@ -28,7 +28,7 @@ export function bar(label: string, cost: number, limit?: number): HTMLElement {
   const tone = used > 1 ? "bad" : used > 0.5 ? "warn" : label.toLowerCase();
   const fill = el(`span.${tone}`);
   fill.style.width = length(cost, end);
-  const amount = cost < 1e7 ? cost.toLocaleString("en") : compact.format(cost);
+  const amount = cost < 1e7 ? cost.toLocaleString("en") : cost.toExponential(1).replace("+", "");
   const figure = cost >= UNBOUNDED ? "no bound" : amount;
   const track = el("span.track", fill);
   track.style.width = length(end, FULL_SCALE);
@@ -77,28 +77,29 @@ function outcome({ runs, failures }: RuleUse): HTMLElement {
   return el("span.tag.bad", runs > 1 ? `failed ${failures} of ${runs}` : "failed");
 }
 
-export function ruleCosts(estimates: RuleEstimate[], uses: RuleUse[], reveal: Reveal): Child {
+export function ruleCosts(lints: Lint[], uses: RuleUse[], reveal: Reveal): Child {
+  const estimates = lints.flatMap((lint) => lint.estimates);
+  const isLimited = lints.some((lint) => lint.kind !== "RuleSet" && lint.estimates.length > 0);
   const draw = ({ rule, estimate, use }: Row) =>
     el(
       "li",
       el("p.rule", code(oneLine(rule.text))),
       el("div.meta", use && outcome(use), place(rule.span, reveal)),
-      estimate && bar("Estimated", Number(estimate.total), Number(estimate.limit)),
+      estimate &&
+        bar("Estimated", Number(estimate.total), isLimited ? Number(estimate.limit) : undefined),
       use && use.runs > 0 && bar("Actual", use.highestCost, RUN_LIMIT),
-      estimate?.help && el("p.note", el("b", "Help: "), ...prose(estimate.help)),
     );
   const all = rows(estimates, uses);
   const own = all.filter(({ rule }) => rule.span);
   const builtIn = all.filter(({ rule }) => !rule.span);
   const summary = el("summary", `${count(builtIn.length, "built-in rule")} ran`);
-  const note =
-    estimates.length > 0
-      ? "The server refuses a CRD whose estimate, for the largest object that its schema allows, is over the limit. Actual is the costliest run on this object."
-      : "Actual is the costliest run on this object. The server estimates only the rules of CRDs.";
+  const note = isLimited
+    ? "The estimate is for the largest object that fits the schema; over the limit, the CRD is refused."
+    : "Only a CRD's rules are held to an estimate.";
   return (
     all.length > 0 &&
     costSection(
-      note,
+      `${note} Actual is the costliest run; with the additions, each error adds to it.`,
       list("ul.costs", own, draw),
       builtIn.length > 0 && el("details.folded", summary, list("ul.costs", builtIn, draw)),
     )

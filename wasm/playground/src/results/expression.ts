@@ -22,6 +22,17 @@ function cut(text: string): string {
   return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
 }
 
+/** A long list or map, with a line for each of its members. */
+function spread(value: string): string {
+  if (value.length < 60 || !/^[[{]/.test(value)) return value;
+  let depth = 0;
+  return value.replace(/"(?:[^"\\]|\\.)*"?|[{}[\]]|, /g, (token) => {
+    if ("{[".includes(token)) return ++depth === 1 ? `${token}\n  ` : token;
+    if ("}]".includes(token)) return --depth === 0 ? `\n${token}` : token;
+    return token === ", " && depth === 1 ? ",\n  " : token;
+  });
+}
+
 export function expressionView(outcome: Evaluated, source: string, reveal: Reveal): View {
   const { result, estimate, explanation } = outcome;
   if (!result) {
@@ -41,7 +52,7 @@ export function expressionView(outcome: Evaluated, source: string, reveal: Revea
   const { text, type, json, cost } = result.evaluation;
   const isBool = type === "bool";
   const costs = costSection(
-    "Variables have no schema here, so a loop over one has no bound.",
+    "Variables have no schema here, so the estimate knows no bound on their sizes.",
     estimate && bar("Estimated", Number(estimate.max)),
     bar("Actual", cost, RUN_LIMIT),
   );
@@ -53,7 +64,11 @@ export function expressionView(outcome: Evaluated, source: string, reveal: Revea
     },
     sections: [
       !isBool &&
-        el("div", el("p.block.result", code(cut(text))), folded("As JSON", cut(indented(json)))),
+        el(
+          "div",
+          el("p.block.result", code(spread(cut(text)))),
+          folded("As JSON", indented(cut(json))),
+        ),
       why,
       costs,
     ],

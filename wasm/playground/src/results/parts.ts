@@ -101,7 +101,7 @@ function step({ text, value, error, element, causes }: Explanation): HTMLElement
 export function indented(json: string): string {
   let depth = 0;
   const newLine = () => `\n${"  ".repeat(depth)}`;
-  return json.replace(/"(?:[^"\\]+|\\.)*"|\{\}|\[\]|[{}[\],:]/g, (token) => {
+  return json.replace(/"(?:[^"\\]|\\.)*"?|\{\}|\[\]|[{}[\],:]/g, (token) => {
     if (token.length > 1) return token;
     if (token === ":") return ": ";
     if ("{[".includes(token)) depth += 1;

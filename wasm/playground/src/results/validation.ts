@@ -14,14 +14,16 @@ export function validationView(outcome: Validated, release: string, reveal: Reve
     section("The rules", acceptance(outcome, release), problems(ofRules, reveal));
   const objects = (verdict: Verdict) => judged(verdict, verdicts.length > 1, reveal);
   const costs = ruleCosts(
-    lints.flatMap((lint) => lint.estimates),
+    lints,
     verdicts.flatMap((verdict) => verdict.rules ?? []),
     reveal,
   );
   const ofObjects = verdicts.length > 0 && list("ul.verdicts", verdicts, objects);
   return {
     headline: headline(outcome),
-    sections: areRefused(outcome) ? [rules, ofObjects, costs] : [ofObjects, rules, costs],
+    sections: areRefused(outcome)
+      ? [rules, ofObjects && section("The object", ofObjects), costs]
+      : [ofObjects, rules, costs],
     diagnostics: [...ofRules, ...verdicts.flatMap((verdict) => verdict.diagnostics)],
   };
 }
@@ -95,6 +97,9 @@ function acceptance(outcome: Validated, release: string): Child {
   }
   if (needsAdditions) {
     return say(el("span.tag.warn", "additions"), "A stock cluster would refuse these rules.");
+  }
+  if (judged.some((lint) => lint.kind === "CustomResourceDefinition" && !lint.oldestRelease)) {
+    return say(el("span.tag.warn", "additions"), "A stock cluster would ignore part of this.");
   }
   const oldest = judged.length === 1 ? judged[0]?.oldestRelease : undefined;
   const since = oldest ? ` They work on ${oldest} and later.` : "";
