@@ -81,18 +81,17 @@ impl Range {
         if range.kind() == Kind::Object {
             cx.reserve_values(2 * entries.len())?;
         }
-        let count = items.len() + entries.len();
-        for index in 0..count {
-            let (first, second) = entries
-                .get(index)
-                .copied()
-                .unwrap_or_else(|| (Value::int(index as i64), items[index]));
+        let indexed =
+            items.iter().enumerate().map(|(index, &item)| (Value::int(index as i64), item));
+        let mut left = items.len() + entries.len();
+        for (first, second) in indexed.chain(entries.iter().copied()) {
+            left -= 1;
             cx.set_slot(self.first, first);
             self.second.into_iter().for_each(|slot| cx.set_slot(slot, second));
             cx.pay(cost);
             cx.check()?;
             if visit(cx)?.is_break() {
-                return Ok(Some(count - index - 1));
+                return Ok(Some(left));
             }
         }
         Ok(None)
