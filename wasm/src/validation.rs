@@ -105,6 +105,7 @@ impl Loaded {
         };
         let loaded = self.validator.rules();
         let mut uses: Vec<_> = loaded.iter().map(unused).collect();
+        #[expect(clippy::mutable_key_type, reason = "a rule is hashed by its identity alone")]
         let mut places: HashMap<_, _> = loaded.iter().zip(0..).collect();
         for run in verdict.runs() {
             let place = *places.entry(run.rule()).or_insert_with(|| {

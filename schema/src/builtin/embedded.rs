@@ -10,11 +10,8 @@ use crate::definition::Definition;
 
 const KINDS: &str = include_str!("../../data/kinds.json");
 
-#[cfg(feature = "built-in-kinds")]
 static SCHEMAS: LazyLock<Lines> =
     LazyLock::new(|| Lines::of(include_str!("../../data/schemas.json")));
-#[cfg(not(feature = "built-in-kinds"))]
-static SCHEMAS: LazyLock<Lines> = LazyLock::new(|| Lines::of(""));
 
 static GO_TYPES: LazyLock<Lines> =
     LazyLock::new(|| Lines::of(include_str!("../../data/go-types.json")));
@@ -49,7 +46,6 @@ fn kind_lines() -> impl Iterator<Item = ((&'static str, &'static str), &'static 
 /// The group and name of each kind that has an embedded schema.
 pub(super) fn kinds() -> Vec<(&'static str, &'static str)> {
     let mut kinds: Vec<_> = kind_lines().map(|(kind, _)| kind).collect();
-    kinds.retain(|_| cfg!(feature = "built-in-kinds"));
     kinds.sort_unstable();
     kinds.dedup();
     kinds
@@ -90,7 +86,7 @@ pub(super) fn go_field(schema: &str, field: &str) -> (&'static str, bool) {
     fact.strip_suffix(",omitempty").map_or((fact, false), |name| (name, true))
 }
 
-#[cfg(all(test, feature = "built-in-kinds"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -46,7 +46,7 @@ pub(crate) fn apply_built_in(definition: &mut Definition, release: Release) {
     }
 }
 
-#[cfg(all(test, feature = "built-in-kinds"))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::{Catalogue, OpenApi};

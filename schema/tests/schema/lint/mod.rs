@@ -48,7 +48,7 @@ fn stock(spec: &str) -> Report {
 
 /// The text, notes and help of a finding, as one line.
 fn told(finding: &Finding) -> String {
-    [&[finding.text.clone()], &finding.notes[..], &finding.help].concat().join(" | ")
+    [std::slice::from_ref(&finding.text), &finding.notes[..], &finding.help].concat().join(" | ")
 }
 
 fn errors(report: &Report) -> Vec<String> {
