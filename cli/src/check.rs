@@ -27,8 +27,8 @@ impl Finding for Verdict {
     }
 
     fn details(&self, document: &Document) -> String {
-        let shown =
-            |json| format!("{}:{} is stored as:\n{json}\n\n", document.file(), document.line());
+        let file = || document.file().replace('\n', " ");
+        let shown = |json| format!("{}:{} is stored as:\n{json}\n\n", file(), document.line());
         self.stored().map(shown).unwrap_or_default()
     }
 }

@@ -158,11 +158,21 @@ impl Converter<'_> {
         let api_version = text_of("apiVersion").unwrap_or_default();
         let kind = text_of("kind").unwrap_or_default();
         let items = tree.get(id, "items").filter(|_| !kind.is_empty());
+        let is_empty = |body| match body {
+            Body::List(items) => tree.items(items).is_empty(),
+            _ => matches!(body, Body::Null),
+        };
         match items.map(|entry| (entry, tree.node(entry.value).body)) {
             None if kind.is_empty() && api_version.is_empty() => {
                 self.convert(id, Doubles::AsKubectl, inherited);
             }
             None => self.convert(id, Doubles::AsKubectl, &[]),
+            Some((entry, body)) if !kind.ends_with("List") && is_empty(body) => {
+                let message =
+                    format!("kubectl takes this {kind:?} for an empty list, and drops it");
+                let help = "remove `items`: any object with it at its top is a list of objects";
+                self.refuse(Remark::new(entry.key_span.range(), message).with_help(help));
+            }
             Some((_, Body::Null)) => {}
             Some((_, Body::List(items))) => {
                 let kind = kind.strip_suffix("List").unwrap_or(kind);

@@ -4,12 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use kcel_document::json;
+use kcel_schema::lint::may_use_additions;
 use kcel_schema::{Catalogue, Definition, OpenApi, ReadError, Reader, RuleSet};
 use kcel_value::Release;
 
 use super::{Validator, is_rule_set, read_type};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
+use crate::request::Strictness;
 
 /// Gathers the rules of a [`Validator`], in any order. Of two CRDs for one kind, the later counts.
 ///
@@ -104,7 +106,7 @@ impl ValidatorBuilder {
         };
         let mut pending = Pending::default();
         for (document, need) in documents {
-            let loaded = validator.load(&document, &mut pending);
+            let loaded = validator.load(&document, need, &mut pending);
             match need {
                 Need::Required => errors.extend(loaded.err()),
                 Need::Optional => validator.neighbours.push(validator.sources.len()),
@@ -134,7 +136,12 @@ struct Pending {
 
 impl Validator {
     /// Loads the document that will be the next of the sources.
-    fn load(&mut self, document: &Document, pending: &mut Pending) -> Result<(), Diagnostic> {
+    fn load(
+        &mut self,
+        document: &Document,
+        need: Need,
+        pending: &mut Pending,
+    ) -> Result<(), Diagnostic> {
         let error_at = |field: &str, message: String| {
             Diagnostic::new(Severity::Error, message).at(document.locate(field))
         };
@@ -148,6 +155,9 @@ impl Validator {
         let header = read_type(document.json()).map_err(|message| error_at("", message))?;
         if is_rule_set(&header) {
             self.rule_sets.push(RuleSet::read(&json, self.sources.len()).map_err(misread)?);
+            if need == Need::Optional && json["spec"].get("targets").is_some() {
+                self.advice.extend(self.unapplied_advice(document));
+            }
             return Ok(());
         }
         let reader = Reader { source: self.sources.len(), ..Reader::new(self.extensions) };
@@ -157,6 +167,12 @@ impl Validator {
         }
         if !self.catalogue.add(Definition::from_crd(&json, &reader).map_err(misread)?) {
             self.advice.extend(self.replacement_advice(document));
+        }
+        // A neighbour is linted when its own turn comes.
+        if need == Need::Required && !self.extensions && may_use_additions(&json) {
+            let lint = self.lint(document.json(), Strictness::Ignore);
+            let findings = lint.verdict().diagnostics(document).into_iter();
+            self.advice.extend(findings.filter(|finding| finding.code() == "addition"));
         }
         Ok(())
     }
@@ -168,6 +184,14 @@ impl Validator {
         let message = format!("this CRD replaces a different one at {}", earlier.locate(""));
         (earlier.json() != crd.json())
             .then(|| Diagnostic::new(Severity::Advice, message).at(crd.locate("metadata.name")))
+    }
+
+    /// For a rule set among the objects, unless it was also given as a rule.
+    fn unapplied_advice(&self, rule_set: &Document) -> Option<Diagnostic> {
+        let advice = Diagnostic::new(Severity::Advice, "this rule set is checked, but not applied")
+            .at(rule_set.locate("kind"))
+            .with_help("pass it with --rules to hold the other documents to it");
+        self.sources.iter().all(|earlier| earlier.json() != rule_set.json()).then_some(advice)
     }
 
     fn compile_all(&self) {

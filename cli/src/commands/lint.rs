@@ -96,6 +96,7 @@ impl Finding for Linted {
     fn details(&self, document: &Document) -> String {
         let mut text = String::new();
         let name = format!("{}:{}: {}", document.file(), document.line(), document.header().name());
+        let name = name.replace('\n', " ");
         if let Some(oldest) = &self.oldest {
             let verb = if oldest.needs().is_empty() { "works on" } else { "needs" };
             _ = writeln!(text, "{name} {verb} Kubernetes {} or later", oldest.release());
@@ -154,7 +155,7 @@ fn cost_table(name: &str, cost: &SchemaCost, document: &Document) -> String {
     let (total, limit) = (cost.total(), cost.limit());
     let mut text = format!(
         "\n{name} {}: estimated cost {} of {} ({})\n",
-        cost.versions().join(", "),
+        cost.versions().join(", ").replace('\n', " "),
         grouped(total),
         grouped(limit),
         share(total, limit)

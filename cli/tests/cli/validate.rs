@@ -129,3 +129,59 @@ fn objects_can_be_tried_against_another_version() {
         .prints("spec.owner: Required value");
     folder.run("validate -r two.yaml --against-version v3 good.yaml").exits(1).prints("v3");
 }
+
+const NOTES: &str = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: notes.example.com}
+spec:
+  group: example.com
+  names: {kind: Note, plural: notes}
+  scope: Cluster
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, properties: {port: PORT}}}
+";
+const NOTE: &str = "{apiVersion: example.com/v1, kind: Note, metadata: {name: a}, port: '--'}";
+
+#[test]
+fn an_addition_in_loaded_rules_is_named_when_it_is_ignored() {
+    for (port, addition) in [
+        ("{type: string, format: portName}", "`portName`"),
+        ("{type: string, allOf: [{x-kubernetes-validations: [{rule: 'false'}]}]}", "`allOf`"),
+        ("{type: string, x-kcel-variables: [{name: a, expression: '1'}]}", "x-kcel-variables"),
+    ] {
+        let folder = Folder::new();
+        folder.write("crd.yaml", NOTES.replace("PORT", port)).write("note.yaml", NOTE);
+        let run = folder.run("validate --deny-advice --rules crd.yaml note.yaml");
+        assert!(
+            run.stderr.contains(addition) && run.stderr.contains("an addition of kcel"),
+            "{port}"
+        );
+        run.exits(1).prints("1 allowed");
+    }
+}
+
+#[test]
+fn a_rule_set_among_the_objects_is_said_not_to_apply() {
+    let folder = Folder::new();
+    let rules =
+        "{apiVersion: kcel/v1, kind: RuleSet, metadata: {name: a}, spec: {targets: [{kind: Pod}]}}";
+    folder.write("rules.yaml", rules);
+    assert!(folder.run("validate rules.yaml").stderr.contains("checked, but not applied"));
+    folder.run("validate --deny-advice --rules rules.yaml rules.yaml").exits(0);
+}
+
+#[test]
+fn an_object_that_kubectl_takes_for_an_empty_list_does_not_vanish() {
+    for items in ["null", "[]"] {
+        let folder = Folder::new();
+        folder.write(
+            "a.yaml",
+            format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\nitems: {items}\n"),
+        );
+        folder.run("validate a.yaml").exits(1).prints("for an empty list");
+    }
+}

@@ -26,6 +26,7 @@ mod warnings;
 
 use std::collections::HashSet;
 
+pub use advice::additions::may_use_additions;
 use kcel_value::Release;
 pub use report::{Bound, Finding, Mark, Oldest, Problem, Remedy, Report, RuleCost, SchemaCost};
 

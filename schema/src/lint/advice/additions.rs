@@ -6,6 +6,7 @@ use kcel_checker::nearest;
 use kcel_libs::{names, strfmt};
 use kcel_parser::{Call, Expr};
 use kcel_value::Release;
+use serde_json::Value as Json;
 
 use crate::cause::Reason;
 use crate::lint::cursor::{Cursor, Step};
@@ -19,6 +20,35 @@ use crate::rules::{CompiledRule, RuleScope};
 pub(in crate::lint) fn addition(mark: Mark, what: &str, fate: &str) -> Finding {
     Finding::new("addition", mark, format!("{what} is an addition of kcel: a stock cluster {fate}"))
         .with_help("pass --extensions if only kcel will enforce this CRD")
+}
+
+/// Whether a CRD, or a part of one, is worth linting for additions that a stock reading drops
+/// without an error. It is quick, and errs towards yes.
+pub fn may_use_additions(json: &Json) -> bool {
+    const STOCK_RULE_KEYS: [&str; 6] =
+        ["rule", "message", "messageExpression", "reason", "fieldPath", "optionalOldSelf"];
+    let is_added_rule = |rule: &Json| {
+        rule.as_object()
+            .is_some_and(|rule| rule.keys().any(|key| !STOCK_RULE_KEYS.contains(&key.as_str())))
+            || rule["reason"].as_str().is_some_and(|name| Reason::of_rule(name, false).is_none())
+    };
+    let is_sign = |key: &str, value: &Json| match (key, value) {
+        ("$ref", Json::String(_)) | ("allOf", Json::Array(_)) => true,
+        ("oneOf", Json::Array(members)) => {
+            members.iter().any(|member| member.get("type").is_some())
+        }
+        ("enum", Json::Array(_)) => json.get("items").is_some(),
+        ("format", Json::String(name)) => names::find(name).is_some(),
+        ("x-kubernetes-validations", Json::Array(rules)) => rules.iter().any(is_added_rule),
+        _ => key.starts_with("x-kcel-"),
+    };
+    match json {
+        Json::Object(fields) => {
+            fields.iter().any(|(key, value)| is_sign(key, value) || may_use_additions(value))
+        }
+        Json::Array(items) => items.iter().any(may_use_additions),
+        _ => false,
+    }
 }
 
 /// The keywords of a node. Those that the server does not know were noticed in decoding.
