@@ -94,7 +94,6 @@ impl Loaded {
         })
     }
 
-    #[expect(clippy::mutable_key_type, reason = "a rule is hashed by its texts alone")]
     fn uses(&self, verdict: &Verdict) -> Vec<Use> {
         let unused = |rule: &Rule| Use {
             rule: Texts(&[&self.rules]).written(rule.text(), rule.location().as_ref()),
@@ -105,7 +104,6 @@ impl Loaded {
         };
         let loaded = self.validator.rules();
         let mut uses: Vec<_> = loaded.iter().map(unused).collect();
-        #[expect(clippy::mutable_key_type, reason = "a rule is hashed by its identity alone")]
         let mut places: HashMap<_, _> = loaded.iter().zip(0..).collect();
         for run in verdict.runs() {
             let place = *places.entry(run.rule()).or_insert_with(|| {
