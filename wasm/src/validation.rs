@@ -94,6 +94,7 @@ impl Loaded {
         })
     }
 
+    #[expect(clippy::mutable_key_type, reason = "a rule is hashed by its texts alone")]
     fn uses(&self, verdict: &Verdict) -> Vec<Use> {
         let unused = |rule: &Rule| Use {
             rule: Texts(&[&self.rules]).written(rule.text(), rule.location().as_ref()),
