@@ -58,9 +58,9 @@ fn a_connection_past_the_limit_waits_for_a_place() {
 
 #[test]
 fn a_review_that_outlasts_its_timeout_is_denied_and_holds_up_no_other() {
-    // Each binding spends the whole cost limit on a long value: minutes of work, all told.
-    let mut rules =
-        policy("object.data.key.split('').all(a, object.data.key.split('').all(b, a == b))");
+    // Each binding spends the whole cost limit, and builds nothing that the memory limit could stop.
+    let loops = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9].all(digit, ".repeat(6);
+    let mut rules = policy(&format!("{loops}digit >= 0{}", ")".repeat(6)));
     let binding = rules.lines().last().unwrap().to_owned();
     for number in 0..2000 {
         rules += &format!(
@@ -69,7 +69,7 @@ fn a_review_that_outlasts_its_timeout_is_denied_and_holds_up_no_other() {
         );
     }
     let server = Server::start(KCEL, &[("policy.yaml", &rules)], &["--workers=1"]).unwrap();
-    let (mut patient, body) = (server.connect().unwrap(), setting(&"a".repeat(1000)).to_string());
+    let (mut patient, body) = (server.connect().unwrap(), setting("good").to_string());
     patient.send(&(Client::head("/validate?timeout=3s", body.len()) + &body)).unwrap();
     assert_eq!(server.connect().unwrap().get("/healthz").unwrap().status, 200);
 
