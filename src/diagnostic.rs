@@ -9,7 +9,8 @@ use crate::expression::Explanation;
 use crate::location::Location;
 
 /// How much a [`Diagnostic`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Severity {
     /// What we notice and the server would not say. It changes no verdict.
     Advice,
@@ -17,6 +18,23 @@ pub enum Severity {
     Warning,
     /// A reason for a refusal.
     Error,
+}
+
+impl Severity {
+    /// `advice`, `warning` or `error`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Advice => "advice",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
 }
 
 /// A problem in words for people, with its place in a file. It displays as `FILE:LINE:COLUMN: MESSAGE`.
@@ -121,7 +139,7 @@ impl Diagnostic {
     }
 
     /// The name of its kind, such as the server's reason `FieldValueInvalid`. It may be empty.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> &str {
         self.0.code
     }
 
@@ -141,7 +159,7 @@ impl Diagnostic {
     }
 
     /// The source of the CEL rule that failed.
-    pub fn rule(&self) -> Option<&str> {
+    pub fn rule_text(&self) -> Option<&str> {
         self.0.rule.as_ref().map(|(text, _)| text.as_str())
     }
 

@@ -1,5 +1,6 @@
 //! Reading files as kubectl does.
 
+use std::fmt;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
@@ -11,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::location::Location;
 
 /// How a file is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
     /// YAML or JSON with any number of documents, as kubectl reads it.
@@ -184,6 +185,12 @@ impl<R: Read> Chunks<R> {
             Format::Values => kcel_document::Format::Values,
         };
         Self { file: file.into(), splitter: kcel_document::Splitter::new(input, format) }
+    }
+}
+
+impl<R> fmt::Debug for Chunks<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chunks").field("file", &self.file).finish_non_exhaustive()
     }
 }
 

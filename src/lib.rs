@@ -8,7 +8,8 @@
 //!
 //! Compile once and share the result between threads; give each thread its own [`Scratch`] or
 //! [`Bindings`].
-#![warn(missing_docs)]
+#![deny(missing_docs, missing_debug_implementations)]
+#![deny(clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 mod authorizer;
 mod diagnostic;
@@ -18,6 +19,7 @@ mod expression;
 mod kube;
 mod lint;
 mod location;
+mod release;
 mod request;
 mod telling;
 mod validator;
@@ -31,9 +33,9 @@ pub use expression::{
     Completions, Environment, EvalError, EvalErrorKind, Evaluation, Explanation, FromCel, Function,
     FunctionHelp, Hover, IntoCel, Program, TokenKind, Type, Value, tokens,
 };
-pub use kcel_value::{Release, UnknownRelease};
-pub use lint::{Lint, OldestRelease, RuleCost, SchemaCost};
+pub use lint::{Lint, LintOptions, OldestRelease, RuleCost, SchemaCost};
 pub use location::{Excerpt, Location};
+pub use release::{ParseReleaseError, Release};
 pub use request::{Operation, Request, Strictness};
 pub use validator::{
     LoadError, Review, ReviewError, ReviewOptions, Rule, RuleOutcome, RuleRun, Scope, ScopeError,

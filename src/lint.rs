@@ -2,9 +2,9 @@
 
 use kcel_document::json::Header;
 use kcel_schema::lint::{self, Finding};
-use kcel_value::Release;
 
 use crate::diagnostic::Severity;
+use crate::release::Release;
 use crate::request::Strictness;
 use crate::telling::{Mark, Telling};
 use crate::validator::{Validator, is_crd, is_for_policies, is_rule_set, read_type};
@@ -16,7 +16,7 @@ impl Validator {
     /// A document that holds no rules is [skipped](Verdict::is_skipped).
     ///
     /// ```
-    /// use kcel::{Document, Strictness, Validator};
+    /// use kcel::{Document, Validator};
     ///
     /// let yaml = "
     /// apiVersion: apiextensions.k8s.io/v1
@@ -36,18 +36,23 @@ impl Validator {
     ///         x-kubernetes-validations: [{rule: self.txet != ''}]
     /// ";
     /// let crd = Document::read("crd.yaml", yaml.as_bytes()).next().unwrap()?;
-    /// let lint = Validator::builder().build()?.lint(crd.json(), Strictness::Error);
+    /// let lint = Validator::builder().build()?.lint(crd.json());
     ///
     /// let problems = lint.verdict().diagnostics(&crd);
-    /// assert_eq!(problems[0].location().unwrap().start().0, 16);
+    /// assert_eq!(problems[0].location().unwrap().line(), 16);
     /// assert!(problems[0].message().contains("undefined field 'txet'"));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn lint(&self, json: &str, unknown_fields: Strictness) -> Lint {
+    pub fn lint(&self, json: &str) -> Lint {
+        self.lint_with(json, &LintOptions::new())
+    }
+
+    /// As [`lint`](Self::lint), with [options](LintOptions).
+    pub fn lint_with(&self, json: &str, options: &LintOptions) -> Lint {
         let verdict = match read_type(json) {
-            Ok(header) => match self.lint_rules(&header, json, unknown_fields) {
+            Ok(header) => match self.lint_rules(&header, json, options.unknown_fields) {
                 Some(lint) => return lint,
-                None => Verdict { is_skipped: true, ..Verdict::default() },
+                None => Verdict { is_skipped: true, ..Verdict::allowed() },
             },
             Err(message) => self.bad_request(message),
         };
@@ -60,7 +65,7 @@ impl Validator {
         read_type(json).ok().filter(is_crd)?;
         let oldest = lint::oldest_release(json, self.lint_options(Strictness::Ignore))?;
         Some(OldestRelease {
-            release: oldest.release,
+            release: Release(oldest.release),
             needs: notes(Severity::Advice, oldest.needs),
         })
     }
@@ -83,8 +88,27 @@ impl Validator {
     }
 
     fn lint_options(&self, unknown_fields: Strictness) -> lint::Options {
-        let (release, extensions) = (self.release(), self.extensions);
-        lint::Options { release, extensions, unknown_fields: unknown_fields.into() }
+        let (release, extensions) = (self.release().0, self.extensions);
+        lint::Options { release, extensions, unknown_fields: unknown_fields.for_fields() }
+    }
+}
+
+/// How [`Validator::lint_with`] judges.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct LintOptions {
+    unknown_fields: Strictness,
+}
+
+impl LintOptions {
+    /// An unknown field is an error, as with kubectl.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// What is done about a field that the server does not know.
+    pub fn unknown_fields(self, unknown_fields: Strictness) -> Self {
+        Self { unknown_fields }
     }
 }
 
@@ -121,7 +145,7 @@ impl Lint {
             causes: causes.collect(),
             warnings: notes(Severity::Warning, report.warnings),
             advice: notes(Severity::Advice, report.advice),
-            ..Verdict::default()
+            ..Verdict::allowed()
         };
         Self { verdict, costs: report.costs.into_iter().map(SchemaCost).collect() }
     }
@@ -174,7 +198,7 @@ pub struct RuleCost<'a>(&'a lint::RuleCost);
 
 impl<'a> RuleCost<'a> {
     /// Its source.
-    pub fn expression(self) -> &'a str {
+    pub fn text(self) -> &'a str {
         &self.0.expression
     }
 
@@ -183,8 +207,8 @@ impl<'a> RuleCost<'a> {
         self.0.is_message
     }
 
-    /// The field of an object that it is on, such as `spec.rules[*]`; empty for the root.
-    pub fn field(self) -> &'a str {
+    /// Its node in the schema, such as `spec.rules[*]`; empty for the whole object.
+    pub fn node(self) -> &'a str {
         &self.0.at
     }
 

@@ -36,14 +36,28 @@ impl Location {
         &self.file
     }
 
-    /// The line and column of its first character.
-    pub fn start(&self) -> (usize, usize) {
+    pub(crate) fn start(&self) -> (usize, usize) {
         self.source.position(self.span.start)
     }
 
-    /// The line and column just after its last character.
-    pub fn end(&self) -> (usize, usize) {
-        self.source.position(self.span.end)
+    /// The line of its first character.
+    pub fn line(&self) -> usize {
+        self.start().0
+    }
+
+    /// The column of its first character.
+    pub fn column(&self) -> usize {
+        self.start().1
+    }
+
+    /// The line on which it ends.
+    pub fn end_line(&self) -> usize {
+        self.source.position(self.span.end).0
+    }
+
+    /// The column just after its last character.
+    pub fn end_column(&self) -> usize {
+        self.source.position(self.span.end).1
     }
 
     /// The text that it covers.

@@ -1,7 +1,12 @@
 //! Everything about a request but its body.
 
+use std::fmt;
+
+use kcel_schema::UnknownFields;
+
 /// What is done about something unknown, as with kubectl's `--validate`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Strictness {
     /// The object is denied.
     #[default]
@@ -12,18 +17,18 @@ pub enum Strictness {
     Ignore,
 }
 
-impl From<Strictness> for kcel_schema::UnknownFields {
-    fn from(strictness: Strictness) -> Self {
-        match strictness {
-            Strictness::Error => Self::Error,
-            Strictness::Warn => Self::Warn,
-            Strictness::Ignore => Self::Ignore,
+impl Strictness {
+    pub(crate) fn for_fields(self) -> UnknownFields {
+        match self {
+            Self::Error => UnknownFields::Error,
+            Self::Warn => UnknownFields::Warn,
+            Self::Ignore => UnknownFields::Ignore,
         }
     }
 }
 
 /// What a request does to its object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Operation {
     /// Makes a new object.
@@ -32,6 +37,27 @@ pub enum Operation {
     Update,
     /// Removes the object. Only policies judge this.
     Delete,
+    /// Opens a stream, as `kubectl exec` does. Only a [review](crate::Validator::review) can
+    /// describe this; as a [`Request`] it is refused.
+    Connect,
+}
+
+impl Operation {
+    /// Its name in an AdmissionReview, such as `CREATE`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Create => "CREATE",
+            Self::Update => "UPDATE",
+            Self::Delete => "DELETE",
+            Self::Connect => "CONNECT",
+        }
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
 }
 
 /// Describes the request that carries an object. It starts as a create by a cluster

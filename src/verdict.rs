@@ -18,7 +18,7 @@ use crate::validator::RuleRun;
 /// assert_eq!(verdict.causes()[0].message(), "apiVersion not set, kind not set");
 /// # Ok::<(), kcel::LoadError>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Verdict {
     /// `None` when the request is allowed.
@@ -35,6 +35,23 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// Not `Default`, with which a caller's `unwrap_or_default` would let anything pass.
+    #[inline]
+    pub(crate) const fn allowed() -> Self {
+        Self {
+            status: None,
+            causes: Vec::new(),
+            warnings: Vec::new(),
+            advice: Vec::new(),
+            stored: None,
+            cost: 0,
+            runs: Vec::new(),
+            is_skipped: false,
+            is_interrupted: false,
+            audit_annotations: Vec::new(),
+        }
+    }
+
     /// Whether the server would carry out the request.
     pub fn is_allowed(&self) -> bool {
         self.status.is_none()
@@ -107,7 +124,7 @@ impl Verdict {
 }
 
 /// The HTTP code and reason of a refusal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Status {
     pub(crate) code: u16,
     pub(crate) reason: &'static str,
@@ -140,7 +157,7 @@ pub struct Cause {
 
 impl Cause {
     /// Such as `FieldValueInvalid`. A policy's denial has none.
-    pub fn reason(&self) -> &'static str {
+    pub fn reason(&self) -> &str {
         self.reason
     }
 
@@ -155,7 +172,7 @@ impl Cause {
     }
 
     /// The source of the CEL rule that failed, if one did.
-    pub fn rule(&self) -> Option<&str> {
+    pub fn rule_text(&self) -> Option<&str> {
         self.telling.rule.as_ref().map(|rule| rule.text.as_str())
     }
 

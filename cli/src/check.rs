@@ -113,7 +113,7 @@ fn add_finding(
 }
 
 fn add_unreadable(batch: &mut Batch, style: Style, error: Diagnostic) {
-    let (file, line) = error.location().map_or(("", 1), |place| (place.file(), place.start().0));
+    let (file, line) = error.location().map_or(("", 1), |place| (place.file(), place.line()));
     if style.output == Output::Json {
         let mut json = batch.json_line(Outcome::Unreadable, 0, 0);
         json.unreadable(file, line, &error);

@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use clap::{Args, ValueEnum};
-use kcel::Release;
+use kcel::{Release, Validator, ValidatorBuilder};
 
 use crate::report::Output;
 
@@ -28,7 +28,16 @@ pub struct Cluster {
 
     /// Hold built-in kinds to their schemas alone, without the rule sets for Pod and others
     #[arg(long)]
-    pub no_built_in_rules: bool,
+    no_built_in_rules: bool,
+}
+
+impl Cluster {
+    pub fn builder(self) -> ValidatorBuilder {
+        Validator::builder()
+            .release(self.kubernetes.release)
+            .extensions(self.extensions)
+            .built_in_rules(!self.no_built_in_rules)
+    }
 }
 
 #[derive(Args, Clone, Copy, Debug)]

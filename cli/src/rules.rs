@@ -17,11 +17,7 @@ pub fn builder(paths: &[PathBuf], cluster: Cluster) -> Result<ValidatorBuilder, 
     if let (Some(path), None) = (paths.first(), documents.first()) {
         return Err(Failure::new(format!("no rules found in {}", path.display())));
     }
-    let builder = Validator::builder()
-        .release(cluster.kubernetes.release)
-        .extensions(cluster.extensions)
-        .built_in_rules(!cluster.no_built_in_rules);
-    Ok(documents.into_iter().fold(builder, ValidatorBuilder::document))
+    Ok(documents.into_iter().fold(cluster.builder(), ValidatorBuilder::document))
 }
 
 /// A validator for a run over `inputs`, whose CRDs count too, wherever they stand.
@@ -33,7 +29,7 @@ pub fn validator(
     let builder = builder(paths, cluster)?.lazy(true);
     // What cannot be read is reported when its turn comes to be validated.
     let neighbours = read(inputs.chunks_with(&["CustomResourceDefinition", "RuleSet"]));
-    Ok(neighbours.into_iter().flatten().fold(builder, ValidatorBuilder::neighbour).build()?)
+    Ok(neighbours.into_iter().flatten().fold(builder, ValidatorBuilder::learn_from).build()?)
 }
 
 /// Every document under `paths`, or else everything that could not be read.

@@ -76,7 +76,7 @@ impl Environment {
                 "`{name}` came in Kubernetes {first}; a server accepts it in new rules from the release after."
             )),
             _ => Some(format!(
-                "`{name}` is an addition of kcel, which Kubernetes refuses; --extensions allows it."
+                "`{name}` is an addition of kcel, which Kubernetes refuses; turn on extensions to allow it."
             )),
         };
         for overload in library.overloads {

@@ -9,7 +9,7 @@ use super::{Environment, Type};
 use crate::Release;
 
 /// How a token is coloured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TokenKind {
     /// The name of a variable, field or function.
@@ -51,30 +51,59 @@ pub fn tokens(source: &str) -> impl Iterator<Item = (TokenKind, Range<usize>)> {
     })
 }
 
-/// The answer of [`Environment::complete`].
+/// What can be typed at a cursor. [`Environment::complete`] gives it, and has an example.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Completions {
-    /// The bytes that a candidate replaces.
-    pub span: Range<usize>,
-    /// By kind, then by name.
-    pub candidates: Vec<Completion>,
+    span: Range<usize>,
+    candidates: Vec<Completion>,
 }
 
-/// Something that can be typed at the cursor.
+impl Completions {
+    /// The bytes that a candidate replaces.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// By kind, then by name.
+    pub fn candidates(&self) -> &[Completion] {
+        &self.candidates
+    }
+}
+
+/// One of the [`Completions`].
+///
+/// ```
+/// let completions = kcel::Environment::default().complete("'a'.lower", 9);
+/// let first = &completions.candidates()[0];
+/// assert_eq!((first.name(), first.kind()), ("lowerAscii", kcel::CompletionKind::Function));
+/// assert_eq!(first.detail(), "string.lowerAscii() -> string");
+/// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Completion {
+    name: String,
+    kind: CompletionKind,
+    detail: String,
+}
+
+impl Completion {
     /// The text to insert.
-    pub name: String,
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// What it names.
-    pub kind: CompletionKind,
+    pub fn kind(&self) -> CompletionKind {
+        self.kind
+    }
+
     /// A type; or the forms of a function or macro, one a line.
-    pub detail: String,
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
 }
 
 /// What a [`Completion`] names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CompletionKind {
     /// A declared variable, or that of an enclosing macro.
@@ -89,34 +118,98 @@ pub enum CompletionKind {
     Constant,
 }
 
-/// The answer of [`Environment::hover`].
+/// What is under a cursor. [`Environment::hover`] gives it, and has an example.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Hover {
-    /// The bytes of the innermost sub-expression at the cursor.
-    pub span: Range<usize>,
-    /// Its type.
-    pub found: Type,
-    /// If it is a call, the overloads that fit.
-    pub overloads: Vec<FunctionHelp>,
+    span: Range<usize>,
+    result_type: Type,
+    overloads: Vec<FunctionHelp>,
 }
 
-/// One overload of a function, or one macro.
+impl Hover {
+    /// The bytes of the innermost sub-expression at the cursor.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// The type of that sub-expression.
+    pub fn result_type(&self) -> Type {
+        self.result_type.clone()
+    }
+
+    /// If it is a call, the overloads that fit.
+    pub fn overloads(&self) -> &[FunctionHelp] {
+        &self.overloads
+    }
+}
+
+/// The reference entry of one overload of a function, or of one macro.
+///
+/// ```
+/// let environment = kcel::Environment::default();
+/// let entry = environment.functions().find(|entry| entry.name() == "isQuantity").unwrap();
+/// assert_eq!(entry.signature(), "isQuantity(string) -> bool");
+/// assert_eq!(entry.since().map(kcel::Release::minor), Some(28));
+/// assert!(!entry.is_addition() && !entry.help().is_empty());
+///
+/// let (expression, result) = entry.example().unwrap();
+/// let program = environment.compile(&format!("({expression}) == {result}"))?;
+/// assert_eq!(program.evaluate(&mut program.bindings())?.value().as_bool(), Some(true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct FunctionHelp {
+    name: String,
+    signature: String,
+    help: String,
+    example: Option<(&'static str, &'static str)>,
+    availability: Availability,
+}
+
+impl FunctionHelp {
+    fn new(name: &str, signature: String, help: &str, availability: Availability) -> Self {
+        Self {
+            name: name.to_owned(),
+            signature,
+            help: help.to_owned(),
+            example: None,
+            availability,
+        }
+    }
+
     /// Such as `split` or `sets.contains`.
-    pub name: String,
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Such as `string.split(string) -> list(string)`.
-    pub signature: String,
-    /// One line; it may be empty.
-    pub help: String,
+    pub fn signature(&self) -> &str {
+        &self.signature
+    }
+
+    /// One line, which may be empty.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+
     /// An expression, and another that equals it.
-    pub example: Option<(&'static str, &'static str)>,
-    /// The release that brought it, unless every release has it or none does.
-    pub since: Option<Release>,
-    /// Whether Kubernetes lacks it.
-    pub is_addition: bool,
+    pub fn example(&self) -> Option<(&str, &str)> {
+        self.example
+    }
+
+    /// The release that brought it, which may be before [`Release::OLDEST`]. `None` if every
+    /// release has it, or none does.
+    pub fn since(&self) -> Option<Release> {
+        match self.availability {
+            Availability::Since(release) => Some(Release(release)),
+            _ => None,
+        }
+    }
+
+    /// Whether it is one of kcel's [additions](crate#additions), which Kubernetes lacks.
+    pub fn is_addition(&self) -> bool {
+        self.availability == Availability::Addition
+    }
 }
 
 impl Environment {
@@ -126,8 +219,9 @@ impl Environment {
     /// use kcel::{Environment, Type};
     ///
     /// let environment = Environment::default().with_variable("self", Type::object("Spec", [("replicas", Type::INT)]));
-    /// let first = &environment.complete("self.re", 7).candidates[0];
-    /// assert_eq!((&*first.name, &*first.detail), ("replicas", "int"));
+    /// let completions = environment.complete("self.re", 7);
+    /// assert_eq!(completions.span(), 5..7);
+    /// assert_eq!(completions.candidates()[0].name(), "replicas");
     /// ```
     pub fn complete(&self, source: &str, offset: usize) -> Completions {
         let found =
@@ -149,20 +243,21 @@ impl Environment {
     ///
     /// ```
     /// let hover = kcel::Environment::default().hover("'a,b'.split(',')", 8).unwrap();
-    /// assert_eq!(hover.found.to_string(), "list(string)");
+    /// assert_eq!((hover.span(), hover.result_type()), (0..16, kcel::Type::list(kcel::Type::STRING)));
+    /// assert_eq!(hover.overloads()[0].name(), "split");
     /// ```
     pub fn hover(&self, source: &str, offset: usize) -> Option<Hover> {
         let hover =
             kcel_checker::hover(source, offset, self.inner.syntax, &self.inner.declarations)?;
         let overloads = hover.overloads.iter().filter_map(|&index| self.help(index)).collect();
-        Some(Hover { span: hover.span, found: Type(hover.ty), overloads })
+        Some(Hover { span: hover.span, result_type: Type(hover.ty), overloads })
     }
 
     /// Every function and macro that can be called by name.
     ///
     /// ```
     /// let environment = kcel::Environment::default();
-    /// assert!(environment.functions().any(|function| function.name == "path.clean" && function.is_addition));
+    /// assert!(environment.functions().any(|function| function.name() == "path.clean" && function.is_addition()));
     /// ```
     pub fn functions(&self) -> impl Iterator<Item = FunctionHelp> {
         let macros = kcel_parser::MACROS
@@ -188,21 +283,5 @@ impl Environment {
                 self.inner.origin(index).1,
             )
         })
-    }
-}
-
-impl FunctionHelp {
-    fn new(name: &str, signature: String, help: &str, availability: Availability) -> Self {
-        let since =
-            if let Availability::Since(release) = availability { Some(release) } else { None };
-        let is_addition = availability == Availability::Addition;
-        Self {
-            name: name.to_owned(),
-            signature,
-            help: help.to_owned(),
-            example: None,
-            since,
-            is_addition,
-        }
     }
 }

@@ -38,12 +38,12 @@ pub(super) fn new_id() -> u64 {
 impl Environment {
     /// The libraries of `release`, and kcel's additions.
     pub fn new(release: Release) -> Self {
-        Self::wrap(kcel_libs::environment(release, true))
+        Self::wrap(kcel_libs::environment(release.0, true))
     }
 
     /// The libraries of `release` alone, as its API server has them for stored rules.
     pub fn stock(release: Release) -> Self {
-        Self::wrap(kcel_libs::environment(release, false))
+        Self::wrap(kcel_libs::environment(release.0, false))
     }
 
     pub(crate) fn wrap(inner: kcel_runtime::Environment) -> Self {

@@ -93,7 +93,7 @@ impl fmt::Display for BindError {
 impl std::error::Error for BindError {}
 
 /// The kind of an [`EvalError`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EvalErrorKind {
     /// The expression itself failed: a missing key, an overflow, a value of the wrong type.

@@ -20,7 +20,7 @@ impl Validator {
     ///         "fields": {"spec.containers[*]": {"rules": [{"rule": "self.ima"}]}}}}"#;
     /// let validator = kcel::Validator::builder().build()?;
     /// let found = validator.environment_at(rules, "spec.fields[spec.containers[*]].rules[0].rule");
-    /// assert_eq!(found.unwrap().complete("self.ima", 8).candidates[0].name, "image");
+    /// assert_eq!(found.unwrap().complete("self.ima", 8).candidates()[0].name(), "image");
     /// # Ok::<(), kcel::LoadError>(())
     /// ```
     pub fn environment_at(&self, json: &str, field: &str) -> Option<Environment> {
@@ -28,7 +28,7 @@ impl Validator {
         let found = if is_rule_set(&header) {
             RuleSet::environment_at(&document, field, &self.catalogue, &self.rule_sets)
         } else if is_for_policies(&header) {
-            let libraries = kcel_libs::environment(self.release(), self.extensions);
+            let libraries = kcel_libs::environment(self.catalogue.release(), self.extensions);
             Policy::environment_at(&document, field, &libraries, &self.catalogue)
         } else {
             None

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use kcel_document::json;
 use kcel_schema::lint::may_use_additions;
 use kcel_schema::{Catalogue, Definition, OpenApi, ReadError, Reader, RuleSet};
-use kcel_value::Release;
 
 use super::{Validator, is_rule_set, read_type};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
+use crate::lint::LintOptions;
+use crate::release::Release;
 use crate::request::Strictness;
 
 /// Gathers the rules of a [`Validator`], in any order. Of two CRDs for one kind, the later counts.
@@ -80,7 +81,7 @@ impl ValidatorBuilder {
     /// Adds a document that stands among the objects to be validated, if it is a CRD that can be
     /// read, or a rule set, which only lends its definitions. What is wrong with it is left for its
     /// own verdict.
-    pub fn neighbour(mut self, document: Document) -> Self {
+    pub fn learn_from(mut self, document: Document) -> Self {
         if read_type(document.json()).is_ok_and(|header| is_crd(&header) || is_rule_set(&header)) {
             self.documents.push((document, Need::Optional));
         }
@@ -96,7 +97,7 @@ impl ValidatorBuilder {
         let Self { release, extensions, lazy, without_built_in_rules, documents, mut errors } =
             self;
         let mut validator = Validator {
-            catalogue: Catalogue::new(release),
+            catalogue: Catalogue::new(release.0),
             policies: kcel_admission::Policies::default(),
             advice: Vec::new(),
             extensions,
@@ -170,7 +171,8 @@ impl Validator {
         }
         // A neighbour is linted when its own turn comes.
         if need == Need::Required && !self.extensions && may_use_additions(&json) {
-            let lint = self.lint(document.json(), Strictness::Ignore);
+            let lint = self
+                .lint_with(document.json(), &LintOptions::new().unknown_fields(Strictness::Ignore));
             let findings = lint.verdict().diagnostics(document).into_iter();
             self.advice.extend(findings.filter(|finding| finding.code() == "addition"));
         }
@@ -190,7 +192,7 @@ impl Validator {
     fn unapplied_advice(&self, rule_set: &Document) -> Option<Diagnostic> {
         let advice = Diagnostic::new(Severity::Advice, "this rule set is checked, but not applied")
             .at(rule_set.locate("kind"))
-            .with_help("pass it with --rules to hold the other documents to it");
+            .with_help("load it among the rules to hold the other documents to it");
         self.sources.iter().all(|earlier| earlier.json() != rule_set.json()).then_some(advice)
     }
 

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use kcel_admission::Policies;
 use kcel_document::json::Header;
 use kcel_schema::{Catalogue, NotFound, Path, Subresource};
+use kcel_value::Arena;
 
 pub(crate) use self::builder::is_crd;
 pub use self::builder::{LoadError, ValidatorBuilder};
@@ -23,10 +24,10 @@ pub use self::review::{Review, ReviewError, ReviewOptions};
 pub(crate) use self::rule_sets::is_rule_set;
 pub use self::rules::{Rule, RuleOutcome, RuleRun};
 pub use self::scope::{Scope, ScopeError};
-use kcel_value::{Arena, Release};
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
+use crate::release::Release;
 use crate::request::{Operation, Request, Strictness};
 use crate::telling::{Mark, Telling};
 use crate::verdict::{Cause, Note, Verdict};
@@ -67,7 +68,7 @@ use crate::verdict::{Cause, Note, Verdict};
 ///
 /// assert!(!verdict.is_allowed());
 /// assert_eq!(verdict.causes()[0].field(), "low");
-/// assert_eq!(verdict.causes()[0].rule(), Some("self.low <= self.high"));
+/// assert_eq!(verdict.causes()[0].rule_text(), Some("self.low <= self.high"));
 /// # Ok::<(), kcel::LoadError>(())
 /// ```
 pub struct Validator {
@@ -112,7 +113,7 @@ impl Validator {
 
     /// The release whose behaviour it has.
     pub fn release(&self) -> Release {
-        self.catalogue.release()
+        Release(self.catalogue.release())
     }
 
     /// What deserves a word about the rules that were loaded, such as a policy with no binding.
@@ -136,6 +137,9 @@ impl Validator {
             Ok(header) => header,
             Err(message) => return self.bad_request(message),
         };
+        if request.operation == Operation::Connect {
+            return self.bad_request("a CONNECT is judged only in an AdmissionReview".to_owned());
+        }
         scratch.arena.reset();
         if !self.policies.is_empty() {
             return self.admit(&scratch.arena, &header, json, request);
@@ -163,7 +167,7 @@ impl Validator {
             Err(not_found) => return self.not_found(&not_found, header, request),
         };
         if request.operation == Operation::Delete {
-            return Verdict::default();
+            return Verdict::allowed();
         }
         let subresource = match request.subresource {
             "" => None,
@@ -181,7 +185,7 @@ impl Validator {
             old: request.old,
             subresource,
             namespace: request.namespace,
-            unknown_fields: request.unknown_fields.into(),
+            unknown_fields: request.unknown_fields.for_fields(),
             convert,
             want_stored: request.keep_stored,
             want_runs: request.record_runs,
@@ -258,11 +262,10 @@ impl Validator {
             format!("no matches for kind {:?} in version {:?}", header.kind, header.api_version);
         let mut verdict = self.refuse(kcel_schema::Cause { detail, ..not_found.cause() });
         let help = self.near_kind(header).unwrap_or_else(|| {
-            "load its CRD with --rules, or pass over such kinds with --unknown-kinds=ignore"
-                .to_owned()
+            "load its CRD among the rules, or pass over unknown kinds".to_owned()
         });
         verdict.causes.iter_mut().for_each(|cause| cause.telling.help.push(help.clone()));
-        let skipped = Verdict { is_skipped: true, ..Verdict::default() };
+        let skipped = Verdict { is_skipped: true, ..Verdict::allowed() };
         let warn = |cause: Cause| Note { severity: Severity::Warning, telling: cause.telling };
         match request.unknown_kinds {
             Strictness::Error => verdict,
@@ -278,7 +281,7 @@ impl Validator {
         let (group, kind) =
             self.catalogue.kinds().find(|(_, kind)| kind.eq_ignore_ascii_case(&header.kind))?;
         let group = if group.is_empty() { "the core group" } else { group };
-        Some(format!("there is a {kind} in {group}; for another, load its CRD with --rules"))
+        Some(format!("there is a {kind} in {group}; for another, load its CRD among the rules"))
     }
 
     pub(crate) fn bad_request(&self, message: String) -> Verdict {

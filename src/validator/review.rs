@@ -19,7 +19,7 @@ use crate::verdict::{Note, Status, Verdict};
 pub struct ReviewOptions<'a> {
     unknown_fields: Strictness,
     unknown_kinds: Strictness,
-    interrupt: Option<&'a dyn Fn() -> bool>,
+    interrupt: Option<&'a (dyn Fn() -> bool + Sync)>,
 }
 
 impl<'a> ReviewOptions<'a> {
@@ -41,7 +41,7 @@ impl<'a> ReviewOptions<'a> {
 
     /// Long evaluations ask `interrupt` now and then. Once it says true, the request is denied
     /// with the status 504, `Timeout`.
-    pub fn interrupt(self, interrupt: &'a dyn Fn() -> bool) -> Self {
+    pub fn interrupt(self, interrupt: &'a (dyn Fn() -> bool + Sync)) -> Self {
         Self { interrupt: Some(interrupt), ..self }
     }
 }
@@ -95,9 +95,14 @@ impl Review {
         &self.uid
     }
 
-    /// `CREATE`, `UPDATE`, `DELETE` or `CONNECT`.
-    pub fn operation(&self) -> &'static str {
-        self.operation.as_str()
+    /// What the request does.
+    pub fn operation(&self) -> crate::Operation {
+        match self.operation {
+            Operation::Create => crate::Operation::Create,
+            Operation::Update => crate::Operation::Update,
+            Operation::Delete => crate::Operation::Delete,
+            Operation::Connect => crate::Operation::Connect,
+        }
     }
 
     /// The object's API group, which is empty for the core group.
@@ -210,6 +215,7 @@ impl Validator {
         body: &[u8],
         options: &ReviewOptions<'_>,
     ) -> Result<Review, ReviewError> {
+        let interrupt = options.interrupt.map(|interrupt| interrupt as &dyn Fn() -> bool);
         scratch.arena.reset();
         let arena = &scratch.arena;
         let Asked { uid, kind, attributes } = Asked::read(body, arena).map_err(ReviewError)?;
@@ -218,18 +224,15 @@ impl Validator {
             definition: definition
                 .filter(|_| is_own_kind(kind, &attributes))
                 .or_else(|| self.by_resource(&attributes)),
-            interrupt: options.interrupt,
+            interrupt,
             ..attributes
         };
         let has_policies =
             self.policies.may_match(attributes.resource.group, attributes.resource.name);
         // The server has filled in a built-in object better than its schema can.
         let is_custom = definition.is_some_and(|one| one.decoding == Decoding::Custom);
-        let mut admission = Admission {
-            interrupt: options.interrupt,
-            wants_objects: has_policies && is_custom,
-            objects: None,
-        };
+        let mut admission =
+            Admission { interrupt, wants_objects: has_policies && is_custom, objects: None };
         let mut verdict = self.check_reviewed(arena, kind, &attributes, options, &mut admission);
         attributes.decoded =
             admission.objects.map_or([None; 2], |both| [Some(both.object), both.old]);
@@ -239,7 +242,7 @@ impl Validator {
         if has_policies && (verdict.is_allowed() || is_unknown) {
             let outcome = self.policies.judge(&attributes, arena);
             if is_unknown && outcome.matched {
-                verdict = Verdict::default();
+                verdict = Verdict::allowed();
             }
             self.add_outcome(&mut verdict, outcome, Severity::Warning);
         }
@@ -261,7 +264,7 @@ impl Validator {
             .unknown_fields(options.unknown_fields)
             .unknown_kinds(options.unknown_kinds);
         let (object, request) = match (asked.operation, asked.object, asked.old) {
-            (Operation::Delete | Operation::Connect, ..) => return Verdict::default(),
+            (Operation::Delete | Operation::Connect, ..) => return Verdict::allowed(),
             (Operation::Create, Some(object), _) => (object, request),
             (Operation::Update, Some(object), Some(old)) => (object, request.old(old)),
             (_, None, _) => return self.bad_request("the review has no object".to_owned()),
@@ -277,7 +280,7 @@ impl Validator {
         };
         // The server has checked a CRD or a policy against what is stored, which is not known here.
         if !is_own_kind(kind, asked) || is_crd(&header) || is_for_policies(&header) {
-            return Verdict::default();
+            return Verdict::allowed();
         }
         self.check(arena, &header, object, &request, admission)
     }

@@ -90,7 +90,7 @@ impl Hash for Rule {
 }
 
 /// How the evaluation of a rule ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RuleOutcome {
     /// The rule holds.

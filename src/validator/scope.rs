@@ -83,13 +83,13 @@ impl Scope<'_> {
     /// Whether expressions have kcel's additions and `variables`. It starts as the validator's
     /// [setting](crate::ValidatorBuilder::extensions).
     #[must_use]
-    pub fn extensions(self, extensions: bool) -> Self {
+    pub fn with_extensions(self, extensions: bool) -> Self {
         Self { extensions, ..self }
     }
 
     /// Whether `oldSelf` is an optional, as it is in a rule with `optionalOldSelf: true`.
     #[must_use]
-    pub fn optional_old_self(self, optional_old_self: bool) -> Self {
+    pub fn with_optional_old_self(self, optional_old_self: bool) -> Self {
         Self { optional_old_self, ..self }
     }
 

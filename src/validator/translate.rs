@@ -40,7 +40,7 @@ impl Validator {
             cost: verdict.cost,
             runs: verdict.runs.iter().filter_map(|run| self.schema_run(run, judge?)).collect(),
             is_interrupted: verdict.interrupted,
-            ..Verdict::default()
+            ..Verdict::allowed()
         }
     }
 
@@ -151,6 +151,7 @@ fn for_people(cause: &kcel_schema::Cause, message: &str) -> String {
     let text = text.replacen(&format!(": {} in body ", cause.path.dotted()), ": ", 1);
     match cause.field.as_str() {
         "" | "<nil>" => text,
-        field => format!("{field}: {text}"),
+        // A message may have several lines, but a map's key must not seem to start one.
+        field => format!("{}: {text}", field.replace('\n', "\\n")),
     }
 }

@@ -1,6 +1,6 @@
 //! What is said about policies beyond the server's own answer.
 
-use kcel::{Request, Scratch, Strictness, Validator};
+use kcel::{Request, Scratch, Validator};
 use serde_json::json;
 
 use crate::{load, requiring, rules, texts};
@@ -121,7 +121,7 @@ fn lint_checks_types_against_each_kind_that_is_matched() {
         ],
     });
     let documents = rules(policy, json!({}));
-    let lint = load(CRD).lint(documents.lines().nth(1).unwrap(), Strictness::Error);
+    let lint = load(CRD).lint(documents.lines().nth(1).unwrap());
     assert!(lint.verdict().is_allowed());
     assert_eq!(
         texts(lint.verdict().warnings()),

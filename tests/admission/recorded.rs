@@ -115,6 +115,7 @@ fn reviews_give_the_same_answers() {
 #[test]
 fn lint_refuses_what_the_server_does() {
     replay("lint", 49, |validator, case| {
-        validator.lint(&case["object"].to_string(), Strictness::Warn).verdict().clone()
+        let options = kcel::LintOptions::new().unknown_fields(Strictness::Warn);
+        validator.lint_with(&case["object"].to_string(), &options).verdict().clone()
     });
 }

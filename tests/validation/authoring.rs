@@ -69,7 +69,7 @@ fn a_scope_binds_what_a_rule_would_see() {
         ("ports", false, "variables.bad", true, "index out of bounds: 9"),
     ] {
         let scope = validator.scope("example.com/v1", "Thing", field).unwrap();
-        let scope = scope.optional_old_self(is_optional);
+        let scope = scope.with_optional_old_self(is_optional);
         let (environment, request) = (scope.environment(), Request::new().old(&old));
         let mut bindings = environment.bindings();
         assert_eq!(scope.bind(&mut bindings, &new, &request).unwrap(), has_twin, "{field}");

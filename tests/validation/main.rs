@@ -60,7 +60,7 @@ fn a_rule_that_does_not_compile_has_a_place_and_help() {
     let error = builder.clone().build().unwrap_err();
     let [problem] = error.diagnostics() else { panic!("{error}") };
     assert_eq!(problem.message(), "compilation failed: undefined field 'maxReplica'");
-    assert_eq!(problem.location().unwrap().start().0, 44);
+    assert_eq!(problem.location().unwrap().line(), 44);
     assert!(problem.location().unwrap().text().ends_with("maxReplica"));
     assert!(problem.help()[0].contains("maxReplicas"));
 
@@ -75,7 +75,7 @@ fn every_load_error_is_reported() {
     let rules =
         format!("a: [\n---\nreplicas: 1\n---\n{}", CRD.replace("type: integer", "type: [1]"));
     let error = Validator::builder().file("rules.yaml", rules).build().unwrap_err();
-    let lines = error.diagnostics().iter().map(|problem| problem.location().unwrap().start().0);
+    let lines = error.diagnostics().iter().map(|problem| problem.location().unwrap().line());
     assert_eq!(lines.take(2).collect::<Vec<_>>(), [1, 3]);
     assert_eq!(error.diagnostics().len(), 3, "{error}");
 }

@@ -1,6 +1,6 @@
 //! The format of rule sets, on a custom kind.
 
-use kcel::{Document, Request, Scratch, Strictness, Validator, ValidatorBuilder, Verdict};
+use kcel::{Document, Request, Scratch, Validator, ValidatorBuilder, Verdict};
 use serde_json::{Value as Json, json};
 
 const CRD: &str = "
@@ -241,11 +241,10 @@ fn a_fault_stops_the_load_and_fails_lint_at_its_line() {
     ] {
         let rules = on_spec(block, others);
         let document = Document::read("rules.yaml", rules.as_bytes()).next().unwrap().unwrap();
-        let linted =
-            linter.lint(document.json(), Strictness::Error).verdict().diagnostics(&document);
+        let linted = linter.lint(document.json()).verdict().diagnostics(&document);
         for problems in [builder(&[&rules]).build().unwrap_err().diagnostics(), &linted] {
             assert!(problems[0].message().contains(expected), "{block}: {}", problems[0]);
-            assert_eq!(problems[0].location().unwrap().start().0, 5, "{block}");
+            assert_eq!(problems[0].location().unwrap().line(), 5, "{block}");
         }
     }
 }
@@ -270,10 +269,10 @@ fn lint_gives_estimates_and_finds_unused_definitions() {
     let rules =
         on_spec("fields: {'tags[*]': {rules: [{rule: self == 'a'}]}}", "definitions: {spare: {}}");
     let document = Document::read("rules.yaml", rules.as_bytes()).next().unwrap().unwrap();
-    let lint = builder(&[]).build().unwrap().lint(document.json(), Strictness::Error);
+    let lint = builder(&[]).build().unwrap().lint(document.json());
     assert!(lint.verdict().is_allowed() && lint.verdict().advice()[0].message().contains("spare"));
     let cost = lint.costs()[0].rules().next().unwrap();
-    assert_eq!((cost.field(), cost.estimate(), cost.cardinality()), ("spec.tags[*]", 2, 1_048_575));
+    assert_eq!((cost.node(), cost.estimate(), cost.cardinality()), ("spec.tags[*]", 2, 1_048_575));
 }
 
 #[test]

@@ -194,8 +194,8 @@ export interface Lint extends Verdict {
 export interface RuleEstimate {
   text: string;
   span?: Span;
-  /** The field that it is on, such as `spec.ports[*]`; empty for the root. */
-  field: string;
+  /** Its node in the schema, such as `spec.ports[*]`; empty for the whole object. */
+  node: string;
   /** The most that it can cost for one object. */
   total: bigint;
   /** Only a CRD is held to it. */

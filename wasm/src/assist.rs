@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use kcel::{CompletionKind, Environment, FunctionHelp};
+use kcel::{CompletionKind, Environment};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -56,17 +56,17 @@ impl Cursor {
     fn complete(&self) -> Json {
         let found = self.environment.complete(self.expression.text(), self.offset);
         let mut helps = HashMap::new();
-        for FunctionHelp { name, help, .. } in self.environment.functions() {
-            helps.entry(name).or_insert(help);
+        for function in self.environment.functions() {
+            helps.entry(function.name().to_owned()).or_insert_with(|| function.help().to_owned());
         }
         // A function in a namespace is offered by the last part of its name.
-        let before = &self.expression.text()[..found.span.start];
+        let before = &self.expression.text()[..found.span().start];
         let is_in_name = |character: char| character.is_ascii_alphanumeric() || character == '.';
         let namespace = &before[before.trim_end_matches(is_in_name).len()..];
-        let candidates = found.candidates.iter().map(|candidate| {
-            let name = &candidate.name;
+        let candidates = found.candidates().iter().map(|candidate| {
+            let name = candidate.name();
             let help = helps.get(&format!("{namespace}{name}")).or(helps.get(name));
-            let (kind, help) = match candidate.kind {
+            let (kind, help) = match candidate.kind() {
                 CompletionKind::Variable => ("variable", None),
                 CompletionKind::Field => ("field", None),
                 CompletionKind::Function => ("function", help),
@@ -74,24 +74,27 @@ impl Cursor {
                 _ => ("constant", None),
             };
             let help = help.map_or("", String::as_str);
-            json!({"name": name, "kind": kind, "detail": candidate.detail, "help": help})
+            json!({"name": name, "kind": kind, "detail": candidate.detail(), "help": help})
         });
-        let [from, to] = self.units(found.span.clone());
+        let [from, to] = self.units(found.span());
         json!({"from": from, "to": to, "candidates": candidates.collect::<Json>()})
     }
 
     fn hover(&self) -> Option<Json> {
         let hover = self.environment.hover(self.expression.text(), self.offset)?;
-        let overloads = hover.overloads.iter().map(|function| {
-            let FunctionHelp { signature, help, since, is_addition, .. } = function;
-            let mut told = json!({"signature": signature, "help": help, "isAddition": is_addition});
-            if let Some(release) = since {
+        let overloads = hover.overloads().iter().map(|function| {
+            let mut told = json!({
+                "signature": function.signature(),
+                "help": function.help(),
+                "isAddition": function.is_addition(),
+            });
+            if let Some(release) = function.since() {
                 told["since"] = release.to_string().into();
             }
             told
         });
-        let [from, to] = self.units(hover.span.clone());
-        let (found, overloads) = (hover.found.to_string(), overloads.collect::<Json>());
+        let [from, to] = self.units(hover.span());
+        let (found, overloads) = (hover.result_type().to_string(), overloads.collect::<Json>());
         Some(json!({"from": from, "to": to, "type": found, "overloads": overloads}))
     }
 

@@ -1,6 +1,6 @@
 //! Whether the server would accept some rules.
 
-use kcel::{Document, Format, RuleCost, SchemaCost, Strictness, Validator, ValidatorBuilder};
+use kcel::{Document, Format, RuleCost, SchemaCost, Validator, ValidatorBuilder};
 use serde::Serialize;
 
 use crate::options::Options;
@@ -21,7 +21,7 @@ pub struct Linted {
 struct Estimate {
     #[serde(flatten)]
     rule: Written,
-    field: String,
+    node: String,
     total: String,
     limit: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,14 +39,14 @@ pub fn lint(Source { rules, options }: Source) -> Reply<Answers> {
 /// Knows the kinds that `rules` defines, whatever is wrong with them.
 pub fn with_crds(rules: &Text, options: &Options) -> Reply<ValidatorBuilder> {
     let documents = rules.documents(Format::Manifests).flatten();
-    Ok(documents.fold(options.builder()?.lazy(true), ValidatorBuilder::neighbour))
+    Ok(documents.fold(options.builder()?.lazy(true), ValidatorBuilder::learn_from))
 }
 
 fn judge(validator: &Validator, document: &Document, texts: Texts<'_>) -> Answer {
-    let lint = validator.lint(document.json(), Strictness::Error);
+    let lint = validator.lint(document.json());
     let estimate = |cost: RuleCost<'_>| Estimate {
-        rule: texts.written(cost.expression(), Some(&document.locate(&cost.path()))),
-        field: cost.field().to_owned(),
+        rule: texts.written(cost.text(), Some(&document.locate(&cost.path()))),
+        node: cost.node().to_owned(),
         total: cost.total().to_string(),
         limit: cost.limit().to_string(),
         help: cost.remedy(),

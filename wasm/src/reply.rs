@@ -1,6 +1,6 @@
 //! Failures, diagnostics and explanations as they are sent.
 
-use kcel::{Diagnostic, Explanation, Location, Severity};
+use kcel::{Diagnostic, Explanation, Location};
 use serde::Serialize;
 
 use crate::text::{Span, Text};
@@ -71,16 +71,12 @@ pub struct Texts<'a>(pub &'a [&'a Text]);
 impl Texts<'_> {
     pub fn tell(self, diagnostic: &Diagnostic) -> Told {
         Told {
-            severity: match diagnostic.severity() {
-                Severity::Error => "error",
-                Severity::Warning => "warning",
-                Severity::Advice => "advice",
-            },
+            severity: diagnostic.severity().as_str(),
             message: diagnostic.message().to_owned(),
             spans: diagnostic.locations().iter().filter_map(|place| self.span(place)).collect(),
             notes: diagnostic.notes().to_vec(),
             help: diagnostic.help().to_vec(),
-            rule: diagnostic.rule().map(|text| self.written(text, diagnostic.rule_location())),
+            rule: diagnostic.rule_text().map(|text| self.written(text, diagnostic.rule_location())),
             explanation: diagnostic.explanation().map(Step::of),
         }
     }

@@ -77,14 +77,14 @@ impl Text {
     }
 
     pub fn bytes_of(&self, location: &Location) -> Range<usize> {
-        let byte = |(line, column): (usize, usize)| match self.lines.get(line.saturating_sub(1)) {
+        let byte = |line: usize, column: usize| match self.lines.get(line.saturating_sub(1)) {
             Some(start) => {
                 let character = start.characters + column.saturating_sub(1);
                 self.find(character, |offset| offset.characters).bytes
             }
             None => self.content.len(),
         };
-        byte(location.start())..byte(location.end())
+        byte(location.line(), location.column())..byte(location.end_line(), location.end_column())
     }
 
     pub fn span(&self, bytes: Range<usize>) -> Span {

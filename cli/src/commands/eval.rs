@@ -11,6 +11,7 @@ use crate::input::Input;
 use crate::options::Kubernetes;
 use crate::report::json::Line;
 use crate::report::text::{self, harmless, harmless_in_place};
+use crate::report::with_flags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -154,7 +155,7 @@ pub fn marked(source: &str, errors: &CompileError) -> String {
         let snippet = Snippet::source(&source)
             .path("<input>")
             .annotation(AnnotationKind::Primary.span(issue.span()));
-        let help = issue.help().map(|help| Level::HELP.message(harmless(help)));
+        let help = issue.help().map(|help| Level::HELP.message(with_flags(&harmless(help))));
         let group =
             Level::ERROR.primary_title(harmless(issue.message())).element(snippet).elements(help);
         text::render(group, text::stdout_has_colour())

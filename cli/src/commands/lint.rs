@@ -2,7 +2,10 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use kcel::{Document, Header, Lint, Note, OldestRelease, RuleCost, SchemaCost, Scratch, Verdict};
+use kcel::{
+    Document, Header, Lint, LintOptions, Note, OldestRelease, RuleCost, SchemaCost, Scratch,
+    Verdict,
+};
 use serde_json::{Value, json};
 
 use crate::check::{self, Finding};
@@ -51,8 +54,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let inputs = Inputs::find(&arguments.paths);
     let validator = rules::validator(&arguments.rules, arguments.cluster, &inputs)?;
+    let options = LintOptions::new().unknown_fields(arguments.unknown_fields.into());
     let judge = |_: &mut Scratch, document: &Document, _: &Header<'_>| Linted {
-        lint: validator.lint(document.json(), arguments.unknown_fields.into()),
+        lint: validator.lint_with(document.json(), &options),
         oldest: validator.oldest_release(document.json()),
         shows_cost: arguments.cost,
     };
@@ -112,15 +116,15 @@ impl Finding for Linted {
 }
 
 fn line_of(note: &Note, document: &Document) -> usize {
-    note.diagnostic(document).location().map_or(document.line(), |location| location.start().0)
+    note.diagnostic(document).location().map_or(document.line(), |location| location.line())
 }
 
 fn cost_json(cost: &SchemaCost, document: &Document) -> Value {
     let rule = |rule: RuleCost<'_>| {
         json!({
-            "line": document.locate(&rule.path()).start().0,
-            "field": rule.field(),
-            if rule.is_message() { "messageExpression" } else { "rule" }: rule.expression(),
+            "line": document.locate(&rule.path()).line(),
+            "node": rule.node(),
+            if rule.is_message() { "messageExpression" } else { "rule" }: rule.text(),
             "estimate": rule.estimate(),
             "cardinality": rule.cardinality(),
             "total": rule.total(),
@@ -142,7 +146,7 @@ fn cost_table(name: &str, cost: &SchemaCost, document: &Document) -> String {
     let mut rules: Vec<_> = cost.rules().collect();
     rules.sort_by_key(|rule| std::cmp::Reverse(rule.total()));
     let cells = |rule: &RuleCost<'_>| {
-        let line = document.locate(&rule.path()).start().0.to_string();
+        let line = document.locate(&rule.path()).line().to_string();
         let [estimate, times, total] =
             [rule.estimate(), rule.cardinality(), rule.total()].map(grouped);
         ([line, estimate, times, total, share(rule.total(), rule.limit())], describe(*rule))
@@ -172,7 +176,7 @@ fn cost_table(name: &str, cost: &SchemaCost, document: &Document) -> String {
             _ = writeln!(
                 text,
                 "  help for line {}: {remedy}",
-                document.locate(&rule.path()).start().0
+                document.locate(&rule.path()).line()
             );
         }
     }
@@ -183,11 +187,11 @@ fn cost_table(name: &str, cost: &SchemaCost, document: &Document) -> String {
 }
 
 fn describe(rule: RuleCost<'_>) -> String {
-    let mut expression = rule.expression().split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut expression = rule.text().split_whitespace().collect::<Vec<_>>().join(" ");
     if let Some((end, _)) = expression.char_indices().nth(EXPRESSION_WIDTH) {
         expression.replace_range(end.., "...");
     }
-    let field = if rule.field().is_empty() { "(root)" } else { rule.field() };
+    let field = if rule.node().is_empty() { "(root)" } else { rule.node() };
     format!("{field}{}: {expression}", if rule.is_message() { " (message)" } else { "" })
 }
 

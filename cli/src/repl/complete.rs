@@ -44,7 +44,9 @@ pub fn candidates(session: &Session, typed: &str) -> (usize, Vec<Pair>) {
             return (typed.len() - argument.len() + start, pairs);
         }
         Some(Takes::Subject) => subjects(&session.files).iter().map(|one| one.label()).collect(),
-        Some(Takes::Function) => session.environment.functions().map(|one| one.name).collect(),
+        Some(Takes::Function) => {
+            session.environment.functions().map(|one| one.name().to_owned()).collect()
+        }
         Some(Takes::Word(words)) => words.iter().map(|&word| word.to_owned()).collect(),
         _ => BTreeSet::new(),
     };
@@ -61,25 +63,26 @@ fn pair(replacement: &str, display: &str) -> Pair {
 
 fn in_expression(session: &Session, source: &str) -> (usize, Vec<Pair>) {
     let found = session.environment.complete(source, source.len());
-    let (before, started) = source.split_at(found.span.start);
-    let is_field = |one: &kcel::Completion| one.kind == CompletionKind::Field;
-    let mut pairs = match found.candidates.iter().any(is_field) {
+    let (before, started) = source.split_at(found.span().start);
+    let is_field = |one: &kcel::Completion| one.kind() == CompletionKind::Field;
+    let mut pairs = match found.candidates().iter().any(is_field) {
         true => Vec::new(),
         false => keys(session, before, started).unwrap_or_default(),
     };
     // Until a letter is typed, data is not buried under every function that a `dyn` could have.
     let is_data = |kind| matches!(kind, CompletionKind::Field | CompletionKind::Variable);
-    let has_data = !pairs.is_empty() || found.candidates.iter().any(|one| is_data(one.kind));
-    for kcel::Completion { name, kind, detail, .. } in &found.candidates {
+    let has_data = !pairs.is_empty() || found.candidates().iter().any(|one| is_data(one.kind()));
+    for candidate in found.candidates() {
+        let (name, kind, detail) = (candidate.name(), candidate.kind(), candidate.detail());
         pairs.push(match kind {
-            _ if is_data(*kind) => pair(name, &format!("{name}: {}", type_name(detail))),
+            _ if is_data(kind) => pair(name, &format!("{name}: {}", type_name(detail))),
             _ if has_data && started.is_empty() => continue,
             CompletionKind::Function => pair(&format!("{name}("), &format!("{name}()")),
             CompletionKind::Namespace => pair(&format!("{name}."), &format!("{name}.")),
             _ => pair(name, name),
         });
     }
-    (found.span.start, pairs)
+    (found.span().start, pairs)
 }
 
 /// The keys of the map before the dot, which no type gives. Only a plain path is evaluated for it.

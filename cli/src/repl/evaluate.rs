@@ -198,7 +198,7 @@ fn reasons(session: &Session, program: &Program) -> String {
 fn portability(session: &Session, program: &Program) -> String {
     let settings = &session.settings;
     let stock = session.scope().filter(|_| settings.additions && !settings.additions_in_rules);
-    let stock = stock.map(|scope| session.extend(scope.extensions(false).environment()));
+    let stock = stock.map(|scope| session.extend(scope.with_extensions(false).environment()));
     match stock.is_some_and(|stock| stock.compile(program.source()).is_err()) {
         true => {
             format!("\n{}", dim("// this needs kcel's additions, which a cluster refuses in a CRD"))

@@ -149,24 +149,24 @@ pub fn help(session: &mut Session, name: &str) -> Reply {
     }
     let name = name.trim_end_matches("()");
     let mut found: Vec<_> = session.environment.functions().collect();
-    let is_exact = found.iter().any(|function| function.name == name);
+    let is_exact = found.iter().any(|function| function.name() == name);
     found.retain(|function| match is_exact {
-        true => function.name == name,
-        false => format!("{} {}", function.signature, function.help)
+        true => function.name() == name,
+        false => format!("{} {}", function.signature(), function.help())
             .to_lowercase()
             .contains(&name.to_lowercase()),
     });
     let mut lines = Vec::new();
-    for forms in found.chunk_by(|one, next| one.help == next.help || next.help.is_empty()) {
-        lines.extend(forms.iter().map(|form| form.signature.clone()));
+    for forms in found.chunk_by(|one, next| one.help() == next.help() || next.help().is_empty()) {
+        lines.extend(forms.iter().map(|form| form.signature().to_owned()));
         let first = &forms[0];
-        let origin = match (first.is_addition, first.since) {
+        let origin = match (first.is_addition(), first.since()) {
             (true, _) => " An addition: Kubernetes lacks it.".to_owned(),
             (_, Some(release)) => format!(" Since Kubernetes {release}."),
             _ => String::new(),
         };
-        lines.push(format!("    {}{origin}", first.help));
-        let example = forms.iter().find_map(|form| form.example).filter(|_| is_exact);
+        lines.push(format!("    {}{origin}", first.help()));
+        let example = forms.iter().find_map(|form| form.example()).filter(|_| is_exact);
         lines.extend(example.map(|(source, result)| {
             format!("    {}  {}", show::highlighted(source), dim(&format!("// {result}")))
         }));

@@ -177,7 +177,9 @@ impl Session {
         validator.scope(api_version, kind, "").ok()?;
         let scope = validator.scope(api_version, kind, &place.to_string()).map_err(failure);
         let Settings { additions, optional_old_self, .. } = self.settings;
-        Some(scope.map(|scope| scope.extensions(additions).optional_old_self(optional_old_self)))
+        Some(scope.map(|scope| {
+            scope.with_extensions(additions).with_optional_old_self(optional_old_self)
+        }))
     }
 
     pub fn scope(&self) -> Option<Scope<'_>> {

@@ -11,18 +11,18 @@ pub(super) fn entry(entry: &Entry<'_>) -> String {
 
 pub(super) fn annotation(diagnostic: &Diagnostic, subject: &str) -> String {
     let command = match diagnostic.severity() {
-        Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Advice => "notice",
+        _ => "error",
     };
     let place = diagnostic.location().map(|location| {
-        let ((line, column), (end_line, end_column)) = (location.start(), location.end());
+        let (line, end_line, column) = (location.line(), location.end_line(), location.column());
         let file = property(location.file().trim_start_matches("./"));
         // Columns are allowed only within one line, and the last one is included.
         match line == end_line {
             true => format!(
                 "file={file},line={line},col={column},endColumn={},",
-                column.max(end_column - 1)
+                column.max(location.end_column() - 1)
             ),
             false => format!("file={file},line={line},endLine={end_line},"),
         }

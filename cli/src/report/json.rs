@@ -3,6 +3,8 @@
 use kcel::{Diagnostic, Document, Explanation, Header, Note, Verdict};
 use serde::Serialize;
 
+use super::with_flags;
+
 /// An object that is being written.
 pub struct Line<'a> {
     out: &'a mut Vec<u8>,
@@ -19,17 +21,17 @@ struct Error<'a> {
 }
 
 #[derive(Serialize)]
-struct Status {
+struct Status<'a> {
     code: u16,
-    reason: &'static str,
+    reason: &'a str,
 }
 
 #[derive(Serialize)]
 struct Advice<'a> {
     line: Option<usize>,
     message: &'a str,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    help: &'a [String],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    help: Vec<String>,
 }
 
 impl<'a> Line<'a> {
@@ -112,9 +114,9 @@ impl<'a> Line<'a> {
 
     fn advice(&mut self, diagnostics: &[Diagnostic]) {
         let advice = diagnostics.iter().map(|one| Advice {
-            line: one.location().map(|location| location.start().0),
+            line: one.location().map(|location| location.line()),
             message: one.message(),
-            help: one.help(),
+            help: one.help().iter().map(|help| with_flags(help)).collect(),
         });
         self.member("advice", &advice.collect::<Vec<_>>());
     }

@@ -4,6 +4,7 @@
 //! with what the form needs before and after them.
 
 mod github;
+mod help;
 pub mod json;
 mod junit;
 mod sarif;
@@ -16,6 +17,7 @@ use clap::ValueEnum;
 use kcel::{Diagnostic, Severity};
 use tempfile::SpooledTempFile;
 
+pub use self::help::with_flags;
 pub use self::tally::{Outcome, Tally};
 use crate::failure::{Exit, error};
 use crate::options::Reporting;
@@ -249,9 +251,9 @@ pub fn to_stderr(problem: &Diagnostic) {
 /// A diagnostic's message and all that goes with it, as plain lines with no source.
 fn plain_lines(diagnostic: &Diagnostic) -> String {
     let rule = diagnostic.explanation().map(|drawn| format!("rule:\n{drawn}"));
-    let rule = rule.or_else(|| diagnostic.rule().map(|rule| format!("rule: {}", rule.trim())));
+    let rule = rule.or_else(|| diagnostic.rule_text().map(|rule| format!("rule: {}", rule.trim())));
     let notes = diagnostic.notes().iter().map(|note| format!("note: {note}"));
-    let help = diagnostic.help().iter().map(|help| format!("help: {help}"));
+    let help = diagnostic.help().iter().map(|help| format!("help: {}", with_flags(help)));
     let lines: Vec<_> = [diagnostic.message().to_owned()]
         .into_iter()
         .chain(rule)
@@ -262,11 +264,11 @@ fn plain_lines(diagnostic: &Diagnostic) -> String {
 }
 
 /// The name of a diagnostic's kind, which is never empty.
-fn code(diagnostic: &Diagnostic) -> &'static str {
+fn code(diagnostic: &Diagnostic) -> &str {
     match (diagnostic.code(), diagnostic.severity()) {
-        ("", Severity::Error) => "Error",
         ("", Severity::Warning) => "Warning",
         ("", Severity::Advice) => "Advice",
+        ("", _) => "Error",
         (code, _) => code,
     }
 }

@@ -45,24 +45,44 @@ pub(super) fn closing(problems: &[Diagnostic]) -> String {
 /// What a result and a notification share.
 fn finding(diagnostic: &Diagnostic, subject: &str) -> Value {
     let level = match diagnostic.severity() {
-        Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Advice => "note",
+        _ => "error",
     };
     let separator = if subject.is_empty() { "" } else { ": " };
-    let text = format!("{subject}{separator}{}", plain_lines(diagnostic));
-    // `[text](target)` in a message is a link (section 3.11.6); an index such as `[0]` is not.
-    let text = text.replace("](", "] (");
+    let text = literal(&format!("{subject}{separator}{}", plain_lines(diagnostic)));
     let main =
         diagnostic.location().map(|location| json!({"physicalLocation": physical(location)}));
     json!({"level": level, "message": {"text": text}, "locations": main.as_slice()})
 }
 
+/// The message string that a viewer shows as `text`.
+///
+/// Braces are doubled, as they mark placeholders (section 3.11.5). Brackets and backslashes get a
+/// backslash (3.11.6), but only in a text that could be misread, since many viewers show it.
+fn literal(text: &str) -> String {
+    let is_ambiguous = ["](", r"\[", r"\]", r"\\"].iter().any(|syntax| text.contains(syntax));
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '{' | '}' => escaped.push(character),
+            '[' | ']' | '\\' if is_ambiguous => escaped.push('\\'),
+            _ => {}
+        }
+        escaped.push(character);
+    }
+    escaped
+}
+
 fn physical(location: &Location) -> Value {
-    let ((line, column), (end_line, end_column)) = (location.start(), location.end());
     json!({
         "artifactLocation": {"uri": uri(location.file())},
-        "region": {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column},
+        "region": {
+            "startLine": location.line(),
+            "startColumn": location.column(),
+            "endLine": location.end_line(),
+            "endColumn": location.end_column(),
+        },
     })
 }
 

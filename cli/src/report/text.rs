@@ -7,7 +7,7 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use kcel::{Diagnostic, Explanation, Location, Severity};
 
-use super::Entry;
+use super::{Entry, with_flags};
 
 /// A message may quote a value of any size. Past this many bytes it is cut.
 const LONGEST_MESSAGE: usize = 2000;
@@ -43,7 +43,7 @@ pub fn diagnostic(diagnostic: &Diagnostic, subject: &str, colour: bool) -> Strin
     for location in diagnostic.locations().iter().take(MOST_PLACES) {
         group = with_place(group, location, labels.next());
     }
-    if let Some(rule) = diagnostic.rule() {
+    if let Some(rule) = diagnostic.rule_text() {
         let drawn = diagnostic.explanation().map(|one| explanation(one, colour));
         let shown = drawn.unwrap_or_else(|| shortened(rule.trim()));
         group = group.element(Level::NOTE.with_name("rule").message(shown));
@@ -53,7 +53,8 @@ pub fn diagnostic(diagnostic: &Diagnostic, subject: &str, colour: bool) -> Strin
             group.element(Level::NOTE.with_name("from").message(shortened(&location.to_string())));
     }
     let notes = diagnostic.notes().iter().map(|note| Level::NOTE.message(shortened(note)));
-    let help = diagnostic.help().iter().map(|help| Level::HELP.message(shortened(help)));
+    let help =
+        diagnostic.help().iter().map(|help| Level::HELP.message(shortened(&with_flags(help))));
     render(group.elements(notes).elements(help), colour)
 }
 
@@ -68,14 +69,14 @@ pub fn render(group: Group<'_>, colour: bool) -> String {
 
 fn level(severity: Severity) -> Level<'static> {
     match severity {
-        Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Advice => Level::INFO.with_name("advice"),
+        _ => Level::ERROR,
     }
 }
 
 fn with_place<'a>(group: Group<'a>, location: &'a Location, label: Option<String>) -> Group<'a> {
-    let (excerpt, (line, column)) = (location.excerpt(), location.start());
+    let (excerpt, line, column) = (location.excerpt(), location.line(), location.column());
     let file = harmless(location.file()).replace('\n', " ");
     let snippet = Snippet::source(harmless_in_place(excerpt.text()))
         .line_start(line)

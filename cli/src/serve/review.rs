@@ -156,14 +156,14 @@ fn record(shared: &Shared, review: &Review, took: Duration) {
         Some(_) if review.is_interrupted() => "timeout",
         Some(_) => "denied",
     };
-    shared.metrics.count_review(review.operation(), result, took);
+    shared.metrics.count_review(review.operation().as_str(), result, took);
     let Some(status) = status else { return };
     let [uid, group, kind, namespace, name] =
         [review.uid(), review.group(), review.kind(), review.namespace(), review.name()]
             .map(|text| &text[..text.floor_char_boundary(LOGGED_BYTES)]);
     let fields = json!({
         "uid": uid,
-        "operation": review.operation(),
+        "operation": review.operation().as_str(),
         "group": group,
         "kind": kind,
         "namespace": namespace,

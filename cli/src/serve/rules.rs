@@ -47,8 +47,7 @@ impl Source<Validator> for Rules {
             let paths: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
             return Err(vec![error(format!("no rules found in {}", paths.join(", ")))]);
         }
-        let Cluster { kubernetes, extensions, .. } = self.cluster;
-        let builder = Validator::builder().release(kubernetes.release).extensions(extensions);
+        let builder = self.cluster.builder();
         let builder =
             contents.iter().fold(builder, |builder, (name, bytes)| builder.file(name, bytes));
         builder.build().map_err(|error| error.diagnostics().to_vec())

@@ -60,7 +60,7 @@ impl Coverage {
             advice.push(told);
             listed.push(json!({
                 "file": location.as_ref().map(|at| at.file()),
-                "line": location.as_ref().map(|at| at.start().0),
+                "line": location.as_ref().map(|at| at.line()),
                 "subject": rule.subject(),
                 "node": rule.node(),
                 "rule": rule.text(),

@@ -130,7 +130,7 @@ impl Runner<'_> {
             };
             let entry = Entry {
                 file: suite.document.file(),
-                line: suite.document.locate(&format!("cases[{index}]")).start().0,
+                line: suite.document.locate(&format!("cases[{index}]")).line(),
                 subject: &format!("case \"{}\"", name(suite, index)),
                 outcome,
                 diagnostics: problem.as_slice(),

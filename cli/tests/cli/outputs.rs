@@ -109,6 +109,40 @@ fn sarif_has_a_result_for_each_finding() {
 }
 
 #[test]
+fn sarif_escapes_what_would_be_a_link_or_a_placeholder() {
+    let folder = Folder::new();
+    let message_for = |pattern: &str| {
+        let bound = format!("maxLength: 63\n{:18}pattern: '{pattern}'", "");
+        folder.write("strict.yaml", folder.read("crd.yaml").replace("maxLength: 63", &bound));
+        let run = folder.run("validate -r strict.yaml -o sarif good.yaml").exits(1);
+        let log: Value = serde_json::from_str(&run.stdout).unwrap();
+        let text = log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+        text.split_once("should match ").unwrap().1.to_owned()
+    };
+    assert_eq!(message_for(r"^[0-9]\d$"), r"'^[0-9]\d$'");
+    assert_eq!(message_for(r"^[0-9](\d){3}$"), r"'^\[0-9\](\\d){{3}}$'");
+    assert_eq!(message_for(r"^\[$"), r"'^\\\[$'");
+}
+
+#[test]
+fn a_line_break_in_a_key_is_shown_as_an_escape() {
+    let volume = json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "a"},
+        "spec": {"capacity": {"first\nsecond": "0"}}});
+    let run = Folder::new().pipe("validate -", volume.to_string()).exits(1);
+    let run = run.prints(r"spec.capacity[first\nsecond]: must be greater than zero");
+    assert!(!run.stdout.lines().any(|line| line.trim().starts_with("second")), "{}", run.stdout);
+}
+
+#[test]
+fn help_names_the_flag_that_mends_the_problem() {
+    let folder = Folder::new();
+    folder.run("validate good.yaml").prints("with --rules, or").prints("--unknown-kinds=ignore");
+    folder.run("eval --no-extensions [1].isUnique()").prints("pass --extensions to allow it");
+    let added = folder.read("crd.yaml").replace("format: duration", "format: portName");
+    folder.pipe("lint -o json -", added).prints("pass --extensions if only kcel");
+}
+
+#[test]
 fn junit_has_a_case_for_each_document() {
     let folder = hostile();
     let run =

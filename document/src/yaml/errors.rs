@@ -93,7 +93,7 @@ pub(super) fn blame_template(text: &str, error: Remark) -> Remark {
         {
             let span = start + open..start + open + length + 2;
             return Remark::new(span, "this is an unrendered template, not YAML")
-                .with_help("render it first, for example: helm template CHART | kcel validate -");
+                .with_help("render it first, for example with `helm template`");
         }
         start += line.len();
     }

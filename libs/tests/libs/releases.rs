@@ -31,7 +31,7 @@ fn an_addition_is_refused_with_the_reason() {
         assert!(environment(Release::LATEST, true).compile(source).is_ok(), "{source}");
         let error = environment(Release::LATEST, false).compile(source).unwrap_err();
         let mut help = error.issues().iter().filter_map(|issue| issue.help.as_deref());
-        assert!(help.any(|help| help.contains("--extensions")), "{source}: {error:?}");
+        assert!(help.any(|help| help.contains("turn on extensions")), "{source}: {error:?}");
     }
 }
 

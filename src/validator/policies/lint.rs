@@ -23,8 +23,10 @@ impl Validator {
         match self.catalogue.find(&header.api_version, &header.kind) {
             Ok(schema) => {
                 let scratch = &mut kcel_schema::Scratch::default();
-                let request =
-                    kcel_schema::Request { unknown_fields: fields.into(), ..Default::default() };
+                let request = kcel_schema::Request {
+                    unknown_fields: fields.for_fields(),
+                    ..Default::default()
+                };
                 found = schema.validate(scratch, body, &request);
                 // What the published schema only advises on is checked properly below.
                 found.advice.clear();
@@ -41,17 +43,18 @@ impl Validator {
             Err(error) => return self.bad_request(format!("invalid JSON: {error}")),
         };
 
-        let libraries = kcel_libs::environment_for_new_rules(self.release(), self.extensions);
+        let libraries =
+            kcel_libs::environment_for_new_rules(self.catalogue.release(), self.extensions);
         let checked = match header.kind == POLICY_KIND {
-            true => Policy::compile(&json, 0, &libraries, self.release())
+            true => Policy::compile(&json, 0, &libraries, self.catalogue.release())
                 .map(|policy| policy.type_warnings(&libraries, &self.catalogue)),
-            false => Binding::read(&json, 0, self.release()).map(|_| Vec::new()),
+            false => Binding::read(&json, 0, self.catalogue.release()).map(|_| Vec::new()),
         };
         match checked {
             Ok(warnings) => verdict.warnings.extend(warnings.iter().map(warn)),
             Err(problems) => {
                 for mut problem in problems {
-                    problem.cause.reword(self.release());
+                    problem.cause.reword(self.catalogue.release());
                     let (telling, cause) = (tell(&problem), problem.cause);
                     let (reason, message, field) =
                         (cause.reason.as_str(), cause.message(), cause.field.clone());

@@ -23,7 +23,7 @@ impl Validator {
     pub(in crate::validator) fn load_policies(&mut self, numbers: &[usize]) -> Vec<Diagnostic> {
         let (mut policies, mut bindings, mut others) = (Vec::new(), Vec::new(), Vec::new());
         let (mut errors, mut advice) = (Vec::new(), Vec::new());
-        let release = self.release();
+        let release = self.catalogue.release();
         for &number in numbers {
             let document = &*self.sources[number];
             // Both have been read without fault before.

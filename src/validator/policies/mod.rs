@@ -51,13 +51,15 @@ impl Validator {
         let (operation, [object, old_text], decoded) = match request.operation {
             Operation::Delete => (Verb::Delete, [None, Some(json)], [None, Some(given)]),
             Operation::Update => (Verb::Update, [Some(json), request.old], [Some(given), old]),
-            Operation::Create => (Verb::Create, [Some(json), None], [Some(given), None]),
+            Operation::Create | Operation::Connect => {
+                (Verb::Create, [Some(json), None], [Some(given), None])
+            }
         };
         let text = |path: &[&str]| {
             let found = path.iter().try_fold(given, |value, field| value.field(field));
             found.and_then(Value::as_str).unwrap_or_default()
         };
-        // `--against-version` changes the version.
+        // `Request::against_version` changes the version.
         let kind = Qualified::new(text(&["apiVersion"]), kind.name);
         let name = text(&["metadata", "name"]);
         let is_namespace = kind.group.is_empty() && kind.name == "Namespace";
@@ -80,7 +82,7 @@ impl Validator {
         };
         let outcome = self.policies.judge(&attributes, arena);
         if is_unknown && outcome.matched {
-            verdict = Verdict::default();
+            verdict = Verdict::allowed();
         }
         self.add_outcome(&mut verdict, outcome, Severity::Advice);
         verdict

@@ -10,7 +10,7 @@ use kcel_schema::{Definition, Reader};
 use kcel_value::Arena;
 
 /// That of the Go peer.
-const RELEASE: Release = Release::v1(36);
+const RELEASE: Release = Release::from_minor(36).unwrap();
 
 pub fn prepare(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
     match job.task {

@@ -65,6 +65,16 @@ fn reviews_are_answered_and_counted() {
 }
 
 #[test]
+fn the_built_in_rules_can_be_switched_off() {
+    let volume = json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "a"}});
+    let asked = review("42", "persistentvolumes", &volume, None);
+    for (flags, allowed) in [(&[][..], false), (&["--no-built-in-rules"], true)] {
+        let server = start(flags);
+        assert_eq!(server.connect().unwrap().ask(&asked).unwrap()["allowed"], allowed);
+    }
+}
+
+#[test]
 fn what_is_no_review_gets_a_400() {
     let server = start(&[]);
     let mut client = server.connect().unwrap();

@@ -19,7 +19,7 @@ use crate::rules::{CompiledRule, RuleScope};
 /// `fate` says what a stock cluster does.
 pub(in crate::lint) fn addition(mark: Mark, what: &str, fate: &str) -> Finding {
     Finding::new("addition", mark, format!("{what} is an addition of kcel: a stock cluster {fate}"))
-        .with_help("pass --extensions if only kcel will enforce this CRD")
+        .with_help("turn on extensions if only kcel will enforce this CRD")
 }
 
 /// Whether a CRD, or a part of one, is worth linting for additions that a stock reading drops
