@@ -49,7 +49,8 @@ impl Chunk {
                 text.push('\n');
             }
         }
-        Self { source: Source::new(text, line, column), damage, content, format }
+        let source = if content == Content::Yaml { Source::yaml } else { Source::new };
+        Self { source: source(text, line, column), damage, content, format }
     }
 
     /// The length of its text in bytes.
@@ -69,6 +70,38 @@ impl Chunk {
 
     /// Its documents: none for comments alone, and one for each item of a list.
     pub fn documents(self) -> Vec<Outcome> {
+        let Some((json, start)) = self.shortcut() else { return self.read_in_full() };
+        let (source, converted) = (Arc::new(self.source), Some(json));
+        vec![Ok(Document { source, converted, node: None, start, notices: Vec::new() })]
+    }
+
+    fn shortcut(&self) -> Option<(String, usize)> {
+        match (self.content, self.format, self.damage) {
+            (Content::Yaml, Format::Manifests, None) => {
+                yaml::shortcut::manifest(self.source.text())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it takes the shortcut; or how that differs from reading it in full.
+    pub(crate) fn check_shortcut(self) -> Result<bool, String> {
+        let Some((json, start)) = self.shortcut() else { return Ok(false) };
+        let text = self.source.text().to_owned();
+        let full: Vec<_> = (self.read_in_full().into_iter())
+            .map(|outcome| match outcome {
+                Ok(document) => Ok((document.converted, document.start, document.notices)),
+                Err(unreadable) => Err(unreadable.remark),
+            })
+            .collect();
+        let short = [Ok((Some(json), start, Vec::new()))];
+        match full == short {
+            true => Ok(true),
+            false => Err(format!("{text:?}\nby the shortcut: {short:?}\nin full: {full:?}")),
+        }
+    }
+
+    fn read_in_full(self) -> Vec<Outcome> {
         let source = Arc::new(self.source);
         let damage = self.damage.map(|offset| {
             let span = offset..offset + char::REPLACEMENT_CHARACTER.len_utf8();
@@ -77,7 +110,7 @@ impl Chunk {
         });
         if self.content == Content::Body {
             let notices = damage.into_iter().collect();
-            return vec![Ok(Document { source, converted: None, start: 0, notices })];
+            return vec![Ok(Document { source, converted: None, node: None, start: 0, notices })];
         }
         let (tree, mut notices) = match parse(&source, self.content) {
             Ok(parsed) => parsed,
@@ -192,7 +225,8 @@ impl Converter<'_> {
         match self.tree.to_json(id, doubles, overrides) {
             Ok(json) => self.outcomes.push(Ok(Document {
                 source: Arc::clone(self.source),
-                converted: Some((json, id)),
+                converted: Some(json),
+                node: Some(id),
                 start: self.tree.node(id).span().start,
                 notices: Vec::new(),
             })),

@@ -9,8 +9,10 @@ use crate::tree::{NodeId, Place};
 #[derive(Clone, Debug)]
 pub struct Document {
     pub(crate) source: Arc<Source>,
-    /// The text and the node it was written from, unless the source is the body itself.
-    pub(crate) converted: Option<(String, NodeId)>,
+    /// The JSON, unless the source is the body itself.
+    pub(crate) converted: Option<String>,
+    /// Its node in the source's tree; by default, the root.
+    pub(crate) node: Option<NodeId>,
     pub(crate) start: usize,
     pub(crate) notices: Vec<Remark>,
 }
@@ -19,14 +21,12 @@ impl Document {
     /// A request body as it stands. It is not checked here.
     pub fn from_body(json: String) -> Self {
         let source = Arc::new(Source::new(json, 1, 1));
-        Self { source, converted: None, start: 0, notices: Vec::new() }
+        Self { source, converted: None, node: None, start: 0, notices: Vec::new() }
     }
 
     /// What kubectl would send.
     pub fn json(&self) -> &str {
-        self.converted
-            .as_ref()
-            .map_or_else(|| self.source.text().trim_ascii_end(), |(json, _)| json)
+        self.converted.as_deref().unwrap_or_else(|| self.source.text().trim_ascii_end())
     }
 
     /// The line of the file on which the document's content starts.
@@ -87,7 +87,7 @@ impl Document {
 
     fn place(&self, path: &str) -> Option<Place<'_>> {
         let tree = self.source.tree().ok()?;
-        Some(tree.locate(self.converted.as_ref().map_or(tree.root(), |&(_, node)| node), path))
+        Some(tree.locate(self.node.unwrap_or(tree.root()), path))
     }
 
     /// A place's key, or else the first line of its value.

@@ -29,3 +29,10 @@ pub fn documents(bytes: &[u8]) -> impl Iterator<Item = Result<Document, Unreadab
     // Reading a slice cannot fail.
     Splitter::new(bytes, Format::Manifests).flatten().flat_map(Chunk::documents)
 }
+
+/// For tests and fuzzing: how many chunks of a file take the shortcut for common YAML, or else how
+/// one of them differs from what the full reader makes of it.
+pub fn check_yaml_shortcut(bytes: &[u8]) -> Result<usize, String> {
+    let chunks = Splitter::new(bytes, Format::Manifests).flatten();
+    chunks.map(|chunk| chunk.check_shortcut().map(usize::from)).sum()
+}

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use memchr::memchr2_iter;
 
 use crate::tree::Tree;
+use crate::yaml;
 
 /// Characters are counted ahead in blocks of this many bytes, so a column is quick to find even on
 /// a line of megabytes.
@@ -35,6 +36,7 @@ pub struct Source {
     text: String,
     line: usize,
     column: usize,
+    is_yaml: bool,
     index: OnceLock<Index>,
     tree: OnceLock<Result<Tree, usize>>,
 }
@@ -47,7 +49,11 @@ struct Index {
 
 impl Source {
     pub(crate) fn new(text: String, line: usize, column: usize) -> Self {
-        Self { text, line, column, index: OnceLock::new(), tree: OnceLock::new() }
+        Self { text, line, column, is_yaml: false, index: OnceLock::new(), tree: OnceLock::new() }
+    }
+
+    pub(crate) fn yaml(text: String, line: usize, column: usize) -> Self {
+        Self { is_yaml: true, ..Self::new(text, line, column) }
     }
 
     pub fn text(&self) -> &str {
@@ -83,11 +89,11 @@ impl Source {
         self.tree.get_or_init(|| Ok(tree));
     }
 
-    /// A request body is not parsed into a tree until a place in it is wanted. If it is not
-    /// JSON, the error is the offset at which it breaks.
+    /// A request body, or YAML that took the shortcut, has no tree until a place in it is wanted.
+    /// If a body is not JSON, the error is the offset at which it breaks.
     pub(crate) fn tree(&self) -> Result<&Tree, usize> {
-        let parse =
-            || Tree::from_json(&self.text).map(|(tree, _)| tree).map_err(|error| error.span.start);
+        let read = if self.is_yaml { yaml::parse } else { Tree::from_json };
+        let parse = || read(&self.text).map(|(tree, _)| tree).map_err(|error| error.span.start);
         self.tree.get_or_init(parse).as_ref().map_err(|&offset| offset)
     }
 

@@ -1,7 +1,9 @@
 //! Cuts a stream into documents where kubectl does, without converting them.
 
 use std::io::{self, Read};
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use memchr::{memchr, memchr_iter};
 
 use crate::MAX_SIZE;
@@ -176,14 +178,12 @@ fn after_line(bytes: &[u8]) -> Option<usize> {
 }
 
 fn before_separator(bytes: &[u8]) -> Option<usize> {
-    line_starts(bytes).find(|&start| bytes[start..].starts_with(b"---"))
+    static SEPARATOR: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\n---"));
+    SEPARATOR.find(bytes).map(|newline| newline + 1)
 }
 
 /// Where reading goes on after a broken value in a JSON stream.
 fn before_object(bytes: &[u8]) -> Option<usize> {
-    line_starts(bytes).find(|&start| matches!(bytes[start..], [b'{', ..] | [b'-', b'-', b'-', ..]))
-}
-
-fn line_starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    memchr_iter(b'\n', bytes).map(|newline| newline + 1)
+    let mut line_starts = memchr_iter(b'\n', bytes).map(|newline| newline + 1);
+    line_starts.find(|&start| matches!(bytes[start..], [b'{', ..] | [b'-', b'-', b'-', ..]))
 }

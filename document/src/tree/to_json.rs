@@ -48,19 +48,29 @@ impl Tree {
     }
 }
 
+impl Body {
+    /// Appends null, a boolean or a number that JSON has a form for. `None` for anything else.
+    pub fn write_literal(self, out: &mut String, doubles: Doubles) -> Option<()> {
+        match (self, doubles) {
+            (Self::Null, _) => out.push_str("null"),
+            (Self::Bool(value), _) => out.push_str(if value { "true" } else { "false" }),
+            (Self::Int(value), _) => _ = write!(out, "{value}"),
+            (Self::Double(value), _) if !value.is_finite() => return None,
+            (Self::Double(value), Doubles::Kept) => _ = write!(out, "{value:?}"),
+            (Self::Double(0.0), Doubles::AsKubectl) => out.push('0'),
+            (Self::Double(value), Doubles::AsKubectl) => write_double(out, value),
+            (Self::Text(_) | Self::List(_) | Self::Map(_), _) => return None,
+        }
+        Some(())
+    }
+}
+
 impl Writer<'_> {
     fn value(&mut self, id: NodeId) -> Result<(), Unwritable> {
         let out = &mut self.out;
-        match (self.tree.node(id).body, self.doubles) {
-            (Body::Null, _) => out.push_str("null"),
-            (Body::Bool(value), _) => out.push_str(if value { "true" } else { "false" }),
-            (Body::Int(value), _) => _ = write!(out, "{value}"),
-            (Body::Double(value), _) if !value.is_finite() => return Err(Unwritable(id)),
-            (Body::Double(value), Doubles::Kept) => _ = write!(out, "{value:?}"),
-            (Body::Double(0.0), Doubles::AsKubectl) => out.push('0'),
-            (Body::Double(value), Doubles::AsKubectl) => write_double(out, value),
-            (Body::Text(text), _) => write_string(out, self.tree.text(text)),
-            (Body::List(items), _) => {
+        match self.tree.node(id).body {
+            Body::Text(text) => write_string(out, self.tree.text(text)),
+            Body::List(items) => {
                 out.push('[');
                 for &item in self.tree.items(items) {
                     self.value(item)?;
@@ -68,7 +78,8 @@ impl Writer<'_> {
                 }
                 self.close(']');
             }
-            (Body::Map(entries), _) => self.map(self.tree.entries(entries), &[])?,
+            Body::Map(entries) => self.map(self.tree.entries(entries), &[])?,
+            other => other.write_literal(out, self.doubles).ok_or(Unwritable(id))?,
         }
         if self.out.len() > MAX_SIZE { Err(Unwritable(id)) } else { Ok(()) }
     }

@@ -7,24 +7,29 @@ use crate::tree::too_deep;
 
 /// go-yaml refuses control characters anywhere, even in comments (`yaml_parser_update_buffer`).
 pub(super) fn check_characters(text: &str) -> Result<(), Remark> {
-    let is_usual = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t');
-    // No early exit, so that this is vectorised.
-    if text.bytes().fold(true, |usual, byte| usual & is_usual(byte)) {
-        return Ok(());
-    }
-    let is_refused = |c: char| match c {
-        '\n' | '\r' | '\t' | '\u{85}' => false,
-        _ => c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
-    };
-    let Some((offset, found)) = text.char_indices().find(|&(_, c)| is_refused(c)) else {
-        return Ok(());
-    };
+    let is_refused =
+        |c: char| c.is_control() && c != '\u{85}' || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let Some((offset, found)) = find_unusual(text, is_refused) else { return Ok(()) };
     let message =
         format!("invalid YAML: the control character U+{:04X} is not allowed", u32::from(found));
     Err(Remark::new(offset..offset + found.len_utf8(), message).with_help(match found {
         '\0' => "this is a binary file, or UTF-16 with no byte-order mark: save it as UTF-8",
         _ => "remove it, or write it as an escape in double quotes",
     }))
+}
+
+/// The first character that is wanted, and is not printable ASCII, a tab or a line break.
+pub(super) fn find_unusual(text: &str, is_wanted: impl Fn(char) -> bool) -> Option<(usize, char)> {
+    const BLOCK: usize = 256;
+    let is_usual = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t');
+    let blocks = text.as_bytes().chunks(BLOCK).zip((0..).step_by(BLOCK));
+    // No early exit within a block, so that this is vectorised.
+    blocks
+        .filter(|(block, _)| !block.iter().fold(true, |usual, &byte| usual & is_usual(byte)))
+        .flat_map(|(block, start)| (start..).zip(block))
+        .filter(|&(_, &byte)| !is_usual(byte))
+        .filter_map(|(offset, _)| Some((offset, text.get(offset..)?.chars().next()?)))
+        .find(|&(_, found)| is_wanted(found))
 }
 
 pub(super) fn from_parser(text: &str, error: &ScanError) -> Remark {

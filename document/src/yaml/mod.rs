@@ -3,6 +3,7 @@
 mod dialect;
 mod errors;
 mod scalar;
+pub(crate) mod shortcut;
 
 use std::ops::Range;
 

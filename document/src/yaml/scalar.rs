@@ -19,8 +19,18 @@ pub(super) enum Scalar<'a> {
 }
 
 /// A scalar with no quotes and no tag. Dates stay strings.
+#[inline]
 pub(super) fn plain(text: &str) -> Scalar<'_> {
-    Scalar::Other(match text {
+    let other = match text.as_bytes() {
+        [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => number(text),
+        _ if text.len() <= "false".len() => keyword(text),
+        _ => None,
+    };
+    other.map_or(Scalar::Text(text.into()), Scalar::Other)
+}
+
+fn keyword(text: &str) -> Option<Body> {
+    Some(match text {
         "" | "~" | "null" | "Null" | "NULL" => Body::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
             Body::Bool(true)
@@ -28,10 +38,7 @@ pub(super) fn plain(text: &str) -> Scalar<'_> {
         "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
             Body::Bool(false)
         }
-        _ => match number(text) {
-            Some(number) => number,
-            None => return Scalar::Text(text.into()),
-        },
+        _ => return None,
     })
 }
 
@@ -73,9 +80,6 @@ pub(super) fn double_key(value: f64) -> String {
 }
 
 fn number(text: &str) -> Option<Body> {
-    if !text.starts_with(|first: char| first.is_ascii_digit() || matches!(first, '+' | '-' | '.')) {
-        return None;
-    }
     match text {
         ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Some(Body::Double(f64::INFINITY)),
         "-.inf" | "-.Inf" | "-.INF" => Some(Body::Double(f64::NEG_INFINITY)),

@@ -4,3 +4,4 @@ mod json;
 mod kubectl;
 mod locate;
 mod reading;
+mod shortcut;
