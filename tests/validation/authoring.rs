@@ -142,3 +142,11 @@ fn runs_name_the_rules_that_are_listed() {
     );
     assert_eq!(verdict.runs()[0].cost(), 3);
 }
+
+#[test]
+fn the_cost_of_a_run_leaves_out_the_charge_for_its_error() {
+    let verdict = judge(r#"{"name":"a","port":0}"#, Request::new().record_runs(true));
+    let run = &verdict.runs()[0];
+    assert_eq!((run.outcome(), run.cost()), (RuleOutcome::Failed, 3));
+    assert!(verdict.cost() > 50, "the object's budget still pays for the error");
+}

@@ -49,6 +49,8 @@ pub(crate) struct Run<'r, 'a> {
     /// Where the value that is being validated lies.
     base: &'r Path,
     budget: u64,
+    /// What rules have paid of the budget for their errors, and not for evaluating.
+    error_charges: u64,
 }
 
 /// A value, its stored twin and the way there.
@@ -139,7 +141,7 @@ impl<'r, 'a> Run<'r, 'a> {
         verdict: &'r mut Verdict,
     ) -> Self {
         let budget = OBJECT_COST_LIMIT.saturating_sub(settings.spent);
-        Self { cx: Context::new(arena), settings, infos, verdict, base, budget }
+        Self { cx: Context::new(arena), settings, infos, verdict, base, budget, error_charges: 0 }
     }
 
     pub fn interrupted_by(mut self, interrupt: Option<&'a dyn Fn() -> bool>) -> Self {
@@ -312,12 +314,13 @@ impl<'r, 'a> Run<'r, 'a> {
             plain[input::VARIABLES],
             &self.cx,
         );
-        let (budget, mut outcome) = (self.budget, RuleOutcome::Passed);
+        let (budget, mut outcome) = (self.budget + self.error_charges, RuleOutcome::Passed);
         let finished = self.each_item(rule, place, &mut inputs, &mut outcome);
         if self.settings.records_runs {
             let site = RuleSite { rule: rule.id, at: self.path(place), trace: None };
             let outcome = if finished.is_ok() { outcome } else { RuleOutcome::Error };
-            let cost = if finished.is_ok() { budget - self.budget } else { self.cx.cost() };
+            let left = self.budget + self.error_charges;
+            let cost = if finished.is_ok() { budget - left } else { self.cx.cost() };
             self.verdict.runs.push(RuleRun { site, outcome, cost });
         }
         finished
@@ -385,7 +388,9 @@ impl<'r, 'a> Run<'r, 'a> {
     /// memory that it takes.
     pub(super) fn afford_error(&mut self, rule: &Rule, detail: &str) -> bool {
         let cost = if rule.extensions { ERROR_COST + detail.len() as u64 / 10 } else { 0 };
-        self.budget.checked_sub(cost).map(|left| self.budget = left).is_some()
+        let Some(left) = self.budget.checked_sub(cost) else { return false };
+        (self.budget, self.error_charges) = (left, self.error_charges + cost);
+        true
     }
 
     /// As [`Run::afford_error`], for errors that no rule made.
