@@ -142,7 +142,7 @@ fn for_people(cause: &kcel_schema::Cause, message: &str) -> String {
     } else if let Some((_, fields)) =
         message.split_once("strict decoding error: ").filter(|_| cause.reason == Reason::BadRequest)
     {
-        fields.to_owned()
+        one_line(fields)
     } else if is_dump {
         kcel_schema::Cause { value: Shown::Nothing, ..cause.clone() }.message()
     } else {
@@ -151,7 +151,11 @@ fn for_people(cause: &kcel_schema::Cause, message: &str) -> String {
     let text = text.replacen(&format!(": {} in body ", cause.path.dotted()), ": ", 1);
     match cause.field.as_str() {
         "" | "<nil>" => text,
-        // A message may have several lines, but a map's key must not seem to start one.
-        field => format!("{}: {text}", field.replace('\n', "\\n")),
+        field => format!("{}: {text}", one_line(field)),
     }
+}
+
+/// A message may have several lines, but a key in it must not seem to start one.
+fn one_line(keys: &str) -> String {
+    keys.replace('\n', "\\n")
 }

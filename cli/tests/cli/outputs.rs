@@ -131,6 +131,7 @@ fn a_line_break_in_a_key_is_shown_as_an_escape() {
     let run = Folder::new().pipe("validate -", volume.to_string()).exits(1);
     let run = run.prints(r"spec.capacity[first\nsecond]: must be greater than zero");
     assert!(!run.stdout.lines().any(|line| line.trim().starts_with("second")), "{}", run.stdout);
+    hostile().run("validate -r crd.yaml a,b.json").prints(r#"unknown field "spec.]]>\n::error"#);
 }
 
 #[test]
