@@ -39,6 +39,34 @@ impl Type {
 }
 
 /// What an [`Authorizer`] is asked. Whatever the expression did not say is empty.
+///
+/// ```
+/// use std::sync::Arc;
+/// use kcel::{AccessCheck, Authorizer, Decision, Environment, Type};
+///
+/// struct Inspect;
+///
+/// impl Authorizer for Inspect {
+///     fn authorize(&self, check: &AccessCheck<'_>) -> Decision {
+///         assert_eq!((check.user(), check.user_uid(), check.user_groups()), ("jo", "7", &["staff"][..]));
+///         assert_eq!((check.user_extra().count(), check.verb(), check.path()), (0, "patch", None));
+///         assert_eq!((check.group(), check.resource(), check.subresource()), ("apps", "deployments", "scale"));
+///         assert_eq!((check.namespace(), check.name()), ("shop", ""));
+///         assert_eq!((check.field_selector(), check.label_selector()), ("", "tier=web"));
+///         Decision::allow()
+///     }
+/// }
+///
+/// let program = Environment::default().with_variable("authorizer", Type::AUTHORIZER).compile(
+///     "authorizer.group('apps').resource('deployments').subresource('scale')
+///         .namespace('shop').labelSelector('tier=web').check('patch').allowed()",
+/// )?;
+/// let user = serde_json::json!({"username": "jo", "uid": "7", "groups": ["staff"]});
+/// let mut bindings = program.bindings();
+/// bindings.set_authorizer("authorizer", &user, Arc::new(Inspect))?;
+/// assert_eq!(program.evaluate(&mut bindings)?.value().as_bool(), Some(true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct AccessCheck<'a>(&'a authorization::Request<'a>);
 
@@ -114,6 +142,26 @@ impl<'a> AccessCheck<'a> {
 }
 
 /// An [`Authorizer`]'s answer.
+///
+/// ```
+/// use std::sync::Arc;
+/// use kcel::{AccessCheck, Authorizer, Decision, Environment, Type};
+///
+/// struct Offline;
+///
+/// impl Authorizer for Offline {
+///     fn authorize(&self, _: &AccessCheck<'_>) -> Decision {
+///         Decision::deny().with_reason("unknown").with_error("no connection")
+///     }
+/// }
+///
+/// let environment = Environment::default().with_variable("authorizer", Type::AUTHORIZER);
+/// let program = environment.compile("authorizer.path('/healthz').check('get').error()")?;
+/// let mut bindings = program.bindings();
+/// bindings.set_authorizer("authorizer", &serde_json::json!({"username": "ci"}), Arc::new(Offline))?;
+/// assert_eq!(program.evaluate(&mut bindings)?.value().as_str(), Some("no connection"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Decision(authorization::Decision);
 

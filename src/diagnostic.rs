@@ -8,7 +8,14 @@ use kcel_document::{Remark, Source};
 use crate::expression::Explanation;
 use crate::location::Location;
 
-/// How much a [`Diagnostic`] matters.
+/// How much a [`Diagnostic`] matters. The greater is the graver.
+///
+/// ```
+/// use kcel::Severity;
+///
+/// assert!(Severity::Advice < Severity::Warning && Severity::Warning < Severity::Error);
+/// assert_eq!(Severity::Warning.as_str(), "warning");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Severity {
@@ -47,8 +54,15 @@ impl fmt::Display for Severity {
 /// let document = Document::read("app.yaml", b"replicas: 0").next().unwrap()?;
 /// let diagnostic = Diagnostic::new(Severity::Warning, "nothing will run")
 ///     .at(document.locate("replicas"))
+///     .with_code("Idle")
+///     .with_note("the default is 1")
 ///     .with_help("ask for at least one");
 /// assert_eq!(diagnostic.to_string(), "app.yaml:1:11: nothing will run");
+/// assert_eq!((diagnostic.severity(), diagnostic.code()), (Severity::Warning, "Idle"));
+/// assert_eq!((diagnostic.message(), diagnostic.locations().len()), ("nothing will run", 1));
+/// assert_eq!(diagnostic.location().unwrap().text(), "0");
+/// assert_eq!(diagnostic.notes(), ["the default is 1"]);
+/// assert_eq!(diagnostic.help(), ["ask for at least one"]);
 /// # Ok::<(), Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -159,6 +173,21 @@ impl Diagnostic {
     }
 
     /// The source of the CEL rule that failed.
+    ///
+    /// ```
+    /// use kcel::{Document, Request, Scratch};
+    ///
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let yaml = b"{apiVersion: example.com/v1, kind: Scaler, metadata: {name: a}, spec: {target: a, maxReplicas: 0}}";
+    /// let object = Document::read("a.yaml", yaml).next().unwrap()?;
+    /// let verdict = validator.validate_with(&mut Scratch::new(), object.json(), &Request::new().explain(true));
+    ///
+    /// let diagnostic = verdict.causes()[0].diagnostic(&object);
+    /// assert_eq!(diagnostic.rule_text(), Some("self.minReplicas <= self.maxReplicas"));
+    /// assert_eq!(diagnostic.rule_location().unwrap().to_string(), "crd.yaml:44:25");
+    /// assert_eq!(diagnostic.explanation().unwrap().value(), Ok("false"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn rule_text(&self) -> Option<&str> {
         self.0.rule.as_ref().map(|(text, _)| text.as_str())
     }

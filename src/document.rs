@@ -12,6 +12,17 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::location::Location;
 
 /// How a file is read.
+///
+/// ```
+/// use kcel::{Chunks, Format};
+///
+/// assert_eq!(Format::of_path("routes.jsonl"), Format::JsonLines);
+/// for (format, json) in [(Format::Manifests, r#"{"n":1}"#), (Format::Values, r#"{"n":1.0}"#)] {
+///     let chunk = Chunks::new("a.yaml", &b"'n': 1.0"[..], format).next().unwrap()?;
+///     assert_eq!(chunk.documents().next().unwrap()?.json(), json);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -44,6 +55,8 @@ impl Format {
 /// let note = documents.next().unwrap()?;
 /// assert_eq!(note.json(), r#"{"kind":"Note","spec":{"shared":true}}"#);
 /// assert_eq!(note.locate("spec.shared").to_string(), "notes.yaml:3:11");
+/// assert_eq!(note.locate_key("spec.shared").to_string(), "notes.yaml:3:3");
+/// assert_eq!((note.file(), note.line(), note.header().kind()), ("notes.yaml", 1, "Note"));
 ///
 /// let broken = documents.next().unwrap().unwrap_err();
 /// assert_eq!(broken.to_string(), "notes.yaml:5:7: invalid YAML: unclosed quote");
@@ -71,7 +84,14 @@ impl Document {
         self.inner.json()
     }
 
-    /// The name and JSON text of each member, if it is an object.
+    /// The name and JSON text of each member, if it is an object. Each can be given to
+    /// [`Bindings::set_json`](crate::Bindings::set_json).
+    ///
+    /// ```
+    /// let document = kcel::Document::read("vars.yaml", b"ports: [80, 443]").next().unwrap()?;
+    /// assert_eq!(document.members(), Some(vec![("ports".to_owned(), "[80,443]")]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn members(&self) -> Option<Vec<(String, &str)>> {
         let (mut reader, mut members) = (json::Reader::new(self.json()), Vec::new());
         let mut more = reader.begin_object().ok()?;
@@ -98,6 +118,13 @@ impl Document {
     }
 
     /// What kubectl would lose without a word, such as the first of two equal keys.
+    ///
+    /// ```
+    /// let document = kcel::Document::read("a.yaml", b"size: 1\nsize: 2").next().unwrap()?;
+    /// assert_eq!(document.json(), r#"{"size":2}"#);
+    /// assert!(document.notices().any(|notice| notice.message().contains("duplicate key")));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn notices(&self) -> impl ExactSizeIterator<Item = Diagnostic> {
         self.inner.notices().iter().map(|notice| {
             Diagnostic::of_remark(Severity::Advice, notice, &self.file, self.inner.source())
@@ -124,6 +151,15 @@ impl Document {
 }
 
 /// What identifies an object. A field that is absent, or is not a string, is empty.
+///
+/// ```
+/// let yaml = b"{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}";
+/// let document = kcel::Document::read("web.yaml", yaml).next().unwrap()?;
+/// let header = document.header();
+/// assert_eq!((header.api_version(), header.group(), header.kind()), ("apps/v1", "apps", "Deployment"));
+/// assert_eq!((header.namespace(), header.name()), ("", "web"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Header<'a>(json::Header<'a>);
 
@@ -203,6 +239,17 @@ impl<R: Read> Iterator for Chunks<R> {
 }
 
 /// The text of one document, or of one `kind: List`, not yet converted.
+///
+/// ```
+/// use kcel::{Chunks, Format};
+///
+/// let yaml = "{apiVersion: v1, kind: List, items: [{kind: Pod}, {kind: Service}]}";
+/// let chunk = Chunks::new("list.yaml", yaml.as_bytes(), Format::Manifests).next().unwrap()?;
+/// assert!(chunk.size() >= yaml.len());
+/// assert!(chunk.mentions("Service") && !chunk.mentions("Secret"));
+/// assert_eq!(chunk.documents().count(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Chunk {
     file: Arc<str>,
@@ -215,7 +262,7 @@ impl Chunk {
         self.inner.size()
     }
 
-    /// Whether its text holds this word: a quick way to rule it out.
+    /// Whether its text holds this word: a quick way to rule it out before converting it.
     pub fn mentions(&self, word: &str) -> bool {
         self.inner.mentions(word)
     }

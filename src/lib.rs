@@ -1,13 +1,60 @@
 //! CEL for Kubernetes: the API server's own answer, offline and fast.
 //!
-//! - A [`Validator`] holds CRDs, rule sets and admission policies. It judges objects, lints CRDs and
-//!   answers AdmissionReviews.
-//! - An [`Environment`] compiles single expressions into [`Program`]s, over variables and functions of
-//!   your own.
-//! - A [`Document`] is YAML or JSON read as kubectl reads it, with its positions.
+//! | To | Start with |
+//! |---|---|
+//! | Judge objects by CRDs, rule sets and admission policies | [`Validator`], [`Verdict`] |
+//! | Ask whether the server would accept a CRD or a policy | [`Validator::lint`] |
+//! | Answer AdmissionReviews in a webhook | [`Validator::review`] |
+//! | Evaluate single expressions, with variables and functions of your own | [`Environment`], [`Program`] |
+//! | Read YAML as kubectl does, and point at a line in it | [`Document`], [`Diagnostic`] |
+//! | Build an editor | [`tokens`], [`Environment::complete`], [`Validator::scope`] |
 //!
 //! Compile once and share the result between threads; give each thread its own [`Scratch`] or
-//! [`Bindings`].
+//! [`Bindings`]. The crate opens no file, socket or thread.
+//!
+//! ```
+//! use kcel::{Document, Validator};
+//!
+//! let crd = std::fs::read("examples/quickstart/crd.yaml")?;
+//! let validator = Validator::builder().file("crd.yaml", crd).build()?;
+//!
+//! let yaml = "
+//! apiVersion: example.com/v1
+//! kind: Scaler
+//! metadata: {name: search}
+//! spec: {target: indexer, minReplicas: 5, maxReplicas: 3}
+//! ";
+//! let object = Document::read("search.yaml", yaml.as_bytes()).next().unwrap()?;
+//! let verdict = validator.validate(object.json());
+//!
+//! assert!(!verdict.is_allowed());
+//! assert_eq!(
+//!     verdict.diagnostics(&object)[0].to_string(),
+//!     "search.yaml:5:38: spec.minReplicas: must not be above maxReplicas",
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Where another example uses a `validator` that it does not build, it is this one.
+//!
+//! <details><summary>Its CRD</summary>
+//!
+//! ```yaml
+#![doc = include_str!("../examples/quickstart/crd.yaml")]
+//! ```
+//!
+//! </details>
+//!
+//! # Additions
+//!
+//! kcel has functions and schema keywords that Kubernetes lacks, such as `isUniqueBy`. A cluster
+//! refuses them, so CRDs and policies get them only with [`ValidatorBuilder::extensions`]. Rule sets
+//! always have them, and so has every [`Environment`] but a [stock](Environment::stock) one.
+//!
+//! # Features
+//!
+//! `kube` adds methods that take the types of kube-rs 5. Your program picks k8s-openapi's `v1_*`
+//! feature, as with kube-rs itself.
 #![deny(missing_docs, missing_debug_implementations)]
 #![deny(clippy::exhaustive_enums, clippy::exhaustive_structs)]
 

@@ -12,8 +12,8 @@ use crate::verdict::{Cause, Note, Status, Verdict};
 
 impl Validator {
     /// Judges the creation of a CRD, a policy or a binding as the server would, and gives advice on
-    /// what it lets through.
-    /// A document that holds no rules is [skipped](Verdict::is_skipped).
+    /// what it lets through. A rule set is compiled against its targets. Any other document is
+    /// [skipped](Verdict::is_skipped).
     ///
     /// ```
     /// use kcel::{Document, Validator};
@@ -47,7 +47,7 @@ impl Validator {
         self.lint_with(json, &LintOptions::new())
     }
 
-    /// As [`lint`](Self::lint), with [options](LintOptions).
+    /// As [`lint`](Self::lint), with options. [`LintOptions`] has an example.
     pub fn lint_with(&self, json: &str, options: &LintOptions) -> Lint {
         let verdict = match read_type(json) {
             Ok(header) => match self.lint_rules(&header, json, options.unknown_fields) {
@@ -94,6 +94,19 @@ impl Validator {
 }
 
 /// How [`Validator::lint_with`] judges.
+///
+/// ```
+/// use kcel::{LintOptions, Strictness};
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let crd = kcel::Document::read("crd.yaml", &std::fs::read("examples/quickstart/crd.yaml")?).next().unwrap()?;
+/// let misspelt = crd.json().replace(r#""maxLength""#, r#""maxLenght""#);
+/// assert!(!validator.lint(&misspelt).verdict().is_allowed());
+///
+/// let lint = validator.lint_with(&misspelt, &LintOptions::new().unknown_fields(Strictness::Warn));
+/// assert!(lint.verdict().warnings()[0].message().starts_with("unknown field"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct LintOptions {
@@ -112,7 +125,16 @@ impl LintOptions {
     }
 }
 
-/// What [`Validator::lint`] finds.
+/// What [`Validator::lint`] finds: the server's answer, and what the rules may cost.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let crd = kcel::Document::read("crd.yaml", &std::fs::read("examples/quickstart/crd.yaml")?).next().unwrap()?;
+/// let lint = validator.lint(crd.json());
+/// assert!(lint.verdict().is_allowed());
+/// assert_eq!(lint.costs().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Lint {
@@ -162,6 +184,17 @@ impl Lint {
 }
 
 /// The estimated cost of the rules of one schema.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let crd = kcel::Document::read("crd.yaml", &std::fs::read("examples/quickstart/crd.yaml")?).next().unwrap()?;
+/// let lint = validator.lint(crd.json());
+/// let cost = &lint.costs()[0];
+/// assert_eq!(cost.versions(), ["v1"]);
+/// assert_eq!(cost.total(), cost.rules().map(|rule| rule.total()).sum::<u64>());
+/// assert_eq!((cost.total(), cost.limit(), cost.remedy()), (36, 100_000_000, None));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct SchemaCost(lint::SchemaCost);
 
@@ -193,6 +226,18 @@ impl SchemaCost {
 }
 
 /// The estimated cost of a `rule` or a `messageExpression`.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let crd = kcel::Document::read("crd.yaml", &std::fs::read("examples/quickstart/crd.yaml")?).next().unwrap()?;
+/// let lint = validator.lint(crd.json());
+/// let rule = lint.costs()[0].rules().max_by_key(|rule| rule.total()).unwrap();
+/// assert_eq!((rule.node(), rule.text(), rule.is_message()), ("spec.target", "self == oldSelf", false));
+/// assert_eq!(crd.locate(&rule.path()).line(), 28);
+/// assert_eq!((rule.estimate(), rule.cardinality(), rule.total()), (28, 1, 28));
+/// assert_eq!((rule.limit(), rule.remedy()), (10_000_000, None));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct RuleCost<'a>(&'a lint::RuleCost);
 
@@ -243,7 +288,17 @@ impl<'a> RuleCost<'a> {
     }
 }
 
-/// What [`Validator::oldest_release`] finds.
+/// The oldest release that a CRD works on, and why. From [`Validator::oldest_release`].
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let crd = kcel::Document::read("crd.yaml", &std::fs::read("examples/quickstart/crd.yaml")?).next().unwrap()?;
+/// let with_semver = crd.json().replace("self == oldSelf", "isSemver(self)");
+/// let oldest = validator.oldest_release(&with_semver).unwrap();
+/// assert_eq!(oldest.release().to_string(), "1.34");
+/// assert!(oldest.needs()[0].message().contains("isSemver"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct OldestRelease {
     release: Release,

@@ -15,6 +15,15 @@ const MARKED_LINES: usize = 6;
 /// A stretch of a file. It displays as `FILE:LINE:COLUMN`.
 ///
 /// Lines and columns count from 1, and columns count characters.
+///
+/// ```
+/// let document = kcel::Document::read("a.yaml", b"spec:\n  image: nginx\n").next().unwrap()?;
+/// let location = document.locate("spec.image");
+/// assert_eq!((location.file(), location.text()), ("a.yaml", "nginx"));
+/// assert_eq!((location.line(), location.column()), (2, 10));
+/// assert_eq!((location.end_line(), location.end_column()), (2, 15));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Location {
     file: Arc<str>,
@@ -97,6 +106,14 @@ impl fmt::Debug for Location {
 }
 
 /// The source around a [`Location`], starting on its first line.
+///
+/// ```
+/// let document = kcel::Document::read("a.yaml", b"spec:\n  image: nginx\n").next().unwrap()?;
+/// let location = document.locate("spec.image");
+/// let excerpt = location.excerpt();
+/// assert_eq!((excerpt.text(), excerpt.marked()), ("  image: nginx", 9..14));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Excerpt<'a> {
     text: &'a str,

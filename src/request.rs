@@ -5,6 +5,23 @@ use std::fmt;
 use kcel_schema::UnknownFields;
 
 /// What is done about something unknown, as with kubectl's `--validate`.
+///
+/// ```
+/// use kcel::{Request, Scratch, Strictness};
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 3, "colour": "red"}}"#;
+/// let answer = |strictness| {
+///     let request = Request::new().unknown_fields(strictness);
+///     let verdict = validator.validate_with(&mut Scratch::new(), json, &request);
+///     (verdict.is_allowed(), verdict.warnings().len())
+/// };
+/// assert_eq!(answer(Strictness::Error), (false, 0));
+/// assert_eq!(answer(Strictness::Warn), (true, 1));
+/// assert_eq!(answer(Strictness::Ignore), (true, 0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Strictness {
@@ -28,6 +45,19 @@ impl Strictness {
 }
 
 /// What a request does to its object.
+///
+/// ```
+/// use kcel::{Operation, Request, Scratch};
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 0}}"#;
+/// let deletion = Request::new().operation(Operation::Delete);
+/// assert!(!validator.validate(json).is_allowed());
+/// assert!(validator.validate_with(&mut Scratch::new(), json, &deletion).is_allowed());
+/// assert_eq!(Operation::Delete.as_str(), "DELETE");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Operation {
@@ -64,10 +94,15 @@ impl fmt::Display for Operation {
 /// administrator, with strict field validation.
 ///
 /// ```
-/// use kcel::{Request, Strictness};
+/// use kcel::{Request, Scratch};
 ///
-/// let stored = r#"{"apiVersion": "example.com/v1", "kind": "Note", "metadata": {"name": "a"}}"#;
-/// let update = Request::new().old(stored).user("jo", &[]).unknown_fields(Strictness::Warn);
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let stored = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 3}}"#;
+/// let changed = stored.replace("shop", "search");
+/// let verdict = validator.validate_with(&mut Scratch::new(), &changed, &Request::new().old(stored));
+/// assert_eq!(verdict.causes()[0].field(), "spec.target");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
@@ -120,17 +155,69 @@ impl<'a> Request<'a> {
         Self { operation, old: self.old.filter(|_| operation == Operation::Update), ..self }
     }
 
-    /// Writes through a subresource, such as `status`. The main resource is the empty name.
+    /// Writes through a subresource, of which only `status` is known. The main resource is the
+    /// empty name.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch};
+    ///
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+    ///     "spec": {"target": "shop", "maxReplicas": 3}}"#;
+    /// let request = Request::new().old(json).subresource("status");
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &request);
+    /// assert_eq!(verdict.status().unwrap().code(), 404); // A Scaler has none.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn subresource(self, subresource: &'a str) -> Self {
         Self { subresource, ..self }
     }
 
     /// The namespace of a namespaced object that names none, in place of `default`.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch};
+    ///
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+    ///     "spec": {"target": "shop", "maxReplicas": 3}}"#;
+    /// let request = Request::new().namespace("team").keep_stored(true);
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &request);
+    /// assert!(verdict.stored().unwrap().contains(r#""namespace":"team""#));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn namespace(self, namespace: &'a str) -> Self {
         Self { namespace, ..self }
     }
 
     /// Who asks. Policies see this as `request.userInfo`.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch, Validator};
+    ///
+    /// let rules = r#"
+    /// apiVersion: admissionregistration.k8s.io/v1
+    /// kind: ValidatingAdmissionPolicy
+    /// metadata: {name: staff}
+    /// spec:
+    ///   matchConstraints:
+    ///     resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]
+    ///   validations: [{expression: "'staff' in request.userInfo.groups"}]
+    /// ---
+    /// apiVersion: admissionregistration.k8s.io/v1
+    /// kind: ValidatingAdmissionPolicyBinding
+    /// metadata: {name: everywhere}
+    /// spec: {policyName: staff, validationActions: [Deny]}
+    /// "#;
+    /// let validator = Validator::builder().file("rules.yaml", rules).build()?;
+    /// let json = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}"#;
+    ///
+    /// let groups = ["staff".to_owned()];
+    /// let request = Request::new().user("jo", &groups);
+    /// assert!(validator.validate_with(&mut Scratch::new(), json, &request).is_allowed());
+    /// assert!(!validator.validate(json).is_allowed());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn user(self, name: &'a str, groups: &'a [String]) -> Self {
         Self { user: Some((name, groups)), ..self }
     }
@@ -141,12 +228,45 @@ impl<'a> Request<'a> {
     }
 
     /// What is done about a kind that has no schema and that no policy matches.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch, Strictness};
+    ///
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let json = r#"{"apiVersion": "example.com/v1", "kind": "Unheard"}"#;
+    /// let request = Request::new().unknown_kinds(Strictness::Ignore);
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &request);
+    /// assert!(verdict.is_allowed() && verdict.is_skipped());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn unknown_kinds(self, unknown_kinds: Strictness) -> Self {
         Self { unknown_kinds, ..self }
     }
 
     /// Checks a custom resource against this version of its CRD instead of the one it names, as a
     /// cluster with no conversion webhook would convert it.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch, Validator};
+    ///
+    /// let crd = "
+    /// apiVersion: apiextensions.k8s.io/v1
+    /// kind: CustomResourceDefinition
+    /// metadata: {name: notes.example.com}
+    /// spec:
+    ///   group: example.com
+    ///   names: {kind: Note, plural: notes}
+    ///   scope: Cluster
+    ///   versions:
+    ///   - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
+    ///   - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object, required: [text]}}}
+    /// ";
+    /// let validator = Validator::builder().file("crd.yaml", crd).build()?;
+    /// let json = r#"{"apiVersion": "example.com/v1", "kind": "Note", "metadata": {"name": "a"}}"#;
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().against_version("v2"));
+    /// assert_eq!(verdict.causes()[0].to_string(), "text: Required value");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn against_version(self, version: &'a str) -> Self {
         Self { against_version: Some(version), ..self }
     }

@@ -11,12 +11,18 @@ use crate::validator::RuleRun;
 /// What the API server would answer. A refusal is an answer, not an `Err`.
 ///
 /// ```
-/// # let validator = kcel::Validator::builder().build()?;
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 3}}"#;
+/// let verdict = validator.validate(json);
+/// assert!(verdict.is_allowed() && !verdict.is_skipped());
+/// assert!(verdict.warnings().is_empty() && verdict.advice().is_empty());
+/// assert_eq!((verdict.status(), verdict.cost()), (None, 5));
+///
 /// let verdict = validator.validate(r#"{"metadata": {"name": "a"}}"#);
 /// assert!(!verdict.is_allowed());
-/// assert_eq!(verdict.status().map(|status| status.code()), Some(400));
 /// assert_eq!(verdict.causes()[0].message(), "apiVersion not set, kind not set");
-/// # Ok::<(), kcel::LoadError>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -78,6 +84,29 @@ impl Verdict {
     }
 
     /// The keys and values that policies would add to the request's audit event.
+    ///
+    /// ```
+    /// use kcel::Validator;
+    ///
+    /// let rules = r#"
+    /// apiVersion: admissionregistration.k8s.io/v1
+    /// kind: ValidatingAdmissionPolicy
+    /// metadata: {name: trail}
+    /// spec:
+    ///   matchConstraints:
+    ///     resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]
+    ///   auditAnnotations: [{key: name, valueExpression: string(object.metadata.name)}]
+    /// ---
+    /// apiVersion: admissionregistration.k8s.io/v1
+    /// kind: ValidatingAdmissionPolicyBinding
+    /// metadata: {name: everywhere}
+    /// spec: {policyName: trail, validationActions: [Deny]}
+    /// "#;
+    /// let validator = Validator::builder().file("rules.yaml", rules).build()?;
+    /// let json = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}"#;
+    /// assert!(validator.validate(json).audit_annotations().eq([("trail/name", "a")]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn audit_annotations(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.audit_annotations.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
@@ -89,6 +118,17 @@ impl Verdict {
 
     /// The JSON of an allowed object after pruning and defaulting, if the request
     /// [asked for it](crate::Request::keep_stored).
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch};
+    ///
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+    ///     "spec": {"target": "shop", "maxReplicas": 3}}"#;
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().keep_stored(true));
+    /// assert!(verdict.stored().unwrap().contains(r#""minReplicas":1"#));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn stored(&self) -> Option<&str> {
         self.stored.as_deref()
     }
@@ -99,13 +139,14 @@ impl Verdict {
     }
 
     /// Each evaluation of a rule or of a policy's validation, if the request
-    /// [asked for them](crate::Request::record_runs).
+    /// [asked for them](crate::Request::record_runs). [`RuleRun`] has an example.
     pub fn runs(&self) -> &[RuleRun] {
         &self.runs
     }
 
     /// Everything there is to tell a person about `document`, which is the one that was judged:
     /// errors, warnings, then advice with the document's own notices, each in the file's order.
+    /// The [crate's first example](crate) shows it.
     pub fn diagnostics(&self, document: &Document) -> Vec<Diagnostic> {
         let mut all: Vec<Diagnostic> = Vec::new();
         for cause in self.causes.iter().filter(|cause| !cause.telling.is_repeat) {
@@ -124,6 +165,15 @@ impl Verdict {
 }
 
 /// The HTTP code and reason of a refusal.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 0}}"#;
+/// let status = validator.validate(json).status().unwrap();
+/// assert_eq!((status.code(), status.reason()), (422, "Invalid"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Status {
     pub(crate) code: u16,
@@ -147,6 +197,18 @@ impl Status {
 }
 
 /// One reason for a refusal, in the server's words. It displays as `FIELD: MESSAGE`.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 0}}"#;
+/// let verdict = validator.validate(json);
+/// let cause = &verdict.causes()[0];
+/// assert_eq!((cause.reason(), cause.field()), ("FieldValueInvalid", "spec.minReplicas"));
+/// assert_eq!(cause.message(), r#"Invalid value: "object": must not be above maxReplicas"#);
+/// assert_eq!(cause.rule_text(), Some("self.minReplicas <= self.maxReplicas"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub(crate) reason: &'static str,
@@ -212,6 +274,18 @@ impl fmt::Display for Cause {
 }
 
 /// A warning, or a piece of advice. It displays as its message.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let yaml = b"{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}";
+/// let object = kcel::Document::read("web.yaml", yaml).next().unwrap()?;
+/// let verdict = validator.validate(object.json());
+///
+/// let note = &verdict.advice()[0];
+/// assert!(note.message().contains("Required value") && note.explanation().is_none());
+/// assert_eq!(note.diagnostic(&object).severity(), kcel::Severity::Advice);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Note {
     pub(crate) severity: Severity,

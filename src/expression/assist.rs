@@ -8,7 +8,7 @@ use kcel_runtime::Availability;
 use super::{Environment, Type};
 use crate::Release;
 
-/// How a token is coloured.
+/// What kind of token it is, for colouring. [`tokens`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TokenKind {
@@ -102,7 +102,7 @@ impl Completion {
     }
 }
 
-/// What a [`Completion`] names.
+/// What a [`Completion`] names. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CompletionKind {

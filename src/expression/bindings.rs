@@ -127,6 +127,20 @@ impl Bindings {
 
     /// Sets a variable from JSON text. Where the type is `dyn`, `1` is an int and `1.0` a double.
     /// After an error the variable has no value.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let program = Environment::default().with_variable("wait", Type::DURATION).compile("wait.getMinutes()")?;
+    /// let mut bindings = program.bindings();
+    /// bindings.set_json("wait", r#""1h30m""#)?;
+    /// assert_eq!(program.evaluate(&mut bindings)?.value().as_int(), Some(90));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the variable is not declared, or the text is not JSON of its type, or is over 32 MiB.
     pub fn set_json(&mut self, name: &str, json: impl AsRef<[u8]>) -> Result<(), BindError> {
         let position = self.position(name)?;
         self.values[position] = Constant::new(kcel_value::Value::ABSENT);
@@ -137,7 +151,11 @@ impl Bindings {
         Ok(())
     }
 
-    /// Sets a variable to whatever serializes as JSON.
+    /// Sets a variable to whatever serializes as JSON. It goes through JSON, so a NaN becomes null.
+    ///
+    /// # Errors
+    ///
+    /// As for [`set_json`](Self::set_json), or if the value does not serialize.
     pub fn set<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), BindError> {
         let position = self.position(name)?;
         self.values[position] = Constant::new(kcel_value::Value::ABSENT);
@@ -145,6 +163,21 @@ impl Bindings {
     }
 
     /// Sets a variable to a copy of an earlier result.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let environment = Environment::default().with_variable("limit", Type::DYN);
+    /// let (first, second) = (environment.compile("quantity('1Ki')")?, environment.compile("limit.asInteger()")?);
+    /// let mut bindings = second.bindings();
+    /// bindings.set_value("limit", first.evaluate(&mut first.bindings())?.value())?;
+    /// assert_eq!(second.evaluate(&mut bindings)?.value().as_int(), Some(1024));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the variable is not declared, or the value is not of its type, or is too large to copy.
     pub fn set_value(&mut self, name: &str, value: Value<'_>) -> Result<(), BindError> {
         let position = self.position(name)?;
         let declared = &self.plan.variables[position].declared;
@@ -176,17 +209,39 @@ impl Bindings {
     }
 
     /// Sets what one evaluation may cost, in place of the server's 1,000,000.
+    ///
+    /// ```
+    /// let program = kcel::Environment::default().compile("lists.range(100).all(n, n >= 0)")?;
+    /// let mut bindings = program.bindings();
+    /// bindings.set_cost_limit(50);
+    /// assert_eq!(program.evaluate(&mut bindings).unwrap_err().kind(), kcel::EvalErrorKind::CostLimit);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_cost_limit(&mut self, limit: u64) {
         self.settings().cost_limit = limit;
     }
 
     /// A long evaluation calls `should_stop` now and then, and fails once it returns true.
+    ///
+    /// ```
+    /// let program = kcel::Environment::default().compile("lists.range(50000).all(n, n >= 0)")?;
+    /// let mut bindings = program.bindings();
+    /// let deadline = std::time::Instant::now();
+    /// bindings.set_interrupt(move || std::time::Instant::now() >= deadline);
+    /// assert_eq!(program.evaluate(&mut bindings).unwrap_err().kind(), kcel::EvalErrorKind::Interrupted);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_interrupt(&mut self, should_stop: impl Fn() -> bool + Send + 'static) {
         self.settings().interrupt = Some(Box::new(should_stop));
     }
 
     /// Binds the variable `name`, of type [`Type::AUTHORIZER`](crate::Type::AUTHORIZER), to checks
     /// that `authorizer` answers. `user` serializes as an AdmissionRequest's `userInfo` does.
+    /// [`Authorizer`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// If the variable is not declared with that type, or `user` does not serialize.
     pub fn set_authorizer(
         &mut self,
         name: &str,

@@ -36,12 +36,27 @@ pub(super) fn new_id() -> u64 {
 }
 
 impl Environment {
-    /// The libraries of `release`, and kcel's additions.
+    /// The libraries of `release`, and kcel's [additions](crate#additions).
+    ///
+    /// ```
+    /// use kcel::{Environment, Release};
+    ///
+    /// assert!(Environment::new(Release::LATEST).compile("isSemver('1.2.3')").is_ok());
+    /// assert!(Environment::new("1.31".parse()?).compile("isSemver('1.2.3')").is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(release: Release) -> Self {
         Self::wrap(kcel_libs::environment(release.0, true))
     }
 
     /// The libraries of `release` alone, as its API server has them for stored rules.
+    ///
+    /// ```
+    /// use kcel::{Environment, Release};
+    ///
+    /// let error = Environment::stock(Release::DEFAULT).compile("[1, 2].isUnique()").unwrap_err();
+    /// assert!(error.issues()[0].help().unwrap().contains("an addition of kcel"));
+    /// ```
     pub fn stock(release: Release) -> Self {
         Self::wrap(kcel_libs::environment(release.0, false))
     }
@@ -57,7 +72,7 @@ impl Environment {
         Self { id: new_id(), ..self }
     }
 
-    /// Adds a function of your own, or one more overload of a name.
+    /// Adds a function of your own, or one more overload of a name. [`Function`] has an example.
     #[must_use]
     pub fn with_function(mut self, function: Function) -> Self {
         self.inner.add_overload(function.0);
@@ -65,6 +80,15 @@ impl Environment {
     }
 
     /// Sets the namespace in which names are looked up first: with `a.b`, `x` may mean `a.b.x`.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let environment = Environment::default().with_variable("shop.limit", Type::INT).with_container("shop");
+    /// assert_eq!(environment.compile("limit")?.result_type(), Type::INT);
+    /// assert!(environment.variables().eq([("shop.limit", Type::INT)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with_container(mut self, container: &str) -> Self {
         self.inner.declarations.set_container(container);
@@ -77,11 +101,27 @@ impl Environment {
     }
 
     /// Parses, checks and plans an expression.
+    ///
+    /// # Errors
+    ///
+    /// If the server would refuse it: for its syntax, its types, its size, or a bad constant.
     pub fn compile(&self, source: &str) -> Result<Program, CompileError> {
         Program::compile(self, source)
     }
 
     /// Bindings that keep all of each value, and so serve any program of this environment.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let environment = Environment::default().with_variable("size", Type::DYN);
+    /// let mut bindings = environment.bindings();
+    /// bindings.set_json("size", r#"{"width": 3, "height": 4}"#)?;
+    ///
+    /// let later = environment.compile("size.width * size.height")?;
+    /// assert_eq!(later.evaluate(&mut bindings)?.value().as_int(), Some(12));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn bindings(&self) -> Bindings {
         Bindings::whole(self)
     }

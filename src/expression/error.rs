@@ -42,6 +42,12 @@ impl fmt::Display for CompileError {
 impl std::error::Error for CompileError {}
 
 /// One problem of a [`CompileError`].
+///
+/// ```
+/// let source = "1 + missing";
+/// let error = kcel::Environment::default().compile(source).unwrap_err();
+/// assert_eq!(&source[error.issues()[0].span()], "missing");
+/// ```
 #[derive(Clone, Debug)]
 pub struct CompileIssue {
     span: Range<usize>,
@@ -92,7 +98,7 @@ impl fmt::Display for BindError {
 
 impl std::error::Error for BindError {}
 
-/// The kind of an [`EvalError`].
+/// The kind of an [`EvalError`]. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EvalErrorKind {
@@ -114,7 +120,7 @@ pub enum EvalErrorKind {
 /// let program = kcel::Environment::default().compile("1 / 0")?;
 /// let error = program.evaluate(&mut program.bindings()).unwrap_err();
 /// assert_eq!(error.kind(), kcel::EvalErrorKind::Expression);
-/// assert_eq!(error.to_string(), "division by zero");
+/// assert_eq!((error.to_string().as_str(), error.cost()), ("division by zero", 1));
 /// # Ok::<(), kcel::CompileError>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -21,6 +21,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 /// let failure = &explanation.causes()[0];
 /// assert_eq!((failure.text(), failure.element_index()), ("port > 0", Some(1)));
 /// assert_eq!(failure.element_variables().collect::<Vec<_>>(), [("port", "0")]);
+/// assert_eq!(&failure.source()[failure.span()], "port > 0");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]

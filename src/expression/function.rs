@@ -47,6 +47,14 @@ impl Function {
     }
 
     /// Sets the line of help that [`Environment::functions`](crate::Environment::functions) gives.
+    ///
+    /// ```
+    /// use kcel::{Environment, Function};
+    ///
+    /// let double = Function::global("twice", |n: i64| n.saturating_mul(2)).with_help("Doubles a number.");
+    /// let entry = Environment::default().with_function(double).functions().find(|one| one.name() == "twice");
+    /// assert_eq!(entry.unwrap().help(), "Doubles a number.");
+    /// ```
     #[must_use]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self(self.0.doc(help.into()))
@@ -66,6 +74,17 @@ mod sealed {
 }
 
 /// A `Send + Sync` closure of up to five [`FromCel`] arguments that returns an [`IntoCel`].
+///
+/// Write out the types of its arguments, since they make its CEL signature.
+///
+/// ```
+/// use kcel::{Environment, Function};
+///
+/// let within = Function::member("within", |n: i64, low: i64, high: i64| (low..=high).contains(&n));
+/// let program = Environment::default().with_function(within).compile("443.within(1, 1023)")?;
+/// assert_eq!(program.evaluate(&mut program.bindings())?.value().as_bool(), Some(true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Callable<Arguments>: sealed::Declare<Arguments> {}
 impl<Arguments, F: sealed::Declare<Arguments>> Callable<Arguments> for F {}
 

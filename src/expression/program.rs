@@ -63,6 +63,15 @@ impl Program {
 
     /// The server's static estimate of its cost. A variable of unknown size may make the upper
     /// bound `u64::MAX`.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let program = Environment::default().with_variable("n", Type::INT).compile("n > 0 && n < 9")?;
+    /// assert_eq!((program.source(), program.result_type()), ("n > 0 && n < 9", Type::BOOL));
+    /// assert_eq!(program.estimated_cost(), 2..=4);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn estimated_cost(&self) -> RangeInclusive<u64> {
         let bounds = kcel_checker::estimate(&self.checked, &*self.environment.hints);
         bounds.min..=bounds.max
@@ -74,6 +83,10 @@ impl Program {
     }
 
     /// Evaluates, with the cost metered. The result borrows from the bindings.
+    ///
+    /// # Errors
+    ///
+    /// If the expression fails, or a limit stops it: see [`EvalErrorKind`](crate::EvalErrorKind).
     #[inline]
     pub fn evaluate<'a>(&'a self, bindings: &'a mut Bindings) -> Result<Evaluation<'a>, EvalError> {
         bindings.run(self, |cx, values| {
@@ -89,6 +102,11 @@ impl Program {
 
     /// Evaluates again, more slowly, and gives the values that decided the result or the error.
     /// Use [`Environment::bindings`] to see whole values rather than the parts that were read.
+    /// [`Explanation`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// If the bindings were not made for this program. A failure of the expression is explained.
     pub fn explain(&self, bindings: &mut Bindings) -> Result<Explanation, EvalError> {
         let traced = self.environment.inner.plan_with(&self.checked, Planning::Traced);
         let traced = traced.map_err(|error| EvalError::misuse(&error.to_string()))?;
@@ -106,6 +124,14 @@ impl fmt::Debug for Program {
 }
 
 /// The result of [`Program::evaluate`].
+///
+/// ```
+/// let program = kcel::Environment::default().compile("'a,b'.split(',').size()")?;
+/// let mut bindings = program.bindings();
+/// let evaluation = program.evaluate(&mut bindings)?;
+/// assert_eq!((evaluation.value().as_int(), evaluation.cost()), (Some(2), 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Evaluation<'a> {
     value: Value<'a>,

@@ -48,6 +48,16 @@ impl Type {
     }
 
     /// An object with known fields, any of which may be absent. `name` tells it from other objects.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let port = Type::object("Port", [("number", Type::INT), ("name", Type::optional(Type::STRING))]);
+    /// let environment = Environment::default().with_variable("port", port);
+    /// assert_eq!(environment.compile("port.name.orValue('http')")?.result_type(), Type::STRING);
+    /// assert!(environment.compile("port.nmuber").is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn object<'n>(name: &str, fields: impl IntoIterator<Item = (&'n str, Self)>) -> Self {
         Self(Inner::object(name, fields.into_iter().map(|(name, field)| (name, field.0))))
     }

@@ -15,6 +15,24 @@ use serde::{Serialize, Serializer};
 /// assert_eq!(serde_json::to_string(&value)?, r#"{"wait":["90s"]}"#);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// Each `as_` method gives `None` for a value of any other type: nothing is converted.
+///
+/// ```
+/// let source = "[dyn(1), dyn(2u), dyn(0.5), dyn(b'a'), dyn(null), dyn(optional.of(true)), dyn({'k': 'v'})]";
+/// let program = kcel::Environment::default().compile(source)?;
+/// let mut bindings = program.bindings();
+/// let items: Vec<_> = program.evaluate(&mut bindings)?.value().as_list().unwrap().collect();
+///
+/// assert_eq!((items[0].as_int(), items[0].as_double()), (Some(1), None));
+/// assert_eq!((items[1].as_uint(), items[1].type_name()), (Some(2), "uint"));
+/// assert_eq!((items[2].as_double(), items[3].as_bytes()), (Some(0.5), Some(&b"a"[..])));
+/// assert!(items[4].is_null());
+/// assert_eq!(items[5].as_optional().flatten().unwrap().as_bool(), Some(true));
+/// assert_eq!(items[6].get("k").unwrap().as_str(), Some("v"));
+/// assert_eq!(items[6].as_map().unwrap().count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Value<'a>(pub(crate) kcel_value::Value<'a>);
 

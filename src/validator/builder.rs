@@ -17,8 +17,12 @@ use crate::request::Strictness;
 /// Gathers the rules of a [`Validator`], in any order. Of two CRDs for one kind, the later counts.
 ///
 /// ```
-/// let error = kcel::Validator::builder().file("rules.yaml", "kind: [").build().unwrap_err();
-/// assert_eq!(error.to_string(), "rules.yaml:1:7: invalid YAML: unclosed bracket '['");
+/// use kcel::{Release, Validator};
+///
+/// let crd = std::fs::read("examples/quickstart/crd.yaml")?;
+/// let validator = Validator::builder().release(Release::LATEST).file("crd.yaml", crd).build()?;
+/// assert_eq!((validator.release(), validator.rules().len()), (Release::LATEST, 3));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -44,7 +48,16 @@ impl ValidatorBuilder {
         Self { release, ..self }
     }
 
-    /// Whether CRDs and policies may use what stock Kubernetes lacks. By default they may not.
+    /// Whether CRDs and policies may use kcel's [additions](crate#additions). By default they may not.
+    ///
+    /// ```
+    /// let crd = std::fs::read_to_string("examples/quickstart/crd.yaml")?;
+    /// let crd = crd.replace("self == oldSelf", "path.isClean(self)");
+    /// let builder = kcel::Validator::builder().file("crd.yaml", crd);
+    /// assert!(builder.clone().build().is_err());
+    /// assert!(builder.extensions(true).build().is_ok());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn extensions(self, extensions: bool) -> Self {
         Self { extensions, ..self }
     }
@@ -57,6 +70,15 @@ impl ValidatorBuilder {
 
     /// Whether the rule sets that give Kubernetes' own validation apply, as they do by default.
     /// Without them a built-in kind is held to its schema alone.
+    ///
+    /// ```
+    /// use kcel::Validator;
+    ///
+    /// let empty = r#"{"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "a"}}"#;
+    /// assert!(!Validator::builder().build()?.validate(empty).is_allowed());
+    /// assert!(Validator::builder().built_in_rules(false).build()?.validate(empty).is_allowed());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn built_in_rules(self, built_in_rules: bool) -> Self {
         Self { without_built_in_rules: !built_in_rules, ..self }
     }
@@ -73,14 +95,34 @@ impl ValidatorBuilder {
     }
 
     /// Adds a CRD, an OpenAPI v3 document, a rule set, a policy, a binding, a parameter object or a Namespace.
+    ///
+    /// ```
+    /// let crd = kcel::Document::read("crd.yaml", &std::fs::read("examples/quickstart/crd.yaml")?).next().unwrap()?;
+    /// let validator = kcel::Validator::builder().document(crd).build()?;
+    /// assert_eq!(validator.rules()[0].subject(), "Scaler");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn document(mut self, document: Document) -> Self {
         self.documents.push((document, Need::Required));
         self
     }
 
-    /// Adds a document that stands among the objects to be validated, if it is a CRD that can be
-    /// read, or a rule set, which only lends its definitions. What is wrong with it is left for its
-    /// own verdict.
+    /// Takes what can be learnt from a document that is itself to be judged: a CRD's kind, or a rule
+    /// set's definitions. Anything else is passed over, and so is a CRD that cannot be read: what is
+    /// wrong with it is left for its own verdict.
+    ///
+    /// ```
+    /// use kcel::{Document, Validator, ValidatorBuilder};
+    ///
+    /// let files = ["good.yaml", "crd.yaml"].map(|name| format!("examples/quickstart/{name}"));
+    /// let mut documents = Vec::new();
+    /// for file in files {
+    ///     documents.extend(Document::read(&file, &std::fs::read(&file)?).flatten());
+    /// }
+    /// let validator = documents.iter().cloned().fold(Validator::builder(), ValidatorBuilder::learn_from).build()?;
+    /// assert!(documents.iter().all(|document| validator.validate(document.json()).is_allowed()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn learn_from(mut self, document: Document) -> Self {
         if read_type(document.json()).is_ok_and(|header| is_crd(&header) || is_rule_set(&header)) {
             self.documents.push((document, Need::Optional));
@@ -217,6 +259,12 @@ pub(crate) fn is_crd(header: &json::Header<'_>) -> bool {
 }
 
 /// Why rules could not be loaded. It displays as one line for each problem.
+///
+/// ```
+/// let error = kcel::Validator::builder().file("rules.yaml", "kind: [").build().unwrap_err();
+/// assert_eq!(error.to_string(), "rules.yaml:1:7: invalid YAML: unclosed bracket '['");
+/// assert_eq!(error.diagnostics()[0].location().unwrap().column(), 7);
+/// ```
 #[derive(Clone, Debug)]
 pub struct LoadError {
     errors: Vec<Diagnostic>,

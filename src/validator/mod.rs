@@ -85,6 +85,19 @@ pub struct Validator {
 }
 
 /// The memory that validation works in. Reused, it lets a valid object pass with no allocation.
+///
+/// ```
+/// use kcel::{Request, Scratch};
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 3}}"#;
+/// let (mut scratch, request) = (Scratch::new(), Request::new());
+/// for _ in 0..3 {
+///     assert!(validator.validate_with(&mut scratch, json, &request).is_allowed());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Default)]
 pub struct Scratch {
     arena: Arena,
@@ -106,7 +119,7 @@ impl Scratch {
 }
 
 impl Validator {
-    /// Starts one for Kubernetes 1.34, with no rules.
+    /// Starts one for the [default release](Release::DEFAULT), which knows only the built-in kinds.
     pub fn builder() -> ValidatorBuilder {
         ValidatorBuilder::default()
     }
@@ -117,11 +130,27 @@ impl Validator {
     }
 
     /// What deserves a word about the rules that were loaded, such as a policy with no binding.
+    ///
+    /// ```
+    /// let crd = std::fs::read_to_string("examples/quickstart/crd.yaml")?;
+    /// let edited = crd.replace("30s", "45s");
+    /// let validator = kcel::Validator::builder().file("a.yaml", crd).file("b.yaml", edited).build()?;
+    /// assert_eq!(validator.advice()[0].message(), "this CRD replaces a different one at a.yaml:1:1");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn advice(&self) -> &[Diagnostic] {
         &self.advice
     }
 
-    /// Judges the creation of an object. In a loop, prefer [`validate_with`](Self::validate_with).
+    /// Judges the creation of an object. It takes JSON: for YAML, see [`Document`]. In a loop, prefer
+    /// [`validate_with`](Self::validate_with).
+    ///
+    /// ```
+    /// let validator = kcel::Validator::builder().build()?;
+    /// let verdict = validator.validate(r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "A"}}"#);
+    /// assert_eq!(verdict.causes()[0].field(), "metadata.name");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn validate(&self, json: &str) -> Verdict {
         self.validate_with(&mut Scratch::new(), json, &Request::new())
     }
@@ -200,6 +229,16 @@ impl Validator {
 
     /// The rules that do not compile, of the kinds that have been compiled so far. Only a
     /// [lazy](ValidatorBuilder::lazy) validator has any.
+    ///
+    /// ```
+    /// let crd = std::fs::read_to_string("examples/quickstart/crd.yaml")?.replace("oldSelf", "oldSlef");
+    /// let validator = kcel::Validator::builder().lazy(true).file("crd.yaml", crd).build()?;
+    /// assert!(validator.broken_rules().is_empty());
+    ///
+    /// _ = validator.validate(r#"{"apiVersion": "example.com/v1", "kind": "Scaler"}"#);
+    /// assert!(validator.broken_rules()[0].message().contains("oldSlef"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn broken_rules(&self) -> Vec<Diagnostic> {
         // A cluster's own schema may lack a field that a built-in rule set speaks of.
         self.broken_rules_of(|source| {

@@ -13,7 +13,31 @@ use crate::diagnostic::Severity;
 use crate::request::{Request, Strictness};
 use crate::verdict::{Note, Status, Verdict};
 
-/// How reviews are answered.
+/// How [`Validator::review_with`] answers.
+///
+/// ```
+/// use std::time::{Duration, Instant};
+/// use kcel::{ReviewOptions, Scratch, Strictness};
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let body = br#"{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
+///     "uid": "1", "operation": "CREATE", "namespace": "shop", "name": "a",
+///     "kind": {"group": "example.com", "version": "v1", "kind": "Scaler"},
+///     "resource": {"group": "example.com", "version": "v1", "resource": "scalers"},
+///     "object": {"metadata": {"name": "a"}, "apiVersion": "example.com/v1", "kind": "Scaler",
+///         "spec": {"target": "web", "maxReplicas": 3, "colour": "red"}}}}"#;
+///
+/// let deadline = Instant::now() + Duration::from_secs(9);
+/// let is_late = || Instant::now() > deadline;
+/// let options = ReviewOptions::new()
+///     .unknown_fields(Strictness::Error)
+///     .unknown_kinds(Strictness::Ignore)
+///     .interrupt(&is_late);
+///
+/// assert!(validator.review(body)?.verdict().is_allowed());
+/// assert!(!validator.review_with(&mut Scratch::new(), body, &options)?.verdict().is_allowed());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct ReviewOptions<'a> {
@@ -61,7 +85,25 @@ impl fmt::Debug for ReviewOptions<'_> {
     }
 }
 
-/// An answered AdmissionReview.
+/// An answered AdmissionReview: the bytes to send back, and what a log would want to know.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let body = br#"{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
+///     "uid": "1", "operation": "CREATE", "namespace": "shop", "name": "a",
+///     "kind": {"group": "example.com", "version": "v1", "kind": "Scaler"},
+///     "resource": {"group": "example.com", "version": "v1", "resource": "scalers"},
+///     "object": {"metadata": {"name": "a"}, "apiVersion": "example.com/v1", "kind": "Scaler",
+///         "spec": {"target": "web", "maxReplicas": 3}}}}"#;
+/// let review = validator.review(body)?;
+///
+/// assert!(review.verdict().is_allowed() && !review.is_interrupted());
+/// assert_eq!((review.uid(), review.operation()), ("1", kcel::Operation::Create));
+/// assert_eq!((review.group(), review.kind()), ("example.com", "Scaler"));
+/// assert_eq!((review.namespace(), review.name()), ("shop", "a"));
+/// assert!(String::from_utf8(review.to_bytes())?.contains(r#""allowed":true"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Review {
@@ -115,7 +157,7 @@ impl Review {
         &self.kind
     }
 
-    /// The request's namespace, if it has one.
+    /// The request's namespace, which is empty for a cluster-scoped object.
     pub fn namespace(&self) -> &str {
         &self.namespace
     }
@@ -146,6 +188,13 @@ impl Review {
 /// The bytes are no `admission.k8s.io/v1` AdmissionReview: answer with the HTTP status 400.
 ///
 /// Its message quotes nothing from them, so it is fit for a log.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let error = validator.review(b"[]").unwrap_err();
+/// assert!(error.to_string().starts_with("not an AdmissionReview: "));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ReviewError(String);
 

@@ -17,18 +17,12 @@ use crate::location::Location;
 /// a rule stays itself when its file is rearranged, and is one rule in all of a CRD's versions.
 ///
 /// ```
-/// use kcel::{Request, RuleOutcome, Scratch, Validator};
-///
-/// # let crd = std::fs::read("examples/quickstart/crd.yaml")?;
-/// let validator = Validator::builder().file("crd.yaml", crd).build()?;
-/// let rules = validator.rules();
-/// assert_eq!((rules[0].node(), rules[0].text()), ("spec", "self.minReplicas <= self.maxReplicas"));
-///
-/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
-///     "spec": {"target": "shop", "maxReplicas": 0}}"#;
-/// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().record_runs(true));
-/// let run = &verdict.runs()[0];
-/// assert_eq!((run.rule(), run.outcome(), run.cost()), (&rules[0], RuleOutcome::Failed, 5));
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let rule = &validator.rules()[0];
+/// assert_eq!((rule.subject(), rule.node()), ("Scaler", "spec"));
+/// assert_eq!(rule.text(), "self.minReplicas <= self.maxReplicas");
+/// assert_eq!(rule.message(), "must not be above maxReplicas");
+/// assert_eq!(rule.location().unwrap().to_string(), "crd.yaml:44:25");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -89,7 +83,7 @@ impl Hash for Rule {
     }
 }
 
-/// How the evaluation of a rule ended.
+/// How a [`RuleRun`] ended. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RuleOutcome {
@@ -102,6 +96,19 @@ pub enum RuleOutcome {
 }
 
 /// One evaluation of one [`Rule`].
+///
+/// ```
+/// use kcel::{Request, RuleOutcome, Scratch};
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 0}}"#;
+/// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().record_runs(true));
+/// let run = &verdict.runs()[0];
+/// assert_eq!((run.rule(), run.field()), (&validator.rules()[0], "spec"));
+/// assert_eq!((run.outcome(), run.cost()), (RuleOutcome::Failed, 5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct RuleRun {
     rule: Rule,
@@ -130,7 +137,7 @@ impl RuleRun {
         }
     }
 
-    /// What it was charged, with the variables that it was the first to read.
+    /// What its expressions cost, with the variables that it was the first to read.
     pub fn cost(&self) -> u64 {
         self.cost
     }

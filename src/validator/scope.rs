@@ -43,6 +43,12 @@ pub struct Scope<'a> {
 impl Validator {
     /// The `apiVersion` and `kind` of each served version that the loaded documents define or add
     /// rules to. A kind's storage version comes before its others.
+    ///
+    /// ```
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// assert_eq!(validator.kinds(), [("example.com/v1".to_owned(), "Scaler".to_owned())]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn kinds(&self) -> Vec<(String, String)> {
         let mut kinds = Vec::new();
         for definition in self.catalogue.given_or_amended() {
@@ -56,6 +62,16 @@ impl Validator {
 
     /// The place at `field`, such as `spec.rules[0]` or `spec.limits[a.b/c]`; the whole object is the
     /// empty field. Where only types are wanted, `[*]` stands for any item.
+    ///
+    /// ```
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let scope = validator.scope("example.com/v1", "Scaler", "spec")?;
+    /// assert_eq!((scope.node(), scope.description(), scope.rules().len()), ("spec", "", 1));
+    /// assert_eq!(scope.location().unwrap().to_string(), "crd.yaml:20:13");
+    /// assert!(scope.fields().eq(["cooldown", "maxReplicas", "minReplicas", "target"]));
+    /// assert!(scope.always_has("minReplicas") && !scope.always_has("cooldown"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -80,14 +96,30 @@ impl Validator {
 }
 
 impl Scope<'_> {
-    /// Whether expressions have kcel's additions and `variables`. It starts as the validator's
-    /// [setting](crate::ValidatorBuilder::extensions).
+    /// Whether expressions have kcel's [additions](crate#additions) and `variables`. It starts as the
+    /// validator's [setting](crate::ValidatorBuilder::extensions).
+    ///
+    /// ```
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let scope = validator.scope("example.com/v1", "Scaler", "spec.target")?;
+    /// assert!(scope.environment().compile("path.isClean(self)").is_err());
+    /// assert!(scope.with_extensions(true).environment().compile("path.isClean(self)").is_ok());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with_extensions(self, extensions: bool) -> Self {
         Self { extensions, ..self }
     }
 
     /// Whether `oldSelf` is an optional, as it is in a rule with `optionalOldSelf: true`.
+    ///
+    /// ```
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let scope = validator.scope("example.com/v1", "Scaler", "spec.target")?.with_optional_old_self(true);
+    /// let program = scope.environment().compile("oldSelf")?;
+    /// assert_eq!(program.result_type(), kcel::Type::optional(kcel::Type::STRING));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with_optional_old_self(self, optional_old_self: bool) -> Self {
         Self { optional_old_self, ..self }
@@ -169,6 +201,14 @@ impl Scope<'_> {
 
     /// How many evaluations of a rule here the server reckons with for one object. It holds the
     /// product of this and the rule's estimate to its limit.
+    ///
+    /// ```
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let scope = validator.scope("example.com/v1", "Scaler", "spec.target")?;
+    /// let estimate = *scope.environment().compile("self == oldSelf")?.estimated_cost().end();
+    /// assert_eq!((estimate * scope.cardinality(), scope.estimate_limit()), (28, 10_000_000));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cardinality(&self) -> u64 {
         self.node.cardinality
     }
@@ -192,6 +232,13 @@ impl fmt::Debug for Scope<'_> {
 }
 
 /// Why a rule could not be at a place, or would not run there.
+///
+/// ```
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let error = validator.scope("example.com/v1", "Scalar", "").unwrap_err();
+/// assert_eq!(error.to_string(), "no schema is loaded for Scalar in example.com/v1");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ScopeError(String);
 

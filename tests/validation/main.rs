@@ -1,6 +1,7 @@
 //! The validation API, as a program that embeds kcel uses it.
 #![cfg(test)]
 
+mod api;
 mod authoring;
 mod built_in;
 mod native;
