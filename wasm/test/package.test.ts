@@ -52,6 +52,13 @@ test("the examples fit the package's types", () => {
   assert.equal(run(join(modules, ".bin/tsc")), "");
 });
 
+test("the package has its licence, its notice and its manual", () => {
+  const installed = (name: string) => readFileSync(join(project, "node_modules/kcel", name), "utf8");
+  assert.equal(installed("LICENSE"), read("LICENSE"));
+  assert.equal(installed("generated/NOTICE"), read("schema/data/NOTICE"));
+  assert.equal(installed("README.md"), read("docs/javascript.md"));
+});
+
 test("the module for the first result is at most 900 kB gzipped", () => {
   const wasm = readFileSync(join(project, "node_modules/kcel/generated/expressions_bg.wasm"));
   assert.ok(gzipSync(wasm).length <= 900_000);

@@ -12,6 +12,10 @@ after(site.stop);
 const VERSION_1 =
   "#v1=q1bKzU9JVbJSSq0oKEotLs7Mz1PSUSpKzUlNLAYJG-oZGwMFUitKUvNAksVKVmmJOcWpOsgarJTSi1JTSzLz0hW0FdQVPszv6VUHaipLLMpMTMpJLUZSYKWQcXhlTk6-Ui0A";
 
+/** The same for a policy, which says what it was asked. */
+const VERSION_1_POLICY =
+  "#v1=rVJNb8IwDP0rUS7ABEXdpGnKjX1o2oVNHLgQDqE1EGiTLkkRqOp_n9NQPrRJu3Cz33Psl2dXNNcpUEYLncnkQPvUQAbCeiiOHh4RgL0DZaVWlrKlyCxgTZkBZlQUcgrGc4yINJfWhwZW0jojHMbR9slGUg93MVdbqVJGpiKTKXJqNWoffDWjucrBCaQEI5USOTACyVrXXNkCEsYVIblwyfoFhWB3qZxtQEIMWF2aBCZeFSOzCmW9G10WPuH0jtN5n5ylXqK6gCD0Emz7HbGhR-u5n7U7ivf1Ph8Q2BdYHhzgtLGH0yArR1ys4O2qYmbguwTrotNkPy9AtlxMjqPPYGnBfKilbgJvyx_UqvnsLEbtaA1a29VZ-rnYQIJN0bxIxb0zdY3Po42WqtshnZ4XPhgMuLrlWp-RRvSf7ZIq3N_4xPQvzB4l7YpeQR3m-AjPMvwDj7C6lAt7kRcZRInOUV2fBHVj7dC3XwpEja6E8Spm5L6ufd8svWXTODRtt42tMcVNt0eGgHXClRZhv1DMNxrjsNPALpfY0gCtfwA";
+
 function link(state: object): string {
   return `#v1=${deflateRawSync(JSON.stringify(state)).toString("base64url")}`;
 }
@@ -207,6 +211,10 @@ onPage("a link of version 1 opens", VERSION_1, async (page) => {
   assert.match(await details(page), /"héllo 🌍"/);
   assert.equal(await page.getByLabel("Kubernetes").inputValue(), "1.33");
   assert.equal(await page.getByLabel("kcel's additions").isChecked(), false);
+});
+
+onPage("a link of version 1 carries the objects and the request", VERSION_1_POLICY, async (page) => {
+  assert.match(await details(page), /denied request: UPDATE status jo sre 1 2/);
 });
 
 onPage("a bad link is named, and the page still works", "", async (page) => {

@@ -102,8 +102,11 @@ fn build_engine(toolchain: &Toolchain) -> Result<()> {
                 .current_dir(root),
         )?;
     }
-    let copies =
-        [("schema/data/NOTICE", generated.join("NOTICE")), ("LICENSE", package().join("LICENSE"))];
+    let copies = [
+        ("schema/data/NOTICE", generated.join("NOTICE")),
+        ("LICENSE", package().join("LICENSE")),
+        ("docs/javascript.md", package().join("README.md")),
+    ];
     copies
         .iter()
         .try_for_each(|(from, to)| workspace::write(to, &workspace::read(&root.join(from))?))

@@ -1,0 +1,26 @@
+//! Stored formats keep working: the files in tests/version-1 are frozen.
+
+use crate::support::{Folder, copy_tree, repository};
+
+fn frozen() -> Folder {
+    let folder = Folder::new();
+    copy_tree(&repository().join("cli/tests/version-1"), folder.path());
+    folder
+}
+
+#[test]
+fn rule_sets_and_tests_of_version_1_give_the_same_answers() {
+    frozen().run("test --kubernetes 1.34 shop.test.yaml").exits(0).prints("12 cases: 12 passed");
+}
+
+#[test]
+fn a_later_version_is_refused_by_name() {
+    for (file, complaint) in [
+        ("rules/rule-sets.yaml", r#"expected kcel/v1, found "kcel/v2""#),
+        ("shop.test.yaml", r#"is kcel/v1, not "kcel/v2""#),
+    ] {
+        let folder = frozen();
+        folder.write(file, folder.read(file).replace("kcel/v1", "kcel/v2"));
+        folder.run("test shop.test.yaml").exits(2).complains(complaint);
+    }
+}
