@@ -4,9 +4,9 @@ use std::io;
 
 use kcel::{Diagnostic, Document, Header, Scratch, Verdict};
 
-use crate::input::Inputs;
+use crate::input::{Inputs, Part};
 use crate::options::Reporting;
-use crate::parallel::{self, Item};
+use crate::parallel;
 use crate::progress::Progress;
 use crate::report::{Batch, Entry, Outcome, Output, Report, Style, json};
 
@@ -43,9 +43,9 @@ pub fn run<F: Finding>(
     let mut report = Report::start(command, reporting)?;
     inputs.problems.iter().try_for_each(|problem| report.problem(problem))?;
     let style = report.style();
-    let work = |scratch: &mut Scratch, chunks: Vec<Item>| {
+    let work = |scratch: &mut Scratch, parts: Vec<Part<'_>>| {
         let (mut batch, mut bytes, mut problems) = (Batch::new(style), 0, Vec::new());
-        for chunk in chunks {
+        for chunk in parts.into_iter().flat_map(Part::chunks) {
             let Ok(chunk) = chunk.map_err(|problem| problems.push(problem)) else { continue };
             bytes += chunk.size() as u64;
             for document in chunk.documents() {
@@ -62,7 +62,7 @@ pub fn run<F: Finding>(
         (batch, bytes, problems)
     };
     let mut progress = Progress::new(inputs.size());
-    parallel::map(inputs.chunks(), work, |(batch, bytes, problems)| {
+    parallel::map(inputs.parts(&[]), work, |(batch, bytes, problems)| {
         if batch.is_silent() && problems.is_empty() {
             report.add(batch)?;
         } else {

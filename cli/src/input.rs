@@ -18,6 +18,34 @@ const HELD_IN_MEMORY: u64 = 4 << 20;
 
 const SEARCHED_AT_ONCE: usize = 64 << 10;
 
+/// A file up to this size goes to one thread whole, so that many are opened and read at once.
+const SMALL_FILE: u64 = 64 << 10;
+
+/// A share of the reading that any thread can take.
+pub enum Part<'a> {
+    /// A file that has not been opened, and the words of [`Inputs::parts`].
+    File(&'a Input, &'a [&'a str]),
+    Chunk(Result<Chunk, Diagnostic>),
+}
+
+impl Part<'_> {
+    /// Its length in bytes.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::File(file, _) => file.size as usize,
+            Self::Chunk(chunk) => chunk.as_ref().map_or(0, Chunk::size),
+        }
+    }
+
+    pub fn chunks(self) -> impl Iterator<Item = Result<Chunk, Diagnostic>> {
+        let (whole, cut) = match self {
+            Self::File(file, words) => (Some(file.chunks_with(words)), None),
+            Self::Chunk(chunk) => (None, Some(chunk)),
+        };
+        whole.into_iter().flatten().chain(cut)
+    }
+}
+
 /// A file that can be read more than once.
 pub struct Input {
     name: String,
@@ -64,22 +92,21 @@ impl Inputs {
         self.files.iter().flat_map(|file| file.chunks(file.format))
     }
 
-    /// Only the chunks that hold one of `words`. Files without any are not even decoded.
-    pub fn chunks_with<'a>(
-        &'a self,
-        words: &'a [&'a str],
-    ) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
-        let files = self.files.iter().filter(|file| file.may_hold(words).unwrap_or(true));
-        let chunks = files.flat_map(|file| file.chunks(file.format));
-        chunks.filter(|chunk| {
-            chunk.as_ref().map_or(true, |chunk| words.iter().any(|word| chunk.mentions(word)))
+    /// The same chunks, to be shared among threads: if there are `words`, only those that hold one.
+    pub fn parts<'a>(&'a self, words: &'a [&'a str]) -> impl Iterator<Item = Part<'a>> + Send {
+        self.files.iter().flat_map(move |file| {
+            let is_small = file.size <= SMALL_FILE;
+            let cut = (!is_small).then(|| file.chunks_with(words).map(Part::Chunk));
+            is_small.then_some(Part::File(file, words)).into_iter().chain(cut.into_iter().flatten())
         })
     }
 
     /// Hidden entries are left out: `.git`, and the copies behind a mounted ConfigMap's links.
     fn walk(&mut self, folder: &Path) {
         let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
-        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        // Siblings differ only in their names, and whole paths compare without being parsed.
+        let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+        let entries = WalkDir::new(folder).follow_links(true).sort_by(by_name).into_iter();
         for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && has_known_extension(entry.path()) => {
@@ -133,6 +160,17 @@ impl Input {
         };
         let all = chunks.into_iter().flatten().chain(failure);
         all.map(|chunk| chunk.map_err(|error| cannot_read(&self.name, &error)))
+    }
+
+    /// A file without any of the words is not even decoded.
+    fn chunks_with<'a>(
+        &'a self,
+        words: &'a [&'a str],
+    ) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
+        let is_wanted = |chunk: &Chunk| words.iter().any(|word| chunk.mentions(word));
+        let is_read = words.is_empty() || self.may_hold(words).unwrap_or(true);
+        let chunks = is_read.then(|| self.chunks(self.format)).into_iter().flatten();
+        chunks.filter(move |chunk| words.is_empty() || chunk.as_ref().map_or(true, is_wanted))
     }
 
     /// A zero byte may mean UTF-16, in which the word looks different.

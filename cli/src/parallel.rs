@@ -4,10 +4,10 @@ use std::sync::Mutex;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
-use kcel::{Chunk, Diagnostic};
+use crate::input::Part;
 
-/// Chunks are handed out until they add up to this many bytes, to spread the cost of the hand-over.
-const BATCH_BYTES: usize = 64 << 10;
+/// Parts are handed out until they add up to this many bytes, to spread the cost of the hand-over.
+const BATCH_BYTES: usize = 128 << 10;
 
 /// How far each thread may be ahead of the slowest.
 const BATCHES_AHEAD: usize = 4;
@@ -15,18 +15,26 @@ const BATCHES_AHEAD: usize = 4;
 /// Deeply nested input needs less than a tenth of this when optimised, but more when not.
 const STACK_BYTES: usize = 16 << 20;
 
-pub type Item = Result<Chunk, Diagnostic>;
-
-/// Gives batches of `chunks` to `work` on every core, each thread with a state of its own, and the
+/// Gives batches of `parts` to `work` on every core, each thread with a state of its own, and the
 /// results to `receive` in order on this thread. An error from `receive` stops everything.
-pub fn map<State: Default, Done: Send, Error>(
-    chunks: impl Iterator<Item = Item> + Send,
-    work: impl Fn(&mut State, Vec<Item>) -> Done + Sync,
+pub fn map<'a, State: Default, Done: Send, Error>(
+    parts: impl Iterator<Item = Part<'a>> + Send,
+    work: impl Fn(&mut State, Vec<Part<'a>>) -> Done + Sync,
     mut receive: impl FnMut(Done) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let threads = thread::available_parallelism().map_or(1, usize::from);
+    let mut parts = parts.fuse();
+    let mut batches = std::iter::from_fn(move || take_batch(&mut parts)).peekable();
+    let Some(first) = batches.next() else { return Ok(()) };
+    // The first batch compiles the kinds that it meets, which is quickest here: glibc grows the heap
+    // of any other thread by one page at a time, with 3,300 system calls for a Pod's rules. But on
+    // Windows the stack of this thread is too small.
+    let (own, first) = if cfg!(unix) { (Some(first), None) } else { (None, Some(first)) };
+    let threads = match batches.peek().or(first.as_ref()) {
+        Some(_) => thread::available_parallelism().map_or(1, usize::from),
+        None => 0,
+    };
     let (queue, results) = sync_channel(threads * BATCHES_AHEAD);
-    let source = Mutex::new(chunks);
+    let source = Mutex::new(first.into_iter().chain(batches));
     thread::scope(|scope| {
         let (source, work) = (&source, &work);
         let spawn = |_: &usize| {
@@ -34,40 +42,43 @@ pub fn map<State: Default, Done: Send, Error>(
             let worker = move || {
                 let mut state = State::default();
                 // A batch takes its place in the queue under the lock, which is what keeps the order.
-                while let Ok(mut chunks) = source.lock() {
-                    let batch = take_batch(&mut *chunks);
+                while let Ok(mut batches) = source.lock()
+                    && let Some(batch) = batches.next()
+                {
                     let (done, result) = sync_channel(1);
-                    if batch.is_empty() || queue.send(result).is_err() {
+                    if queue.send(result).is_err() {
                         break;
                     }
-                    drop(chunks);
+                    drop(batches);
                     _ = done.send(work(&mut state, batch));
                 }
             };
             thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).is_ok()
         };
         // With one core, or where threads are refused, this thread does it all.
-        let started = if threads > 1 { (0..threads).take_while(spawn).count() } else { 0 };
+        let wanted = if threads == 1 && own.is_some() { 0 } else { threads };
+        let started = (0..wanted).take_while(spawn).count();
         drop(queue);
+        // Moved in here, so that an early return hangs up on the threads before they are joined.
+        let mut results = results.into_iter().map_while(|result| result.recv().ok());
+        let mut state = State::default();
+        own.into_iter().try_for_each(|batch| receive(work(&mut state, batch)))?;
         if started == 0
-            && let Ok(mut chunks) = source.lock()
+            && let Ok(mut batches) = source.lock()
         {
-            let mut state = State::default();
-            let batches = std::iter::repeat_with(|| take_batch(&mut *chunks));
-            let mut batches = batches.take_while(|batch| !batch.is_empty());
             return batches.try_for_each(|batch| receive(work(&mut state, batch)));
         }
-        results.into_iter().map_while(|result| result.recv().ok()).try_for_each(receive)
+        results.try_for_each(receive)
     })
 }
 
-fn take_batch(chunks: &mut impl Iterator<Item = Item>) -> Vec<Item> {
+fn take_batch<'a>(parts: &mut impl Iterator<Item = Part<'a>>) -> Option<Vec<Part<'a>>> {
     let (mut batch, mut bytes) = (Vec::new(), 0);
     while bytes < BATCH_BYTES
-        && let Some(chunk) = chunks.next()
+        && let Some(part) = parts.next()
     {
-        bytes += size_of::<Item>() + chunk.as_ref().map_or(0, Chunk::size);
-        batch.push(chunk);
+        bytes += size_of::<Part<'_>>() + part.size();
+        batch.push(part);
     }
-    batch
+    (!batch.is_empty()).then_some(batch)
 }
