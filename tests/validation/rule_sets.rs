@@ -287,3 +287,32 @@ fn the_deepest_rule_set_fits_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(run).unwrap().join().unwrap();
 }
+
+#[test]
+fn bounds_are_exact_where_a_double_is_not() {
+    const LARGE: i64 = 1 << 53;
+    for (block, spec, expected) in [
+        ("size: {maximum: 9007199254740992}", json!({"size": LARGE}), ""),
+        (
+            "size: {maximum: 9007199254740992}",
+            json!({"size": LARGE + 1}),
+            "or equal to 9007199254740992",
+        ),
+        ("size: {minimum: 9007199254740993}", json!({"size": LARGE + 1}), ""),
+        (
+            "size: {minimum: 9007199254740993}",
+            json!({"size": LARGE}),
+            "or equal to 9007199254740993",
+        ),
+        ("share: {minimum: 9007199254740993}", json!({"share": LARGE as f64}), "9007199254740993"),
+        ("size: {minimum: 0.5, maximum: 1e30}", json!({"size": i64::MAX}), ""),
+        ("size: {minimum: 0.5}", json!({"size": 0}), "or equal to 0.5"),
+    ] {
+        let said =
+            said(&judge(&[&on_spec(&format!("fields: {{{block}}}"), "")], spec, Request::new()));
+        assert!(
+            said.ends_with(expected) && said.is_empty() == expected.is_empty(),
+            "{block}: {said}"
+        );
+    }
+}

@@ -1,10 +1,12 @@
 //! The checks that need no expression, worded as Kubernetes' own validation words them.
 
+use std::cmp::Ordering;
+
 use kcel_libs::go::Float;
 use kcel_libs::names;
 use kcel_libs::re2::Pattern;
 use kcel_value::{Release, Value};
-use serde_json::Value as Json;
+use serde_json::{Number, Value as Json};
 
 use super::suggestion;
 use crate::cause::{Cause, Shown};
@@ -23,8 +25,8 @@ pub(super) struct Keywords {
     pub allowed: Option<Vec<Json>>,
     pub format: Option<String>,
     pub pattern: Option<String>,
-    pub minimum: Option<f64>,
-    pub maximum: Option<f64>,
+    pub minimum: Option<Number>,
+    pub maximum: Option<Number>,
     pub max_length: Option<i64>,
     pub max_items: Option<i64>,
 }
@@ -131,10 +133,10 @@ impl Checks {
         if let Some(text) = value.as_str() {
             self.judge_text(text, at, causes);
         } else if let Some(number) =
-            value.as_int().map(|number| number as f64).or(value.as_double())
+            value.as_int().map(Number::from).or_else(|| Number::from_f64(value.as_double()?))
         {
             causes.extend(
-                self.range_fault(number).map(|fault| Cause::invalid(at(), to_json(value), fault)),
+                self.range_fault(&number).map(|fault| Cause::invalid(at(), to_json(value), fault)),
             );
         } else if let Some((items, limit)) = value.as_items().zip(self.written.max_items)
             && items.len() as i64 > limit
@@ -168,23 +170,36 @@ impl Checks {
         }
     }
 
-    fn range_fault(&self, number: f64) -> Option<String> {
-        let spelt = |limit: f64| {
-            if limit.fract() == 0.0 { format!("{limit:.0}") } else { Float(limit).to_string() }
+    fn range_fault(&self, number: &Number) -> Option<String> {
+        let spelt = |limit: &Number| match limit.as_f64().filter(|_| limit.is_f64()) {
+            Some(real) if real.fract() == 0.0 => format!("{real:.0}"),
+            Some(real) => Float(real).to_string(),
+            None => limit.to_string(),
         };
-        Some(match (self.written.minimum, self.written.maximum) {
-            (Some(least), Some(most)) if number < least || number > most => {
+        let (below, above) =
+            (|limit| order(number, limit).is_lt(), |limit| order(number, limit).is_gt());
+        Some(match (&self.written.minimum, &self.written.maximum) {
+            (Some(least), Some(most)) if below(least) || above(most) => {
                 format!("must be between {} and {}, inclusive", spelt(least), spelt(most))
             }
-            (Some(least), None) if number < least => {
+            (Some(least), None) if below(least) => {
                 format!("must be greater than or equal to {}", spelt(least))
             }
-            (None, Some(most)) if number > most => {
+            (None, Some(most)) if above(most) => {
                 format!("must be less than or equal to {}", spelt(most))
             }
             _ => return None,
         })
     }
+}
+
+/// Exact, also for integers that no double can hold.
+fn order(left: &Number, right: &Number) -> Ordering {
+    // Rounding keeps the order, so only numbers that round alike need their whole parts.
+    let real = |number: &Number| number.as_f64().unwrap_or_default();
+    let whole = |number: &Number| number.as_i128().unwrap_or(real(number) as i128);
+    let roughly = real(left).partial_cmp(&real(right)).unwrap_or(Ordering::Equal);
+    roughly.then_with(|| whole(left).cmp(&whole(right)))
 }
 
 /// An object with properties is never empty: that it is there says something.
