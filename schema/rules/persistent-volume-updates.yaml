@@ -74,6 +74,7 @@ spec:
                 '  "%s": '.format([field[1]]) + source[?field[0]].optMap(value,
                   type(value) == string ? strings.quote(value) :
                   type(value) == bool || type(value) == int ? string(value) :
+                  size(value) == 0 && !field[1].endsWith('Ref') ? (type(value) == list ? '[]' : '{}') :
                   type(value) == list ? '[\n   ' + value.map(one, strings.quote(one)).join(',\n   ') + '\n  ]' :
                   '{\n   ' + (
                     !field[1].endsWith('Ref') ? value.map(key, string(key)).sort().map(key, [key, key]) :

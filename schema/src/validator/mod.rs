@@ -1,5 +1,6 @@
 //! One version of a kind, compiled: what the server does with a write to it, in order.
 
+mod empties;
 mod inspect;
 mod prepare;
 mod reply;
@@ -137,6 +138,9 @@ impl Validator {
         match self.prepare(arena, json, request, &mut verdict) {
             Ok(write) => {
                 self.judge(&write, request, arena, &mut verdict);
+                if !verdict.is_allowed() && self.is_native() {
+                    self.show_empties(&write, json, request, arena, &mut verdict.causes);
+                }
                 if request.want_admitted && verdict.is_allowed() {
                     admitted = Some(self.admitted(&write, arena));
                 }
