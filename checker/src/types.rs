@@ -70,7 +70,7 @@ pub(crate) fn unwrap_optional(ty: &Type) -> &Type {
 /// reserved word is found with or without its escape.
 pub(crate) fn field_type<'a>(object: &'a kcel_value::ObjectType, field: &str) -> Option<&'a Type> {
     let escaped =
-        || object.fields.get(&*escape::escape(field).filter(|_| escape::is_reserved(field))?);
+        || object.fields.get(&escape::escape(field).filter(|_| escape::is_reserved(field))?);
     object.fields.get(field).or_else(escaped)
 }
 

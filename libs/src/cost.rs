@@ -5,7 +5,7 @@
 
 use kcel_checker::{Bounds, Estimate, Operand};
 use kcel_runtime::{Charge, Cost};
-use kcel_value::{Arena, MAX_DEPTH, MAX_MEMORY, Type, Value, View};
+use kcel_value::{Arena, MAX_DEPTH, MAX_MEMORY, Type, Value, View, work};
 
 /// What reading one character or byte costs.
 pub const PER_CHARACTER: f64 = 0.1;
@@ -89,8 +89,12 @@ pub fn visit_price(value: Value<'_>) -> u64 {
     // A value can hold one part many times over at little cost. Past what memory could hold
     // without such sharing, the price is beyond any limit.
     const BEYOND_ANY_LIMIT: u64 = u64::MAX / 2;
-    let mut parts_left = MAX_MEMORY / size_of::<Value<'_>>();
-    visit(value, 0, &mut parts_left).unwrap_or(BEYOND_ANY_LIMIT)
+    const MOST_PARTS: usize = MAX_MEMORY / size_of::<Value<'_>>();
+    let mut parts_left = MOST_PARTS;
+    let price = visit(value, 0, &mut parts_left).unwrap_or(BEYOND_ANY_LIMIT);
+    // Strings of under ten bytes are free, and each part is read here and again by the function.
+    work::spend(2 * (MOST_PARTS - parts_left) as u64);
+    price
 }
 
 #[inline]

@@ -3,7 +3,8 @@
 use std::any::Any;
 use std::fmt::{Display, Write};
 
-use kcel_value::{Arena, ArenaVec, Kind, MAX_MEMORY, Value};
+use kcel_value::work::{self, Allowance};
+use kcel_value::{Arena, ArenaVec, Equality, Kind, MAX_MEMORY, Value};
 
 use crate::trace::Event;
 use crate::{Failed, Failure, FailureKind, Outcome, Program};
@@ -28,6 +29,7 @@ pub struct Context<'a> {
     /// The most that the running program can have paid in advance.
     prepaid: u64,
     memory_left: usize,
+    allowance: Allowance,
     near: [Value<'a>; NEAR_SLOTS],
     arena: &'a Arena,
     failure: Failure<'a>,
@@ -65,6 +67,7 @@ impl<'a> Context<'a> {
             limit: RULE_COST_LIMIT,
             prepaid: 0,
             memory_left: MAX_MEMORY,
+            allowance: Allowance::full(),
             near: [Value::ABSENT; NEAR_SLOTS],
             arena,
             failure: Failure { kind: FailureKind::Error, message: "" },
@@ -176,6 +179,21 @@ impl<'a> Context<'a> {
         self.reserve(count.saturating_mul(size_of::<Value<'_>>()))
     }
 
+    /// Counts `steps` of work that no cost pays for, and fails past the work limit. Comparing and
+    /// hashing count their own, so a loop of them passes none.
+    #[inline(always)]
+    pub fn work(&mut self, steps: u64) -> Result<(), Failed> {
+        work::spend(steps);
+        if self.allowance.is_spent() { Err(self.stop(Failure::WORK_LIMIT)) } else { Ok(()) }
+    }
+
+    /// Whether `left == right` is true, within the work limit.
+    #[inline]
+    pub fn equals(&mut self, left: Value<'_>, right: Value<'_>) -> Result<bool, Failed> {
+        let equal = left.equality(right) == Equality::Equal;
+        self.work(0).map(|()| equal)
+    }
+
     /// Fails if a charge of `cost` would pass the limit, and charges nothing. A function that is
     /// priced by its result calls it before building a large one.
     pub fn afford(&mut self, cost: u64) -> Result<(), Failed> {
@@ -212,6 +230,7 @@ impl<'a> Context<'a> {
     #[cold]
     fn pass_checkpoint(&mut self) -> Result<(), Failed> {
         self.afford(0)?;
+        self.work(0)?;
         if self.rare.as_ref().and_then(|rare| rare.interrupt).is_some_and(|interrupt| interrupt()) {
             return Err(self.stop(Failure::INTERRUPTED));
         }
@@ -226,10 +245,15 @@ impl<'a> Context<'a> {
         self.checkpoint = COST_BETWEEN_CHECKS.min(self.limit);
     }
 
-    /// Holds the final cost to the limit exactly.
+    /// Holds the final cost to the limit exactly. Past the work limit a comparison may have given
+    /// up, so that no outcome can be trusted.
     #[inline(always)]
     pub(crate) fn end<T>(&mut self, outcome: Result<T, Failed>) -> Result<T, Failed> {
-        if self.cost > self.limit { Err(self.stop(Failure::COST_LIMIT)) } else { outcome }
+        if self.cost > self.limit {
+            Err(self.stop(Failure::COST_LIMIT))
+        } else {
+            self.work(0).and(outcome)
+        }
     }
 
     #[inline(always)]
@@ -344,7 +368,9 @@ impl<'a> Context<'a> {
     /// Runs further evaluations that count against no budget, and leave the last cost and failure.
     pub fn aside<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
         let before = (self.cost, self.memory_left, self.failure, self.rare().deferred_cost);
+        let steps_left = self.allowance.left();
         let result = evaluate(self);
+        self.allowance = Allowance::new(steps_left);
         (self.cost, self.memory_left, self.failure, self.rare().deferred_cost) = before;
         result
     }

@@ -17,6 +17,7 @@ pub enum FailureKind {
     Error,
     CostLimit,
     MemoryLimit,
+    WorkLimit,
     Interrupted,
 }
 
@@ -34,6 +35,10 @@ impl Failure<'_> {
     pub(crate) const MEMORY_LIMIT: Self = Self {
         kind: FailureKind::MemoryLimit,
         message: "operation cancelled: memory limit of 256 MiB exceeded",
+    };
+    pub(crate) const WORK_LIMIT: Self = Self {
+        kind: FailureKind::WorkLimit,
+        message: "operation cancelled: work limit exceeded: values are too large or too deep",
     };
     pub(crate) const INTERRUPTED: Self =
         Self { kind: FailureKind::Interrupted, message: "operation interrupted" };

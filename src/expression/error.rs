@@ -108,6 +108,8 @@ pub enum EvalErrorKind {
     CostLimit,
     /// It built more than 256 MiB of values.
     MemoryLimit,
+    /// It did too much work that Kubernetes' costs leave out, such as comparing huge values.
+    WorkLimit,
     /// [`Bindings::set_interrupt`](crate::Bindings::set_interrupt) stopped it.
     Interrupted,
     /// The bindings were not made for this program.
@@ -133,6 +135,7 @@ impl EvalError {
             FailureKind::Error => EvalErrorKind::Expression,
             FailureKind::CostLimit => EvalErrorKind::CostLimit,
             FailureKind::MemoryLimit => EvalErrorKind::MemoryLimit,
+            FailureKind::WorkLimit => EvalErrorKind::WorkLimit,
             FailureKind::Interrupted => EvalErrorKind::Interrupted,
         };
         Self(Box::new((kind, failure.message.to_owned(), cost)))

@@ -66,9 +66,10 @@ fn doubling_a_list_at_no_cost_meets_the_memory_limit() {
 #[test]
 fn a_value_that_holds_itself_many_times_is_not_expanded() {
     let huge = format!("[x]{}", ".map(a, dyn([a, a]))".repeat(60));
-    let program = dynamic(&["x"]).compile(&format!("{huge} == {huge}")).unwrap();
+    let program =
+        dynamic(&["x"]).compile(&format!("({huge} + {huge}).isUnique() || true")).unwrap();
     let mut bindings = program.bindings();
     bindings.set("x", &1).unwrap();
-    let error = program.evaluate(&mut bindings).unwrap_err().to_string();
-    assert!(error.contains("256 MiB"), "{error}");
+    assert_eq!(program.evaluate(&mut bindings).unwrap_err().kind(), EvalErrorKind::WorkLimit);
+    assert_eq!(evaluate("[x, x].isUnique()").as_deref(), Ok("false"));
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::list::ItemIndex;
-use crate::{Arena, Kind, List, ListKind, MAX_DEPTH, MAX_MEMORY, Map, Value, View, text};
+use crate::work::{self, Walk};
+use crate::{Kind, List, ListKind, MAX_DEPTH, Map, Value, View, hashing, text};
 
 /// The answer of `==`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,9 @@ impl From<bool> for Equality<'_> {
 /// Up to this many items, a set or map list is compared pair by pair, which allocates nothing.
 const SCANNED_ITEMS: usize = 32;
 
+/// The evaluation fails with the work limit, so no rule sees this.
+const TOO_LARGE: &str = "values are too large or too deep to compare";
+
 impl<'a> Value<'a> {
     /// Whether `self == other` is true.
     #[inline]
@@ -37,8 +40,17 @@ impl<'a> Value<'a> {
     }
 
     /// `self == other`. As on the server, only the left side decides whether order matters.
+    ///
+    /// Values that are too large or too deep to compare [exhaust](work::exhaust) the evaluation.
     pub fn equality(self, other: Value<'a>) -> Equality<'a> {
-        Comparison { parts_left: MAX_MEMORY / size_of::<Value<'_>>() }.values(self, other, 0)
+        Comparison(Walk::new()).values(self, other, 0)
+    }
+
+    /// Keys of different types differ, even `1` and `1u`.
+    #[inline]
+    pub(crate) fn is_same_key(self, other: Value<'_>) -> bool {
+        self.kind() == other.kind()
+            && Comparison(Walk::of_key()).values(self, other, 0) == Equality::Equal
     }
 }
 
@@ -60,44 +72,64 @@ pub fn compare_numbers(left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
 }
 
 /// A value can hold one part many times over at little cost, so a comparison counts its steps.
-struct Comparison {
-    parts_left: usize,
+struct Comparison(Walk);
+
+enum Step<'a> {
+    Decided(Equality<'a>),
+    Lists(List<'a>, List<'a>),
+    Maps(Map<'a>, Map<'a>),
+    Inner(Value<'a>, Value<'a>),
 }
 
 impl Comparison {
+    /// It recurses, so what needs much of the stack is left to other functions.
     fn values<'a>(&mut self, left: Value<'a>, right: Value<'a>, depth: usize) -> Equality<'a> {
+        match self.step(left, right, depth) {
+            Step::Decided(equality) => equality,
+            Step::Lists(left, right) => self.lists(left, right, depth + 1),
+            Step::Maps(left, right) => self.maps(left, right, depth + 1),
+            Step::Inner(left, right) => self.values(left, right, depth + 1),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step<'a>(&mut self, left: Value<'a>, right: Value<'a>, depth: usize) -> Step<'a> {
         if let Some(message) = left.as_invalid().or(right.as_invalid()) {
-            return Equality::Invalid(message);
+            return Step::Decided(Equality::Invalid(message));
         }
-        if depth > MAX_DEPTH {
-            return Equality::Invalid("values are nested too deeply to compare");
+        if !self.0.take(if depth > MAX_DEPTH { work::MAX_WORK } else { 1 }) {
+            return Step::Decided(Equality::Invalid(TOO_LARGE));
         }
-        let Some(parts_left) = self.parts_left.checked_sub(1) else {
-            return Equality::Invalid(
-                "values are too large to compare: the memory limit is 256 MiB",
-            );
-        };
-        self.parts_left = parts_left;
-        match (left.view(), right.view()) {
+        Step::Decided(match (left.view(), right.view()) {
             (View::String(a), View::String(b)) | (View::Type(a), View::Type(b)) => {
-                text::same(a.as_bytes(), b.as_bytes()).into()
+                self.texts(a.as_bytes(), b.as_bytes())
             }
             (View::Int(_) | View::Uint(_) | View::Double(_), _) => {
                 (compare_numbers(left, right) == Some(Ordering::Equal)).into()
             }
-            (View::Bytes(a), View::Bytes(b)) => (a == b).into(),
+            (View::Bytes(a), View::Bytes(b)) => self.texts(a, b),
             (View::Timestamp(a), View::Timestamp(b)) => {
                 (a.seconds == b.seconds && a.nanos == b.nanos).into()
             }
-            (View::List(a), View::List(b)) => self.lists(a, b, depth + 1),
-            (View::Map(a), View::Map(b)) => self.maps(a, b, depth + 1),
-            (View::Optional(Some(a)), View::Optional(Some(b))) => self.values(a, b, depth + 1),
+            (View::List(a), View::List(b)) => return Step::Lists(a, b),
+            (View::Map(a), View::Map(b)) => return Step::Maps(a, b),
+            (View::Optional(Some(a)), View::Optional(Some(b))) => return Step::Inner(a, b),
             (View::Opaque(_), View::Null) => Equality::Different,
             (View::Opaque(a), _) => {
+                self.0.take(work::of_text(left) + work::of_text(right));
                 (a.class.equal)(a, right).map_or(Equality::Undefined, Equality::from)
             }
             _ => left.is_identical(right).into(),
+        })
+    }
+
+    #[inline(always)]
+    fn texts(&mut self, left: &[u8], right: &[u8]) -> Equality<'static> {
+        if left.len() != right.len() {
+            return Equality::Different;
         }
+        self.0.take(work::of_bytes(left.len()));
+        text::same(left, right).into()
     }
 
     /// cel-go's `baseList.Equal` and `baseMap.Equal` pass over parts whose equality is undefined.
@@ -133,42 +165,103 @@ impl Comparison {
         depth: usize,
     ) -> Equality<'a> {
         let keys = left.keys();
-        let key_of = |item: Value<'a>, key: &str| item.field(key).unwrap_or(Value::NULL);
-        let is_twin = |a: Value<'a>, b: Value<'a>| match keys {
-            [] => a.equals(b),
-            _ => keys.iter().all(|key| key_of(a, key).equals(key_of(b, key))),
+        let hash = |item, walk: &mut Walk| match keys {
+            [] => hashing::within(item, depth, walk),
+            _ => keys.iter().fold(0, |all: u64, key| {
+                all.rotate_left(7) ^ hashing::within(key_of(item, key), depth, walk)
+            }),
         };
-        let arena = Arena::new();
-        let index = (left.items.len() > SCANNED_ITEMS).then(|| ItemIndex::new(left, &arena));
+        let mut index = Vec::new();
+        if left.items.len() > SCANNED_ITEMS {
+            index.extend(left.items.iter().map(|&item| (hash(item, &mut self.0), item)));
+            index.sort_by_key(|&(hash, _)| hash);
+        }
         for &item in right.items {
-            let twin = match &index {
-                Some(index) => index.position(item),
-                None => left.items.iter().rposition(|&candidate| is_twin(candidate, item)),
+            let equality = if index.is_empty() {
+                self.with_twin(item, left.items.iter().rev().copied(), keys, depth)
+            } else {
+                let wanted = hash(item, &mut self.0);
+                let upto = &index[..index.partition_point(|&(hash, _)| hash <= wanted)];
+                let alike = upto.iter().rev().take_while(|&&(hash, _)| hash == wanted);
+                self.with_twin(item, alike.map(|&(_, candidate)| candidate), keys, depth)
             };
-            match twin.map_or(Equality::Different, |at| self.values(left.items[at], item, depth)) {
-                Equality::Equal => {}
+            if equality != Equality::Equal {
+                return equality;
+            }
+        }
+        Equality::Equal
+    }
+
+    /// Compares `item` with the first candidate that has its keys, or with no keys that equals it.
+    fn with_twin<'a>(
+        &mut self,
+        item: Value<'a>,
+        candidates: impl Iterator<Item = Value<'a>>,
+        keys: &[Box<str>],
+        depth: usize,
+    ) -> Equality<'a> {
+        for candidate in candidates {
+            let mut same = |left, right| self.values(left, right, depth) == Equality::Equal;
+            if keys.is_empty() {
+                if same(candidate, item) {
+                    return Equality::Equal;
+                }
+            } else if keys.iter().all(|key| same(key_of(candidate, key), key_of(item, key))) {
+                return self.values(candidate, item, depth);
+            }
+        }
+        Equality::Different
+    }
+
+    fn maps<'a>(&mut self, left: Map<'a>, right: Map<'a>, depth: usize) -> Equality<'a> {
+        let Some((left, right)) = matching_slots(left, right) else {
+            return self.entries(left, right, depth);
+        };
+        self.0.take(left.len() as u64 / 4);
+        let filled = left.iter().zip(right).filter(|(a, b)| !(a.is_absent() && b.is_absent()));
+        self.all(filled.map(|(&a, &b)| (a, a.present().and(b.present()))), depth)
+    }
+
+    fn entries<'a>(&mut self, left: Map<'a>, right: Map<'a>, depth: usize) -> Equality<'a> {
+        if left.len() != right.len() {
+            return Equality::Different;
+        }
+        for (key, value) in left.iter() {
+            let Some(twin) = self.entry(right, key, depth) else { return Equality::Different };
+            match self.values(value, twin, depth) {
+                Equality::Equal | Equality::Undefined => {}
                 decided => return decided,
             }
         }
         Equality::Equal
     }
 
-    fn maps<'a>(&mut self, left: Map<'a>, right: Map<'a>, depth: usize) -> Equality<'a> {
-        if let (Some(a), Some(b)) = (left.as_value().as_object(), right.as_value().as_object())
-            && std::ptr::eq(a.layout, b.layout)
-            && a.extras.is_none()
-            && b.extras.is_none()
-        {
-            let filled = a
-                .slots
-                .iter()
-                .zip(b.slots)
-                .filter(|(a, b)| (a.kind(), b.kind()) != (Kind::Absent, Kind::Absent));
-            return self.all(filled.map(|(&a, &b)| (a, a.present().and(b.present()))), depth);
+    fn entry<'a>(&mut self, map: Map<'a>, key: Value<'a>, depth: usize) -> Option<Value<'a>> {
+        self.0.take(1 + work::of_text(key));
+        let kind = key.kind();
+        if !matches!(kind, Kind::List | Kind::Map | Kind::Object | Kind::Optional) {
+            return map.entry(key);
         }
-        if left.len() != right.len() {
-            return Equality::Different;
+        // Looking it up would start a comparison of its own, which knows nothing of the depth.
+        for &(other, value) in map.as_entries()? {
+            if other.kind() == kind && self.values(other, key, depth) == Equality::Equal {
+                return Some(value);
+            }
         }
-        self.all(left.iter().map(|(key, value)| (value, right.entry(key))), depth)
+        None
     }
+}
+
+type Slots<'a> = &'a [Value<'a>];
+
+/// The slots of two objects of one layout that have no other fields.
+#[inline]
+fn matching_slots<'a>(left: Map<'a>, right: Map<'a>) -> Option<(Slots<'a>, Slots<'a>)> {
+    let (a, b) = (left.as_value().as_object()?, right.as_value().as_object()?);
+    let is_match = std::ptr::eq(a.layout, b.layout) && a.extras.is_none() && b.extras.is_none();
+    is_match.then_some((a.slots, b.slots))
+}
+
+fn key_of<'a>(item: Value<'a>, key: &str) -> Value<'a> {
+    item.field(key).unwrap_or(Value::NULL)
 }

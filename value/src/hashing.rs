@@ -5,31 +5,75 @@ use std::sync::LazyLock;
 
 use ordered_float::OrderedFloat;
 
-use crate::{Arena, ArenaVec, Kind, ListKind, Value, View};
+use crate::work::{self, Walk};
+use crate::{Arena, ArenaVec, Kind, ListKind, MAX_DEPTH, Map, Value, View};
 
 /// SipHash under a key of this process, so that no object can be written to collide.
 static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
 
-/// Deeper parts are left out of the hash, which equal values still share.
-const HASHED_DEPTH: usize = 32;
-/// A value may hold one part many times over, so the work is bounded too.
-const HASHED_PARTS: usize = 1 << 20;
+/// Hashing a part takes about as long as comparing this many.
+const STEPS_A_PART: u64 = 2;
 
 /// Up to this many items, comparing each pair beats hashing.
 const SCANNED_ITEMS: usize = 12;
 
-pub(crate) fn hash(value: Value<'_>) -> u64 {
-    hash_within(value, HASHED_DEPTH, HASHED_PARTS)
+/// A value that is too large or too deep to hash [exhausts](work::exhaust) the evaluation.
+fn hash(value: Value<'_>) -> u64 {
+    within(value, 0, &mut Walk::new())
 }
 
-fn hash_within(value: Value<'_>, depth: usize, parts: usize) -> u64 {
+pub(crate) fn of_key(key: Value<'_>) -> u64 {
+    within(key, 0, &mut Walk::of_key())
+}
+
+/// The hash of a part that lies at `depth` in what is being walked.
+pub(crate) fn within(value: Value<'_>, depth: usize, walk: &mut Walk) -> u64 {
     let mut state = KEY.build_hasher();
-    feed(value, &mut state, depth, parts);
+    feed(value, &mut state, depth, walk);
     state.finish()
 }
 
-fn feed(value: Value<'_>, state: &mut DefaultHasher, depth: usize, parts: usize) {
-    let share = |count: usize| if depth == 0 { 0 } else { parts / count.max(1) };
+/// Every part counts, since values that differed only in a part left out would all collide.
+fn feed(value: Value<'_>, state: &mut DefaultHasher, depth: usize, walk: &mut Walk) -> Option<()> {
+    walk.take(if depth > MAX_DEPTH { work::MAX_WORK } else { STEPS_A_PART }).then_some(())?;
+    match feed_own(value, state, depth, walk) {
+        Parts::InOrder(items) => {
+            for &item in items {
+                feed(item, state, depth + 1, walk)?;
+            }
+        }
+        Parts::Inner(inner) => feed(inner, state, depth + 1, walk)?,
+        Parts::Set(items) => {
+            state.write_u64(in_any_order(items.iter().map(|&item| [item]), depth, walk)?);
+        }
+        Parts::Map(map) => {
+            state.write_u64(in_any_order::<2>(map.iter().map(Into::into), depth, walk)?)
+        }
+    }
+    Some(())
+}
+
+enum Parts<'a> {
+    InOrder(&'a [Value<'a>]),
+    Inner(Value<'a>),
+    Set(&'a [Value<'a>]),
+    Map(Map<'a>),
+}
+
+/// All but the parts. It is apart from [`feed`], which recurses, to spare the stack.
+fn feed_own<'a>(
+    value: Value<'a>,
+    state: &mut DefaultHasher,
+    depth: usize,
+    walk: &mut Walk,
+) -> Parts<'a> {
+    if depth == 0 {
+        // Memory bounds one string, so it never makes a walk too long.
+        work::spend(work::of_text(value));
+    } else {
+        walk.take(work::of_text(value));
+        state.write_u8(class(value));
+    }
     match value.view() {
         // An int equals a double when it rounds to it.
         View::Int(number) => OrderedFloat(number as f64).hash(state),
@@ -38,38 +82,47 @@ fn feed(value: Value<'_>, state: &mut DefaultHasher, depth: usize, parts: usize)
         View::Bool(truth) => truth.hash(state),
         View::Duration(nanos) => nanos.hash(state),
         View::Timestamp(at) => (at.seconds, at.nanos).hash(state),
-        View::String(text) | View::Type(text) => state.write(text.as_bytes()),
-        View::Bytes(bytes) => state.write(bytes),
+        View::String(text) | View::Type(text) => text.hash(state),
+        View::Bytes(bytes) => bytes.hash(state),
         View::Opaque(opaque) => (opaque.class.hash)(opaque, state),
-        View::Optional(Some(inner)) if depth > 0 => feed(inner, state, depth - 1, parts),
-        View::List(list) => {
+        View::Optional(inner) => {
+            inner.is_some().hash(state);
+            return inner.map_or(Parts::InOrder(&[]), Parts::Inner);
+        }
+        View::List(list) if list.kind == ListKind::Plain => {
             state.write_usize(list.items.len());
-            let each = share(list.items.len());
-            if each > 0 {
-                let hashes = list.items.iter().map(|&item| hash_within(item, depth - 1, each));
-                match list.kind {
-                    ListKind::Plain => hashes.for_each(|hash| state.write_u64(hash)),
-                    ListKind::Set | ListKind::Map => {
-                        state.write_u64(hashes.fold(0, u64::wrapping_add))
-                    }
-                }
-            }
+            return Parts::InOrder(list.items);
         }
-        View::Map(map) => {
-            state.write_usize(map.len());
-            let each = share(2 * map.len());
-            if each > 0 {
-                let of_entry = |(key, value)| {
-                    KEY.hash_one((
-                        hash_within(key, depth - 1, each),
-                        hash_within(value, depth - 1, each),
-                    ))
-                };
-                state.write_u64(map.iter().map(of_entry).fold(0, u64::wrapping_add));
-            }
-        }
-        View::Absent | View::Invalid(_) | View::Null | View::Optional(_) => {}
+        View::List(list) => return Parts::Set(list.items),
+        View::Map(map) => return Parts::Map(map),
+        View::Absent | View::Invalid(_) | View::Null => {}
     }
+    Parts::InOrder(&[])
+}
+
+/// Values that can be equal are of one class. It keeps `[null, '']` apart from `['', null]`.
+fn class(value: Value<'_>) -> u8 {
+    (match value.kind() {
+        Kind::Uint | Kind::Double => Kind::Int,
+        Kind::Object => Kind::Map,
+        kind => kind,
+    }) as u8
+}
+
+fn in_any_order<'a, const N: usize>(
+    groups: impl Iterator<Item = [Value<'a>; N]>,
+    depth: usize,
+    walk: &mut Walk,
+) -> Option<u64> {
+    let mut sum = 0u64;
+    for group in groups {
+        let mut state = KEY.build_hasher();
+        for part in group {
+            feed(part, &mut state, depth + 1, walk)?;
+        }
+        sum = sum.wrapping_add(state.finish());
+    }
+    Some(sum)
 }
 
 /// An open-addressed table of positions. A bucket holds the top half of a hash above the position
@@ -134,7 +187,8 @@ pub(crate) fn probe(buckets: &[u64], hash: u64, matches: impl Fn(usize) -> bool)
 
 /// Distinct values under CEL's `==`, in order of first appearance, in linear time.
 ///
-/// A plain list and a set of the same items hash apart, so they may be kept as two.
+/// A plain list and a set of the same items hash apart, so they may be kept as two. Values that are
+/// too large to compare are kept as two as well, and [exhaust](work::exhaust) the evaluation.
 pub struct ValueSet<'a> {
     items: ArenaVec<'a, Value<'a>>,
     index: Index<'a>,

@@ -1,5 +1,6 @@
 //! Lists, and what Kubernetes' sets and map lists do differently.
 
+use crate::work::Allowance;
 use crate::{Arena, Value, ValueSet};
 
 /// The schema's `x-kubernetes-list-type`.
@@ -34,9 +35,11 @@ impl<'a> List<'a> {
         if self.kind == ListKind::Plain {
             joined.extend_from_slice_copy(other.items);
         } else {
-            let index = ItemIndex::new(self, arena);
+            // Once it is spent so is the evaluation's, and the result is never seen.
+            let allowance = Allowance::full();
+            let index = ItemIndex::new(self, arena, allowance);
             let mut added = ValueSet::new(arena);
-            for &item in other.items {
+            for &item in other.items.iter().take_while(|_| !allowance.is_spent()) {
                 match index.position(item) {
                     Some(at) if self.kind == ListKind::Map => joined[at] = item,
                     Some(_) => {}
@@ -59,7 +62,7 @@ impl<'a> List<'a> {
 }
 
 /// Finds an item of a set by its value, or one of a map list by its keys.
-pub(crate) struct ItemIndex<'a> {
+struct ItemIndex<'a> {
     keys: &'a [Box<str>],
     identities: ValueSet<'a>,
     /// For each identity, the last item that has it.
@@ -68,11 +71,12 @@ pub(crate) struct ItemIndex<'a> {
 }
 
 impl<'a> ItemIndex<'a> {
-    pub(crate) fn new(list: List<'a>, arena: &'a Arena) -> Self {
+    fn new(list: List<'a>, arena: &'a Arena, allowance: Allowance) -> Self {
         let positions = arena.vec(list.items.len());
         let mut index =
             Self { keys: list.keys(), identities: ValueSet::new(arena), positions, arena };
-        for (position, &item) in list.items.iter().enumerate() {
+        for (position, &item) in list.items.iter().take_while(|_| !allowance.is_spent()).enumerate()
+        {
             match index.identities.insert(index.identity(item)) {
                 Some(earlier) => index.positions[earlier] = position,
                 None => index.positions.push(position),
@@ -81,7 +85,7 @@ impl<'a> ItemIndex<'a> {
         index
     }
 
-    pub(crate) fn position(&self, item: Value<'a>) -> Option<usize> {
+    fn position(&self, item: Value<'a>) -> Option<usize> {
         self.identities.position(self.identity(item)).map(|at| self.positions[at])
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::hashing::{self, Index};
-use crate::{Arena, ArenaVec, Kind, LayoutKind, Value, View, escape, text};
+use crate::{Arena, ArenaVec, Kind, LayoutKind, Value, View, escape, text, work};
 
 /// A key and its value.
 pub type Entry<'a> = (Value<'a>, Value<'a>);
@@ -28,22 +28,21 @@ impl<'a> IndexedEntries<'a> {
         if self.index.is_empty() {
             return self.entries.iter().position(matches);
         }
-        hashing::probe(self.index, hashing::hash(Value::string(key)), |at| {
+        hashing::probe(self.index, hashing::of_key(Value::string(key)), |at| {
             matches(&self.entries[at])
         })
     }
 
-    /// Keys of different types differ, even `1` and `1u`.
     #[inline]
     fn position(self, key: Value<'_>) -> Option<usize> {
         if let Some(name) = key.as_str() {
             return self.position_of_string(name);
         }
-        let matches = |entry: &Entry<'_>| entry.0.kind() == key.kind() && entry.0.equals(key);
+        let matches = |entry: &Entry<'_>| entry.0.is_same_key(key);
         if self.index.is_empty() {
             return self.entries.iter().position(matches);
         }
-        hashing::probe(self.index, hashing::hash(key), |at| matches(&self.entries[at]))
+        hashing::probe(self.index, hashing::of_key(key), |at| matches(&self.entries[at]))
     }
 
     /// A number also finds the int or uint key that it converts to without loss.
@@ -135,9 +134,16 @@ impl<'a> Map<'a> {
     #[inline]
     pub(crate) fn entry(self, key: Value<'_>) -> Option<Value<'a>> {
         match key.as_str() {
+            Some(name) if name.len() > text::LONG => self.long_field(name),
             Some(name) => self.field(name),
             None => self.0.as_entries()?.find(key),
         }
+    }
+
+    #[cold]
+    fn long_field(self, name: &str) -> Option<Value<'a>> {
+        work::spend(work::of_bytes(name.len()));
+        self.field(name)
     }
 
     /// Whether a map of entries has `key`, and not just a number that equals it.
@@ -246,7 +252,7 @@ impl<'a> MapBuilder<'a> {
     #[cold]
     fn index_new_entries(&mut self) {
         for (key, _) in &self.entries[self.index.len()..] {
-            self.index.push(hashing::hash(*key), self.arena);
+            self.index.push(hashing::of_key(*key), self.arena);
         }
     }
 

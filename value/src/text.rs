@@ -1,5 +1,10 @@
 //! Comparing and counting the short strings that objects are made of, without a call to `memcmp`.
 
+use crate::work;
+
+/// Reading a string of more bytes than this counts as [work].
+pub const LONG: usize = 256;
+
 /// The first and last bytes of a string, which with its length tell it from any other of at most
 /// 16 bytes.
 #[inline(always)]
@@ -71,6 +76,9 @@ pub fn code_points(text: &str) -> usize {
     let (head, tail) = ends(bytes);
     let mut seen = head | tail;
     if bytes.len() > 16 {
+        if bytes.len() > LONG {
+            return count_slowly(text);
+        }
         seen |= bytes.as_chunks().0.iter().fold(0, |seen, word| seen | u64::from_le_bytes(*word));
     }
     if seen & HIGH_BITS == 0 { bytes.len() } else { count_slowly(text) }
@@ -78,6 +86,7 @@ pub fn code_points(text: &str) -> usize {
 
 #[cold]
 fn count_slowly(text: &str) -> usize {
+    work::spend(work::of_bytes(text.len()) / 4);
     text.chars().count()
 }
 

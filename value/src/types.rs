@@ -1,10 +1,9 @@
 //! The types that the checker knows.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Kind, Value};
+use crate::{Kind, ScopedMap, Value};
 
 /// A CEL type. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +40,7 @@ pub enum Type {
 #[derive(Debug)]
 pub struct ObjectType {
     pub name: String,
-    pub fields: BTreeMap<String, Type>,
+    pub fields: ScopedMap<Type>,
 }
 
 impl PartialEq for ObjectType {
@@ -74,6 +73,10 @@ impl Type {
         fields: impl IntoIterator<Item = (N, Type)>,
     ) -> Self {
         let fields = fields.into_iter().map(|(name, field)| (name.into(), field)).collect();
+        Self::object_of(name, fields)
+    }
+
+    pub fn object_of(name: impl Into<String>, fields: ScopedMap<Type>) -> Self {
         Self::Object(Arc::new(ObjectType { name: name.into(), fields }))
     }
 

@@ -151,7 +151,9 @@ fn not_compiled(error: &CompileError, source: &Text) -> Failure {
 
 fn not_evaluated(error: EvalError) -> Failure {
     let kind = match error.kind() {
-        EvalErrorKind::CostLimit | EvalErrorKind::MemoryLimit => FailureKind::Limit,
+        EvalErrorKind::CostLimit | EvalErrorKind::MemoryLimit | EvalErrorKind::WorkLimit => {
+            FailureKind::Limit
+        }
         _ => FailureKind::Evaluation,
     };
     Failure::new(kind, error.to_string())

@@ -1,8 +1,10 @@
 //! The variables that a policy's expressions see, and their types.
 
+use std::sync::LazyLock;
+
 use kcel_libs::authorization::{AUTHORIZER_TYPE, RESOURCE_CHECK_TYPE};
 use kcel_runtime::Environment;
-use kcel_value::{Type, Value};
+use kcel_value::{ScopedMap, Type, Value};
 
 /// The variables, in the order in which programs take them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,9 @@ impl Input {
     }
 }
 
+static REQUEST: LazyLock<Type> = LazyLock::new(request_type);
+static NAMESPACE: LazyLock<Type> = LazyLock::new(namespace_type);
+
 /// What is declared for one expression.
 #[derive(Clone)]
 pub(crate) struct Scope {
@@ -52,7 +57,7 @@ pub(crate) struct Scope {
     pub params: Option<Type>,
     pub has_authorizer: bool,
     /// `None` where `variables` is not declared at all.
-    pub variables: Option<Vec<(String, Type)>>,
+    pub variables: Option<ScopedMap<Type>>,
 }
 
 impl Scope {
@@ -71,18 +76,20 @@ impl Scope {
     /// Adds a variable; `result` is `None` if its expression does not compile.
     pub fn define(&mut self, name: &str, result: Option<&Type>) {
         let declared = result.map_or(Type::Dyn, as_declared);
-        self.variables.get_or_insert_default().push((name.to_owned(), declared));
+        self.variables.get_or_insert_default().insert(name, declared);
     }
 
     fn type_of(&self, input: Input) -> Option<Type> {
         match input {
             Input::Object | Input::OldObject => Some(self.object.clone()),
             Input::Params => self.params.clone(),
-            Input::Request => Some(request_type()),
-            Input::Namespace => Some(namespace_type()),
+            Input::Request => Some(REQUEST.clone()),
+            Input::Namespace => Some(NAMESPACE.clone()),
             Input::Authorizer => self.has_authorizer.then_some(AUTHORIZER_TYPE),
             Input::RequestResource => self.has_authorizer.then_some(RESOURCE_CHECK_TYPE),
-            Input::Variables => Some(Type::object("kubernetes.variables", self.variables.clone()?)),
+            Input::Variables => {
+                Some(Type::object_of("kubernetes.variables", self.variables.clone()?))
+            }
         }
     }
 }

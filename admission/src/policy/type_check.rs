@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kcel_parser::Issues;
 use kcel_runtime::Environment;
 use kcel_schema::{Catalogue, CelType, Path, Reader, Schema};
-use kcel_value::Type;
+use kcel_value::{ScopedMap, Type};
 use serde_json::{Value as Json, json};
 
 use super::Policy;
@@ -44,7 +44,7 @@ impl Policy {
                 object,
                 params: params.clone(),
                 has_authorizer: true,
-                variables: Some(Vec::new()),
+                variables: Some(ScopedMap::default()),
             };
             for (name, variable) in &self.variables {
                 let checked = scope.environment(libraries).check(&variable.text).ok();

@@ -113,7 +113,7 @@ impl Finder<'_> {
         };
         let ty = checked.type_of(receiver);
         if let Type::Object(object) = unwrap_optional(ty) {
-            for (name, field) in &object.fields {
+            for (name, field) in object.fields.entries() {
                 self.offer(name, CandidateKind::Field, field);
             }
         }

@@ -84,7 +84,7 @@ pub(super) fn undeclared_variable(
         .filter(|local| !operators::is_internal(local)))
     .chain(declarations.variables().map(|(variable, _)| variable));
     let has_field =
-        |ty: &Type| matches!(ty, Type::Object(object) if object.fields.contains_key(name));
+        |ty: &Type| matches!(ty, Type::Object(object) if object.fields.get(name).is_some());
     if let Some((owner, _)) =
         declarations.variables().find(|(variable, ty)| *variable == "self" && has_field(ty))
     {
@@ -109,16 +109,16 @@ pub(super) fn undeclared_variable(
 }
 
 pub(super) fn undefined_field(object: &ObjectType, field: &str) -> Option<String> {
+    let names = object.fields.entries().into_iter().map(|(name, _)| name);
     // `a.b-c` is read as `a.b - c`, so the name before the dash is all that is left of it.
-    let escaped = object
-        .fields
-        .keys()
+    let escaped = names
+        .clone()
         .find(|declared| declared.strip_prefix(field).is_some_and(|rest| rest.starts_with("__")));
     if let Some(spelt) = escaped {
         return Some(format!("the property '{}' is written {spelt}", escape::unescape(spelt)?));
     }
-    (nearest(field, object.fields.keys().map(String::as_str)).map(did_you_mean))
-        .or_else(|| listed("the fields here are ", ", ", object.fields.keys().cloned().collect()))
+    (nearest(field, names.clone()).map(did_you_mean))
+        .or_else(|| listed("the fields here are ", ", ", names.map(str::to_owned).collect()))
         .or_else(|| Some("the schema declares no fields here".to_owned()))
 }
 

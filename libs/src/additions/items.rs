@@ -2,7 +2,7 @@
 
 use kcel_checker::{Bounds, Estimate, Operand};
 use kcel_runtime::{Charge, Context, Cost, Outcome};
-use kcel_value::{Type, Value};
+use kcel_value::{Type, Value, work};
 
 use crate::kubernetes::quantity;
 use crate::standard::T;
@@ -19,6 +19,7 @@ pub(super) fn any_list() -> Type {
 pub(super) fn hashable<'a>(cx: &mut Context<'a>, item: Value<'a>) -> Outcome<'a> {
     let item = cx.read(item)?;
     cx.reserve_values(VALUES_AN_ITEM)?;
+    cx.work(work::of_text(item))?;
     Ok(quantity::comparable(cx, item))
 }
 

@@ -10,7 +10,7 @@ use kcel_value::Type::{Bool, Bytes, Double, Duration, Dyn, Int, String, Timestam
 use kcel_value::{Kind, Release, Type, Value};
 
 use crate::cost::{self, NEW_LIST, PER_CHARACTER};
-use crate::standard::{T, is_ordered, order, unsupported};
+use crate::standard::{T, first_where, is_ordered, order, unsupported};
 
 /// What a call that makes a list costs, apart from its work.
 const BASE: u64 = 1 + NEW_LIST;
@@ -109,7 +109,7 @@ fn distinct<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     call.reserve_values(items.len())?;
     let mut kept = call.arena().vec(items.len());
     for &item in items {
-        if !kept.iter().any(|&earlier| item.equals(earlier)) {
+        if first_where(0..kept.len(), |at| call.equals(item, kept[at]))?.is_none() {
             kept.push(item);
         }
     }

@@ -1,7 +1,7 @@
 //! Lists compared as sets.
 
 use kcel_checker::{Bounds, Estimate};
-use kcel_runtime::{Availability, Charge, Cost, Library, Overload};
+use kcel_runtime::{Availability, Charge, Context, Cost, Failed, Library, Overload};
 use kcel_value::{Type, Value};
 
 use crate::cost;
@@ -12,18 +12,20 @@ pub(crate) fn library() -> Library {
         relation("contains", 1, contains_all)
             .doc("Whether every item of the second list is in the first.")
             .example("sets.contains([1, 2, 3], [3, 1])", "true"),
-        relation("equivalent", 2, |a, b| Ok(contains_all(a, b)? && contains_all(b, a)?))
-            .doc("Whether each list has every item of the other.")
-            .example("sets.equivalent([1, 2, 2], [2, 1])", "true"),
-        relation("intersects", 1, |a, b| {
-            Ok(a.iter().any(|&item| list_contains(b, item) == Ok(true)))
-        })
-        .doc("Whether the lists have an item in common.")
-        .example("sets.intersects([1, 2], [3])", "false"),
+        relation(
+            "equivalent",
+            2,
+            |cx, a, b| Ok(contains_all(cx, a, b)? && contains_all(cx, b, a)?),
+        )
+        .doc("Whether each list has every item of the other.")
+        .example("sets.equivalent([1, 2, 2], [2, 1])", "true"),
+        relation("intersects", 1, intersects)
+            .doc("Whether the lists have an item in common.")
+            .example("sets.intersects([1, 2], [3])", "false"),
     ])
 }
 
-type Relation = for<'a> fn(&[Value<'a>], &[Value<'a>]) -> Result<bool, &'a str>;
+type Relation = for<'a> fn(&mut Context<'a>, &[Value<'a>], &[Value<'a>]) -> Result<bool, Failed>;
 
 /// It is priced as comparing every pair of items `passes` times.
 fn relation(name: &str, passes: u64, holds: Relation) -> Overload {
@@ -37,18 +39,34 @@ fn relation(name: &str, passes: u64, holds: Relation) -> Overload {
     let (function, id) = (format!("sets.{name}"), format!("list_sets_{name}_list"));
     Overload::global(&function, &id, [Type::list(T), Type::list(T)], Type::Bool).cost(cost).run(
         move |call| {
-            holds(call.items(0)?, call.items(1)?)
-                .map(Value::bool)
-                .map_err(|why| call.fail_with(why))
+            let (first, second) = (call.items(0)?, call.items(1)?);
+            holds(call, first, second).map(Value::bool)
         },
     )
 }
 
-fn contains_all<'a>(list: &[Value<'a>], wanted: &[Value<'a>]) -> Result<bool, &'a str> {
+fn contains_all<'a>(
+    cx: &mut Context<'a>,
+    list: &[Value<'a>],
+    wanted: &[Value<'a>],
+) -> Result<bool, Failed> {
     for &item in wanted {
-        if !list_contains(list, item)? {
+        if !list_contains(cx, list, item)?.map_err(|why| cx.fail_with(why))? {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+fn intersects<'a>(
+    cx: &mut Context<'a>,
+    first: &[Value<'a>],
+    second: &[Value<'a>],
+) -> Result<bool, Failed> {
+    for &item in first {
+        if list_contains(cx, second, item)? == Ok(true) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

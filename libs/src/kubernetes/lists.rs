@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use kcel_checker::Estimate;
-use kcel_runtime::{Availability, Call, Cost, Failed, Library, Outcome, Overload};
+use kcel_runtime::{Availability, Call, Cost, Library, Outcome, Overload};
 use kcel_value::{Type, Value};
 
 use crate::cost;
-use crate::standard::{add, is_ordered, order};
+use crate::standard::{add, first_where, is_ordered, order};
 
 /// An item type with examples of `isSorted`, `min` and `max`, and the two items that they use.
 macro_rules! ordered {
@@ -100,21 +100,19 @@ fn sum(name: &str, item: Type, zero: Value<'static>) -> Overload {
         .doc("The sum of the items, which is zero if there are none.")
 }
 
-/// The indexes of the items that equal the argument. One that cannot be compared does not.
-fn matches<'a>(
-    call: &mut Call<'_, 'a>,
-) -> Result<impl DoubleEndedIterator<Item = usize> + use<'a>, Failed> {
+/// The index of the first or last item that equals the argument. One that cannot be compared does
+/// not.
+fn index_of<'a, const LAST: bool>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let (items, wanted) = (call.items(0)?, call.arg(1));
-    Ok((0..items.len()).filter(move |&index| items[index].equals(wanted)))
-}
-
-fn index(found: Option<usize>) -> Value<'static> {
-    Value::int(found.map_or(-1, |index| index as i64))
+    let indexes = (0..items.len()).map(|at| if LAST { items.len() - 1 - at } else { at });
+    let found = first_where(indexes, |at| call.equals(items[at], wanted))?;
+    Ok(Value::int(found.map_or(-1, |index| index as i64)))
 }
 
 fn includes<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
-    let items = call.arg(0).as_items().unwrap_or(&call.args[..1]);
-    Ok(Value::bool(items.iter().any(|item| item.equals(call.arg(1)))))
+    let (items, wanted) = (call.arg(0).as_items().unwrap_or(&call.args[..1]), call.arg(1));
+    let found = first_where(0..items.len(), |at| call.equals(items[at], wanted))?;
+    Ok(Value::bool(found.is_some()))
 }
 
 /// Unlike its kin, `includes` takes a receiver of unknown type for a list, not for a string.
@@ -143,11 +141,11 @@ pub(super) fn library() -> Library {
             sum("duration", Type::Duration, Value::duration(0))
                 .example("[duration('1m'), duration('1s')].sum()", "duration('61s')"),
             search("indexOf", "list_a_index_of_int")
-                .run(|call| Ok(index(matches(call)?.next())))
+                .run(index_of::<false>)
                 .doc("The index of the first item that equals the argument, or -1.")
                 .example("[1, 2, 2].indexOf(2)", "1"),
             search("lastIndexOf", "list_a_last_index_of_int")
-                .run(|call| Ok(index(matches(call)?.next_back())))
+                .run(index_of::<true>)
                 .doc("The index of the last item that equals the argument, or -1.")
                 .example("[1, 2, 2].lastIndexOf(2)", "2"),
             Overload::member(

@@ -2,7 +2,7 @@
 
 use kcel_checker::Estimate;
 use kcel_parser::operators::{IN, INDEX};
-use kcel_runtime::{Call, Charge, Cost, Outcome, Overload, body};
+use kcel_runtime::{Call, Charge, Context, Cost, Failed, Outcome, Overload, body};
 use kcel_value::Type::{Bool, Bytes, Int, String};
 use kcel_value::{Equality, Kind, Type, Value, View, text};
 
@@ -37,9 +37,9 @@ pub(super) fn operators() -> [Overload; 4] {
 fn is_in<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let wanted = call.arg(0);
     match call.arg(1).view() {
-        View::List(list) => {
-            list_contains(list.items, wanted).map(Value::bool).map_err(|why| call.fail_with(why))
-        }
+        View::List(list) => list_contains(call, list.items, wanted)?
+            .map(Value::bool)
+            .map_err(|why| call.fail_with(why)),
         // The server converts the value that it finds, so a wrongly typed one is an error.
         View::Map(map) => {
             map.get(wanted).map_or(Ok(Value::FALSE), |found| call.read(found).map(|_| Value::TRUE))
@@ -50,23 +50,40 @@ fn is_in<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
 
 /// Whether an item equals `wanted`. If none does, an item that could not be compared is an error.
 #[inline]
-pub(crate) fn list_contains<'a>(items: &[Value<'a>], wanted: Value<'a>) -> Result<bool, &'a str> {
-    let mut otherwise = Ok(false);
-    for &item in items {
-        let equality = match (wanted.as_str(), item.as_str()) {
+pub(crate) fn list_contains<'a>(
+    cx: &mut Context<'a>,
+    items: &[Value<'a>],
+    wanted: Value<'a>,
+) -> Result<Result<bool, &'a str>, Failed> {
+    let (short, mut otherwise) =
+        (wanted.as_str().filter(|text| text.len() <= text::LONG), Ok(false));
+    for (passed, &item) in (0..).zip(items) {
+        let equality = match (short, item.as_str()) {
             (Some(wanted), Some(item)) => text::same(wanted.as_bytes(), item.as_bytes()).into(),
             _ if (wanted.kind(), item.kind()) == (Kind::Int, Kind::Int) => {
                 wanted.is_identical(item).into()
             }
-            _ => wanted.equality(item),
+            _ => {
+                cx.work(0)?;
+                wanted.equality(item)
+            }
         };
         match equality {
-            Equality::Equal => return Ok(true),
+            Equality::Equal => return cx.work(passed).map(|()| Ok(true)),
             Equality::Invalid(problem) => otherwise = otherwise.and(Err(problem)),
             Equality::Different | Equality::Undefined => {}
         }
     }
-    otherwise
+    cx.work(items.len() as u64).map(|()| otherwise)
+}
+
+/// The first of the indexes that passes a test that can fail.
+#[inline]
+pub(crate) fn first_where(
+    mut indexes: impl Iterator<Item = usize>,
+    mut test: impl FnMut(usize) -> Result<bool, Failed>,
+) -> Result<Option<usize>, Failed> {
+    indexes.find_map(|at| test(at).map(|passes| passes.then_some(at)).transpose()).transpose()
 }
 
 pub(super) fn sizes() -> impl Iterator<Item = Overload> {

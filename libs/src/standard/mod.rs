@@ -15,7 +15,7 @@ use kcel_value::{Kind, Release, Type};
 
 pub(crate) use arithmetic::add;
 pub(crate) use comparison::{is_ordered, order};
-pub(crate) use containers::list_contains;
+pub(crate) use containers::{first_where, list_contains};
 pub(crate) use conversions::NOT_UTF8;
 
 /// The type parameters of signatures.

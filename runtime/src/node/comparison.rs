@@ -89,7 +89,9 @@ fn compare<'a>(
         cx.refund(USUAL_COST);
     }
     cx.check()?;
-    match left.equality(right) {
+    let equality = left.equality(right);
+    cx.work(0)?;
+    match equality {
         Equality::Equal => Ok(Value::bool(!negated)),
         Equality::Different => Ok(Value::bool(negated)),
         Equality::Undefined if negated => Ok(Value::TRUE),

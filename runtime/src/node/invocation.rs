@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kcel_value::Value;
+use kcel_value::{Value, work};
 
 use super::{Block, Node, Operand};
 use crate::{Body, Call, Charge, Context, Outcome, Overload};
@@ -31,6 +31,8 @@ impl Callee {
         if let Charge::Arguments(price) = &self.charge {
             cx.charge(price(args))?;
         }
+        // Many functions read a whole string at a fixed price, and on `dyn` nearly all do.
+        cx.work(args.iter().map(|&arg| work::of_text(arg)).sum())?;
         let outcome = match args.iter().find_map(|arg| arg.as_invalid()) {
             Some(message) => Err(cx.fail_with(message)),
             None => self.run(&mut Call { args, cx }),

@@ -98,6 +98,16 @@ impl Range {
     }
 }
 
+/// The range of a loop whose turns may cost nothing, and so count as work.
+pub struct Unpaid(pub Operand);
+
+impl Node for Unpaid {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let range = self.0.evaluate(cx)?;
+        cx.work(range.cost_size()).map(|()| range)
+    }
+}
+
 /// `exists` if `DECISIVE` is true, else `all`.
 pub struct Quantifier<const DECISIVE: bool> {
     pub range: Range,

@@ -8,7 +8,7 @@ use super::scope::Local;
 use super::{Plan, Planned, Planner, Planning};
 use crate::node::binding::{Bind, Bound};
 use crate::node::collection::LIST_COST;
-use crate::node::loops::{BuildList, BuildMap, Count, Quantifier, Range, Transform};
+use crate::node::loops::{BuildList, BuildMap, Count, Quantifier, Range, Transform, Unpaid};
 use crate::node::{Operand, Predicate};
 use crate::trace::{Role, Site};
 
@@ -103,8 +103,14 @@ impl<'t> Planner<'t> {
         // Reading the accumulator costs one, and `exists_one` then compares it.
         let result_cost = if source.form == Form::ExistsOne { 2 } else { 1 };
         let cost = range.cost + result_cost;
+        let may_be_free = !matches!(source.form, Form::All | Form::Exists)
+            && body.test.is_some_and(starts_with_a_literal);
         let range = Range {
-            operand: range.operand(),
+            operand: if may_be_free {
+                Operand::node(Unpaid(range.operand()))
+            } else {
+                range.operand()
+            },
             first: slots[0],
             second: slots.get(1).copied(),
             result_cost,
@@ -170,4 +176,10 @@ impl<'t> Planner<'t> {
             Planned::new(Operand::node(Bind { slot, body: body.operand(), _value: value }), cost);
         Ok(self.wrap(planned, || self.site(expr, Role::Plain)))
     }
+}
+
+/// Any other expression reads a variable first, which costs one.
+fn starts_with_a_literal(expr: &Expr) -> bool {
+    let first = std::iter::successors(Some(expr), |expr| expr.children().first().copied()).last();
+    first.is_none_or(|leaf| leaf.as_ident().is_none())
 }

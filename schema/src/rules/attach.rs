@@ -173,17 +173,14 @@ impl<'s> Attacher<'s> {
                 self.problem(&variable.location, variable.source, &untyped("expression"));
                 continue;
             };
-            let (earlier, count) = (
-                scope.variable_names().position(|name| name == variable.name),
-                scope.variable_names().count(),
-            );
+            let place = scope.slot_of(&variable.name);
             let expression = scope.declare(variable).map_err(|error| {
                 self.problem(&variable.location, variable.source, &error);
                 format!("variable {:?} does not compile: {}", variable.name, error.detail)
             });
             declared.push(PlannedVariable {
-                slot: earlier.unwrap_or(count),
-                shadows: earlier.is_some(),
+                slot: place.unwrap_or_else(|next| next),
+                shadows: place.is_ok(),
                 expression,
             });
         }

@@ -6,7 +6,7 @@ use kcel_checker::{Bounds, Checked, SizeHints};
 use kcel_libs::Tracer;
 use kcel_parser::Issues;
 use kcel_runtime::{CompileError, Environment, Program};
-use kcel_value::{Release, Type};
+use kcel_value::{Release, ScopedMap, Type};
 
 use crate::cel_type::CelType;
 use crate::model::{ComputedDefault, Rule, Variable};
@@ -28,8 +28,16 @@ pub struct RuleScope {
     release: Release,
     libraries: fn(Release, bool) -> Environment,
     self_type: Arc<CelType>,
-    /// Each name once, with the part of an object that it stands for, if it is only that.
-    variables: Vec<(String, Type, Option<Arc<CelType>>)>,
+    variable_types: ScopedMap<Type>,
+    variables: ScopedMap<Declared>,
+    variable_count: usize,
+}
+
+#[derive(Clone)]
+struct Declared {
+    slot: usize,
+    /// The part of an object that the variable stands for, if it is only that.
+    part: Option<Arc<CelType>>,
 }
 
 pub struct Expression {
@@ -72,7 +80,14 @@ impl CompiledRule {
 impl RuleScope {
     /// With the libraries that `release` has for stored rules.
     pub fn new(release: Release, self_type: Arc<CelType>) -> Self {
-        Self { release, libraries: kcel_libs::environment, self_type, variables: Vec::new() }
+        Self {
+            release,
+            libraries: kcel_libs::environment,
+            self_type,
+            variable_types: ScopedMap::default(),
+            variables: ScopedMap::default(),
+            variable_count: 0,
+        }
     }
 
     /// With the libraries that `release` accepts in new rules.
@@ -89,8 +104,16 @@ impl RuleScope {
         &self.self_type
     }
 
+    /// By slot.
     pub(crate) fn variable_names(&self) -> impl Iterator<Item = &str> {
-        self.variables.iter().map(|(name, ..)| name.as_str())
+        let mut entries = self.variables.entries();
+        entries.sort_by_key(|(_, declared)| declared.slot);
+        entries.into_iter().map(|(name, _)| name)
+    }
+
+    /// The slot that a variable of this name has, or else the one that it would get.
+    pub(crate) fn slot_of(&self, name: &str) -> Result<usize, usize> {
+        self.variables.get(name).map(|declared| declared.slot).ok_or(self.variable_count)
     }
 
     /// Declares `self` and `oldSelf`, and with extensions `variables`.
@@ -101,9 +124,8 @@ impl RuleScope {
         environment.add_variable(INPUT_NAMES[input::SELF], own.clone());
         environment.add_variable(INPUT_NAMES[input::OLD_SELF], old);
         if extensions {
-            let fields = self.variables.iter().map(|(name, ty, _)| (name, ty.clone()));
-            environment
-                .add_variable(INPUT_NAMES[input::VARIABLES], Type::object("variables", fields));
+            let variables = Type::object_of("variables", self.variable_types.clone());
+            environment.add_variable(INPUT_NAMES[input::VARIABLES], variables);
         }
         environment
     }
@@ -136,9 +158,10 @@ impl RuleScope {
         ty: Type,
         part: Option<Arc<CelType>>,
     ) -> usize {
-        let slot = self.variable_names().take_while(|known| *known != name).count();
-        let hidden = slot..self.variables.len().min(slot + 1);
-        self.variables.splice(hidden, [(name.to_owned(), ty, part)]);
+        let (Ok(slot) | Err(slot)) = self.slot_of(name);
+        self.variable_count = self.variable_count.max(slot + 1);
+        self.variable_types.insert(name, ty);
+        self.variables.insert(name, Declared { slot, part });
         slot
     }
 
@@ -224,7 +247,7 @@ impl RuleScope {
     fn start_of<'p>(&self, path: &'p [&'p str]) -> Option<(&Arc<CelType>, &'p [&'p str])> {
         match path {
             ["variables", name, steps @ ..] if !self.variables.is_empty() => {
-                Some((self.variables.iter().find(|(known, ..)| known == name)?.2.as_ref()?, steps))
+                Some((self.variables.get(name)?.part.as_ref()?, steps))
             }
             // `sizeEstimator.EstimateSize` takes whatever comes first for `self`.
             [_, steps @ ..] => Some((&self.self_type, steps)),

@@ -1,6 +1,6 @@
 //! Memory and depth.
 
-use kcel_schema::{Definition, Reader, Request, Scratch};
+use kcel_schema::{Definition, Path, Reader, Request, Scratch};
 use kcel_value::Release;
 use serde_json::{Value as Json, json};
 
@@ -126,4 +126,47 @@ fn the_deepest_schema_fits_a_small_stack() {
             );
         }
     });
+}
+
+#[test]
+fn memory_to_compile_grows_in_step_with_the_variables() {
+    let bytes = |count| {
+        let variable =
+            |n| json!({"name": format!("v{n}"), "expression": format!("variables.v{} + 1", n / 2)});
+        let first = json!({"name": "v0", "expression": "self"});
+        let variables: Json = [first].into_iter().chain((1..count).map(variable)).collect();
+        let rules = json!([{"rule": "variables.v99 == 7"}]);
+        let spec = json!({"type": "integer", "x-kcel-variables": variables, "x-kubernetes-validations": rules});
+        let crd = crd(with_spec(spec));
+        allocation_counter::measure(|| {
+            assert_eq!(errors(&create(&compile(&crd, true, Release::DEFAULT), "0")), NONE);
+        })
+        .bytes_total
+    };
+    bytes(100);
+    assert!(bytes(1000) < 15 * bytes(100));
+}
+
+#[test]
+fn a_schema_may_have_50_000_nodes() {
+    let read = |count| {
+        let properties: Json = (1..count).map(|n: u32| (n.to_string(), json!({}))).collect();
+        Reader::new(false).read(&json!({"properties": properties}), &Path::root()).map(drop)
+    };
+    assert_eq!(read(50_000), Ok(()));
+    assert!(read(50_001).unwrap_err().message.contains("more than 50000 nodes"));
+}
+
+#[test]
+fn a_chain_of_references_counts_as_nesting() {
+    let read = |length: usize| {
+        let link = |n| json!({"$ref": format!("#/definitions/{n}")});
+        let last = (length.to_string(), json!({"type": "string"}));
+        let mut root = link(1);
+        root["definitions"] =
+            (1..length).map(|n| (n.to_string(), link(n + 1))).chain([last]).collect();
+        Reader::new(true).read(&root, &Path::root()).map(|schema| schema.type_name)
+    };
+    assert_eq!(read(249).unwrap(), "string");
+    assert!(read(250).unwrap_err().message.contains("more than 250 deep"));
 }

@@ -99,6 +99,7 @@ fn collect<'a>(call: &mut Call<'_, 'a>, parts: impl Iterator<Item = &'a str>) ->
 
 pub(super) fn join<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let (items, separator) = (call.items(0)?, call.arg(1).as_str().unwrap_or(""));
+    call.work(2 * items.len() as u64)?;
     let mut length = separator.len().saturating_mul(items.len().saturating_sub(1));
     for &item in items {
         let Some(text) = item.as_str() else {
