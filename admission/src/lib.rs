@@ -5,6 +5,7 @@ mod attributes;
 mod binding;
 mod defaults;
 mod dispatch;
+mod inspect;
 mod matching;
 mod outcome;
 mod policies;
@@ -16,6 +17,7 @@ mod store;
 
 pub use attributes::{Attributes, Operation, Origin, Qualified, User, Wants};
 pub use binding::Binding;
+pub use inspect::Surroundings;
 pub use outcome::{Finding, Outcome, Run, Site};
 pub use policies::Policies;
 pub use policy::{Policy, TypeWarning};

@@ -53,6 +53,7 @@ pub struct Policies {
     pub(crate) shape: Shape,
     pub(crate) namespaces: HashMap<String, Constant>,
     pub(crate) stock_namespaces: Vec<(&'static str, Constant)>,
+    pub(crate) store: Store,
     advice: Vec<(usize, Note)>,
 }
 
@@ -86,7 +87,7 @@ impl Policies {
         catalogue: &Catalogue,
     ) -> Self {
         if policies.is_empty() && bindings.is_empty() {
-            return Self::default();
+            return Self { namespaces: store.namespaces().collect(), ..Self::default() };
         }
         let policies: BTreeMap<_, _> =
             policies.into_iter().map(|one| (one.name.clone(), one)).collect();
@@ -99,6 +100,7 @@ impl Policies {
         let (shape, params_shape) = shapes(policies.values());
         let mut all = Self {
             shape,
+            store: store.clone(),
             namespaces: store.namespaces().collect(),
             stock_namespaces: STOCK_NAMESPACES.map(|name| (name, bare_namespace(name))).into(),
             ..Self::default()
@@ -249,7 +251,7 @@ fn is_namespaced(
     }
 }
 
-fn select(reference: &ParamRef, objects: &[Param], namespaced: bool) -> Params {
+pub(crate) fn select(reference: &ParamRef, objects: &[Param], namespaced: bool) -> Params {
     let selected = objects.iter().filter(|one| match &reference.selector {
         Some(selector) => selector.matches(|key| label(one.value.get(), key)),
         None => one.name == reference.name,

@@ -9,7 +9,7 @@ use crate::attributes::Qualified;
 use crate::selector::NAME_LABEL;
 
 /// Objects by group and kind, then by namespace and name. Of two with one name, the later counts.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Store(BTreeMap<(String, String), BTreeMap<(String, String), Json>>);
 
 /// A parameter object, decoded once for every request.

@@ -127,6 +127,9 @@ impl Scope<'_> {
 
     /// Declares `self` and `oldSelf`, and with extensions `variables`. Its
     /// [estimates](crate::Program::estimated_cost) use the schema's bounds.
+    ///
+    /// `variables` has the schema's, and as `dyn` those of each block of a loaded rule set that is
+    /// here or above. Of two with one name, a rule set's counts, and then the inner one.
     pub fn environment(&self) -> Environment {
         let scope = &self.node.scope;
         let mut environment =
@@ -240,7 +243,7 @@ impl fmt::Debug for Scope<'_> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct ScopeError(String);
+pub struct ScopeError(pub(super) String);
 
 impl fmt::Display for ScopeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -15,6 +15,9 @@ use crate::failure::Failure;
 /// Set by Ctrl-C, to stop the evaluation under way.
 pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+/// What a policy sees. They are declared while an object is loaded.
+const POLICY_VARIABLES: [&str; 5] = ["object", "oldObject", "request", "params", "namespaceObject"];
+
 /// All that the user has chosen. Everything else is made from it.
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -189,7 +192,7 @@ impl Session {
     /// Declares the session's own variables, which no rule has.
     pub fn extend(&self, mut environment: Environment) -> Environment {
         if self.object().is_some() {
-            let names = ["object", "oldObject"].into_iter();
+            let names = POLICY_VARIABLES.into_iter();
             environment = names.fold(environment, |all, name| all.with_variable(name, Type::DYN));
         }
         let variables = self.settings.variables.iter();
@@ -229,10 +232,15 @@ impl Session {
             Ok(false) if !self.settings.optional_old_self => vec![("oldSelf", self.no_twin())],
             Ok(_) => Vec::new(),
         };
-        if let Some(object) = self.object() {
+        if let Some(object) = self.object()
+            && let Err(why) =
+                self.files.validator.bind_as_policy(&mut bindings, object.json(), &self.request())
+        {
+            // Data that no server would take can still be looked at.
             let old = self.old_object().map_or("null", Document::json);
             bindings.set_json("object", object.json()).map_err(failure)?;
             bindings.set_json("oldObject", old).map_err(failure)?;
+            self.unbound.extend(POLICY_VARIABLES[2..].iter().map(|&name| (name, why.to_string())));
         }
         self.settings.variables.iter().try_for_each(|variable| variable.bind(&mut bindings))?;
         self.bindings = bindings.into();

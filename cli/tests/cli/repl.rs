@@ -1,6 +1,6 @@
 //! The REPL, as a script.
 
-use crate::support::{Folder, scaler};
+use crate::support::{Folder, copy_tree, repository, scaler};
 
 const LOADED: &str = "repl crd.yaml bad.yaml --at spec";
 
@@ -66,6 +66,44 @@ fn scripts_give_these_answers() {
         (LOADED, "path.clean(self.target)", 0, "which a cluster refuses"),
     ] {
         folder.pipe(arguments, script).exits(status).prints(expected);
+    }
+}
+
+#[test]
+fn a_policys_variables_are_bound() {
+    let folder = Folder::new();
+    copy_tree(&repository().join("examples/policy"), folder.path());
+    folder.write("data.yaml", "size: 3");
+    let policy = "repl policy.yaml deployment.yaml";
+    for (arguments, script, status, expected) in [
+        (policy, "object.spec.replicas <= int(params.data.most)", 0, "false  //"),
+        (policy, "params.metadata.name", 0, "\"limits\""),
+        (policy, "request.operation + request.resource.resource", 0, "\"CREATEdeployments\""),
+        (policy, ":old deployment.yaml\nrequest.operation", 0, "\"UPDATE\""),
+        (policy, "namespaceObject.metadata.labels.env", 0, "\"test\""),
+        (policy, ":let params = {'most': 9}\nparams.most", 0, "9  //"),
+        ("repl crd.yaml good.yaml", "[params, object.spec.minReplicas]", 0, "[null, 1]"),
+        ("repl data.yaml", "object.size\nrequest", 1, "3  // cost 2\nerror: request has no value"),
+    ] {
+        folder.pipe(arguments, script).exits(status).prints(expected);
+    }
+}
+
+#[test]
+fn a_rule_sets_variables_are_bound() {
+    let folder = Folder::new();
+    copy_tree(&repository().join("cli/tests/version-1"), folder.path());
+    let spec = "owner: jo, open: true, ports: [{number: 1}, {number: 2}]";
+    folder.write("shop.yaml", folder.read("shop.yaml").replace("owner: jo", spec));
+    for (place, script, status, expected) in [
+        ("spec", "variables.isOpen ? variables.root : ''", 0, "\"/srv\""),
+        ("spec.ports[1]", "variables.isOpen ? variables.index : 0", 0, "1  //"),
+        ("spec.replicas", "self >= variables.floor", 0, "false  //"),
+        ("spec", "variables.floor", 1, "undefined field 'floor'"),
+        ("spec", "variables.sound", 1, "known only while validating"),
+    ] {
+        let arguments = format!("repl --extensions --rules rules shop.yaml --at {place}");
+        folder.pipe(&arguments, script).exits(status).prints(expected);
     }
 }
 

@@ -124,6 +124,13 @@ impl NodeRules {
         self.rules.iter().map(|rule| &*rule.compiled)
     }
 
+    /// Of the variables that this node itself declares.
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().flat_map(|Variables { layout, declared }| {
+            declared.iter().map(|variable| &*layout.names()[variable.slot])
+        })
+    }
+
     /// `variables` at this node, given their value above it. None is evaluated until it is read.
     pub fn bind_variables<'a>(
         &'a self,

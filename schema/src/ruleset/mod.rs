@@ -7,6 +7,7 @@
 mod amend;
 mod block;
 mod built_in;
+mod inspect;
 mod keywords;
 mod link;
 mod lint;
@@ -26,6 +27,7 @@ use crate::path::Path;
 pub(crate) use amend::amended;
 pub use block::Block;
 pub(crate) use built_in::apply_built_in;
+pub(crate) use inspect::Route;
 pub(crate) use plan::{Plan, plan};
 pub(crate) use run::{Write, with_defaults};
 

@@ -28,7 +28,7 @@ pub(crate) struct Write<'a> {
 impl Plan {
     /// `above` with the variables that no expression computes.
     #[inline]
-    fn give<'a>(
+    pub(super) fn give<'a>(
         &'a self,
         above: Value<'a>,
         step: Option<Step<'a>>,

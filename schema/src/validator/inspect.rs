@@ -1,9 +1,10 @@
 //! What a rule sees at some place in an object, for trying expressions there.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use kcel_runtime::Context;
-use kcel_value::{ObjectBuilder, Value};
+use kcel_value::{Type, Value};
 
 use super::{Validator, anything};
 use crate::cel_type::CelType;
@@ -11,6 +12,7 @@ use crate::correlate::Twins;
 use crate::model::Schema;
 use crate::path::{Path, Segment};
 use crate::rules::RuleScope;
+use crate::ruleset::Route;
 use crate::verdict::{Request, UnknownFields, Verdict};
 use crate::view::view;
 
@@ -31,7 +33,7 @@ pub struct Bound<'a> {
     pub own: Value<'a>,
     /// `None` on a create, and where the stored object has no twin.
     pub old: Option<Value<'a>>,
-    /// Already evaluated; one that failed is invalid.
+    /// The schema's and the loaded rule sets', already evaluated; one that failed is invalid.
     pub variables: Value<'a>,
 }
 
@@ -60,6 +62,9 @@ impl Validator {
                 };
                 schema.variables.iter().for_each(|variable| _ = scope.declare(variable));
                 if step.is_none() {
+                    for name in self.route(path).variable_names() {
+                        scope.add_variable(name, Type::Dyn, None);
+                    }
                     return Ok(Typed { scope, schema, at, location, cardinality });
                 }
                 above = Some(scope);
@@ -87,6 +92,10 @@ impl Validator {
         }
     }
 
+    fn route(&self, path: &Path) -> Route<'_> {
+        Route::to(path.segments(), &self.rule_sets, &self.version().rule_sets)
+    }
+
     /// The values at `path` in the object, once that is pruned and defaulted.
     pub fn bound_at<'a>(
         &'a self,
@@ -101,7 +110,7 @@ impl Validator {
             .prepare(arena, json, &request, &mut Verdict::default())
             .map_err(|cause| cause.to_string())?;
         let (mut node, mut value, mut stored) = (&*self.root, write.object, write.old);
-        let (mut here, mut variables) = (Path::root(), Value::ABSENT);
+        let (mut here, mut variables, mut places) = (Path::root(), Value::ABSENT, Vec::new());
         let mut steps = path.segments().iter();
         loop {
             let own = view(node, value, arena);
@@ -109,8 +118,10 @@ impl Validator {
             if let Some(rules) = &node.rules {
                 variables = rules.bind_variables(own, old, variables, cx);
             }
+            places.push((own, old));
             let Some(step) = steps.next() else {
-                return Ok(Bound { own, old, variables: evaluated(variables, cx) });
+                let of_rule_sets = self.route(path).variables(path.segments(), &places, cx);
+                return Ok(Bound { own, old, variables: evaluated(variables, of_rule_sets, cx) });
             };
             here.push(step.clone());
             let next = match step {
@@ -131,11 +142,21 @@ impl Validator {
     }
 }
 
-fn evaluated<'a>(variables: Value<'a>, cx: &mut Context<'a>) -> Value<'a> {
-    let Some(lazy) = variables.as_object() else { return variables };
-    let mut object = ObjectBuilder::new(cx.arena(), lazy.layout);
-    for (slot, &value) in lazy.slots.iter().enumerate() {
-        object.set(slot, cx.read(value).unwrap_or_else(|_| Value::invalid(cx.failure().message)));
+/// Of two variables with one name, the later counts.
+fn evaluated<'a>(
+    of_schema: Value<'a>,
+    of_rule_sets: Vec<(&'a str, Value<'a>)>,
+    cx: &mut Context<'a>,
+) -> Value<'a> {
+    let own = of_schema.as_object().into_iter().flat_map(|object| {
+        object.layout.names().iter().map(|name| &**name).zip(object.slots.iter().copied())
+    });
+    let all: BTreeMap<_, _> = own.chain(of_rule_sets).collect();
+    if all.is_empty() {
+        return Value::ABSENT;
     }
-    object.finish()
+    cx.arena().map(all.into_iter().map(|(name, lazy)| {
+        let value = cx.read(lazy).unwrap_or_else(|_| Value::invalid(cx.failure().message));
+        (Value::string(name), value)
+    }))
 }

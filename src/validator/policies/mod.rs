@@ -1,5 +1,6 @@
 //! ValidatingAdmissionPolicies, which run after an object has passed its schema.
 
+mod inspect;
 mod lint;
 mod load;
 
@@ -8,7 +9,7 @@ use std::sync::Arc;
 
 use kcel_admission::{Attributes, Finding, Operation as Verb, Outcome, Qualified, User, Wants};
 use kcel_document::json::Header;
-use kcel_schema::{Admitted, Note as SchemaNote, Path};
+use kcel_schema::{Admitted, Definition, Note as SchemaNote, Path};
 use kcel_value::{Arena, Value};
 
 pub(crate) use self::load::is_for_policies;
@@ -30,10 +31,7 @@ impl Validator {
     ) -> Verdict {
         let kind = Qualified::new(&header.api_version, &header.kind);
         let definition = self.catalogue.definition(kind.group, kind.name);
-        let plural = match definition.filter(|known| !known.plural.is_empty()) {
-            Some(known) => Cow::from(&known.plural),
-            None => guess_plural(kind.name).into(),
-        };
+        let plural = plural_of(definition, kind.name);
         let wants_objects = self.policies.may_match(kind.group, &plural);
         let mut admission = Admission { wants_objects, ..Admission::default() };
         let mut verdict = self.check(arena, header, json, request, &mut admission);
@@ -44,42 +42,11 @@ impl Validator {
 
         let admitted =
             admission.objects.map_or_else(|| self.unchecked(arena, header, json, request), Ok);
-        let Admitted { object: given, old } = match admitted {
+        let objects = match admitted {
             Ok(admitted) => admitted,
             Err(cause) => return self.refuse(*cause),
         };
-        let (operation, [object, old_text], decoded) = match request.operation {
-            Operation::Delete => (Verb::Delete, [None, Some(json)], [None, Some(given)]),
-            Operation::Update => (Verb::Update, [Some(json), request.old], [Some(given), old]),
-            Operation::Create | Operation::Connect => {
-                (Verb::Create, [Some(json), None], [Some(given), None])
-            }
-        };
-        let text = |path: &[&str]| {
-            let found = path.iter().try_fold(given, |value, field| value.field(field));
-            found.and_then(Value::as_str).unwrap_or_default()
-        };
-        // `Request::against_version` changes the version.
-        let kind = Qualified::new(text(&["apiVersion"]), kind.name);
-        let name = text(&["metadata", "name"]);
-        let is_namespace = kind.group.is_empty() && kind.name == "Namespace";
-        let attributes = Attributes {
-            operation,
-            kind,
-            resource: Qualified { name: &plural, ..kind },
-            subresource: request.subresource,
-            name,
-            namespace: if is_namespace { name } else { text(&["metadata", "namespace"]) },
-            object,
-            old: old_text,
-            decoded,
-            user: request
-                .user
-                .map_or(User::Administrator, |(name, groups)| User::Named(name, groups)),
-            definition,
-            wants: Wants { runs: request.record_runs, traces: request.explain },
-            ..Attributes::default()
-        };
+        let attributes = attributes(kind.name, &plural, definition, json, objects, request);
         let outcome = self.policies.judge(&attributes, arena);
         if is_unknown && outcome.matched {
             verdict = Verdict::allowed();
@@ -93,24 +60,27 @@ impl Validator {
         &self,
         arena: &'a Arena,
         header: &Header<'_>,
-        mut json: &'a str,
+        json: &'a str,
         request: &Request<'a>,
     ) -> Result<Admitted<'a>, Box<kcel_schema::Cause>> {
-        if request.operation == Operation::Delete
-            && let Ok((schema, _)) = self.find(header, request)
-        {
-            json =
-                arena.str(&schema.as_stored(&mut Default::default(), json, request.namespace)?);
-        }
-        let parse = |text| {
-            kcel_document::json::parse(text, arena).map_err(|error| {
-                Box::new(kcel_schema::Cause::bad_request(
-                    Path::root(),
-                    format!("invalid JSON: {error}"),
-                ))
-            })
+        let object = match request.operation {
+            Operation::Delete => self.stored(arena, header, json, request)?,
+            _ => parse(json, arena)?,
         };
-        Ok(Admitted { object: parse(json)?, old: request.old.map(parse).transpose()? })
+        Ok(Admitted { object, old: request.old.map(|old| parse(old, arena)).transpose()? })
+    }
+
+    /// An object, pruned and defaulted if its kind is known.
+    fn stored<'a>(
+        &self,
+        arena: &'a Arena,
+        header: &Header<'_>,
+        json: &'a str,
+        request: &Request<'_>,
+    ) -> Result<Value<'a>, Box<kcel_schema::Cause>> {
+        let Ok((schema, _)) = self.find(header, request) else { return parse(json, arena) };
+        let stored = schema.as_stored(&mut Default::default(), json, request.namespace)?;
+        parse(arena.str(&stored), arena)
     }
 
     /// `unknowns` is how to tell of what only the cluster could have decided.
@@ -151,6 +121,62 @@ impl Validator {
             explanation: site.trace.as_deref().map(Explanation::of).map(Arc::new),
         });
         Telling { rule, ..Telling::new(message, whole()) }
+    }
+}
+
+fn parse<'a>(json: &'a str, arena: &'a Arena) -> Result<Value<'a>, Box<kcel_schema::Cause>> {
+    kcel_document::json::parse(json, arena).map_err(|error| {
+        Box::new(kcel_schema::Cause::bad_request(Path::root(), format!("invalid JSON: {error}")))
+    })
+}
+
+/// The request as policies see it. `json` is the text of the object.
+#[inline]
+fn attributes<'a>(
+    kind: &'a str,
+    plural: &'a str,
+    definition: Option<&'a Definition>,
+    json: &'a str,
+    Admitted { object: given, old }: Admitted<'a>,
+    request: &Request<'a>,
+) -> Attributes<'a> {
+    let (operation, [object, old_text], decoded) = match request.operation {
+        Operation::Delete => (Verb::Delete, [None, Some(json)], [None, Some(given)]),
+        Operation::Update => (Verb::Update, [Some(json), request.old], [Some(given), old]),
+        Operation::Create | Operation::Connect => {
+            (Verb::Create, [Some(json), None], [Some(given), None])
+        }
+    };
+    let text = |path: &[&str]| {
+        let found = path.iter().try_fold(given, |value, field| value.field(field));
+        found.and_then(Value::as_str).unwrap_or_default()
+    };
+    // `Request::against_version` changes the version.
+    let kind = Qualified::new(text(&["apiVersion"]), kind);
+    let name = text(&["metadata", "name"]);
+    let is_namespace = kind.group.is_empty() && kind.name == "Namespace";
+    Attributes {
+        operation,
+        kind,
+        resource: Qualified { name: plural, ..kind },
+        subresource: request.subresource,
+        name,
+        namespace: if is_namespace { name } else { text(&["metadata", "namespace"]) },
+        object,
+        old: old_text,
+        decoded,
+        user: request.user.map_or(User::Administrator, |(name, groups)| User::Named(name, groups)),
+        definition,
+        wants: Wants { runs: request.record_runs, traces: request.explain },
+        ..Attributes::default()
+    }
+}
+
+#[inline]
+fn plural_of<'a>(definition: Option<&'a Definition>, kind: &str) -> Cow<'a, str> {
+    match definition.filter(|known| !known.plural.is_empty()) {
+        Some(known) => Cow::from(&known.plural),
+        None => guess_plural(kind).into(),
     }
 }
 
