@@ -13,7 +13,7 @@ use serde_json::{Value as Json, json};
 
 use crate::support::{declaring, outcome, repository};
 
-/// The accidents of the Go code that docs/expressions.md names, and that kcel does not copy.
+/// The accidents of the Go code that docs/compatibility.md names, and that kcel does not copy.
 const ACCIDENTS: [&str; 2] = ["lists/168", "quantity/173"];
 
 #[test]

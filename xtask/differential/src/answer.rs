@@ -36,7 +36,7 @@ impl Answer {
         }
     }
 
-    /// What Go does and kcel does not copy; docs/development.md lists these.
+    /// What Go does and kcel does not copy; docs/compatibility.md lists these.
     fn is_accident(&self) -> bool {
         let error = self.error.as_deref().unwrap_or_default();
         let index_type = error.strip_prefix("invalid qualifier type: ").unwrap_or_default();
