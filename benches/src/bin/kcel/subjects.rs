@@ -28,7 +28,8 @@ fn parsed_crd(job: &Job) -> Result<serde_json::Value> {
 
 fn compile_version(crd: &serde_json::Value, version: &str) -> Result<kcel_schema::Validator> {
     let definition = Arc::new(Definition::from_crd(crd, &Reader::default())?);
-    Ok(kcel_schema::Validator::new(definition, version, RELEASE).ok_or("no such version")?)
+    let release = kcel_value::Release::v1(RELEASE.minor());
+    Ok(kcel_schema::Validator::new(definition, version, release).ok_or("no such version")?)
 }
 
 fn compile(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
