@@ -53,7 +53,8 @@ test("the examples fit the package's types", () => {
 });
 
 test("the package has its licence, its notice and its manual", () => {
-  const installed = (name: string) => readFileSync(join(project, "node_modules/kcel", name), "utf8");
+  const installed = (name: string) =>
+    readFileSync(join(project, "node_modules/kcel", name), "utf8");
   assert.equal(installed("LICENSE"), read("LICENSE"));
   assert.equal(installed("generated/NOTICE"), read("schema/data/NOTICE"));
   assert.equal(installed("README.md"), read("docs/javascript.md"));

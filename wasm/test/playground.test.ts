@@ -213,7 +213,7 @@ onPage("a link of version 1 opens", VERSION_1, async (page) => {
   assert.equal(await page.getByLabel("kcel's additions").isChecked(), false);
 });
 
-onPage("a link of version 1 carries the objects and the request", VERSION_1_POLICY, async (page) => {
+onPage("a link of version 1 carries a request", VERSION_1_POLICY, async (page) => {
   assert.match(await details(page), /denied request: UPDATE status jo sre 1 2/);
 });
 
