@@ -162,12 +162,16 @@ pub(crate) fn declares_identity(schema: &Schema) -> bool {
 
 /// What rules see of every resource (`WithTypeAndObjectMeta`).
 fn identity() -> Schema {
-    let string = || Schema { type_name: "string".into(), ..Schema::default() };
+    let string = || Box::new(Schema { type_name: "string".into(), ..Schema::default() });
     let object =
         |properties| Schema { type_name: "object".into(), properties, ..Schema::default() };
     let metadata = object([("name".into(), string()), ("generateName".into(), string())].into());
     object(
-        [("apiVersion".into(), string()), ("kind".into(), string()), ("metadata".into(), metadata)]
-            .into(),
+        [
+            ("apiVersion".into(), string()),
+            ("kind".into(), string()),
+            ("metadata".into(), Box::new(metadata)),
+        ]
+        .into(),
     )
 }

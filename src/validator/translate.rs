@@ -112,7 +112,7 @@ fn suggestion(root: &Schema, path: &Path) -> Option<String> {
             Segment::Index(_) => schema.items.as_deref()?,
             Segment::Field(name) | Segment::Key(name) => {
                 outer = Some((schema, name));
-                schema.properties.get(name).or(schema.additional_schema())?
+                schema.property(name).or(schema.additional_schema())?
             }
         };
     }

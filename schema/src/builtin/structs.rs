@@ -104,7 +104,7 @@ impl Shape {
 impl Field {
     fn of(owner: &Schema, node: &Node, slot: usize) -> Self {
         let (name, unknown) = (node.name_of(slot), Schema::default());
-        let schema = owner.properties.get(name).filter(|_| !node.fields[slot].is_root_metadata);
+        let schema = owner.property(name).filter(|_| !node.fields[slot].is_root_metadata);
         let schema = schema.unwrap_or(&unknown);
         let required = node.required.iter().find(|required| required.slot == Some(slot));
         Self {

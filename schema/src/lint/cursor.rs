@@ -128,7 +128,9 @@ impl<'s> Cursor<'s> {
 pub(super) fn children(schema: &Schema) -> Vec<(Step<'_>, &Schema)> {
     let mut all: Vec<_> =
         schema.additional_schema().map(|values| (Step::Values, values)).into_iter().collect();
-    all.extend(schema.properties.iter().map(|(name, property)| (Step::Property(name), property)));
+    all.extend(
+        schema.properties.iter().map(|(name, property)| (Step::Property(name), &**property)),
+    );
     all.extend(schema.items.as_deref().map(|items| (Step::Items, items)));
     all.extend(schema.not.as_deref().map(|not| (Step::Not, not)));
     for (keyword, members) in

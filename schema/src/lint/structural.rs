@@ -169,7 +169,7 @@ fn resource(node: &Cursor<'_>, options: Options, out: &mut Problems) {
     rest.other.retain(|keyword, _| {
         annotations_count && matches!(keyword.as_str(), "example" | "externalDocs")
     });
-    if (Schema { type_name: String::new(), default: None, ..rest }) != Schema::default() {
+    if (Schema { type_name: String::new(), default: None, ..*rest }) != Schema::default() {
         let detail = "must not specify anything other than name and generateName, but \
             metadata is implicitly specified";
         out.add(Cause::forbidden(place("metadata"), detail)).help(
@@ -234,10 +234,9 @@ fn complete(node: &Cursor<'_>, options: Options, out: &mut Problems) {
         let parent = declared.schema();
         let child = match step {
             Step::Member(..) | Step::Not => continue,
-            Step::Property(name) => parent
-                .properties
-                .get(name)
-                .or(parent.additional_schema().filter(|_| options.extensions)),
+            Step::Property(name) => {
+                parent.property(name).or(parent.additional_schema().filter(|_| options.extensions))
+            }
             Step::Items => parent.items.as_deref(),
             Step::Values => parent.additional_schema(),
         };

@@ -289,7 +289,7 @@ fn selectable_fields(fields: &Part<'_>, schema: &Schema, out: &mut Problems) {
             out.add(field.invalid("must not point to fields in metadata"));
         }
         let target = path.segments().iter().try_fold(schema, |schema, step| match step {
-            Segment::Field(name) => schema.properties.get(name),
+            Segment::Field(name) => schema.property(name),
             _ => schema.additional_schema(),
         });
         if !target

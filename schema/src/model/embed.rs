@@ -24,7 +24,7 @@ pub(super) fn settle(schema: &mut Schema) {
         items.allowed = take(&mut schema.allowed);
     }
 
-    schema.properties.values_mut().for_each(settle);
+    schema.properties.values_mut().for_each(|property| settle(property));
     schema.items.as_deref_mut().into_iter().for_each(settle);
     if let Some(Additional::Schema(values)) = &mut schema.additional_properties {
         settle(values);

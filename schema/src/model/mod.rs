@@ -38,7 +38,8 @@ pub struct Schema {
     pub max_items: Option<i64>,
     pub unique_items: bool,
 
-    pub properties: BTreeMap<String, Schema>,
+    /// Boxed, since a node of the map has room for eleven and most objects have a few.
+    pub properties: BTreeMap<String, Box<Schema>>,
     pub additional_properties: Option<Additional>,
     pub required: Vec<String>,
     pub min_properties: Option<i64>,
@@ -171,6 +172,10 @@ impl Rule {
 }
 
 impl Schema {
+    pub fn property(&self, name: &str) -> Option<&Schema> {
+        self.properties.get(name).map(Box::as_ref)
+    }
+
     /// The schema of a map's values.
     pub fn additional_schema(&self) -> Option<&Schema> {
         match &self.additional_properties {
@@ -190,7 +195,8 @@ impl Schema {
 
     /// The schemas of properties, items and map values.
     pub fn children(&self) -> impl Iterator<Item = &Schema> {
-        self.properties.values().chain(self.items.as_deref()).chain(self.additional_schema())
+        let inner = self.properties.values().chain(&self.items).map(Box::as_ref);
+        inner.chain(self.additional_schema())
     }
 
     /// Whether `test` holds for this node or any of its descendants.

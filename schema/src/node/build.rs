@@ -185,7 +185,7 @@ impl<'s> Builder<'s> {
         let mut properties: BTreeMap<&'s str, Option<&'s Schema>> = schema
             .properties
             .iter()
-            .map(|(name, property)| (name.as_str(), Some(property)))
+            .map(|(name, property)| (name.as_str(), Some(&**property)))
             .collect();
         for name in ["apiVersion", "kind", "metadata"].into_iter().filter(|_| context.resource) {
             properties.entry(name).or_default();

@@ -48,7 +48,7 @@ fn visit<'b>(
     for part in &block.parts {
         let inner = match &part.step {
             None => Some(&mut *schema),
-            Some(Way::Name(name)) => schema.properties.get_mut(name),
+            Some(Way::Name(name)) => schema.properties.get_mut(name).map(Box::as_mut),
             Some(Way::Each) => element(schema),
         };
         let length = way.len();

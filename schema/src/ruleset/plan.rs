@@ -92,7 +92,7 @@ pub(crate) fn plan(
     for name in ["apiVersion", "kind"] {
         schema.properties.entry(name.into()).or_default().type_name = "string".into();
     }
-    schema.properties.insert("metadata".into(), METADATA.clone());
+    schema.properties.insert("metadata".into(), Box::new(METADATA.clone()));
     let mut planner =
         Planner { attacher: Attacher::new(release, std::mem::take(attached)), release, survey };
     let spot = Spot {
@@ -178,7 +178,7 @@ impl<'b> Planner<'b, '_> {
             ));
         };
         at.extend([if at.is_empty() { "" } else { "." }, name]);
-        if let Some(schema) = from.schema.properties.get(name) {
+        if let Some(schema) = from.schema.property(name) {
             let slot = from.node.and_then(|node| node.slot(name));
             let node = from
                 .node

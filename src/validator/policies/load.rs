@@ -138,7 +138,7 @@ fn requote(
         (_, Some("labels" | "annotations")) if *path == Path::of(&["metadata"]) => Wanted::Strings,
         (Wanted::By(schema), None) => Wanted::By(schema.and_then(|one| one.items.as_deref())),
         (Wanted::By(schema), Some(name)) => {
-            Wanted::By(schema.and_then(|one| one.properties.get(name).or(one.additional_schema())))
+            Wanted::By(schema.and_then(|one| one.property(name).or(one.additional_schema())))
         }
     };
     match json {

@@ -86,7 +86,7 @@ impl<'s> Places<'s> {
         }
         let id = self.all.len();
         let schema = self[parent].schema.and_then(|schema| match name {
-            Some(name) => schema.properties.get(name).or(schema.additional_schema()),
+            Some(name) => schema.property(name).or(schema.additional_schema()),
             None => schema.items.as_deref().or(schema.additional_schema()),
         });
         let is_certain = name.is_some_and(|name| self.always_has(parent, name));
@@ -114,7 +114,7 @@ impl<'s> Places<'s> {
         };
         is_implied
             || schema.is_some_and(|schema| {
-                schema.properties.get(name).is_some_and(|property| property.default.is_some())
+                schema.property(name).is_some_and(|property| property.default.is_some())
                     || schema
                         .all_of
                         .iter()
