@@ -8,7 +8,12 @@ use kcel_runtime::Availability;
 use super::{Environment, Type};
 use crate::Release;
 
-/// What kind of token it is, for colouring. [`tokens`] has an example.
+/// What kind of token it is, for colouring.
+///
+/// ```
+/// let (kind, _) = kcel::tokens("name == 'sho").last().unwrap();
+/// assert_eq!(kind, kcel::TokenKind::UnclosedString);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TokenKind {
@@ -51,7 +56,14 @@ pub fn tokens(source: &str) -> impl Iterator<Item = (TokenKind, Range<usize>)> {
     })
 }
 
-/// What can be typed at a cursor. [`Environment::complete`] gives it, and has an example.
+/// What can be typed at a cursor, from [`Environment::complete`].
+///
+/// ```
+/// let mut source = "'a'.upperA".to_owned();
+/// let completions = kcel::Environment::default().complete(&source, source.len());
+/// source.replace_range(completions.span(), completions.candidates()[0].name());
+/// assert_eq!(source, "'a'.upperAscii");
+/// ```
 #[derive(Clone, Debug)]
 pub struct Completions {
     span: Range<usize>,
@@ -102,7 +114,12 @@ impl Completion {
     }
 }
 
-/// What a [`Completion`] names. That type has an example.
+/// What a [`Completion`] names.
+///
+/// ```
+/// let completions = kcel::Environment::default().complete("[1].all(item, ite", 17);
+/// assert_eq!(completions.candidates()[0].kind(), kcel::CompletionKind::Variable);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CompletionKind {
@@ -118,7 +135,13 @@ pub enum CompletionKind {
     Constant,
 }
 
-/// What is under a cursor. [`Environment::hover`] gives it, and has an example.
+/// What is under a cursor, from [`Environment::hover`].
+///
+/// ```
+/// let hover = kcel::Environment::default().hover("[1].all(item, item > 0)", 15).unwrap();
+/// assert_eq!((hover.span(), hover.result_type()), (14..18, kcel::Type::INT));
+/// assert!(hover.overloads().is_empty());
+/// ```
 #[derive(Clone, Debug)]
 pub struct Hover {
     span: Range<usize>,

@@ -98,7 +98,15 @@ impl fmt::Display for BindError {
 
 impl std::error::Error for BindError {}
 
-/// The kind of an [`EvalError`]. That type has an example.
+/// The kind of an [`EvalError`].
+///
+/// ```
+/// let environment = kcel::Environment::default();
+/// let (program, other) = (environment.compile("1")?, environment.compile("2")?);
+/// let error = program.evaluate(&mut other.bindings()).unwrap_err();
+/// assert_eq!(error.kind(), kcel::EvalErrorKind::WrongBindings);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EvalErrorKind {

@@ -83,7 +83,18 @@ impl Hash for Rule {
     }
 }
 
-/// How a [`RuleRun`] ended. That type has an example.
+/// How a [`RuleRun`] ended.
+///
+/// ```
+/// use kcel::{Request, RuleOutcome, Scratch};
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 3, "cooldown": "1s"}}"#;
+/// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().record_runs(true));
+/// assert!(verdict.runs().iter().map(|run| run.outcome()).eq([RuleOutcome::Passed, RuleOutcome::Failed]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RuleOutcome {

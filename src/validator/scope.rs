@@ -234,7 +234,7 @@ impl fmt::Debug for Scope<'_> {
     }
 }
 
-/// Why a rule could not be at a place, or would not run there.
+/// Why a place in a kind, or the variables there, could not be found.
 ///
 /// ```
 /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
