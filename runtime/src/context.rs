@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::{Display, Write};
 
 use kcel_value::work::{self, Allowance};
-use kcel_value::{Arena, ArenaVec, Equality, Kind, MAX_MEMORY, Value};
+use kcel_value::{Arena, ArenaVec, Equality, Kind, MAX_MEMORY, Registers, Value};
 
 use crate::trace::Event;
 use crate::{Failed, Failure, FailureKind, Outcome, Program};
@@ -13,7 +13,7 @@ use crate::{Failed, Failure, FailureKind, Outcome, Program};
 pub const RULE_COST_LIMIT: u64 = 1_000_000;
 
 /// Variables past these few live in the arena.
-const NEAR_SLOTS: usize = 8;
+pub(crate) const NEAR_SLOTS: usize = 8;
 /// A long evaluation asks whether to stop each time it has cost this much more.
 const COST_BETWEEN_CHECKS: u64 = 256;
 /// A lazy variable is evaluated on top of whatever reads it; this bounds the pile, in nodes.
@@ -30,9 +30,11 @@ pub struct Context<'a> {
     prepaid: u64,
     memory_left: usize,
     allowance: Allowance,
-    near: [Value<'a>; NEAR_SLOTS],
+    near: Registers<'a, NEAR_SLOTS>,
     arena: &'a Arena,
-    failure: Failure<'a>,
+    failure: Option<Failure<'a>>,
+    /// Whether the failure is an error that a graph met, which nothing may absorb.
+    pub(crate) abandoned: bool,
     rare: Option<&'a mut Rare<'a>>,
 }
 
@@ -68,9 +70,10 @@ impl<'a> Context<'a> {
             prepaid: 0,
             memory_left: MAX_MEMORY,
             allowance: Allowance::full(),
-            near: [Value::ABSENT; NEAR_SLOTS],
+            near: Registers::default(),
             arena,
-            failure: Failure { kind: FailureKind::Error, message: "" },
+            failure: None,
+            abandoned: false,
             rare: None,
         }
     }
@@ -95,7 +98,7 @@ impl<'a> Context<'a> {
     /// Why the last evaluation failed.
     #[inline]
     pub fn failure(&self) -> Failure<'a> {
-        self.failure
+        self.failure.unwrap_or(Failure { kind: FailureKind::Error, message: "" })
     }
 
     /// Gives functions something of the caller's, such as an authorizer.
@@ -154,14 +157,29 @@ impl<'a> Context<'a> {
 
     #[cold]
     fn stop(&mut self, failure: Failure<'a>) -> Failed {
-        self.failure = failure;
+        self.failure = Some(failure);
         Failed(())
     }
 
     /// The message of an error that may be absorbed; any other failure goes on.
     #[cold]
     pub(crate) fn catch(&mut self, failed: Failed) -> Result<&'a str, Failed> {
-        if self.failure.kind == FailureKind::Error { Ok(self.failure.message) } else { Err(failed) }
+        let is_absorbed = self.failure().kind == FailureKind::Error && !self.abandoned;
+        if is_absorbed { Ok(self.failure().message) } else { Err(failed) }
+    }
+
+    /// Ends a hopeful plan's evaluation. After a limit, the careful plan would fare no better.
+    #[cold]
+    pub(crate) fn abandon(&mut self, failed: Failed) -> Failed {
+        self.abandoned = self.failure().kind == FailureKind::Error;
+        failed
+    }
+
+    /// As [`abandon`](Self::abandon), for a value of the wrong type.
+    #[cold]
+    pub(crate) fn abandon_untyped(&mut self) -> Failed {
+        let failed = self.no_such_overload();
+        self.abandon(failed)
     }
 
     /// Counts `bytes` against the memory limit. Call it before building anything that grows with
@@ -245,29 +263,41 @@ impl<'a> Context<'a> {
         self.checkpoint = COST_BETWEEN_CHECKS.min(self.limit);
     }
 
-    /// Holds the final cost to the limit exactly. Past the work limit a comparison may have given
-    /// up, so that no outcome can be trusted.
+    #[inline(always)]
+    pub(crate) fn is_within_limit(&self) -> bool {
+        self.cost <= self.limit
+    }
+
+    /// Holds the final cost to the limit exactly.
     #[inline(always)]
     pub(crate) fn end<T>(&mut self, outcome: Result<T, Failed>) -> Result<T, Failed> {
-        if self.cost > self.limit {
-            Err(self.stop(Failure::COST_LIMIT))
-        } else {
-            self.work(0).and(outcome)
-        }
+        if self.is_within_limit() { outcome } else { Err(self.stop(Failure::COST_LIMIT)) }
+    }
+
+    /// What nodes gave. Past the work limit a comparison may have given up, so that no outcome can be
+    /// trusted.
+    #[inline(always)]
+    pub(crate) fn trusted<T>(&mut self, outcome: Result<T, Failed>) -> Result<T, Failed> {
+        self.work(0).and(outcome)
     }
 
     #[inline(always)]
     pub(crate) fn slot(&self, slot: usize) -> Value<'a> {
         match self.near.get(slot) {
-            Some(&value) => value,
+            Some(value) => value,
             None => self.far_slot(slot),
         }
     }
 
-    /// As [`slot`](Self::slot), but absent for a far one, so that a fast path makes no call.
+    /// As [`slot`](Self::slot), but not for a far one, so that a fast path makes no call.
     #[inline(always)]
-    pub(crate) fn near_slot(&self, slot: usize) -> Value<'a> {
-        self.near.get(slot).copied().unwrap_or(Value::ABSENT)
+    pub(crate) fn near_slot(&self, slot: usize) -> Option<Value<'a>> {
+        self.near.get(slot)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_near_slot(&mut self, slot: usize, value: Value<'a>) {
+        self.near.set(slot % NEAR_SLOTS, value);
     }
 
     #[cold]
@@ -277,9 +307,8 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     pub(crate) fn set_slot(&mut self, slot: usize, value: Value<'a>) {
-        match self.near.get_mut(slot) {
-            Some(near) => *near = value,
-            None => self.set_far_slot(slot, value),
+        if !self.near.set(slot, value) {
+            self.set_far_slot(slot, value);
         }
     }
 
@@ -336,11 +365,15 @@ impl<'a> Context<'a> {
         if !deferred.value.is_absent() {
             return self.read(deferred.value);
         }
-        let outcome = self.lazily(deferred.program.height(), |cx| cx.evaluate_apart(deferred));
+        let is_piled = self.rare().lazy_height > 0;
+        let outcome =
+            self.lazily(deferred.program.height(), |cx| cx.evaluate_apart(deferred, is_piled));
         let value = match outcome {
             Ok(value) => value,
-            Err(_) if matches!(self.failure.kind, FailureKind::Error | FailureKind::CostLimit) => {
-                let (name, cause) = (deferred.name, self.failure);
+            Err(_)
+                if matches!(self.failure().kind, FailureKind::Error | FailureKind::CostLimit) =>
+            {
+                let (name, cause) = (deferred.name, self.failure());
                 let failed = self
                     .fail(format_args!("composited variable {name:?} fails to evaluate: {cause}"));
                 Value::invalid(self.catch(failed)?)
@@ -351,12 +384,18 @@ impl<'a> Context<'a> {
         self.read(value)
     }
 
-    /// Runs a program in the middle of another.
-    fn evaluate_apart(&mut self, deferred: Deferred<'a>) -> Outcome<'a> {
+    /// Runs a program in the middle of another. Only the careful plan's height is known, so one that
+    /// `is_piled` on other lazy variables takes that plan.
+    fn evaluate_apart(&mut self, deferred: Deferred<'a>, is_piled: bool) -> Outcome<'a> {
         let (meter, near, empty) =
             ((self.cost, self.checkpoint, self.prepaid), self.near, self.arena.vec(0));
         let far = std::mem::replace(&mut self.rare().far, empty);
-        let outcome = deferred.program.evaluate(self, deferred.variables);
+        let Deferred { program, variables, .. } = deferred;
+        let outcome = if is_piled {
+            program.evaluate_carefully(self, |variable| variables.get(variable).copied())
+        } else {
+            program.evaluate(self, variables)
+        };
         let cost = self.cost;
         let rare = self.rare();
         rare.far = far;

@@ -18,6 +18,9 @@ pub fn body(
 
 type PriceOfArguments = Arc<dyn Fn(&[Value<'_>]) -> u64 + Send + Sync>;
 type PriceOfResult = Arc<dyn Fn(&[Value<'_>], Value<'_>) -> u64 + Send + Sync>;
+/// For an ASCII receiver: the call's result, and its whole charge.
+pub type TextTest = Arc<dyn Fn(&str) -> (bool, u64) + Send + Sync>;
+type MakeTextTest = Arc<dyn Fn(&str) -> Option<TextTest> + Send + Sync>;
 type Prepare = Arc<dyn Fn(&str) -> Result<Body, String> + Send + Sync>;
 
 /// What a call costs when it runs. A failed call is charged too: an argument or result that is an
@@ -94,6 +97,7 @@ pub struct Overload {
     pub example: Option<Example>,
     pub(crate) body: Option<Body>,
     pub(crate) prepare: Option<(usize, Prepare)>,
+    pub(crate) text_test: Option<MakeTextTest>,
     pub(crate) guarded: bool,
     pub(crate) pure: bool,
 }
@@ -117,6 +121,7 @@ impl Overload {
             example: None,
             body: None,
             prepare: None,
+            text_test: None,
             guarded: true,
             pure: true,
         }
@@ -166,6 +171,16 @@ impl Overload {
         Self { prepare: Some((index, Arc::new(prepare))), ..self }
     }
 
+    /// For a test of a string that is priced by its arguments: a shortcut for when the other argument
+    /// is this constant string.
+    #[must_use]
+    pub fn text_test(
+        self,
+        make: impl Fn(&str) -> Option<TextTest> + Send + Sync + 'static,
+    ) -> Self {
+        Self { text_test: Some(Arc::new(make)), ..self }
+    }
+
     #[must_use]
     pub fn cost(self, cost: impl Into<Cost>) -> Self {
         Self { cost: cost.into(), ..self }
@@ -187,9 +202,16 @@ impl Overload {
         Self { example: Some(Example { expression, result }), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admits(&self, args: &[Value<'_>]) -> bool {
         let params = &self.signature.params;
-        params.len() == args.len() && params.iter().zip(args).all(|(param, &arg)| param.admits(arg))
+        match (&params[..], args) {
+            ([only], &[arg]) => only.admits(arg),
+            ([first, second], &[left, right]) => first.admits(left) && second.admits(right),
+            _ => {
+                params.len() == args.len()
+                    && params.iter().zip(args).all(|(param, &arg)| param.admits(arg))
+            }
+        }
     }
 }

@@ -190,9 +190,8 @@ impl Environment {
         plan::plan(self, Tree::Checked(checked), planning).map_err(CompileError::Instantiation)
     }
 
-    /// One program for several rules that each plan alone and read no lazy variable. It gives `true`,
-    /// at the sum of their costs, only if all do. After any other outcome, run them one by one.
-    pub fn plan_all(&self, rules: &[&Checked]) -> Option<Program> {
+    /// `None` if a rule reads any variable but the first, has effects, or is very large.
+    pub fn plan_all(&self, rules: &[&Checked]) -> Option<crate::Joined> {
         plan::plan_all(self, rules)
     }
 

@@ -4,23 +4,76 @@ use std::fmt;
 
 use kcel_value::Value;
 
-use crate::node::Operand;
+use crate::graph::Edge;
+use crate::node::{Node, Operand};
 use crate::trace::{self, Step};
 use crate::{Context, Failed, Outcome};
 
 /// Immutable, and shared freely between threads.
 pub struct Program {
-    pub(crate) root: Operand,
+    /// The commonest hopeful plan again, in the form that is quickest to start.
+    direct: Option<Direct>,
+    hopeful: Option<Version>,
+    /// The plan that can carry errors.
+    careful: Version,
+}
+
+/// A graph that reads one variable, from the first slot.
+struct Direct {
+    variable: usize,
+    graph: Joined,
+}
+
+/// One plan of an expression.
+pub(crate) struct Version {
+    pub root: Root,
     /// The cost of the first block, paid on entry.
-    pub(crate) cost: u64,
+    pub cost: u64,
     /// No less than the sum of what all blocks pay in advance.
-    pub(crate) prepaid: u64,
+    pub prepaid: u64,
     /// For each variable in use: its place among the environment's, and its slot.
-    pub(crate) inputs: Box<[(usize, usize)]>,
-    pub(crate) height: usize,
+    pub inputs: Box<[(usize, usize)]>,
+    pub height: usize,
+}
+
+pub(crate) enum Root {
+    Graph(Edge),
+    Nodes(Operand),
+}
+
+impl Version {
+    #[inline(never)]
+    fn run<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        value_of: impl Fn(usize) -> Option<Value<'a>>,
+    ) -> Outcome<'a> {
+        cx.begin(self.cost, self.prepaid);
+        for &(variable, slot) in &self.inputs {
+            cx.set_slot(slot, value_of(variable).unwrap_or(Value::ABSENT));
+        }
+        match &self.root {
+            Root::Graph(start) => start.evaluate(cx),
+            Root::Nodes(operand) => {
+                let outcome = operand.evaluate(cx);
+                cx.trusted(outcome)
+            }
+        }
+    }
 }
 
 impl Program {
+    pub(crate) fn new(hopeful: Option<Version>, careful: Version) -> Self {
+        let direct = hopeful.as_ref().and_then(|plan| match (&plan.root, &*plan.inputs) {
+            (Root::Graph(start), &[(variable, 0)]) => {
+                let graph = Joined { start: start.clone(), prepaid: plan.prepaid };
+                Some(Direct { variable, graph })
+            }
+            _ => None,
+        });
+        Self { direct, hopeful, careful }
+    }
+
     /// `variables` are in the order of their declaration; an absent one is an error to read.
     /// Afterwards `cx` has the cost, and on `Err` the failure.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -33,13 +86,43 @@ impl Program {
     pub fn evaluate_with<'a>(
         &'a self,
         cx: &mut Context<'a>,
+        value_of: impl Fn(usize) -> Option<Value<'a>> + Copy,
+    ) -> Outcome<'a> {
+        let outcome = match &self.direct {
+            Some(Direct { variable, graph }) => {
+                cx.begin(0, graph.prepaid);
+                cx.set_slot(0, value_of(*variable).unwrap_or(Value::ABSENT));
+                graph.start.evaluate(cx)
+            }
+            None => self.hopeful.as_ref().unwrap_or(&self.careful).run(cx, value_of),
+        };
+        match outcome {
+            Ok(value) => cx.end(Ok(value)),
+            Err(failed) => self.after_failure(cx, failed, value_of),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn after_failure<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        failed: Failed,
         value_of: impl Fn(usize) -> Option<Value<'a>>,
     ) -> Outcome<'a> {
-        cx.begin(self.cost, self.prepaid);
-        for &(variable, slot) in &self.inputs {
-            cx.set_slot(slot, value_of(variable).unwrap_or(Value::ABSENT));
+        if std::mem::take(&mut cx.abandoned) {
+            self.evaluate_carefully(cx, value_of)
+        } else {
+            cx.end(Err(failed))
         }
-        let outcome = self.root.evaluate(cx);
+    }
+
+    pub(crate) fn evaluate_carefully<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        value_of: impl Fn(usize) -> Option<Value<'a>>,
+    ) -> Outcome<'a> {
+        let outcome = self.careful.run(cx, value_of);
         cx.end(outcome)
     }
 
@@ -50,7 +133,7 @@ impl Program {
         cx: &mut Context<'a>,
         variables: &[Value<'a>],
     ) -> Result<bool, Failed> {
-        self.evaluate(cx, variables).map(|value| value.is_identical(Value::TRUE))
+        self.evaluate(cx, variables).map(|value| value.is_true())
     }
 
     /// Evaluates, and gives the sub-expressions that decided the result. Only a program planned as
@@ -67,11 +150,46 @@ impl Program {
 
     /// Whether it reads the variable at this place among the environment's.
     pub fn uses_variable(&self, variable: usize) -> bool {
-        self.inputs.iter().any(|&(used, _)| used == variable)
+        self.careful.inputs.iter().any(|&(used, _)| used == variable)
     }
 
     pub(crate) fn height(&self) -> usize {
-        self.height
+        self.careful.height
+    }
+}
+
+/// Several rules about the first variable, as one graph in which a test that they share is made once.
+pub struct Joined {
+    pub(crate) start: Edge,
+    pub(crate) prepaid: u64,
+}
+
+impl Joined {
+    /// Whether all the rules are true, which leaves the sum of their costs in `cx`. If not, they have
+    /// to be run one by one.
+    #[inline(always)]
+    pub fn hold<'a>(&'a self, cx: &mut Context<'a>, variable: Value<'a>) -> bool {
+        cx.begin(0, self.prepaid);
+        self.hold_too(cx, variable)
+    }
+
+    /// Starts a series of [`hold_too`](Self::hold_too), which may give up just short of the limit.
+    #[inline]
+    pub fn begin(cx: &mut Context<'_>) {
+        cx.begin(0, 0);
+    }
+
+    /// As [`hold`](Self::hold), but adding to the cost so far, and under the same limit.
+    #[inline(always)]
+    pub fn hold_too<'a>(&'a self, cx: &mut Context<'a>, variable: Value<'a>) -> bool {
+        cx.set_slot(0, variable);
+        match self.start.evaluate(cx) {
+            Ok(answer) => answer.is_true() && cx.is_within_limit(),
+            Err(_) => {
+                cx.abandoned = false;
+                false
+            }
+        }
     }
 }
 

@@ -184,10 +184,15 @@ pub fn trim_warnings<W>(warnings: &mut Vec<W>, text: fn(&mut W) -> &mut String) 
     if warnings.is_empty() {
         return;
     }
-    let mut seen = std::collections::HashSet::new();
-    warnings
-        .retain_mut(|one| !text(one).contains(char::is_control) && seen.insert(text(one).clone()));
-    if warnings.iter_mut().map(|one| text(one).chars().count()).sum::<usize>() <= ALL {
+    let keeps: Vec<bool> = {
+        let mut seen = std::collections::BTreeSet::new();
+        let texts = warnings.iter_mut().map(|one| text(one).as_str());
+        texts.map(|text| !has_control(text) && seen.insert(text)).collect()
+    };
+    let mut keeps = keeps.into_iter();
+    warnings.retain(|_| keeps.next() == Some(true));
+    if warnings.iter_mut().map(|one| kcel_value::text::code_points(text(one))).sum::<usize>() <= ALL
+    {
         return;
     }
     let mut written = 0;
@@ -197,4 +202,10 @@ pub fn trim_warnings<W>(warnings: &mut Vec<W>, text: fn(&mut W) -> &mut String) 
         written += text.chars().count();
         fits
     });
+}
+
+fn has_control(text: &str) -> bool {
+    // With no early exit this is done many bytes at a time. U+0080 to U+009F start with 0xc2.
+    let may_have = |byte: u8| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2);
+    text.bytes().fold(false, |any, byte| any | may_have(byte)) && text.contains(char::is_control)
 }

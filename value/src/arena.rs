@@ -25,11 +25,14 @@ impl Arena {
     /// Drops every value and keeps the memory for the next ones.
     #[inline]
     pub fn reset(&mut self) {
-        match self.0.allocated_bytes() {
-            0 => {}
-            1..=KEPT_BYTES => self.0.reset(),
-            _ => self.0 = Bump::new(),
+        if self.0.chunk_capacity() != self.0.allocated_bytes() {
+            self.reset_used();
         }
+    }
+
+    #[inline(never)]
+    fn reset_used(&mut self) {
+        if self.0.allocated_bytes() <= KEPT_BYTES { self.0.reset() } else { self.0 = Bump::new() }
     }
 
     #[inline]

@@ -75,7 +75,7 @@ fn copy<'a>(value: Value<'a>, arena: &'a Arena, layouts: &mut Vec<Arc<Layout>>) 
         return copied.finish();
     }
     match value.view() {
-        View::String("") => Value::string(""),
+        View::String("") => Value::ascii(""),
         View::String(text) => Value::measured_string(arena.str(text)),
         View::Type(name) => Value::type_named(arena.str(name)),
         View::Invalid(message) => Value::invalid(arena.str(message)),

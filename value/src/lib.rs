@@ -36,7 +36,7 @@ pub use map::{Entry, Map, MapBuilder};
 pub use object::Object;
 pub use opaque::{Opaque, OpaqueClass};
 pub use release::{Release, UnknownRelease};
-pub use repr::{Kind, ObjectBuilder, SlotCache, Timestamp, Value};
+pub use repr::{Kind, ObjectBuilder, Registers, SlotCache, Timestamp, Value};
 pub use scoped::ScopedMap;
 pub use shape::{Parts, Shape};
 pub use types::{ObjectType, Type};

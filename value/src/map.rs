@@ -19,12 +19,15 @@ pub(crate) struct IndexedEntries<'a> {
     pub index: &'a [u64],
 }
 
+#[inline(always)]
+fn has_key(entry: &Entry<'_>, key: &str) -> bool {
+    entry.0.as_str().is_some_and(|name| text::same(name.as_bytes(), key.as_bytes()))
+}
+
 impl<'a> IndexedEntries<'a> {
     #[inline]
     fn position_of_string(self, key: &str) -> Option<usize> {
-        let matches = |entry: &Entry<'_>| {
-            entry.0.as_str().is_some_and(|name| text::same(name.as_bytes(), key.as_bytes()))
-        };
+        let matches = |entry: &Entry<'_>| has_key(entry, key);
         if self.index.is_empty() {
             return self.entries.iter().position(matches);
         }
@@ -166,6 +169,17 @@ impl<'a> Map<'a> {
                 .present()
                 .filter(|value| !value.is_null()),
             _ => self.entry(key),
+        }
+    }
+
+    /// As [`get`](Self::get), quickest in a small map of entries.
+    #[inline(always)]
+    pub fn get_string(self, key: &str) -> Option<Value<'a>> {
+        match self.0.as_entries() {
+            Some(IndexedEntries { entries, index: [] }) if key.len() <= text::LONG => {
+                entries.iter().find(|entry| has_key(entry, key)).map(|entry| entry.1)
+            }
+            _ => self.get(Value::string(key)),
         }
     }
 

@@ -9,29 +9,57 @@ pub const LONG: usize = 256;
 /// 16 bytes.
 #[inline(always)]
 pub fn ends(bytes: &[u8]) -> (u64, u64) {
-    if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        (u64::from_le_bytes(*head), u64::from_le_bytes(*tail))
-    } else if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        (u32::from_le_bytes(*head).into(), u32::from_le_bytes(*tail).into())
-    } else if let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) {
-        (u64::from(first) | u64::from(bytes[bytes.len() / 2]) << 8, last.into())
-    } else {
-        (0, 0)
+    match bytes.len() {
+        length @ 8.. => (word(bytes, 0), word(bytes, length - 8)),
+        length @ 4.. => (half_word(bytes, 0), half_word(bytes, length - 4)),
+        length @ 1.. => {
+            (u64::from(bytes[0]) | u64::from(bytes[length / 2]) << 8, bytes[length - 1].into())
+        }
+        0 => (0, 0),
     }
 }
 
+// These two go by bytes, which the compiler joins: `first_chunk` leaves a test for null behind.
+#[inline(always)]
+fn word(bytes: &[u8], at: usize) -> u64 {
+    let b = &bytes[at..at + 8];
+    u64::from_le_bytes([b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]])
+}
+
+#[inline(always)]
+fn half_word(bytes: &[u8], at: usize) -> u64 {
+    let b = &bytes[at..at + 4];
+    u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()
+}
+
+/// Unlike `==` on slices, this makes no call, which would cost every caller its registers.
 #[inline(always)]
 pub fn same(left: &[u8], right: &[u8]) -> bool {
-    // Unlike `==` on slices, this makes no call, which would cost every caller its registers.
-    let word = |bytes: &[u8], at: usize| bytes[at..].first_chunk::<8>().copied();
-    if left.len() != right.len() || ends(left) != ends(right) {
-        return false;
+    let same_at = |read: fn(&[u8], usize) -> u64, at| read(left, at) == read(right, at);
+    match left.len() {
+        length if length != right.len() => false,
+        length @ 8.. => same_at(word, 0) && same_at(word, length - 8) && same_middle(left, right),
+        length @ 4.. => same_at(half_word, 0) && same_at(half_word, length - 4),
+        length @ 1.. => {
+            let (middle, last) = (length / 2, length - 1);
+            left[0] == right[0] && left[middle] == right[middle] && left[last] == right[last]
+        }
+        0 => true,
     }
-    let mut at = 8;
-    while at + 8 < left.len() && word(left, at) == word(right, at) {
-        at += 8;
+}
+
+/// Whether strings of one length are the same between their [`ends`].
+#[inline(always)]
+pub fn same_middle(left: &[u8], right: &[u8]) -> bool {
+    let (left_words, right_words) = (left.as_chunks::<8>().0, right.as_chunks::<8>().0);
+    let mut at = 1;
+    while let (Some(left), Some(right)) = (left_words.get(at), right_words.get(at)) {
+        if u64::from_le_bytes(*left) != u64::from_le_bytes(*right) {
+            return false;
+        }
+        at += 1;
     }
-    at + 8 >= left.len()
+    true
 }
 
 /// `whole.contains(part)` for a short part, with none of the set-up that pays off on long texts.

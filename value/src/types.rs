@@ -82,10 +82,15 @@ impl Type {
 
     /// Whether `value` can be passed as this type. As in cel-go's `IsAssignableRuntimeType` with
     /// `runtimeTypeMatch`, only the first item of a list or map is looked at.
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, value: Value<'_>) -> bool {
         let kind = match self {
             Self::Dyn | Self::Param(_) | Self::Var(_) | Self::Error => return true,
+            Self::Opaque(name)
+                if value.as_opaque().is_some_and(|it| std::ptr::eq(it.class.name, *name)) =>
+            {
+                return true;
+            }
             Self::List(_) | Self::Map(_) | Self::Object(_) | Self::Opaque(_) => {
                 return self.admits_composite(value);
             }
@@ -114,9 +119,7 @@ impl Type {
                     .next()
                     .is_none_or(|(key, value)| types.0.admits(key) && types.1.admits(value))
             }),
-            Self::Opaque(name) => value.as_opaque().is_some_and(|opaque| {
-                std::ptr::eq(opaque.class.name, *name) || opaque.class.name == *name
-            }),
+            Self::Opaque(name) => value.as_opaque().is_some_and(|it| it.class.name == *name),
             _ => value.as_map().is_some(),
         }
     }

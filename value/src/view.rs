@@ -111,6 +111,10 @@ impl<'a> Value<'a> {
     /// and whatever has none counts as one.
     #[inline]
     pub fn cost_size(self) -> u64 {
+        self.as_ascii().map_or_else(|| self.cost_size_in_general(), |text| text.len() as u64)
+    }
+
+    fn cost_size_in_general(self) -> u64 {
         let mut value = self;
         while let Some(Some(inner)) = value.as_optional() {
             value = inner;

@@ -9,7 +9,7 @@ use super::reader::{Kind, Reader};
 /// The next value, as plain maps and lists. The last of equal keys wins.
 pub fn decode<'a>(reader: &mut Reader<'a>, arena: &'a Arena) -> Result<Value<'a>, Malformed> {
     Ok(match reader.peek()? {
-        Kind::String => Value::string(reader.string(arena)?),
+        Kind::String => reader.string_value(arena)?.1,
         Kind::Null => reader.null().map(|()| Value::NULL)?,
         Kind::Bool => Value::bool(reader.bool()?),
         Kind::Number => match reader.number()? {
@@ -29,7 +29,7 @@ pub fn decode<'a>(reader: &mut Reader<'a>, arena: &'a Arena) -> Result<Value<'a>
             let mut more = reader.begin_object()?;
             let mut map = MapBuilder::new(arena);
             while more {
-                let key = Value::string(reader.key(arena)?);
+                let (_, key) = reader.key_value(arena)?;
                 map.insert(key, decode(reader, arena)?);
                 more = reader.more_members()?;
             }

@@ -14,7 +14,7 @@ pub fn decode_shaped<'a>(
     arena: &'a Arena,
 ) -> Result<Value<'a>, Malformed> {
     match (shape, reader.peek()?) {
-        (_, Kind::String) => reader.string(arena).map(Value::string),
+        (_, Kind::String) => Ok(reader.string_value(arena)?.1),
         (Shape::Partial(parts), Kind::Object) => object(reader, parts, arena),
         (Shape::Partial(parts), Kind::Array) => list(reader, parts.items.as_ref(), arena),
         _ => decode(reader, arena),
@@ -48,13 +48,13 @@ fn object<'a>(
     let mut rest = MapBuilder::new(arena);
     let mut more = reader.begin_object()?;
     while more {
-        let key = reader.key(arena)?;
+        let (name, key) = reader.key_value(arena)?;
         if let Some((object, layout, shapes)) = &mut named
-            && let Some(slot) = layout.slot(key)
+            && let Some(slot) = layout.slot(name)
         {
             object.set(slot, decode_shaped(reader, &shapes[slot], arena)?);
         } else if let Some(shape) = &parts.others {
-            rest.insert(Value::string(key), decode_shaped(reader, shape, arena)?);
+            rest.insert(key, decode_shaped(reader, shape, arena)?);
         } else {
             reader.skip()?;
         }

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use kcel_value::Arena;
+use kcel_value::{Arena, Value};
 
 use super::error::{Malformed, Problem};
 use super::reader::Reader;
@@ -13,6 +13,37 @@ impl<'a> Reader<'a> {
             Some(plain) => Ok(plain),
             None => self.escaped_string_in(arena),
         }
+    }
+
+    /// As [`string`](Self::string), with the value that notes whether it is ASCII.
+    #[inline(always)]
+    pub fn string_value(&mut self, arena: &'a Arena) -> Result<(&'a str, Value<'a>), Malformed> {
+        self.expect(b'"', Problem::String)?;
+        let start = self.at;
+        let (end, byte) = next_among::<true>(self.text.as_bytes(), start);
+        match self.text.get(start..end) {
+            Some(text) if byte == b'"' => {
+                self.at = end + 1;
+                Ok((text, Value::ascii(text)))
+            }
+            _ => self.unusual_string(arena).map(|text| (text, Value::string(text).measured())),
+        }
+    }
+
+    /// As [`key`](Self::key), with the value that notes whether it is ASCII.
+    #[inline(always)]
+    pub fn key_value(&mut self, arena: &'a Arena) -> Result<(&'a str, Value<'a>), Malformed> {
+        let key = self.string_value(arena)?;
+        self.expect(b':', Problem::Colon)?;
+        Ok(key)
+    }
+
+    /// Goes back over the opening quote.
+    #[cold]
+    #[inline(never)]
+    fn unusual_string(&mut self, arena: &'a Arena) -> Result<&'a str, Malformed> {
+        self.at -= 1;
+        self.string(arena)
     }
 
     /// Reads a member's name and the colon after it.
@@ -142,7 +173,13 @@ fn code_unit(bytes: &[u8]) -> Option<u16> {
 /// The offset and value of the first quote, backslash or control character from `at` on; at the
 /// end of the text, its length and zero.
 #[inline(always)]
-pub(super) fn next_special(bytes: &[u8], mut at: usize) -> (usize, u8) {
+pub(super) fn next_special(bytes: &[u8], at: usize) -> (usize, u8) {
+    next_among::<false>(bytes, at)
+}
+
+/// As [`next_special`]; with `WIDE`, it also stops at a byte that is not ASCII.
+#[inline(always)]
+fn next_among<const WIDE: bool>(bytes: &[u8], mut at: usize) -> (usize, u8) {
     const ONES: u64 = u64::MAX / 0xff;
     while let Some(chunk) = bytes.get(at..at.wrapping_add(8)).and_then(<[u8]>::first_chunk) {
         let word = u64::from_le_bytes(*chunk);
@@ -150,18 +187,20 @@ pub(super) fn next_special(bytes: &[u8], mut at: usize) -> (usize, u8) {
         // subtraction finds both. Borrows only disturb the bytes after the first match.
         let quote_or_control = (word ^ (ONES * 0x02)).wrapping_sub(ONES * 0x21);
         let backslash = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
-        let found = (quote_or_control | backslash) & !word & (ONES * 0x80);
+        let marks = quote_or_control | backslash;
+        let found = if WIDE { marks | word } else { marks & !word } & (ONES * 0x80);
         if found != 0 {
             let shift = found.trailing_zeros() & !7;
             return (at + (shift / 8) as usize, (word >> shift) as u8);
         }
         at += 8;
     }
-    next_special_in_tail(bytes, at)
+    next_in_tail(bytes, at, WIDE)
 }
 
 #[inline(never)]
-fn next_special_in_tail(bytes: &[u8], at: usize) -> (usize, u8) {
+fn next_in_tail(bytes: &[u8], at: usize, wide: bool) -> (usize, u8) {
     let mut tail = bytes.iter().copied().enumerate().skip(at);
-    tail.find(|&(_, byte)| matches!(byte, b'"' | b'\\' | ..b' ')).unwrap_or((bytes.len(), 0))
+    tail.find(|&(_, byte)| matches!(byte, b'"' | b'\\' | ..b' ') || wide && !byte.is_ascii())
+        .unwrap_or((bytes.len(), 0))
 }

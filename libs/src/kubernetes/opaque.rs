@@ -27,7 +27,7 @@ pub(super) fn data_of<T: Copy + 'static>(
 }
 
 /// Argument `index` as `read` unpacks it.
-#[inline]
+#[inline(always)]
 pub(super) fn argument<'a, T>(
     call: &mut Call<'_, 'a>,
     index: usize,

@@ -44,7 +44,7 @@ pub(crate) fn comparable<'a>(cx: &Context<'a>, value: Value<'a>) -> Value<'a> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn read(opaque: &Opaque<'_>) -> Option<Quantity> {
     let stored = opaque.data::<Stored>()?;
     let wide =
@@ -52,6 +52,7 @@ fn read(opaque: &Opaque<'_>) -> Option<Quantity> {
     Some(Quantity { digits: wide.unwrap_or(Digits::Narrow(stored.narrow)), scale: stored.scale })
 }
 
+#[inline(always)]
 fn store<'a>(
     call: &mut Call<'_, 'a>,
     quantity: Result<Quantity, QuantityError>,

@@ -1,8 +1,10 @@
 //! `matches`, which is CEL's own, and Kubernetes' `find` and `findAll`.
 
+use std::sync::Arc;
+
 use kcel_checker::{Bounds, Checked};
 use kcel_parser::{ExprKind, Issue, Literal};
-use kcel_runtime::{Availability, Call, Cost, Failed, Library, Outcome, Overload, body};
+use kcel_runtime::{Availability, Call, Cost, Failed, Library, Outcome, Overload, TextTest, body};
 use kcel_value::{Kind, Release, Type, Value};
 
 use crate::cost::{self, ResultSize};
@@ -83,6 +85,11 @@ fn matching(overload: Overload) -> Overload {
     prepared(overload, is_match).doc("Whether the RE2 pattern matches anywhere in the string.")
 }
 
+fn text_test(source: &str) -> Option<TextTest> {
+    let (pattern, size) = (Pattern::new(source).ok()?, source.chars().count() as u64);
+    Some(Arc::new(move |text| (pattern.is_match(text), cost::match_price(text.len() as u64, size))))
+}
+
 fn finding(overload: Overload, search: impl Search) -> Overload {
     let overload = overload.run(move |call| with_computed_pattern(call, search, "Illegal regex: "));
     let cost = cost::matching().result_size(|operands| Bounds::up_to(operands[0].size().max));
@@ -114,6 +121,7 @@ pub(super) fn library(release: Release) -> Library {
                 .example("matches('v12', '^v[0-9]+$')", "true"),
             matching(Overload::member("matches", "matches_string", strings(), Type::Bool))
                 .cost(cost::matching())
+                .text_test(text_test)
                 .example("'v12'.matches('^v[0-9]+$')", "true"),
             finding(Overload::member("find", "string_find_string", strings(), Type::String), find)
                 .doc("The first match of the pattern, or `''`.")

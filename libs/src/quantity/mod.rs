@@ -79,6 +79,7 @@ impl From<i64> for Quantity {
 }
 
 impl Quantity {
+    #[inline]
     fn small(digits: i64, exponent: i32, notation: Notation) -> Self {
         let scale = Scale { exponent, notation, big_form: false };
         Self { digits: Digits::Narrow(digits.into()), scale }

@@ -2,12 +2,10 @@
 
 use std::str::FromStr;
 
-use nom::branch::alt;
+use nom::Parser;
 use nom::bytes::complete::take_while;
-use nom::character::complete::{char, digit0, one_of};
-use nom::combinator::{all_consuming, opt, rest};
-use nom::sequence::preceded;
-use nom::{IResult, Parser};
+use nom::character::complete::{digit0, one_of};
+use nom::combinator::{all_consuming, opt};
 
 use super::{
     BINARY_SUFFIXES, DECIMAL_SUFFIXES, Digits, MAX_DIGITS, NANO, Notation, Quantity, QuantityError,
@@ -38,18 +36,28 @@ pub fn is_quantity(text: &str) -> bool {
 impl FromStr for Quantity {
     type Err = QuantityError;
 
+    #[inline(always)]
     fn from_str(text: &str) -> Result<Self, QuantityError> {
         let written = Written::read(text)?;
         if written.is_small() { Ok(written.small()) } else { written.big() }
     }
 }
 
-/// The sign, the whole part, the fraction and the suffix.
-type Parts<'t> = (Option<char>, &'t [u8], Option<&'t [u8]>, &'t [u8]);
+/// The leading digits, and the rest. By hand, as policies parse a quantity for each container.
+#[inline(always)]
+fn digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}
 
-fn parts(input: &[u8]) -> IResult<&[u8], Parts<'_>, ()> {
-    let sign = opt(alt((char('-'), char('+'))));
-    (sign, digit0, opt(preceded(char('.'), digit0)), rest).parse(input)
+/// The place of a suffix among `suffixes`, none of which has more than two letters.
+#[inline(always)]
+fn place<const N: usize>(suffixes: [&str; N], suffix: &[u8]) -> Option<usize> {
+    suffixes.iter().position(|known| match (known.as_bytes(), suffix) {
+        ([], []) => true,
+        ([a], [x]) => a == x,
+        ([a, b], [x, y]) => a == x && b == y,
+        _ => false,
+    })
 }
 
 /// The exponent of a suffix that is none of the named ones.
@@ -63,24 +71,25 @@ fn exponent(suffix: &[u8]) -> Result<i32, QuantityError> {
 }
 
 impl<'t> Written<'t> {
+    #[inline(always)]
     fn read(text: &'t str) -> Result<Self, QuantityError> {
-        let (_, (sign, whole, fraction, suffix)) = parts(text.as_bytes())
-            .ok()
-            .filter(|_| !text.is_empty())
-            .ok_or(QuantityError::Format)?;
-        let among = |suffixes: &[&str]| {
-            suffixes.iter().position(|known| kcel_value::text::same(known.as_bytes(), suffix))
+        let (negative, unsigned) = match text.as_bytes() {
+            [] => return Err(QuantityError::Format),
+            [sign @ (b'-' | b'+'), unsigned @ ..] => (*sign == b'-', unsigned),
+            unsigned => (false, unsigned),
         };
-        let (notation, exponent, binary_step) = if let Some(step) = among(&DECIMAL_SUFFIXES) {
+        let (whole, rest) = digits(unsigned);
+        let (fraction, suffix) = rest.strip_prefix(b".").map_or((&[][..], rest), digits);
+        let (notation, exponent, binary_step) = if let Some(step) = place(DECIMAL_SUFFIXES, suffix)
+        {
             (Notation::Decimal, NANO + 3 * step as i32, 0)
-        } else if let Some(step) = among(&BINARY_SUFFIXES) {
+        } else if let Some(step) = place(BINARY_SUFFIXES, suffix) {
             (Notation::Binary, 0, step)
         } else {
             (Notation::Exponent, exponent(suffix)?, 0)
         };
-        let fraction = fraction.unwrap_or_default();
         let written = Self {
-            negative: sign == Some('-'),
+            negative,
             whole: &whole[whole.iter().take_while(|&&digit| digit == b'0').count()..],
             fraction,
             notation,
@@ -91,6 +100,7 @@ impl<'t> Written<'t> {
         if lacks_digits { Err(QuantityError::Number) } else { Ok(written) }
     }
 
+    #[inline(always)]
     fn is_small(&self) -> bool {
         let digits = self.whole.len().max(1) + self.fraction.len();
         match self.notation {
@@ -105,6 +115,7 @@ impl<'t> Written<'t> {
         self.whole.iter().chain(self.fraction).copied()
     }
 
+    #[inline(always)]
     fn small(&self) -> Quantity {
         let digits = self.digits().fold(0, |number, digit| number * 10 + i64::from(digit - b'0'));
         let size = digits << (10 * self.binary_step);
@@ -112,6 +123,7 @@ impl<'t> Written<'t> {
     }
 
     /// Rounds away from zero to whole nano units, and caps binary amounts at the largest int64.
+    #[cold]
     fn big(&self) -> Result<Quantity, QuantityError> {
         if self.whole.len() + self.fraction.len() > MAX_DIGITS as usize {
             return Err(QuantityError::TooLong);

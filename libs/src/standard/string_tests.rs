@@ -1,7 +1,9 @@
 //! `contains`, `startsWith` and `endsWith`.
 
+use std::sync::Arc;
+
 use kcel_checker::Estimate;
-use kcel_runtime::{Charge, Cost, Overload};
+use kcel_runtime::{Charge, Cost, Overload, TextTest};
 use kcel_value::Type::{Bool, String};
 use kcel_value::{Release, Value};
 
@@ -33,12 +35,20 @@ pub(super) fn overloads(server: Release) -> [Overload; 3] {
         test("startsWith", starts_with, |text, prefix| text.starts_with(prefix))
             .doc("Whether the first string begins with the second.")
             .example("'kube-system'.startsWith('kube-')", "true")
-            .cost(affix.clone()),
+            .cost(affix.clone())
+            .text_test(|prefix| Some(priced_by_affix(prefix, |text, it| text.starts_with(it)))),
         test("endsWith", ends_with, |text, suffix| text.ends_with(suffix))
             .doc("Whether the first string ends with the second.")
             .example("'app:latest'.endsWith(':latest')", "true")
-            .cost(affix),
+            .cost(affix)
+            .text_test(|suffix| Some(priced_by_affix(suffix, |text, it| text.ends_with(it)))),
     ]
+}
+
+/// The shortcut from 1.37 on; before, the planner's own comes first.
+fn priced_by_affix(affix: &str, holds: fn(&str, &str) -> bool) -> TextTest {
+    let (affix, price) = (affix.to_owned(), cost::characters(affix.chars().count() as u64));
+    Arc::new(move |text| (holds(text, &affix), price))
 }
 
 fn test(

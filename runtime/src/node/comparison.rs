@@ -11,7 +11,14 @@ pub const USUAL_COST: u64 = 1;
 /// A tenth of a size, rounded up: the price of reading a string.
 #[inline(always)]
 pub fn traversal(size: u64) -> u64 {
-    size.div_ceil(10)
+    // A value's size fits 32 bits, in which this takes half the instructions of `div_ceil`.
+    u64::from((size as u32).wrapping_add(9) / 10)
+}
+
+/// What `==` on strings adds to [`USUAL_COST`]. For an empty one it wraps, and so takes that off.
+#[inline(always)]
+pub fn beyond_usual_cost(shorter: usize) -> u64 {
+    traversal(shorter as u64).wrapping_sub(USUAL_COST)
 }
 
 pub struct Equals {
@@ -31,7 +38,7 @@ impl Equals {
         let equal = match (left.as_str(), right.as_str()) {
             (Some(a), Some(b)) => {
                 if !(1..=10).contains(&a.len().min(b.len())) {
-                    pay_for_strings(cx, left.code_points().min(right.code_points()));
+                    cx.pay(beyond_usual_cost(left.code_points().min(right.code_points())));
                 }
                 text::same(a.as_bytes(), b.as_bytes())
             }
@@ -58,11 +65,6 @@ impl Node for Equals {
             .and_then(|(left, right)| self.shortcut(cx, left, right))
             .map_or_else(|| self.evaluate_operands(cx), Ok)
     }
-}
-
-#[inline(always)]
-fn pay_for_strings(cx: &mut Context<'_>, shorter: usize) {
-    cx.pay(traversal(shorter as u64).wrapping_sub(USUAL_COST));
 }
 
 /// `==` with no shortcuts.
@@ -101,9 +103,11 @@ fn compare<'a>(
 }
 
 /// A constant string, ready to be compared.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Text {
     ends: (u64, u64),
     text: Box<str>,
+    pub code_points: usize,
 }
 
 impl Text {
@@ -111,19 +115,39 @@ impl Text {
     pub const MOST_SCANNED: usize = 24;
 
     pub fn new(text: &str) -> Self {
-        Self { ends: text::ends(text.as_bytes()), text: text.into() }
+        let code_points = text::code_points(text);
+        Self { ends: text::ends(text.as_bytes()), text: text.into(), code_points }
     }
 
     #[inline(always)]
-    fn is(&self, found: &str) -> bool {
+    pub fn is(&self, found: &[u8]) -> bool {
         found.len() == self.text.len()
-            && text::ends(found.as_bytes()) == self.ends
-            && (found.len() <= 16 || text::same(found.as_bytes(), self.text.as_bytes()))
+            && text::ends(found) == self.ends
+            && (found.len() <= 16 || text::same_middle(found, self.text.as_bytes()))
+    }
+
+    /// As [`is`](Self::is), given the [`text::ends`] of what was found.
+    #[inline(always)]
+    pub fn is_with_ends(&self, found: &[u8], (head, tail): (u64, u64)) -> bool {
+        head == self.ends.0
+            && tail == self.ends.1
+            && found.len() == self.text.len()
+            && (found.len() <= 16 || text::same_middle(found, self.text.as_bytes()))
     }
 
     #[inline(always)]
-    pub fn position(texts: &[Self], found: &str) -> Option<usize> {
-        texts.iter().position(|text| text.is(found))
+    pub fn starts(&self, whole: &[u8]) -> bool {
+        whole.get(..self.text.len()).is_some_and(|start| self.is(start))
+    }
+
+    #[inline(always)]
+    pub fn ends(&self, whole: &[u8]) -> bool {
+        whole.len().checked_sub(self.text.len()).is_some_and(|spare| self.is(&whole[spare..]))
+    }
+
+    #[inline(always)]
+    pub fn is_among(texts: &[Self], found: &str) -> bool {
+        texts.iter().any(|text| text.is(found.as_bytes()))
     }
 }
 
@@ -131,28 +155,22 @@ impl Text {
 pub struct EqualsText {
     operand: Operand,
     text: Text,
-    code_points: usize,
     negated: bool,
     text_is_left: bool,
 }
 
 impl EqualsText {
     pub fn new(operand: Operand, text: &str, negated: bool, text_is_left: bool) -> Self {
-        Self {
-            operand,
-            text: Text::new(text),
-            code_points: text::code_points(text),
-            negated,
-            text_is_left,
-        }
+        Self { operand, text: Text::new(text), negated, text_is_left }
     }
 
     #[inline(always)]
     fn shortcut<'a>(&self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
         let found = value.as_str()?;
-        let shorter = found.len().min(self.code_points);
-        pay_for_strings(cx, if shorter > 10 { value.code_points().min(shorter) } else { shorter });
-        Some(Value::bool(self.text.is(found) != self.negated))
+        let shorter = found.len().min(self.text.code_points);
+        let shorter = if shorter > 10 { value.code_points().min(shorter) } else { shorter };
+        cx.pay(beyond_usual_cost(shorter));
+        Some(Value::bool(self.text.is(found.as_bytes()) != self.negated))
     }
 
     #[inline(never)]
@@ -190,7 +208,7 @@ impl InConstants {
 impl Node for InConstants {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         match (&self.texts, self.operand.peek(cx).and_then(Value::as_str)) {
-            (Some(texts), Some(found)) => Ok(Value::bool(Text::position(texts, found).is_some())),
+            (Some(texts), Some(found)) => Ok(Value::bool(Text::is_among(texts, found))),
             _ => self.look_up(cx),
         }
     }

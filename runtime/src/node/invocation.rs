@@ -28,6 +28,12 @@ impl Callee {
     /// An invalid argument stands for an error: the call is charged, and fails with it.
     #[inline(never)]
     pub fn invoke<'a>(&'a self, cx: &mut Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
+        self.invoke_in_place(cx, args)
+    }
+
+    /// Where the number of arguments is known, the loops over them vanish.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn invoke_in_place<'a>(&'a self, cx: &mut Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
         if let Charge::Arguments(price) = &self.charge {
             cx.charge(price(args))?;
         }
@@ -49,10 +55,14 @@ impl Callee {
     fn run<'a>(&'a self, call: &mut Call<'_, 'a>) -> Outcome<'a> {
         let body = match &self.dispatch {
             Dispatch::Unguarded(body) => Some(body),
-            Dispatch::Guarded(overloads) => overloads
-                .iter()
-                .find(|overload| overload.admits(call.args))
-                .and_then(|found| found.body.as_ref()),
+            Dispatch::Guarded(overloads) => 'found: {
+                for overload in overloads {
+                    if overload.admits(call.args) {
+                        break 'found overload.body.as_ref();
+                    }
+                }
+                None
+            }
         };
         match body {
             Some(body) => body(call),
@@ -73,7 +83,7 @@ impl<const N: usize> Node for Eager<N> {
         for (value, operand) in args.iter_mut().zip(&self.args) {
             *value = operand.evaluate_or_invalid(cx)?;
         }
-        self.callee.invoke(cx, &args)
+        self.callee.invoke_in_place(cx, &args)
     }
 }
 

@@ -3,10 +3,11 @@
 
 use kcel_value::{Kind, Value, text};
 
-use super::comparison::traversal;
+use super::comparison::{Text, traversal};
 use super::invocation::Callee;
 use super::selection::Field;
 use super::{Node, Operand};
+use crate::graph::Bounds;
 use crate::{Context, Outcome};
 
 /// A call with one argument that varies; any other is a constant that the shortcut has built in.
@@ -83,15 +84,12 @@ impl Shortcut for Size {
 }
 
 /// An int compared with a constant.
-pub struct Within {
-    pub lowest: i64,
-    pub highest: i64,
-}
+pub struct Within(pub Bounds);
 
 impl Shortcut for Within {
     #[inline(always)]
     fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
-        value.as_int().map(|number| Value::bool((self.lowest <= number) & (number <= self.highest)))
+        value.as_int().map(|number| Value::bool(self.0.hold(number)))
     }
 }
 
@@ -108,18 +106,14 @@ impl Shortcut for HasKey {
 }
 
 /// `startsWith`, or `endsWith`, with a constant.
-pub struct Affix<const AT_START: bool>(pub Box<str>);
+pub struct Affix<const AT_START: bool>(pub Text);
 
 impl<const AT_START: bool> Shortcut for Affix<AT_START> {
     #[inline(always)]
     fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
-        let (whole, affix) = (value.as_str()?, self.0.as_bytes());
+        let whole = value.as_str()?.as_bytes();
         cx.pay(traversal(value.code_points() as u64));
-        let spare = whole.len().checked_sub(affix.len());
-        let part = spare.map(|spare| {
-            if AT_START { &whole.as_bytes()[..affix.len()] } else { &whole.as_bytes()[spare..] }
-        });
-        Some(Value::bool(part.is_some_and(|part| text::same(part, affix))))
+        Some(Value::bool(if AT_START { self.0.starts(whole) } else { self.0.ends(whole) }))
     }
 }
 

@@ -117,7 +117,7 @@ pub struct Quantifier<const DECISIVE: bool> {
 
 impl<const DECISIVE: bool> Quantifier<DECISIVE> {
     /// `@not_strictly_false(@result)`, with a `!` for `exists`.
-    const CONDITION_COST: u64 = 2 + DECISIVE as u64;
+    pub const CONDITION_COST: u64 = 2 + DECISIVE as u64;
 }
 
 impl<const DECISIVE: bool> Node for Quantifier<DECISIVE> {
@@ -204,16 +204,22 @@ impl Transform {
         mut add: impl FnMut(&mut Context<'a>, Option<&'a str>) -> Result<(), Failed>,
     ) -> Result<(), Failed> {
         let mut error = None;
-        self.range.each(cx, range, self.filter_cost, |cx| {
-            let wanted = match &self.filter {
-                Some(filter) => passes(cx, filter, &mut error)?,
-                None => true,
-            };
-            if wanted && let Err(failed) = add(cx, error) {
-                error.get_or_insert(cx.catch(failed)?);
-            }
-            Ok(Continue(()))
-        })?;
+        self.range.each(
+            cx,
+            range,
+            self.filter_cost,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx| {
+                let wanted = match &self.filter {
+                    Some(filter) => passes(cx, filter, &mut error)?,
+                    None => true,
+                };
+                if wanted && let Err(failed) = add(cx, error) {
+                    error.get_or_insert(cx.catch(failed)?);
+                }
+                Ok(Continue(()))
+            },
+        )?;
         error.map_or(Ok(()), |message| Err(cx.fail_with(message)))
     }
 }

@@ -8,7 +8,6 @@
 pub mod binding;
 pub mod collection;
 pub mod comparison;
-pub mod decision;
 pub mod describe;
 pub mod invocation;
 pub mod kernel;
@@ -96,11 +95,24 @@ impl Test {
         }
     }
 
+    /// The opposite, at no cost.
+    pub fn negated(self) -> Self {
+        Self::Operand(Operand::node(Opposite(self)))
+    }
+
     pub fn into_operand(self) -> Operand {
         match self {
             Self::Has(has) => Operand::node(has),
             Self::Operand(operand) => operand,
         }
+    }
+}
+
+struct Opposite(Test);
+
+impl Node for Opposite {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        self.0.evaluate(cx).map(|truth| Value::bool(!truth))
     }
 }
 

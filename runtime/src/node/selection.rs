@@ -131,24 +131,6 @@ impl Step {
             Key::Computed(_, cost) => 1 + cost,
         }
     }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn find<'a>(
-        &'a self,
-        cx: &mut Context<'a>,
-        container: Value<'a>,
-    ) -> Result<(Value<'a>, Option<Value<'a>>), Failed> {
-        match &self.key {
-            Key::Field(field) => Ok((field.key(), field.find(cx, container)?)),
-            Key::Computed(operand, _) => {
-                let key = operand.evaluate(cx)?;
-                if let Some(problem) = invalid_key(key) {
-                    return Err(cx.fail(problem));
-                }
-                Ok((key, find(cx, container, key)?))
-            }
-        }
-    }
 }
 
 /// What the last step of a chain yields.
@@ -190,7 +172,16 @@ impl Link for Step {
         cx: &mut Context<'a>,
         from: Value<'a>,
     ) -> Result<(Value<'a>, Option<Value<'a>>), Failed> {
-        self.find(cx, from)
+        match &self.key {
+            Key::Field(field) => field.follow(cx, from),
+            Key::Computed(operand, _) => {
+                let key = operand.evaluate(cx)?;
+                if let Some(problem) = invalid_key(key) {
+                    return Err(cx.fail(problem));
+                }
+                Ok((key, find(cx, from, key)?))
+            }
+        }
     }
 }
 
@@ -306,7 +297,7 @@ impl Path {
     /// What the last slot holds, if every cache hits. A marker, or null, needs a closer look.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cached<'a>(&self, cx: &Context<'a>) -> Option<Value<'a>> {
-        self.fields.iter().try_fold(cx.near_slot(self.slot), |value, field| field.cached(value))
+        self.fields.iter().try_fold(cx.near_slot(self.slot)?, |value, field| field.cached(value))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -69,7 +69,7 @@ impl<'t> Planner<'t> {
     }
 
     #[inline(never)]
-    fn finish_call(&self, expr: &Expr, function: &str, args: Vec<Planned>) -> Plan {
+    fn finish_call(&mut self, expr: &Expr, function: &str, args: Vec<Planned>) -> Plan {
         let overloads = self.environment.overloads();
         let all: Vec<_> = self
             .environment
@@ -93,8 +93,9 @@ impl<'t> Planner<'t> {
         if CONVERSIONS.contains(&function) && matches!(&site.args[..], [arg] if arg.literal) {
             return self.fold_literal(expr, site.into_plain());
         }
-        let foldable = site.args.iter().all(|arg| arg.constant().is_some())
-            && all.iter().all(|overload| overload.pure);
+        let is_pure = all.iter().all(|overload| overload.pure);
+        self.is_pure &= is_pure;
+        let foldable = is_pure && site.args.iter().all(|arg| arg.constant().is_some());
         let planned = self.shortcut(site);
         Ok(if foldable && self.optimises() && !planned.literal { fold(planned) } else { planned })
     }

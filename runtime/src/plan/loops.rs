@@ -14,6 +14,15 @@ use crate::trace::{Role, Site};
 
 /// Each step of a macro that builds something reads the accumulator and makes one call.
 const STEP_COST: u64 = 2;
+/// `@result + 1`.
+pub(super) const EXISTS_ONE_COUNTING_COST: u64 = 2;
+/// `@result + [element]`.
+pub(super) const FILTER_COUNTING_COST: u64 = STEP_COST + LIST_COST + 1;
+
+/// Reading the accumulator costs one, and `exists_one` then compares it.
+pub(super) fn result_cost(form: Form) -> u64 {
+    if form == Form::ExistsOne { 2 } else { 1 }
+}
 
 /// A loop's parts, planned.
 struct Parts {
@@ -100,13 +109,10 @@ impl<'t> Planner<'t> {
         let body = source.body();
         let (test, value) = (turn(test, body.test, notable), turn(value, body.value, None));
 
-        // Reading the accumulator costs one, and `exists_one` then compares it.
-        let result_cost = if source.form == Form::ExistsOne { 2 } else { 1 };
+        let result_cost = result_cost(source.form);
         let cost = range.cost + result_cost;
-        let may_be_free = !matches!(source.form, Form::All | Form::Exists)
-            && body.test.is_some_and(starts_with_a_literal);
         let range = Range {
-            operand: if may_be_free {
+            operand: if may_be_free(source) {
                 Operand::node(Unpaid(range.operand()))
             } else {
                 range.operand()
@@ -125,11 +131,11 @@ impl<'t> Planner<'t> {
                 Operand::node(Quantifier::<true> { range, test, test_cost })
             }
             (Form::ExistsOne, Some(test), _) => {
-                // `@result + 1`.
-                Operand::node(Count { range, test, test_cost, passing_cost: 2, gives_count: false })
+                let passing_cost = EXISTS_ONE_COUNTING_COST;
+                Operand::node(Count { range, test, test_cost, passing_cost, gives_count: false })
             }
-            (Form::Filter, Some(test), Some(item)) if counts => {
-                let passing_cost = item.cost + STEP_COST + LIST_COST;
+            (Form::Filter, Some(test), Some(_)) if counts => {
+                let passing_cost = FILTER_COUNTING_COST;
                 Operand::node(Count { range, test, test_cost, passing_cost, gives_count: true })
             }
             (form, filter, Some(mut value)) => {
@@ -176,6 +182,12 @@ impl<'t> Planner<'t> {
             Planned::new(Operand::node(Bind { slot, body: body.operand(), _value: value }), cost);
         Ok(self.wrap(planned, || self.site(expr, Role::Plain)))
     }
+}
+
+/// Whether a turn of the loop may cost nothing.
+pub(super) fn may_be_free(source: &Comprehension) -> bool {
+    !matches!(source.form, Form::All | Form::Exists)
+        && source.body().test.is_some_and(starts_with_a_literal)
 }
 
 /// Any other expression reads a variable first, which costs one.

@@ -3,7 +3,7 @@
 
 mod calls;
 mod collections;
-mod decision;
+mod graph;
 mod loops;
 mod operators;
 mod scope;
@@ -16,15 +16,20 @@ use kcel_checker::Checked;
 use kcel_parser::{Ast, Expr, ExprId, ExprKind, Issue, Literal};
 use kcel_value::{Arena, Constant, Value};
 
-pub(crate) use self::decision::plan_all;
+use self::graph::Form;
+pub(crate) use self::graph::plan_all;
 use self::scope::Scope;
 use crate::node::{Block, Operand, Test};
+use crate::program::{Root, Version};
 use crate::trace::{Role, Site, Traced};
 use crate::{Context, Environment, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Planning {
+    /// A hopeful plan, whose conditions are graphs, and a careful one for when that meets an error.
     Optimised,
+    /// The careful plan alone, for what is seldom run.
+    Careful,
     /// With no shortcuts but those that change the server's costs: the yardstick for `Optimised`.
     Plain,
     /// Plain, and recording what [`Program::trace`] gives.
@@ -53,7 +58,14 @@ pub(crate) fn plan(
 ) -> Result<Program, Issue> {
     let mut planner = Planner::new(environment, tree, planning);
     let root = planner.plan(&tree.ast().root).map_err(|issue| *issue)?;
-    Ok(planner.finish(root))
+    let hopeful = match tree {
+        // A second start must not repeat anything that shows.
+        Tree::Checked(checked) if planning == Planning::Optimised && planner.is_pure => {
+            graph::plan_hopeful(environment, checked)
+        }
+        _ => None,
+    };
+    Ok(Program::new(hopeful, planner.finish_nodes(root)))
 }
 
 /// The error is boxed to keep the frames of the recursion small.
@@ -66,15 +78,25 @@ struct Planned {
     cost: u64,
     /// Whether cel-go's planner sees a constant here, which changes the cost of what encloses it.
     literal: bool,
+    /// Only in a hopeful plan.
+    form: Option<Box<Form>>,
 }
 
 impl Planned {
     fn new(operand: Operand, cost: u64) -> Self {
-        Self { test: Test::Operand(operand), cost, literal: false }
+        Self::test(Test::Operand(operand), cost)
+    }
+
+    fn test(test: Test, cost: u64) -> Self {
+        Self { test, cost, literal: false, form: None }
+    }
+
+    fn with_form(self, form: Option<Form>) -> Self {
+        Self { form: form.map(Box::new), ..self }
     }
 
     fn literal(constant: Constant) -> Self {
-        Self { test: Test::Operand(Operand::Constant(constant)), cost: 0, literal: true }
+        Self { literal: true, ..Self::new(Operand::Constant(constant), 0) }
     }
 
     fn constant(&self) -> Option<&Constant> {
@@ -103,6 +125,9 @@ struct Planner<'t> {
     environment: &'t Environment,
     tree: Tree<'t>,
     planning: Planning,
+    is_hopeful: bool,
+    /// Whether every call so far depends on its arguments alone.
+    is_pure: bool,
     scope: Scope<'t>,
     /// What further steps go on from: see [`Ending::Continued`](crate::node::selection::Ending).
     continued: HashSet<ExprId>,
@@ -119,6 +144,8 @@ impl<'t> Planner<'t> {
             environment,
             tree,
             planning,
+            is_hopeful: false,
+            is_pure: true,
             scope: Scope::default(),
             continued: HashSet::new(),
             prepaid: 0,
@@ -127,16 +154,20 @@ impl<'t> Planner<'t> {
         }
     }
 
-    fn finish(mut self, root: Planned) -> Program {
+    fn finish_nodes(mut self, root: Planned) -> Version {
         let Block { operand, cost } = self.block(root);
+        self.finish(Root::Nodes(operand), cost)
+    }
+
+    fn finish(self, root: Root, cost: u64) -> Version {
         let (prepaid, height) = (self.prepaid, self.height);
-        Program { root: operand, cost, prepaid, inputs: self.scope.into_inputs(), height }
+        Version { root, cost, prepaid, inputs: self.scope.into_inputs(), height }
     }
 
     fn plan(&mut self, expr: &'t Expr) -> Plan {
         self.depth += 1;
         self.height = self.height.max(self.depth);
-        let planned = self.plan_kind(expr);
+        let planned = self.graph(expr).unwrap_or_else(|| self.plan_kind(expr));
         self.depth -= 1;
         planned.map(|planned| self.traced(expr, planned))
     }
@@ -154,7 +185,7 @@ impl<'t> Planner<'t> {
     }
 
     fn optimises(&self) -> bool {
-        self.planning == Planning::Optimised
+        matches!(self.planning, Planning::Optimised | Planning::Careful)
     }
 
     fn issue(&self, at: &Expr, message: impl Into<String>) -> Box<Issue> {
@@ -215,6 +246,7 @@ fn evaluate_now<T>(
     cx.set_cost_limit(limit);
     cx.begin(cost, 0);
     let outcome = operand.evaluate(&mut cx);
+    let outcome = cx.trusted(outcome);
     match cx.end(outcome) {
         Ok(value) => Ok(keep(value, cx.cost())),
         Err(_) => Err(cx.failure().message.to_owned()),

@@ -4,7 +4,8 @@ use kcel_parser::operators::{AND, CONDITIONAL, EQUALS, NOT_EQUALS, OR};
 use kcel_parser::{Call, Expr};
 
 use super::selections::is_selection;
-use super::{Plan, Planned, Planner};
+use super::{Form, Plan, Planned, Planner};
+use crate::graph::Check;
 use crate::node::comparison::{Equals, EqualsText, PlainEquals, USUAL_COST};
 use crate::node::logic::{Chain, Conditional, Term};
 use crate::node::selection::Fallback;
@@ -92,6 +93,7 @@ impl<'t> Planner<'t> {
 
     fn equality(&self, left: Planned, right: Planned, negated: bool) -> Planned {
         let cost = left.cost + right.cost + USUAL_COST;
+        let form = equality_form(&left, &right).map(|form| form.negated_if(negated));
         let node = match (left.operand(), right.operand()) {
             (left, right) if !self.optimises() => {
                 Operand::node(PlainEquals(Equals { left, right, negated }))
@@ -108,6 +110,15 @@ impl<'t> Planner<'t> {
             }
             (left, right) => Operand::node(Equals { left, right, negated }),
         };
-        Planned::new(node, cost)
+        Planned::new(node, cost).with_form(form)
+    }
+}
+
+fn equality_form(left: &Planned, right: &Planned) -> Option<Form> {
+    match (&left.form, &right.form) {
+        (Some(left), Some(right)) => left.checked(Check::Equals(right.source()?.clone())),
+        (Some(form), None) => form.equals_constant(right.constant()?.get()),
+        (None, Some(form)) => form.equals_constant(left.constant()?.get()),
+        (None, None) => None,
     }
 }

@@ -1,5 +1,6 @@
 //! Giving variables their slots.
 
+use crate::context::NEAR_SLOTS;
 use crate::node::binding::Bound;
 
 pub enum Local {
@@ -29,6 +30,11 @@ impl Scope<'_> {
 
     pub fn take_slot(&mut self) -> usize {
         self.free.pop().unwrap_or_else(|| self.new_slot())
+    }
+
+    /// A slot that nothing else ever has, if a near one is left.
+    pub fn spare_slot(&mut self) -> Option<usize> {
+        (self.slots < NEAR_SLOTS).then(|| self.new_slot())
     }
 
     /// The slot of the environment's variable number `variable`. No loop ever shares it.

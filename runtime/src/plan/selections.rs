@@ -5,7 +5,8 @@ use kcel_parser::{Expr, ExprKind};
 use kcel_value::Type;
 
 use super::scope::Local;
-use super::{Plan, Planned, Planner, Tree};
+use super::{Form, Plan, Planned, Planner, Tree};
+use crate::graph::Check;
 use crate::node::selection::{
     Ending, Field, Has, Key, Path, Rewrapped, Selection, Step, invalid_key,
 };
@@ -102,13 +103,15 @@ impl<'t> Planner<'t> {
     }
 
     /// If `base` is a `?:`, notes the branches that the steps after it go on from.
-    fn note_branches(&mut self, base: &Expr) {
-        let mut pending = vec![base];
-        while let Some(expr) = pending.pop() {
-            match expr.as_call().filter(|call| call.function == CONDITIONAL) {
-                Some(call) => pending.extend(call.args.iter().skip(1)),
-                None => _ = self.continued.insert(expr.id),
-            }
+    fn note_branches(&mut self, base: &'t Expr) {
+        let branches = |expr: &'t Expr| {
+            let conditional = expr.as_call().filter(|call| call.function == CONDITIONAL);
+            conditional.into_iter().flat_map(|call| call.args.iter().skip(1))
+        };
+        let mut pending: Vec<_> = branches(base).collect();
+        while let Some(branch) = pending.pop() {
+            self.continued.insert(branch.id);
+            pending.extend(branches(branch));
         }
     }
 
@@ -138,7 +141,8 @@ impl<'t> Planner<'t> {
         let fuses = self.optimises()
             && base.as_call().is_none()
             && matches!(ending, Ending::Value | Ending::Presence);
-        match root.operand() {
+        let form = self.form_of_chain(base, &root, &steps, ending);
+        let planned = match root.operand() {
             root if steps.is_empty() => Planned::new(self.rewrapped(expr, root), cost),
             Operand::Path(variable)
                 if fuses && variable.fields.is_empty() && steps.iter().all(is_plain) =>
@@ -150,17 +154,32 @@ impl<'t> Planner<'t> {
                 let path = Path { fields: fields.collect(), ..variable };
                 match ending {
                     Ending::Value => Planned::new(Operand::Path(path), cost),
-                    _ => Planned {
-                        test: Test::Has(Has { path, negated: false }),
-                        cost,
-                        literal: false,
-                    },
+                    _ => Planned::test(Test::Has(Has { path, negated: false }), cost),
                 }
             }
             root => {
                 Planned::new(Operand::node(Selection { root, steps: steps.into(), ending }), cost)
             }
+        };
+        planned.with_form(form)
+    }
+
+    fn form_of_chain(
+        &self,
+        base: &Expr,
+        root: &Planned,
+        steps: &[Step],
+        ending: Ending,
+    ) -> Option<Form> {
+        let Test::Operand(Operand::Path(variable)) = &root.test else { return None };
+        if !self.is_hopeful || base.as_ident().is_none() {
+            return None;
         }
+        let source = Form::of_chain(variable.slot, steps)?;
+        Some(match ending {
+            Ending::Value | Ending::Continued => Form::Value(source),
+            Ending::Presence | Ending::BarePresence => Form::test(source, Check::Present),
+        })
     }
 
     fn is_never_optional(&self, base: &Expr, steps: &[Step]) -> bool {

@@ -4,8 +4,9 @@ use kcel_parser::operators::{ADD, GREATER, GREATER_EQUALS, IN, LESS, LESS_EQUALS
 use kcel_value::{Arena, Constant, MapBuilder, Value, View};
 
 use super::calls::Site;
-use super::{Planned, Planner};
+use super::{Form, Planned, Planner};
 use crate::Charge;
+use crate::graph::{Bounds, Check, Key};
 use crate::node::comparison::{InConstants, Text};
 use crate::node::kernel::{
     Affix, Binary, Contains, HasKey, Not, Plain, Shortcut, Size, Unary, Within, has_entry,
@@ -23,15 +24,17 @@ impl Planner<'_> {
                 return Planned::literal(Constant::new(Value::FALSE));
             }
             if let Some(keys) = constant_keys(items) {
-                let texts = (self.optimises() && items.len() <= Text::MOST_SCANNED).then(|| {
-                    items.iter().filter_map(|item| item.as_str()).map(Text::new).collect()
-                });
+                let texts: Option<Box<[_]>> =
+                    (self.optimises() && items.len() <= Text::MOST_SCANNED).then(|| {
+                        items.iter().filter_map(|item| item.as_str()).map(Text::new).collect()
+                    });
                 let item = site.args.swap_remove(0);
+                let form = texts
+                    .clone()
+                    .and_then(|texts| item.form.as_ref()?.checked(Check::OneOf(texts)));
                 let cost = item.cost;
-                return Planned::new(
-                    Operand::node(InConstants { operand: item.operand(), keys, texts }),
-                    cost,
-                );
+                let node = InConstants { operand: item.operand(), keys, texts };
+                return Planned::new(Operand::node(node), cost).with_form(form);
             }
         }
         if !self.optimises() {
@@ -39,31 +42,52 @@ impl Planner<'_> {
         }
         let literal = |index: usize| site.args.get(index).and_then(Planned::as_literal);
         let text = |index| literal(index).and_then(Value::as_str).map(Box::<str>::from);
+        let receiver = site.args.first().and_then(|receiver| receiver.form.as_deref());
+        let checked = |check| receiver?.checked(check);
         match id {
-            "starts_with_string" if let Some(prefix) = text(1) => {
-                return site.unary(0, Affix::<true>(prefix));
+            "starts_with_string" if let Some(prefix) = text(1).as_deref().map(Text::new) => {
+                let form = checked(Check::StartsWith(prefix.clone()));
+                return site.unary(0, Affix::<true>(prefix)).with_form(form);
             }
-            "ends_with_string" if let Some(suffix) = text(1) => {
-                return site.unary(0, Affix::<false>(suffix));
+            "ends_with_string" if let Some(suffix) = text(1).as_deref().map(Text::new) => {
+                let form = checked(Check::EndsWith(suffix.clone()));
+                return site.unary(0, Affix::<false>(suffix)).with_form(form);
             }
             "contains_string"
                 if let Some(part) = text(1).filter(|part| (1..=10).contains(&part.len())) =>
             {
-                return site.unary(0, Contains(part));
+                let form = checked(Check::Contains(part.clone()));
+                return site.unary(0, Contains(part)).with_form(form);
             }
-            _ if !matches!(site.callee.charge, Charge::Fixed(_)) => return site.into_plain(),
+            _ if !matches!(site.callee.charge, Charge::Fixed(_)) => {
+                let make = receiver.and(site.chosen).and_then(|chosen| chosen.text_test.as_ref());
+                let form = make.and_then(|make| checked(Check::Passes(make(&text(1)?)?)));
+                return site.into_plain().with_form(form);
+            }
             _ => {}
         }
         let bound = literal(1).and_then(Value::as_int);
         let function = site.callee.function.clone();
+        let has = |key| site.args.get(1)?.form.as_ref()?.has(key);
         match (&*function, site.args.len()) {
             (NOT, 1) => site.negation(),
-            ("size", 1) => site.unary(0, Size),
-            (IN, 2) if let Some(key) = text(0) => site.unary(1, HasKey(Field::new(&key))),
-            (_, 2) if let Some(within) = bound.and_then(|bound| within(&function, bound)) => {
-                site.unary(0, within)
+            ("size", 1) => {
+                let form = receiver.and_then(Form::source).cloned().map(Form::Size);
+                site.unary(0, Size).with_form(form)
             }
-            (IN, 2) => site.binary(has_entry),
+            (IN, 2) if let Some(key) = text(0) => {
+                let form = has(Key::Name((*key).into()));
+                site.unary(1, HasKey(Field::new(&key))).with_form(form)
+            }
+            (_, 2) if let Some(bounds) = bound.and_then(|bound| within(&function, bound)) => {
+                let form = receiver.and_then(|receiver| receiver.within(bounds));
+                site.unary(0, Within(bounds)).with_form(form)
+            }
+            (IN, 2) => {
+                let variable = receiver.and_then(Form::source).filter(|key| key.keys.is_empty());
+                let form = variable.and_then(|variable| has(Key::Variable(variable.slot)));
+                site.binary(has_entry).with_form(form)
+            }
             (LESS, 2) => site.on_ints(|a, b| Some(Value::bool(a < b))),
             (LESS_EQUALS, 2) => site.on_ints(|a, b| Some(Value::bool(a <= b))),
             (GREATER, 2) => site.on_ints(|a, b| Some(Value::bool(a > b))),
@@ -76,7 +100,7 @@ impl Planner<'_> {
 }
 
 /// The ints for which `x OPERATOR bound` holds.
-fn within(operator: &str, bound: i64) -> Option<Within> {
+pub(super) fn within(operator: &str, bound: i64) -> Option<Bounds> {
     let (lowest, highest) = match operator {
         LESS => (i64::MIN, bound.checked_sub(1)?),
         LESS_EQUALS => (i64::MIN, bound),
@@ -84,7 +108,7 @@ fn within(operator: &str, bound: i64) -> Option<Within> {
         GREATER_EQUALS => (bound, i64::MAX),
         _ => return None,
     };
-    Some(Within { lowest, highest })
+    Some(Bounds(lowest, highest))
 }
 
 /// The set of cel-go's `maybeOptimizeSetMembership`, if every item is a bool, number or string.
@@ -124,7 +148,7 @@ impl Site<'_> {
         let cost = self.cost();
         match self.args.pop() {
             Some(Planned { test: Test::Has(Has { path, negated }), .. }) => {
-                Planned { test: Test::Has(Has { path, negated: !negated }), cost, literal: false }
+                Planned::test(Test::Has(Has { path, negated: !negated }), cost)
             }
             operand => {
                 self.args.extend(operand);

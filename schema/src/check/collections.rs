@@ -1,7 +1,7 @@
 //! The checks that Kubernetes adds to OpenAPI: sets, map lists and embedded resources.
 
 use kcel_libs::names;
-use kcel_value::{Arena, ListKind, Release, Value, ValueSet};
+use kcel_value::{Arena, Kind, ListKind, Release, Value, ValueSet};
 use serde_json::Value as Json;
 
 use super::metadata::{self, Meta};
@@ -14,7 +14,7 @@ use crate::path::{Step, Trail};
 use crate::verdict::{Note, Verdict};
 use crate::wording::to_json;
 
-/// Calls `visit` on a value and on each part of it that has a schema.
+/// Calls `visit` on a value and on each list and map in it that has a schema.
 fn each_part<'a>(
     node: &Node,
     value: Value<'a>,
@@ -27,7 +27,8 @@ fn each_part<'a>(
             each_part(item_node, item, &at.then(Step::Index(index)), visit);
         }
     }
-    for (name, member) in value.as_map().into_iter().flat_map(|map| map.iter()) {
+    let Some(map) = value.as_map() else { return };
+    for (name, member) in map.iter().filter(|(_, member)| member.kind() >= Kind::List) {
         let name = name.as_str().unwrap_or_default();
         match (node.property(name), node.values()) {
             (Some(property), _) => each_part(property, member, &at.field(name), visit),

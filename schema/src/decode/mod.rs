@@ -144,8 +144,8 @@ impl<'a> Decoder<'a> {
     }
 
     fn string(&mut self, node: &'a Node) -> Decode<Value<'a>> {
-        let text = self.reader.string(self.arena)?;
-        Ok(self.judged(node, Value::string(text), |_| {
+        let (text, value) = self.reader.string_value(self.arena)?;
+        Ok(self.judged(node, value, |_| {
             node.texts.fault(text).is_none()
                 && node.texts.has_format(text)
                 && node.allowed.as_ref().is_none_or(|allowed| allowed.has_string(text))
@@ -303,7 +303,7 @@ impl<'a> Decoder<'a> {
             Others::Preserved => (self.value(Node::schemaless(true))?, Step::Field(name)),
             Others::Pruned => (self.unknown()?, Step::Field(name)),
         };
-        if map.insert(Value::string(name), value).is_some() {
+        if map.insert(Value::string(name).measured(), value).is_some() {
             self.findings.add(Finding::Repeated);
         }
         self.findings.locate(mark, step);

@@ -232,15 +232,22 @@ impl Node {
         self.layout.as_ref().and_then(|layout| layout.names().get(slot)).map_or("", |name| name)
     }
 
+    /// The slots of an object that this node decoded; otherwise none.
+    #[inline(always)]
+    pub fn slots_of<'a>(&self, object: Value<'a>) -> &'a [Value<'a>] {
+        match (object.as_object(), &self.layout) {
+            (Some(object), Some(layout)) if std::ptr::eq(object.layout, &**layout) => object.slots,
+            _ => &[],
+        }
+    }
+
     /// The value of the property in `slot`. Metadata, and what a junctor looks at, were not
     /// decoded by this node and so are searched by name.
     #[inline]
     pub fn field_of<'a>(&self, object: Value<'a>, slot: usize) -> Option<Value<'a>> {
-        match (object.as_object(), &self.layout) {
-            (Some(object), Some(layout)) if std::ptr::eq(object.layout, &**layout) => {
-                object.slots.get(slot)?.present()
-            }
-            _ => object.field(self.name_of(slot)),
+        match self.slots_of(object).get(slot) {
+            Some(field) => field.present(),
+            None => object.field(self.name_of(slot)),
         }
     }
 }

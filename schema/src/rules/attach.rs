@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use kcel_runtime::Program;
+use kcel_runtime::Joined;
 use kcel_value::{Layout, LayoutKind, Release, escape};
 
+use super::glance::Glance;
 use super::{
     CompiledRule, NodeRules, PlannedDefault, PlannedRule, PlannedVariable, Problem, RuleError,
     RuleInfo, RuleScope, Variables,
@@ -34,6 +35,10 @@ pub(crate) fn attach(
     if schema.any(&Schema::has_expressions) {
         attacher.node(root, schema, CelType::of(schema, is_resource), None, false);
     }
+    let glance = Glance::of(root);
+    if let Some(rules) = &mut root.rules {
+        rules.glance = glance;
+    }
     attacher.attached
 }
 
@@ -53,7 +58,7 @@ pub(crate) struct Attacher<'s> {
     pub attached: Attached,
     /// Generated CRDs repeat a rule wherever its Go type is used.
     compiled: HashMap<Key<'s>, Arc<CompiledRule>>,
-    joined: HashMap<Vec<*const CompiledRule>, Option<Arc<Program>>>,
+    joined: HashMap<Vec<*const CompiledRule>, Option<Arc<Joined>>>,
     /// The place in hand, as [`RuleInfo::at`].
     pub at: String,
 }
@@ -139,9 +144,8 @@ impl<'s> Attacher<'s> {
         self.at.truncate(length);
 
         let leads_on = !rules.fields.is_empty() || rules.in_items || rules.in_values;
-        let has_own =
-            !rules.rules.is_empty() || !rules.defaults.is_empty() || rules.variables.is_some();
-        node.rules = (leads_on || has_own).then_some(rules);
+        let is_needed = leads_on || rules.has_own() || !rules.defaults.is_empty();
+        node.rules = is_needed.then_some(rules);
     }
 
     /// Compiles a node's own expressions, and gives their scope.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kcel_checker::{Bounds, Checked, SizeHints};
 use kcel_libs::Tracer;
 use kcel_parser::Issues;
-use kcel_runtime::{CompileError, Environment, Program};
+use kcel_runtime::{CompileError, Environment, Planning, Program};
 use kcel_value::{Release, ScopedMap, Type};
 
 use crate::cel_type::CelType;
@@ -271,9 +271,12 @@ impl RuleError {
 
 /// The server goes by the name alone, even in a branch that planning folds away.
 fn mentions_old_self(expression: &Expression) -> bool {
-    let name = INPUT_NAMES[input::OLD_SELF];
-    expression.checked.ast().source.contains(name)
-        && expression.checked.root().walk().any(|expr| expr.as_ident() == Some(name))
+    mentions(&expression.checked, INPUT_NAMES[input::OLD_SELF])
+}
+
+fn mentions(checked: &Checked, name: &str) -> bool {
+    checked.ast().source.contains(name)
+        && checked.root().walk().any(|expr| expr.as_ident() == Some(name))
 }
 
 /// A string or a list of them, perhaps optional, as `format.NAME().validate(text)` gives.
@@ -305,7 +308,13 @@ fn compile(
     if let Some((_, what)) = wanted.filter(|(admits, _)| !admits(checked.result_type())) {
         return Err(RuleError::plain(keyword, format!("{result} must evaluate to {what}")));
     }
-    let program = environment.plan(&checked).map_err(|error| match error {
+    // A rule that reads only `self` is planned again with its neighbours, and runs alone only to
+    // find out which of them failed. A message is seldom needed.
+    let is_joined =
+        keyword == "rule" && !INPUT_NAMES[1..].iter().any(|name| mentions(&checked, name));
+    let is_seldom_run = is_joined || keyword.ends_with("Expression");
+    let manner = if is_seldom_run { Planning::Careful } else { Planning::Optimised };
+    let program = environment.plan_with(&checked, manner).map_err(|error| match error {
         CompileError::Issues(issues) => {
             failed(format!("{compiling}compilation failed: {issues}"), issues)
         }

@@ -4,11 +4,12 @@ mod attach;
 mod compile;
 mod defaults;
 mod failure;
+mod glance;
 mod run;
 
 use std::sync::Arc;
 
-use kcel_runtime::{Context, Program};
+use kcel_runtime::{Context, Joined};
 use kcel_value::{Layout, ObjectBuilder, Value};
 
 use crate::cause::{Reason, RuleId};
@@ -56,8 +57,8 @@ impl Problem {
 #[derive(Default)]
 pub(crate) struct NodeRules {
     rules: Box<[PlannedRule]>,
-    /// The rules that are `joined` as one program, which is true if all of them are.
-    joined: Option<Arc<Program>>,
+    /// The rules that are `joined` as one program.
+    joined: Option<Arc<Joined>>,
     /// How many are not.
     apart: u64,
     variables: Option<Variables>,
@@ -66,6 +67,8 @@ pub(crate) struct NodeRules {
     fields: Box<[usize]>,
     in_items: bool,
     in_values: bool,
+    /// Only at the root.
+    glance: Option<glance::Glance>,
     /// Whether this node or one below it computes a default.
     computes_defaults: bool,
 }
@@ -79,6 +82,13 @@ struct PlannedRule {
     /// Whether running it is only a matter of evaluating `rule` with `self`.
     is_plain: bool,
     joined: bool,
+}
+
+impl PlannedRule {
+    /// Whether it is skipped, with no word, where nothing is stored.
+    fn needs_old(&self) -> bool {
+        self.compiled.uses_old_self && !self.optional_old_self && self.compiled.error.is_none()
+    }
 }
 
 struct PlannedDefault {
@@ -116,6 +126,11 @@ pub(crate) fn inputs<'a>(
 }
 
 impl NodeRules {
+    #[inline(always)]
+    fn has_own(&self) -> bool {
+        !self.rules.is_empty() || self.variables.is_some()
+    }
+
     pub fn computes_defaults(&self) -> bool {
         self.computes_defaults
     }

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use kcel_runtime::{Context, Failed, FailureKind, RULE_COST_LIMIT};
 use kcel_value::{Arena, Value};
 
+use super::glance::Progress;
 use super::{
     Expression, Inputs, NodeRules, OBJECT_COST_LIMIT, PlannedRule, RuleInfo, input, inputs,
 };
@@ -51,6 +52,8 @@ pub(crate) struct Run<'r, 'a> {
     budget: u64,
     /// What rules have paid of the budget for their errors, and not for evaluating.
     error_charges: u64,
+    /// How many of the next nodes with rules are known to pass, and are paid for.
+    glanced: usize,
 }
 
 /// A value, its stored twin and the way there.
@@ -141,7 +144,8 @@ impl<'r, 'a> Run<'r, 'a> {
         verdict: &'r mut Verdict,
     ) -> Self {
         let budget = OBJECT_COST_LIMIT.saturating_sub(settings.spent);
-        Self { cx: Context::new(arena), settings, infos, verdict, base, budget, error_charges: 0 }
+        let cx = Context::new(arena);
+        Self { cx, settings, infos, verdict, base, budget, error_charges: 0, glanced: 0 }
     }
 
     pub fn interrupted_by(mut self, interrupt: Option<&'a dyn Fn() -> bool>) -> Self {
@@ -151,7 +155,12 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// False if a limit on cost was passed.
     pub fn all(self, root: &'a Node, value: Value<'a>, old: Option<Value<'a>>) -> bool {
-        self.metered(|run| run.visit(&Place::root(root, value, old), Value::ABSENT))
+        self.metered(|run| {
+            if run.glance(root, value, old.is_none()) {
+                return Ok(());
+            }
+            run.visit(&Place::root(root, value, old), Value::ABSENT)
+        })
     }
 
     #[inline(always)]
@@ -174,11 +183,29 @@ impl<'r, 'a> Run<'r, 'a> {
         self.base.segments().iter().cloned().chain(steps.into_iter().rev()).collect()
     }
 
+    /// Whether all the rules hold. If it cannot tell, those that it got through are paid for.
+    #[inline]
+    fn glance(&mut self, root: &'a Node, value: Value<'a>, is_create: bool) -> bool {
+        let Settings { converts, blocked, records_runs, traces, .. } = self.settings;
+        let is_simple = !(converts || blocked || records_runs || traces);
+        let glance = root.rules.as_ref().and_then(|rules| rules.glance.as_ref());
+        let Some(glance) = glance.filter(|_| is_simple && self.budget > RULE_COST_LIMIT) else {
+            return false;
+        };
+        let mut progress = Progress::new(&mut self.cx, is_create);
+        let is_done = glance.at(value, &mut progress);
+        self.budget -= progress.cost;
+        self.glanced = progress.nodes;
+        is_done
+    }
+
     fn visit(&mut self, place: &Place<'_, 'a>, mut variables: Value<'a>) -> Result<(), Stop> {
         let (node, value) = (place.node, place.value);
         let Some(rules) = node.rules.as_deref().filter(|_| !value.is_null()) else { return Ok(()) };
-        if !rules.rules.is_empty() || rules.variables.is_some() {
-            variables = self.own_rules(rules, place, variables)?;
+        match self.glanced.checked_sub(1) {
+            _ if !rules.has_own() => {}
+            Some(left) => self.glanced = left,
+            None => variables = self.own_rules(rules, place, variables)?,
         }
         for &slot in &rules.fields {
             if let Some(field) = node.field_of(value, slot) {
@@ -254,7 +281,7 @@ impl<'r, 'a> Run<'r, 'a> {
         }
         let plain = inputs(own, old, false, variables, &self.cx);
         let is_special = self.settings.blocked | self.settings.records_runs | self.settings.traces;
-        let settled = !is_special && self.joined_rules_hold(rules, &plain);
+        let settled = !is_special && self.joined_rules_hold(rules, own);
         if settled && rules.apart == 0 {
             return Ok(variables);
         }
@@ -276,9 +303,9 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Runs the joined rules ahead of the others, unless the order could decide which of them the
     /// budget runs out at.
     #[inline(always)]
-    fn joined_rules_hold(&mut self, rules: &'a NodeRules, inputs: &Inputs<'a>) -> bool {
+    fn joined_rules_hold(&mut self, rules: &'a NodeRules, own: Value<'a>) -> bool {
         let Some(joined) = &rules.joined else { return false };
-        matches!(joined.holds(&mut self.cx, inputs), Ok(true))
+        joined.hold(&mut self.cx, own)
             && self.cx.cost() + rules.apart * RULE_COST_LIMIT <= self.budget
             && self.afford()
     }

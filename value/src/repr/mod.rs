@@ -5,16 +5,18 @@
 //!
 //! The invariant behind every `unsafe` block here: when the tag's kind is one that points, the
 //! payload is the exposed address of a `&'a` borrow of the type that the kind's constructor took,
-//! and the tag holds that borrow's length. Only the constructors in this file write either word.
+//! and the tag holds that borrow's length. Only this module writes either word.
 #![expect(unsafe_code, reason = "see the module's comment")]
+
+mod cells;
 
 use std::marker::PhantomData;
 use std::num::NonZeroU64;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::{ptr, slice};
 
+pub use self::cells::{ObjectBuilder, SlotCache};
 use crate::map::{Entry, IndexedEntries};
-use crate::{Arena, Layout, ListKind, Opaque};
+use crate::{ListKind, Opaque};
 
 /// What a value is. The first three are markers that no expression ever returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,7 +41,7 @@ pub enum Kind {
     List,
     /// A map of entries.
     Map,
-    /// A map whose fields sit in the slots of a [`Layout`].
+    /// A map whose fields sit in the slots of a [`Layout`](crate::Layout).
     Object,
     Optional,
     Opaque,
@@ -151,6 +153,32 @@ impl<'a> Value<'a> {
         Self::pack_slice(Kind::String, if text.is_ascii() { ASCII } else { 0 }, text.as_bytes())
     }
 
+    /// A string that the caller knows to be ASCII. If it is not, its size is wrong.
+    #[inline(always)]
+    pub fn ascii(text: &'a str) -> Self {
+        debug_assert!(text.is_ascii());
+        Self::pack_slice(Kind::String, ASCII, text.as_bytes())
+    }
+
+    /// The same value; if it is a short string, as [`measured_string`](Self::measured_string).
+    #[inline(always)]
+    pub fn measured(self) -> Self {
+        /// Measuring is not charged for.
+        const LONGEST_MEASURED: usize = 256;
+        match self.as_str() {
+            Some(text) if self.detail() != ASCII && text.len() <= LONGEST_MEASURED => {
+                Self::measured_string(text)
+            }
+            _ => self,
+        }
+    }
+
+    /// A string that is noted to be ASCII.
+    #[inline(always)]
+    pub fn as_ascii(self) -> Option<&'a str> {
+        if self.tag.get() as u32 == Kind::String as u32 | ASCII << 8 { self.as_str() } else { None }
+    }
+
     /// The size of a string; zero for anything else.
     #[inline(always)]
     pub fn code_points(self) -> usize {
@@ -225,9 +253,14 @@ impl<'a> Value<'a> {
         (self.tag.get() >> 32) as usize
     }
 
+    /// # Safety
+    /// The payload must be the address of a borrow.
     #[inline(always)]
-    fn pointer<T>(self) -> *const T {
-        ptr::with_exposed_provenance(self.payload as usize)
+    unsafe fn pointer<T>(self) -> *const T {
+        let pointer: *const T = ptr::with_exposed_provenance(self.payload as usize);
+        // SAFETY: no borrow is at zero. Unless it is told, the compiler tests every `Option` of one.
+        unsafe { std::hint::assert_unchecked(!pointer.is_null()) };
+        pointer
     }
 
     #[inline(always)]
@@ -239,6 +272,11 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub fn is_identical(self, other: Value<'_>) -> bool {
         self.tag == other.tag && self.payload == other.payload
+    }
+
+    #[inline(always)]
+    pub fn is_true(self) -> bool {
+        self.is_identical(Self::TRUE)
     }
 
     #[inline(always)]
@@ -358,108 +396,6 @@ impl<'a> Value<'a> {
         (self.kind() == Kind::Opaque).then(|| unsafe { &*self.pointer() })
     }
 
-    /// An object's cells: the header, then the slots.
-    #[inline(always)]
-    pub(crate) fn as_cells(self) -> Option<(&'a Layout, Value<'a>, &'a [Value<'a>])> {
-        if self.kind() != Kind::Object {
-            return None;
-        }
-        let cells = self.pointer::<Value<'a>>();
-        // SAFETY: `ObjectBuilder::finish` packed the header, whose first cell holds the address of
-        // a `&'a Layout`, and a slot for each name of that layout.
-        unsafe {
-            let layout = &*(*cells).pointer::<Layout>();
-            Some((
-                layout,
-                *cells.add(1),
-                slice::from_raw_parts(cells.add(HEADER_CELLS), layout.len()),
-            ))
-        }
-    }
-}
-
-/// The layout's address, and the map of fields outside the layout.
-const HEADER_CELLS: usize = 2;
-
-/// Fills the slots of an object, which start out absent.
-pub struct ObjectBuilder<'a> {
-    cells: &'a mut [Value<'a>],
-    layout: &'a Layout,
-}
-
-impl<'a> ObjectBuilder<'a> {
-    #[inline]
-    pub fn new(arena: &'a Arena, layout: &'a Layout) -> Self {
-        Self {
-            cells: arena.bump().alloc_slice_fill_copy(HEADER_CELLS + layout.len(), Value::ABSENT),
-            layout,
-        }
-    }
-
-    #[inline(always)]
-    pub fn slots(&mut self) -> &mut [Value<'a>] {
-        &mut self.cells[HEADER_CELLS..]
-    }
-
-    #[inline(always)]
-    pub fn get(&self, slot: usize) -> Value<'a> {
-        self.cells.get(HEADER_CELLS + slot).copied().unwrap_or(Value::ABSENT)
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, slot: usize, value: Value<'a>) {
-        self.slots()[slot] = value;
-    }
-
-    /// Gives the object the fields that its layout has no slot for, as a map with string keys.
-    #[inline]
-    pub fn set_extras(&mut self, extras: Value<'a>) {
-        self.cells[1] = extras;
-    }
-
-    #[inline]
-    pub fn finish(self) -> Value<'a> {
-        self.cells[0] = Value::uint(address(self.layout));
-        Value::pack(Kind::Object, 0, self.layout.id(), address(self.cells.as_ptr()))
-    }
-}
-
-/// Remembers, for one place in a program, which slot a field had in the last layout seen there.
-///
-/// It is written only when the layout changes, so threads that share a program do not contend.
-#[derive(Debug, Default)]
-pub struct SlotCache(AtomicU64);
-
-impl SlotCache {
-    /// The slot's content, if `value` is an object of the remembered layout.
-    #[inline(always)]
-    pub fn get<'a>(&self, value: Value<'a>) -> Option<Value<'a>> {
-        const KIND_AND_ID: u64 = !((DETAIL_MASK as u64) << 8);
-        // The cache is an object's tag with the slot as its detail, so only the slot is left.
-        let difference = self.0.load(Ordering::Relaxed) ^ value.tag.get();
-        // SAFETY: the cache holds zero, which matches no tag, or what `remember` stored; so `value`
-        // is an object of the one layout with that id, and the slot is one of its own.
-        (difference & KIND_AND_ID == 0).then(|| unsafe {
-            *value.pointer::<Value<'a>>().add(HEADER_CELLS).byte_add((difference >> 4) as usize)
-        })
-    }
-
-    #[inline]
-    pub fn remember(&self, layout: &Layout, slot: usize) {
-        if layout.id() == Layout::SHARED_ID || slot >= layout.len().min(DETAIL_MASK as usize) {
-            return;
-        }
-        let packed = Value::pack(Kind::Object, slot as u32, layout.id(), 0).tag.get();
-        if self.0.load(Ordering::Relaxed) != packed {
-            self.0.store(packed, Ordering::Relaxed);
-        }
-    }
-}
-
-// `SlotCache::get` turns a slot into bytes with a shift.
-const _: () = assert!(size_of::<Value<'_>>() == 16);
-
-impl Value<'_> {
     /// Forgets what the value borrows from.
     ///
     /// # Safety
@@ -467,5 +403,41 @@ impl Value<'_> {
     #[inline]
     pub(crate) unsafe fn detach(self) -> Value<'static> {
         Value { tag: self.tag, payload: self.payload, borrows: PhantomData }
+    }
+}
+
+/// A few values, kept so that they are quick to clear and to index.
+#[derive(Clone, Copy)]
+pub struct Registers<'a, const N: usize> {
+    tags: [NonZeroU64; N],
+    payloads: [u64; N],
+    borrows: PhantomData<&'a ()>,
+}
+
+/// All are absent.
+impl<const N: usize> Default for Registers<'_, N> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { tags: [Value::ABSENT.tag; N], payloads: [0; N], borrows: PhantomData }
+    }
+}
+
+impl<'a, const N: usize> Registers<'a, N> {
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<Value<'a>> {
+        (index < N).then(|| Value {
+            tag: self.tags[index],
+            payload: self.payloads[index],
+            borrows: PhantomData,
+        })
+    }
+
+    /// False if there is no such register.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, value: Value<'a>) -> bool {
+        if index < N {
+            (self.tags[index], self.payloads[index]) = (value.tag, value.payload);
+        }
+        index < N
     }
 }

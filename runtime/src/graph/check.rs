@@ -1,0 +1,185 @@
+//! The tests that a graph makes in place. Each charges what the node that it stands for would.
+
+use kcel_value::{Kind, Value, text};
+
+use super::source::{Cached, Names, NoKey, OneName, Reach, Search, Source};
+use super::{Op, Run, Work, ask_planned, shared};
+use crate::node::comparison::{Text, beyond_usual_cost, traversal};
+use crate::{Context, Outcome, TextTest};
+
+/// A longer text is charged for before it is read, which only the planned node does.
+const LONGEST_TESTED: usize = 1024;
+
+/// The ints from the first to the second.
+#[derive(Clone, Copy)]
+pub struct Bounds(pub i64, pub i64);
+
+impl Bounds {
+    #[inline(always)]
+    pub fn hold(self, number: i64) -> bool {
+        (self.0 <= number) & (number <= self.1)
+    }
+}
+
+#[derive(Clone)]
+pub enum Check {
+    Present,
+    True,
+    Within(Bounds),
+    SizeWithin(Bounds),
+    Is(Text),
+    OneOf(Box<[Text]>),
+    StartsWith(Text),
+    EndsWith(Text),
+    Contains(Box<str>),
+    /// These bits of what a [`Scanner`](super::Scanner) found.
+    Found(u32),
+    Passes(TextTest),
+    Equals(Source),
+}
+
+/// An answer, and what it adds to the fixed cost, which may wrap to take some off.
+type Answer = Option<(bool, u64)>;
+
+/// A check with all but its subject at hand. It declines whatever is unusual.
+pub(super) trait Probe {
+    type Ready<'a>: Copy;
+
+    fn ready<'a, R: Reach>(work: &'a Work, cx: &Context<'a>) -> Option<Self::Ready<'a>>;
+    fn test<'a>(ready: Self::Ready<'a>, subject: Value<'a>) -> Answer;
+}
+
+/// Picks one instance of a function that is generic over probes.
+pub(super) trait Choice {
+    fn with<P: Probe>(self) -> Run;
+}
+
+macro_rules! probes {
+    ($($name:ident($operand:pat => $ready:expr, $type:ty) |$with:pat_param, $subject:ident| $test:expr;)*) => {
+        $(
+            struct $name;
+
+            impl Probe for $name {
+                type Ready<'a> = $type;
+
+                #[inline(always)]
+                fn ready<'a, R: Reach>(work: &'a Work, _: &Context<'a>) -> Option<$type> {
+                    match work {
+                        $operand => Some($ready),
+                        #[allow(unreachable_patterns, reason = "some probes need nothing")]
+                        _ => None,
+                    }
+                }
+
+                #[inline(always)]
+                fn test<'a>($with: $type, $subject: Value<'a>) -> Answer {
+                    $test
+                }
+            }
+        )*
+
+        impl Check {
+            pub(super) fn choose(&self, choice: impl Choice) -> Run {
+                match self {
+                    $(Self::$name { .. } => choice.with::<$name>(),)*
+                    Self::Equals(_) => choice.with::<Equals>(),
+                }
+            }
+        }
+    };
+}
+
+probes! {
+    // Null is absent only in a typed object, and a marker has yet to be read.
+    Present(_ => (), ()) |(), subject| {
+        if subject.is_absent() {
+            return Some((false, 0));
+        }
+        (subject.kind() > Kind::Null).then_some((true, 0))
+    };
+    True(_ => (), ()) |(), subject| Some((subject.as_bool()?, 0));
+    Within(Work::Check(Check::Within(bounds)) => *bounds, Bounds) |bounds, subject| {
+        Some((bounds.hold(subject.as_int()?), 0))
+    };
+    SizeWithin(Work::Check(Check::SizeWithin(bounds)) => *bounds, Bounds) |bounds, subject| {
+        let size = subject.as_items().map(<[_]>::len).or_else(|| subject.as_ascii().map(str::len));
+        Some((bounds.hold(size? as i64), 0))
+    };
+    Is(Work::Check(Check::Is(text)) => text, &'a Text) |text, subject| {
+        let found = subject.as_ascii()?;
+        Some((text.is(found.as_bytes()), beyond_usual_cost(found.len().min(text.code_points))))
+    };
+    OneOf(Work::Check(Check::OneOf(texts)) => texts, &'a [Text]) |texts, subject| {
+        Some((Text::is_among(texts, subject.as_str()?), 0))
+    };
+    StartsWith(Work::Check(Check::StartsWith(text)) => text, &'a Text) |text, subject| {
+        let whole = subject.as_ascii()?.as_bytes();
+        Some((text.starts(whole), traversal(whole.len() as u64)))
+    };
+    EndsWith(Work::Check(Check::EndsWith(text)) => text, &'a Text) |text, subject| {
+        let whole = subject.as_ascii()?.as_bytes();
+        Some((text.ends(whole), traversal(whole.len() as u64)))
+    };
+    Contains(Work::Check(Check::Contains(part)) => part, &'a str) |part, subject| {
+        let whole = subject.as_ascii()?;
+        Some((text::contains(whole, part), traversal(whole.len() as u64)))
+    };
+    Found(Work::Check(Check::Found(bits)) => *bits, u32) |bits, subject| {
+        let (found, price) = shared::scanned(subject)?;
+        Some((found & bits != 0, price))
+    };
+    Passes(Work::Check(Check::Passes(test)) => test, &'a TextTest) |test, subject| {
+        Some(test(subject.as_ascii().filter(|text| text.len() <= LONGEST_TESTED)?))
+    };
+}
+
+struct Equals;
+
+impl Probe for Equals {
+    type Ready<'a> = Value<'a>;
+
+    #[inline(always)]
+    fn ready<'a, R: Reach>(work: &'a Work, cx: &Context<'a>) -> Option<Value<'a>> {
+        let Work::Check(Check::Equals(other)) = work else { return None };
+        if R::IS_THOROUGH { Search::find(other, cx) } else { Cached::find(other, cx) }
+    }
+
+    #[inline(always)]
+    fn test<'a>(other: Value<'a>, subject: Value<'a>) -> Answer {
+        if let (Some(left), Some(right)) = (subject.as_ascii(), other.as_ascii()) {
+            let price = beyond_usual_cost(left.len().min(right.len()));
+            return Some((text::same(left.as_bytes(), right.as_bytes()), price));
+        }
+        let is_word = matches!(subject.kind(), Kind::Bool | Kind::Int);
+        (is_word && subject.kind() == other.kind()).then(|| (subject.is_identical(other), 0))
+    }
+}
+
+impl Check {
+    pub(super) fn runner(&self, subject: &Source) -> Run {
+        struct For<'s>(&'s Source);
+
+        impl Choice for For<'_> {
+            fn with<P: Probe>(self) -> Run {
+                match self.0.keys.len() {
+                    keys if self.0.names() < keys => run::<P, Search>,
+                    0 => run::<P, NoKey>,
+                    1 => run::<P, OneName>,
+                    _ => run::<P, Names>,
+                }
+            }
+        }
+        self.choose(For(subject))
+    }
+}
+
+#[inline(never)]
+fn run<'a, P: Probe, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+    let subject = R::find(&op.subject, cx);
+    let answer = subject.and_then(|subject| P::test(P::ready::<R>(&op.work, cx)?, subject));
+    match answer {
+        Some((answer, price)) => op.leave(answer, cx, cost.wrapping_add(price)),
+        None if R::IS_THOROUGH => ask_planned(op, cx, cost),
+        None => run::<P, Search>(op, cx, cost),
+    }
+}

@@ -1,0 +1,127 @@
+//! A condition as a graph of small operations, each of which jumps straight to the next.
+//!
+//! A graph has no way to carry an error. At the first one it abandons the evaluation, and the program
+//! starts again with its careful plan. An operation handles the usual values in place, and asks the
+//! planned node that it stands for about all others.
+//!
+//! The meter travels as an argument; the context has it only outside a graph. The jumps are calls in
+//! tail position, which an unoptimised build keeps on the stack, so the planner bounds a graph's size.
+
+mod check;
+mod loops;
+mod shared;
+mod source;
+
+use std::sync::Arc;
+
+use kcel_value::Value;
+
+pub use self::check::{Bounds, Check};
+pub use self::loops::Loop;
+pub use self::shared::Scanner;
+pub use self::source::{Key, Source};
+use crate::node::comparison::Text;
+use crate::node::{Node, Test};
+use crate::{Context, Outcome};
+
+type Run = for<'a> fn(&'a Op, &mut Context<'a>, u64) -> Outcome<'a>;
+
+/// The way to an operation, or out of the graph, with the fixed cost of all that it passes or leads to.
+#[derive(Clone, Default)]
+pub struct Edge {
+    pub to: Option<Arc<Op>>,
+    pub cost: u64,
+    /// The graph's result, if this is a way out.
+    pub answer: bool,
+}
+
+impl Edge {
+    /// A graph of one planned test.
+    pub fn asking(test: Test) -> Self {
+        let exits = [false, true].map(|answer| Self { answer, ..Self::default() });
+        Op::new(Source::nowhere(), Work::Planned, Some(Arc::new(test)), exits).into()
+    }
+
+    #[inline(always)]
+    fn follow<'a>(&'a self, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+        let cost = cost.wrapping_add(self.cost);
+        match &self.to {
+            Some(op) => (op.run)(op, cx, cost),
+            None => {
+                cx.cost = cost;
+                Ok(Value::bool(self.answer))
+            }
+        }
+    }
+}
+
+impl From<Op> for Edge {
+    fn from(op: Op) -> Self {
+        Self { to: Some(Arc::new(op)), ..Self::default() }
+    }
+}
+
+impl Node for Edge {
+    #[inline]
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        self.follow(cx, cx.cost)
+    }
+}
+
+pub struct Op {
+    run: Run,
+    /// From false and from true. An operation that tests nothing takes the first.
+    exits: [Edge; 2],
+    subject: Source,
+    work: Work,
+    /// The whole test, or a loop's range, as the careful plan has it.
+    planned: Option<Arc<Test>>,
+}
+
+/// What an operation does with its subject.
+#[derive(Clone)]
+pub enum Work {
+    /// Nothing: the planned test does it all.
+    Planned,
+    Check(Check),
+    Loop(Loop),
+    /// Takes the way of the text that it is.
+    Switch(Box<[(Text, Edge)]>),
+    /// Puts it in a slot, for several others to start from.
+    Keep(usize),
+    /// Tests its presence, and puts it in a slot for the next operation to start from.
+    Descend(usize),
+    /// Puts in a slot which of several texts it contains.
+    Scan(Arc<Scanner>, usize),
+}
+
+impl Op {
+    pub fn new(subject: Source, work: Work, planned: Option<Arc<Test>>, exits: [Edge; 2]) -> Self {
+        let run = match &work {
+            Work::Planned => ask_planned,
+            Work::Check(check) => check.runner(&subject),
+            Work::Loop(looping) => looping.runner(),
+            Work::Switch(_) => shared::switch::<source::Cached>,
+            Work::Keep(_) => shared::keep::<source::Cached>,
+            Work::Descend(_) if subject.keys.len() == 1 => shared::descend::<source::OneName>,
+            Work::Descend(_) => shared::descend::<source::Names>,
+            Work::Scan(..) => shared::scan::<source::Cached>,
+        };
+        Self { run, exits, subject, work, planned }
+    }
+
+    #[inline(always)]
+    fn leave<'a>(&'a self, answer: bool, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+        let [no, yes] = &self.exits;
+        if answer { yes.follow(cx, cost) } else { no.follow(cx, cost) }
+    }
+}
+
+#[inline(never)]
+fn ask_planned<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+    cx.cost = cost;
+    let Some(test) = &op.planned else { return Err(cx.abandon_untyped()) };
+    let answer = test.evaluate(cx);
+    let answer = cx.trusted(answer).map_err(|failed| cx.abandon(failed))?;
+    op.leave(answer, cx, cx.cost)
+}

@@ -1,0 +1,158 @@
+//! Where an operation finds a value: a variable, and keys from there.
+
+use std::sync::Arc;
+
+use kcel_value::{SlotCache, Value};
+
+use crate::Context;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Key {
+    Name(Arc<str>),
+    Index(usize),
+    /// The string in a slot.
+    Variable(usize),
+}
+
+pub struct Source {
+    pub slot: usize,
+    /// For a lone key, its cache again, within reach.
+    only: SlotCache,
+    caches: Box<[SlotCache]>,
+    pub keys: Arc<[Key]>,
+}
+
+impl Clone for Source {
+    fn clone(&self) -> Self {
+        Self::new(self.slot, self.keys.clone())
+    }
+}
+
+impl Source {
+    pub fn new(slot: usize, keys: impl Into<Arc<[Key]>>) -> Self {
+        let keys = keys.into();
+        let caches = keys.iter().map(|_| SlotCache::default()).collect();
+        Self { slot, only: SlotCache::default(), caches, keys }
+    }
+
+    /// One that finds nothing.
+    pub fn nowhere() -> Self {
+        Self::new(usize::MAX, [])
+    }
+
+    pub fn then(&self, key: Key) -> Self {
+        Self::new(self.slot, self.keys.iter().cloned().chain([key]).collect::<Vec<_>>())
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.slot == other.slot && self.keys == other.keys
+    }
+
+    pub fn reads(&self, slot: usize) -> bool {
+        self.slot == slot || self.keys.contains(&Key::Variable(slot))
+    }
+
+    /// How many of the first keys are names.
+    pub fn names(&self) -> usize {
+        self.keys.iter().take_while(|key| matches!(key, Key::Name(_))).count()
+    }
+}
+
+/// A way to follow a source. It yields what the last slot holds, even a marker, or absent for a key
+/// that a map lacks; `None` says nothing about the value.
+pub(super) trait Reach {
+    /// Whether no other way finds more.
+    const IS_THOROUGH: bool = false;
+
+    fn follow<'a>(source: &Source, root: Value<'a>, cx: &Context<'a>) -> Option<Value<'a>>;
+
+    #[inline(always)]
+    fn find<'a>(source: &Source, cx: &Context<'a>) -> Option<Value<'a>> {
+        Self::follow(source, cx.near_slot(source.slot)?, cx)
+    }
+}
+
+pub(super) struct NoKey;
+
+impl Reach for NoKey {
+    #[inline(always)]
+    fn follow<'a>(_: &Source, root: Value<'a>, _: &Context<'a>) -> Option<Value<'a>> {
+        Some(root)
+    }
+}
+
+pub(super) struct OneName;
+
+impl Reach for OneName {
+    #[inline(always)]
+    fn follow<'a>(source: &Source, root: Value<'a>, _: &Context<'a>) -> Option<Value<'a>> {
+        source.only.get(root)
+    }
+}
+
+pub(super) struct Names;
+
+impl Reach for Names {
+    #[inline(always)]
+    fn follow<'a>(source: &Source, root: Value<'a>, _: &Context<'a>) -> Option<Value<'a>> {
+        source.caches.iter().try_fold(root, |value, cache| cache.get(value))
+    }
+}
+
+/// For an operation that has no instance for each way.
+pub(super) struct Cached;
+
+impl Reach for Cached {
+    #[inline(always)]
+    fn follow<'a>(source: &Source, root: Value<'a>, cx: &Context<'a>) -> Option<Value<'a>> {
+        OneName::follow(source, root, cx).or_else(|| Names::follow(source, root, cx))
+    }
+}
+
+/// Any keys in any containers. It fills the caches that the other ways read.
+pub(super) struct Search;
+
+impl Reach for Search {
+    const IS_THOROUGH: bool = true;
+
+    #[inline(never)]
+    fn follow<'a>(source: &Source, root: Value<'a>, cx: &Context<'a>) -> Option<Value<'a>> {
+        let mut value = root;
+        for (key, cache) in source.keys.iter().zip(&source.caches) {
+            value = match (cache.get(value), key) {
+                (Some(found), _) => found,
+                (_, Key::Index(index)) => *value.as_items()?.get(*index)?,
+                (_, Key::Variable(slot)) => {
+                    value.as_map()?.get_string(cx.slot(*slot).as_str()?).unwrap_or(Value::ABSENT)
+                }
+                _ if value.is_absent() => return None,
+                (_, Key::Name(name)) => by_name(source, value, name, cache)?,
+            };
+        }
+        Some(value.measured())
+    }
+
+    #[inline(always)]
+    fn find<'a>(source: &Source, cx: &Context<'a>) -> Option<Value<'a>> {
+        Self::follow(source, cx.slot(source.slot), cx)
+    }
+}
+
+#[inline(never)]
+fn by_name<'a>(
+    source: &Source,
+    container: Value<'a>,
+    name: &str,
+    cache: &SlotCache,
+) -> Option<Value<'a>> {
+    if let Some(object) = container.as_object()
+        && let Some(slot) = object.layout.slot_in_rule(name)
+    {
+        cache.remember(object.layout, slot);
+        if source.keys.len() == 1 {
+            source.only.remember(object.layout, slot);
+        }
+        return object.slots.get(slot).copied();
+    }
+    Some(container.as_map()?.get_string(name).unwrap_or(Value::ABSENT))
+}

@@ -1,0 +1,108 @@
+//! How an object lies in memory: a header, then a slot for each name of its layout.
+//!
+//! The header has the size of a value but is none, and is never lent as one. Its tag is the address
+//! of a `&'a Layout`. Its payload is zero, or the address of a `&'a Value<'a>` that holds the fields
+//! outside the layout.
+
+use std::num::NonZeroU64;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{ptr, slice};
+
+use super::{DETAIL_MASK, Kind, Value, address};
+use crate::{Arena, Layout};
+
+impl<'a> Value<'a> {
+    /// An object's layout, its other fields, and its slots.
+    #[inline(always)]
+    pub(crate) fn as_cells(self) -> Option<(&'a Layout, Value<'a>, &'a [Value<'a>])> {
+        if self.kind() != Kind::Object {
+            return None;
+        }
+        // SAFETY: `ObjectBuilder::finish` packed cells as the module's comment has them.
+        unsafe {
+            let cells = self.pointer::<Value<'a>>();
+            let layout = &*ptr::with_exposed_provenance::<Layout>((*cells).tag.get() as usize);
+            let extras = ptr::with_exposed_provenance::<Value<'a>>((*cells).payload as usize);
+            let extras = extras.as_ref().copied().unwrap_or(Value::ABSENT);
+            Some((layout, extras, slice::from_raw_parts(cells.add(1), layout.len())))
+        }
+    }
+}
+
+/// Fills the slots of an object, which start out absent.
+pub struct ObjectBuilder<'a> {
+    cells: &'a mut [Value<'a>],
+    layout: &'a Layout,
+    arena: &'a Arena,
+}
+
+impl<'a> ObjectBuilder<'a> {
+    #[inline]
+    pub fn new(arena: &'a Arena, layout: &'a Layout) -> Self {
+        let cells = arena.bump().alloc_slice_fill_copy(1 + layout.len(), Value::ABSENT);
+        Self { cells, layout, arena }
+    }
+
+    #[inline(always)]
+    pub fn slots(&mut self) -> &mut [Value<'a>] {
+        &mut self.cells[1..]
+    }
+
+    #[inline(always)]
+    pub fn get(&self, slot: usize) -> Value<'a> {
+        self.cells[1..].get(slot).copied().unwrap_or(Value::ABSENT)
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, slot: usize, value: Value<'a>) {
+        self.slots()[slot] = value;
+    }
+
+    /// Gives the object the fields that its layout has no slot for, as a map with string keys.
+    #[inline]
+    pub fn set_extras(&mut self, extras: Value<'a>) {
+        self.cells[0].payload = address(self.arena.alloc(extras));
+    }
+
+    #[inline]
+    pub fn finish(self) -> Value<'a> {
+        // No borrow is at zero, so the fallback is compiled away.
+        self.cells[0].tag = NonZeroU64::new(address(self.layout)).unwrap_or(NonZeroU64::MIN);
+        Value::pack(Kind::Object, 0, self.layout.id(), address(self.cells.as_ptr()))
+    }
+}
+
+/// Remembers, for one place in a program, which slot a field had in the last layout seen there.
+///
+/// It is written only when the layout changes, so threads that share a program do not contend.
+#[derive(Debug, Default)]
+pub struct SlotCache(AtomicU64);
+
+impl SlotCache {
+    /// The slot's content, if `value` is an object of the remembered layout.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: Value<'a>) -> Option<Value<'a>> {
+        const KIND_AND_ID: u64 = !((DETAIL_MASK as u64) << 8);
+        // The cache is an object's tag with the slot as its detail, so only the slot is left.
+        let difference = self.0.load(Ordering::Relaxed) ^ value.tag.get();
+        // SAFETY: the cache holds zero, which matches no tag, or what `remember` stored; so `value`
+        // is an object of the one layout with that id, and the slot is one of its own.
+        (difference & KIND_AND_ID == 0).then(|| unsafe {
+            *value.pointer::<Value<'a>>().add(1).byte_add((difference >> 4) as usize)
+        })
+    }
+
+    #[inline]
+    pub fn remember(&self, layout: &Layout, slot: usize) {
+        if layout.id() == Layout::SHARED_ID || slot >= layout.len().min(DETAIL_MASK as usize) {
+            return;
+        }
+        let packed = Value::pack(Kind::Object, slot as u32, layout.id(), 0).tag.get();
+        if self.0.load(Ordering::Relaxed) != packed {
+            self.0.store(packed, Ordering::Relaxed);
+        }
+    }
+}
+
+// `SlotCache::get` turns a slot into bytes with a shift.
+const _: () = assert!(size_of::<Value<'_>>() == 16);
