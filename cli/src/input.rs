@@ -22,6 +22,7 @@ const SEARCHED_AT_ONCE: usize = 64 << 10;
 const SMALL_FILE: u64 = 64 << 10;
 
 /// A share of the reading that any thread can take.
+#[expect(clippy::large_enum_variant, reason = "a box would cost an allocation for each document")]
 pub enum Part<'a> {
     /// A file that has not been opened, and the words of [`Inputs::parts`].
     File(&'a Input, &'a [&'a str]),
