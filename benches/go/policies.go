@@ -50,11 +50,12 @@ func policiesWorkload(j *job) (workload, error) {
 		}
 		kind := object.GroupVersionKind()
 		plural, _ := meta.UnsafeGuessKindToResource(kind)
-		request := &admission.VersionedAttributes{
-			Attributes: admission.NewAttributesRecord(
-				object, nil, kind, object.GetNamespace(), object.GetName(), plural, "", admission.Create, nil, false, admin),
-			VersionedKind:   kind,
-			VersionedObject: object,
+		attributes := admission.NewAttributesRecord(
+			object, nil, kind, object.GetNamespace(), object.GetName(), plural, "", admission.Create, nil, false, admin)
+		// The object is of the wanted kind, so nothing is converted.
+		request, err := admission.NewVersionedAttributes(attributes, kind, nil)
+		if err != nil {
+			return failed
 		}
 		failures := 0
 		for _, validator := range validators {

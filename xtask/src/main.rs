@@ -20,10 +20,11 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   bench [FOLDER] [--json] [--only GROUP[/NAME],...] [--alone] [--callgrind]
-        [--profile NAME] [--rounds N]
+        [--chart] [--profile NAME] [--rounds N]
       Time kcel beside its peers on the workloads in FOLDER (../shared/bench). --alone leaves out
-      the peers but serde_json; --callgrind counts kcel's instructions instead. The groups: rules,
-      whole, compile, expr, decode, update, yaml, policies, quadratic, unique, process.
+      the peers but serde_json; --callgrind counts kcel's instructions instead; --chart writes
+      docs/performance.svg. The groups: whole, rules, update, yaml, compile, policies, decode, expr,
+      quadratic, unique, process, tools, threads, scaling.
   conformance FILE
       Run the CEL specification's suite, as stock Kubernetes and with the additions.
   differential [--seed N] [--count N] [--output FILE]
@@ -54,6 +55,7 @@ fn run(mut args: Arguments) -> Result<()> {
     }
     match args.subcommand()?.as_deref() {
         Some("bench") => bench::run(args),
+        Some(bench::usage::COMMAND) => bench::usage::measure(&args.finish()),
         Some("conformance") => conformance::run(args),
         Some("differential") => differential::run(args),
         Some("go-types") => go_types::run(args),

@@ -1,7 +1,7 @@
 //! Other processes that answer each line of JSON with another.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -15,11 +15,35 @@ pub fn build_go() -> Result<PathBuf> {
     if let Some(given) = std::env::var_os("KCEL_GO_PEER") {
         return Ok(given.into());
     }
-    let binary = workspace::target().join("go-peer");
-    let source = workspace::root().join("benches/go");
-    workspace::run(Command::new("go").args(["build", "-o"]).arg(&binary).current_dir(source))
+    build_with("go.mod", "go-peer")
+}
+
+/// Builds the same program against the release of Kubernetes that `newest.mod` names.
+pub fn build_newest_go() -> Result<PathBuf> {
+    build_with("newest.mod", "go-peer-newest")
+}
+
+fn build_with(modules: &str, name: &str) -> Result<PathBuf> {
+    let binary = workspace::target().join(name);
+    let mut go = Command::new("go");
+    go.args(["build", "-modfile", modules, "-o"]).arg(&binary);
+    workspace::run(go.current_dir(workspace::root().join("benches/go")))
         .context("cannot build the Go peer, which needs Go 1.26")?;
     Ok(binary)
+}
+
+/// `name`, and the version of a module that a Go program was built with, if that can be told.
+pub fn versioned(name: &str, program: Option<&Path>, module: &str) -> String {
+    let version = program.and_then(|program| {
+        let listing = Command::new("go").args(["version", "-m"]).arg(program).output().ok()?;
+        String::from_utf8(listing.stdout).ok()?.lines().find_map(|line| {
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                ["mod" | "dep", path, version, ..] if path == module => Some(version.to_owned()),
+                _ => None,
+            }
+        })
+    });
+    version.map_or_else(|| name.to_owned(), |version| format!("{name} {version}"))
 }
 
 pub struct Peer {

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::protocol::{Job, Outcome, Reply, Request};
-use super::report::Row;
+use super::report::{Row, Time};
 use super::workloads::Workload;
 use crate::peer::{self, Peer};
 use crate::workspace;
@@ -21,6 +21,8 @@ const ENOUGH_NS: u64 = 5_000_000_000;
 pub enum Contender {
     Kcel,
     Go,
+    /// The same program, built against a later release of Kubernetes.
+    NewestGo,
     SerdeJson,
     Cel,
     KubeCel,
@@ -28,10 +30,14 @@ pub enum Contender {
 }
 
 impl Contender {
+    pub fn is_go(self) -> bool {
+        matches!(self, Self::Go | Self::NewestGo)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Kcel => "kcel",
-            Self::Go => "go",
+            Self::Go | Self::NewestGo => "go",
             Self::SerdeJson => "serde_json",
             Self::Cel => "cel",
             Self::KubeCel => "kube-cel",
@@ -52,6 +58,7 @@ pub struct Contenders {
     pub rounds: u32,
     built: BTreeMap<Binary, PathBuf>,
     running: BTreeMap<Contender, Peer>,
+    labels: BTreeMap<Contender, String>,
 }
 
 struct Timing {
@@ -63,7 +70,13 @@ struct Timing {
 
 impl Contenders {
     pub fn new(profile: String, rounds: u32) -> Self {
-        Self { profile, rounds, built: BTreeMap::new(), running: BTreeMap::new() }
+        Self {
+            profile,
+            rounds,
+            built: BTreeMap::new(),
+            running: BTreeMap::new(),
+            labels: BTreeMap::new(),
+        }
     }
 
     /// Builds a binary, once: in the profile being measured if it is kcel's, else in `release`.
@@ -87,8 +100,13 @@ impl Contenders {
 
     fn command(&mut self, contender: Contender) -> Result<Command> {
         Ok(match contender {
-            Contender::Go => {
-                let mut go = Command::new(peer::build_go()?);
+            Contender::Go | Contender::NewestGo => {
+                let build =
+                    if contender == Contender::Go { peer::build_go } else { peer::build_newest_go };
+                let path = build()?;
+                self.labels
+                    .insert(contender, peer::versioned("go", Some(&path), "k8s.io/apiserver"));
+                let mut go = Command::new(path);
                 go.arg("bench");
                 go
             }
@@ -110,14 +128,23 @@ impl Contenders {
     pub fn measure(&mut self, workload: &Workload) -> Result<Row> {
         let mut reference: Option<Outcome> = None;
         let mut timings = Vec::new();
-        for &contender in [Contender::Kcel].iter().chain(&workload.peers) {
-            let context = || format!("{}: {}", workload.name, contender.name());
+        let peers = workload.peers.iter().flat_map(|peer| match peer {
+            Contender::Go => &[Contender::Go, Contender::NewestGo],
+            other => std::slice::from_ref(other),
+        });
+        for &contender in [Contender::Kcel].iter().chain(peers) {
+            let context = || format!("{}: {contender:?}", workload.name);
             let process = self.process(contender)?;
             let outcome = load(process, contender, &workload.job).with_context(context)?;
             match &reference {
                 None => workload.check_recorded(&outcome).with_context(context)?,
                 // It only parses, so it finds nothing.
                 Some(_) if contender == Contender::SerdeJson => {}
+                // Releases differ in what they charge, and kcel is set to the earlier one.
+                Some(ours) if contender == Contender::NewestGo => {
+                    let theirs = Outcome { findings: outcome.findings.clone(), cost: None };
+                    check_agreement(workload, ours, &theirs).with_context(context)?;
+                }
                 Some(ours) => check_agreement(workload, ours, &outcome).with_context(context)?,
             }
             reference.get_or_insert(outcome);
@@ -135,8 +162,11 @@ impl Contenders {
             }
         }
         let objects = workload.job.objects.len() as f64;
-        let times = timings.iter().map(|timing| (timing.contender, timing.best_pass / objects));
-        Ok(Row { name: workload.name.clone(), nanoseconds: times.collect() })
+        let times = timings.iter().map(|timing| {
+            let time = Time::new(timing.contender, timing.best_pass / objects);
+            Time { label: self.labels.get(&time.contender).cloned().unwrap_or(time.label), ..time }
+        });
+        Ok(Row { name: workload.name.clone(), times: times.collect() })
     }
 
     /// Prints kcel's instructions for each object, which unlike its time is the same on every run.

@@ -3,12 +3,40 @@
 use serde_json::{Map, Value, json};
 
 use super::contenders::Contender;
+use super::scaling::Pair;
+use super::tools::Comparison;
 
 /// One workload's time for each object, kcel's first.
 pub struct Row {
     pub name: String,
-    pub nanoseconds: Vec<(Contender, f64)>,
+    pub times: Vec<Time>,
 }
+
+pub struct Time {
+    pub contender: Contender,
+    /// Its name, with the release for Kubernetes' code.
+    pub label: String,
+    pub nanoseconds: f64,
+}
+
+impl Time {
+    pub fn new(contender: Contender, nanoseconds: f64) -> Self {
+        Self { contender, label: contender.name().into(), nanoseconds }
+    }
+}
+
+/// What the tables and the chart call a row.
+const TITLES: [(&str, &str); 9] = [
+    ("whole", "An HTTPRoute, JSON to verdict"),
+    ("rules", "Its 109 rules alone"),
+    ("update", "An update of it"),
+    ("yaml", "It, from YAML"),
+    ("compile", "Compiling its CRD"),
+    ("policies", "A Deployment through 12 policies"),
+    ("decode", "Decoding all of a Deployment"),
+    ("quadratic", "A quadratic rule, to the cost limit"),
+    ("process", "`kcel validate`, for each of 60,000 routes"),
+];
 
 /// Each ratio's key, its group, and the peers of which the first present in a row counts.
 /// `cel` has no Kubernetes functions; where one is called, kube-cel stands in for it.
@@ -24,16 +52,32 @@ const RATIOS: [(&str, &str, &[Contender]); 7] = [
 
 #[derive(Default)]
 pub struct Report {
-    rows: Vec<Row>,
+    pub rows: Vec<Row>,
+    pub tools: Vec<Comparison>,
+    /// On one core, and on two.
+    pub threads: Vec<Pair>,
+    /// With some work, and ten times as much.
+    pub tenfold: Vec<Pair>,
 }
 
 impl Row {
-    fn time(&self, contender: Contender) -> Option<f64> {
-        self.nanoseconds.iter().find(|(each, _)| *each == contender).map(|(_, time)| *time)
+    pub fn group(&self) -> &str {
+        self.name.split('/').next().unwrap_or_default()
+    }
+
+    pub fn title(&self) -> Option<&'static str> {
+        TITLES.iter().find(|(name, _)| *name == self.name).map(|(_, title)| *title)
+    }
+
+    /// For Go, that of the faster release.
+    pub fn time(&self, contender: Contender) -> Option<&Time> {
+        let is_meant = |one: Contender| one == contender || one.is_go() && contender.is_go();
+        let times = self.times.iter().filter(|time| is_meant(time.contender));
+        times.min_by(|left, right| left.nanoseconds.total_cmp(&right.nanoseconds))
     }
 
     fn ratio(&self, peer: Contender) -> Option<f64> {
-        Some(self.time(peer)? / self.time(Contender::Kcel)?)
+        Some(self.time(peer)?.nanoseconds / self.time(Contender::Kcel)?.nanoseconds)
     }
 }
 
@@ -44,12 +88,11 @@ impl Report {
             println!("CPU time for each object; in brackets, the peer's time over kcel's.\n");
         }
         let mut line = format!("{:<28}", row.name);
-        for &(contender, time) in &row.nanoseconds {
-            line += &match row.ratio(contender).filter(|_| contender != Contender::Kcel) {
-                Some(ratio) => {
-                    format!("   {} {} ({}x)", contender.name(), duration(time), short(ratio))
-                }
-                None => format!("{} {:>8}", contender.name(), duration(time)),
+        for Time { contender, label, nanoseconds } in &row.times {
+            let (time, times) = (duration(*nanoseconds), nanoseconds / row.times[0].nanoseconds);
+            line += &match contender {
+                Contender::Kcel => format!("{label} {time:>8}"),
+                _ => format!("   {label} {time} ({}x)", short(times)),
             };
         }
         println!("{line}");
@@ -59,7 +102,7 @@ impl Report {
     /// The geometric mean over each group's rows, for those ratios that were measured.
     fn means(&self) -> impl Iterator<Item = (&'static str, f64)> {
         RATIOS.into_iter().filter_map(|(key, group, peers)| {
-            let rows = self.rows.iter().filter(|row| row.name.split('/').next() == Some(group));
+            let rows = self.rows.iter().filter(|row| row.group() == group);
             let ratios = rows.map(|row| peers.iter().find_map(|&peer| row.ratio(peer)));
             let logs: Vec<f64> = ratios.map(|ratio| Some(ratio?.ln())).collect::<Option<_>>()?;
             (!logs.is_empty()).then(|| (key, (logs.iter().sum::<f64>() / logs.len() as f64).exp()))
@@ -82,12 +125,29 @@ impl Report {
 }
 
 /// Three significant digits, or all of the whole ones.
-fn short(number: f64) -> String {
+pub fn short(number: f64) -> String {
     let decimals = [100.0, 10.0].iter().filter(|&&bound| number < bound).count();
     format!("{number:.decimals$}")
 }
 
-fn duration(nanoseconds: f64) -> String {
+/// With commas between the thousands.
+pub fn grouped(number: usize) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
+/// With no more digits than runs agree on.
+pub fn ratio(ratio: f64) -> String {
+    match ratio {
+        ..2.0 => format!("{ratio:.2}×"),
+        ..10.0 => format!("{ratio:.1}×"),
+        _ => format!("{}×", grouped(ratio.round() as usize)),
+    }
+}
+
+pub fn duration(nanoseconds: f64) -> String {
     let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
     let (size, unit) =
         units.into_iter().find(|(size, _)| nanoseconds >= *size).unwrap_or((1.0, "ns"));
@@ -96,24 +156,28 @@ fn duration(nanoseconds: f64) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::Contender::{Cel, Go, Kcel, KubeCel};
+    use super::Contender::{Cel, Go, Kcel, KubeCel, NewestGo};
     use super::*;
 
     #[test]
-    fn ratios_are_geometric_means_of_peer_over_kcel() {
-        let row = |name: &str, times: &[_]| Row { name: name.into(), nanoseconds: times.into() };
+    fn ratios_are_geometric_means_of_the_faster_release_over_kcel() {
+        let row = |name: &str, times: &[_]| {
+            let times = times.iter().map(|&(contender, time)| Time::new(contender, time));
+            Row { name: name.into(), times: times.collect() }
+        };
         let rows = vec![
-            row("rules", &[(Kcel, 2.0), (Go, 600.0)]),
+            row("rules", &[(Kcel, 2.0), (Go, 700.0), (NewestGo, 600.0)]),
             row("expr/a", &[(Kcel, 1.0), (Go, 2.0), (Cel, 4.0), (KubeCel, 100.0)]),
             row("expr/b", &[(Kcel, 2.0), (Go, 16.0), (KubeCel, 18.0)]),
         ];
         let expected =
             json!({"rules_vs_go": 300.0, "expr_vs_cel_go": 4.0, "expr_vs_cel_rust": 6.0});
-        assert_eq!(Report { rows }.ratios(), expected);
+        assert_eq!(Report { rows, ..Report::default() }.ratios(), expected);
     }
 
     #[test]
     fn times_are_short() {
         assert_eq!([1.234, 56_780.0, 2.8e8].map(duration), ["1.23 ns", "56.8 µs", "280 ms"]);
+        assert_eq!([0.912, 4.94, 1_002.6].map(ratio), ["0.91×", "4.9×", "1,003×"]);
     }
 }

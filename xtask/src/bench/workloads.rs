@@ -11,18 +11,21 @@ use super::protocol::{Job, Outcome, Task};
 use super::yaml;
 use crate::workspace;
 
-pub const GROUPS: [&str; 11] = [
-    "rules",
+pub const GROUPS: [&str; 14] = [
     "whole",
-    "compile",
-    "expr",
-    "decode",
+    "rules",
     "update",
     "yaml",
+    "compile",
     "policies",
+    "decode",
+    "expr",
     "quadratic",
     "unique",
     "process",
+    "tools",
+    "threads",
+    "scaling",
 ];
 const ROUTE_CRD: &str =
     "../corpus/objects/gateway-api/crds/gateway.networking.k8s.io_httproutes.yaml";
@@ -50,7 +53,7 @@ struct Expression {
 pub struct Inputs {
     pub crd_file: PathBuf,
     pub routes: Vec<String>,
-    deployments: Vec<String>,
+    pub deployments: Vec<String>,
     expressions: Vec<Expression>,
 }
 
@@ -135,6 +138,10 @@ impl Inputs {
         Ok(Job { objects: self.routes.clone(), ..crd_job(task, &self.crd_file)? })
     }
 
+    pub fn crd(&self) -> Result<Value> {
+        Ok(serde_json::from_str(&self.route_job(Task::Compile)?.rules.concat())?)
+    }
+
     fn map_routes(&self, change: impl Fn(Value) -> String) -> Result<Vec<String>> {
         self.routes.iter().map(|route| Ok(change(serde_json::from_str(route)?))).collect()
     }
@@ -161,22 +168,39 @@ impl Inputs {
         let mut job = self.deployment_job(Task::Policies);
         let mut failures = 0;
         for Expression { name, expression, true_count, .. } in &self.expressions {
-            let document = |kind: &str, spec: Value| {
-                let api_version = "admissionregistration.k8s.io/v1";
-                json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
-                    .to_string()
-            };
-            let rule = json!({"apiGroups": ["apps"], "apiVersions": ["v1"],
-                "operations": ["CREATE"], "resources": ["deployments"]});
-            let policy = json!({"matchConstraints": {"resourceRules": [rule]},
-                "validations": [{"expression": expression, "message": format!("fails {name}")}]});
-            let binding = json!({"policyName": name, "validationActions": ["Warn"]});
-            job.rules.push(document("ValidatingAdmissionPolicy", policy));
-            job.rules.push(document("ValidatingAdmissionPolicyBinding", binding));
+            job.rules.extend(policy_with_binding(
+                name,
+                expression,
+                ["apps", "deployments"],
+                "Warn",
+            ));
             failures += self.deployments.len().saturating_sub(*true_count);
         }
         Workload::new("policies", job, &[Go]).expecting(failures)
     }
+}
+
+/// A policy for the creation of a resource, given as its group and plural.
+pub fn policy_with_binding(
+    name: &str,
+    expression: &str,
+    [group, resource]: [&str; 2],
+    action: &str,
+) -> [String; 2] {
+    let document = |kind: &str, spec: Value| {
+        let api_version = "admissionregistration.k8s.io/v1";
+        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
+            .to_string()
+    };
+    let rule = json!({"apiGroups": [group], "apiVersions": ["v1"],
+        "operations": ["CREATE"], "resources": [resource]});
+    let policy = json!({"matchConstraints": {"resourceRules": [rule]},
+        "validations": [{"expression": expression, "message": format!("fails {name}")}]});
+    let binding = json!({"policyName": name, "validationActions": [action]});
+    [
+        document("ValidatingAdmissionPolicy", policy),
+        document("ValidatingAdmissionPolicyBinding", binding),
+    ]
 }
 
 fn crd_job(task: Task, file: &Path) -> Result<Job> {
