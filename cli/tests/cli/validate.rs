@@ -33,6 +33,20 @@ fn results_keep_the_order_of_a_long_stream() {
 }
 
 #[test]
+fn results_keep_the_order_of_small_and_large_files() {
+    let folder = Folder::new();
+    let names: Vec<String> = (0..200).map(|index| format!("s{index:03}")).collect();
+    for (index, name) in names.iter().enumerate() {
+        let padding = "#".repeat(if index % 50 == 7 { 100_000 } else { 10_000 });
+        let text = format!("{padding}\n{}", scaler(name, "target: a, maxReplicas: 1"));
+        folder.write(&format!("in/{name}.yaml"), text);
+    }
+    folder.write("in/z.yaml", folder.read("crd.yaml"));
+    let run = folder.run("validate -o json in").exits(0);
+    assert!(run.each("/name").as_array().unwrap()[..200] == names);
+}
+
+#[test]
 fn a_crd_counts_wherever_it_stands() {
     let folder = Folder::new();
     let stream = format!("{}---\n{}", folder.read("bad.yaml"), folder.read("crd.yaml"));

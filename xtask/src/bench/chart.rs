@@ -5,7 +5,7 @@ use super::report::{Report, Row, duration};
 use super::tools::{Comparison, Tool};
 
 const WIDTH: f64 = 760.0;
-const PLOT_LEFT: f64 = 270.0;
+const PLOT_LEFT: f64 = 295.0;
 const PLOT_RIGHT: f64 = 690.0;
 const ROW: f64 = 34.0;
 
