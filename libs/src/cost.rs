@@ -93,7 +93,7 @@ pub fn visit_price(value: Value<'_>) -> u64 {
     let mut parts_left = MOST_PARTS;
     let price = visit(value, 0, &mut parts_left).unwrap_or(BEYOND_ANY_LIMIT);
     // Strings of under ten bytes are free, and each part is read here and again by the function.
-    work::spend(2 * (MOST_PARTS - parts_left) as u64);
+    work::spend(6 * (MOST_PARTS - parts_left) as u64);
     price
 }
 

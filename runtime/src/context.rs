@@ -18,6 +18,8 @@ pub(crate) const NEAR_SLOTS: usize = 8;
 const COST_BETWEEN_CHECKS: u64 = 256;
 /// A lazy variable is evaluated on top of whatever reads it; this bounds the pile, in nodes.
 const MAX_LAZY_HEIGHT: usize = 1024;
+/// Starting a lazy variable takes about as much of the stack as this many nodes.
+const LAZY_FRAMES: usize = 2;
 
 /// Runs any number of programs, one after another, over the values of one arena.
 pub struct Context<'a> {
@@ -366,8 +368,9 @@ impl<'a> Context<'a> {
             return self.read(deferred.value);
         }
         let is_piled = self.rare().lazy_height > 0;
-        let outcome =
-            self.lazily(deferred.program.height(), |cx| cx.evaluate_apart(deferred, is_piled));
+        let outcome = self.lazily(deferred.program.height() + LAZY_FRAMES, |cx| {
+            cx.evaluate_apart(deferred, is_piled)
+        });
         let value = match outcome {
             Ok(value) => value,
             Err(_)

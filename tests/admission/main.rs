@@ -1,6 +1,7 @@
 //! Admission policies and reviews.
 #![cfg(test)]
 
+mod limits;
 mod loading;
 mod recorded;
 mod reviews;

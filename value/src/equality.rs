@@ -97,7 +97,7 @@ impl Comparison {
         if let Some(message) = left.as_invalid().or(right.as_invalid()) {
             return Step::Decided(Equality::Invalid(message));
         }
-        if !self.0.take(if depth > MAX_DEPTH { work::MAX_WORK } else { 1 }) {
+        if !self.0.take(if depth > MAX_DEPTH { work::MAX_WORK } else { work::PART }) {
             return Step::Decided(Equality::Invalid(TOO_LARGE));
         }
         Step::Decided(match (left.view(), right.view()) {

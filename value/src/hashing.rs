@@ -11,9 +11,6 @@ use crate::{Arena, ArenaVec, Kind, ListKind, MAX_DEPTH, Map, Value, View};
 /// SipHash under a key of this process, so that no object can be written to collide.
 static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
 
-/// Hashing a part takes about as long as comparing this many.
-const STEPS_A_PART: u64 = 2;
-
 /// Up to this many items, comparing each pair beats hashing.
 const SCANNED_ITEMS: usize = 12;
 
@@ -35,7 +32,7 @@ pub(crate) fn within(value: Value<'_>, depth: usize, walk: &mut Walk) -> u64 {
 
 /// Every part counts, since values that differed only in a part left out would all collide.
 fn feed(value: Value<'_>, state: &mut DefaultHasher, depth: usize, walk: &mut Walk) -> Option<()> {
-    walk.take(if depth > MAX_DEPTH { work::MAX_WORK } else { STEPS_A_PART }).then_some(())?;
+    walk.take(if depth > MAX_DEPTH { work::MAX_WORK } else { work::PART }).then_some(())?;
     match feed_own(value, state, depth, walk) {
         Parts::InOrder(items) => {
             for &item in items {

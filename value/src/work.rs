@@ -7,13 +7,16 @@
 
 use std::cell::Cell;
 
-use crate::{Kind, Value};
+use crate::{Kind, Value, text};
 
-/// The steps of one evaluation. A step is one part of a value, or eight bytes of a string.
+/// The steps of one evaluation. A step is about as long as reading eight bytes of a string.
 pub const MAX_WORK: u64 = 200_000_000;
 
+/// The steps of comparing or hashing one part of a value.
+pub(crate) const PART: u64 = 3;
+
 /// The steps of one comparison or hash: as many parts as memory could hold if none were shared.
-const MAX_WALK: u64 = (crate::MAX_MEMORY / size_of::<Value<'_>>()) as u64;
+const MAX_WALK: u64 = PART * (crate::MAX_MEMORY / size_of::<Value<'_>>()) as u64;
 
 thread_local! {
     static SPENT: Cell<u64> = const { Cell::new(0) };
@@ -41,11 +44,14 @@ pub const fn of_bytes(length: usize) -> u64 {
 pub fn of_text(value: Value<'_>) -> u64 {
     let bytes =
         |value: Value<'_>| value.as_str().map(str::len).or(value.as_bytes().map(<[_]>::len));
-    let length = match value.kind() {
-        Kind::Opaque => value.as_opaque().and_then(|opaque| bytes(opaque.parts)),
-        _ => bytes(value),
-    };
-    length.map_or(0, of_bytes)
+    match value.kind() {
+        // A URL's query or a version's prerelease is parsed anew, which is slower than reading.
+        Kind::Opaque => match value.as_opaque().and_then(|opaque| bytes(opaque.parts)) {
+            Some(length) if length > text::LONG => 2 * length as u64,
+            _ => 0,
+        },
+        _ => bytes(value).map_or(0, of_bytes),
+    }
 }
 
 /// So many steps from now, on this thread.

@@ -5,13 +5,17 @@ use std::sync::Arc;
 use kcel_checker::{Bounds, Checked};
 use kcel_parser::{ExprKind, Issue, Literal};
 use kcel_runtime::{Availability, Call, Cost, Failed, Library, Outcome, Overload, TextTest, body};
-use kcel_value::{Kind, Release, Type, Value};
+use kcel_value::text::LONG;
+use kcel_value::{Kind, MAX_MEMORY, Release, Type, Value};
 
 use crate::cost::{self, ResultSize};
 use crate::re2::Pattern;
 
 /// Before this release `matches(text, pattern)` costs one, whatever its arguments.
 const GLOBAL_MATCHES_PRICED_SINCE: Release = Release::v1(37);
+
+/// In bytes, of a pattern that is only known at run time.
+const LONGEST_COMPUTED: usize = 1 << 20;
 
 /// The text to search. With a constant pattern Go looks only at the receiver's native value, so an
 /// optional string and the name of a type pass too.
@@ -25,16 +29,23 @@ fn subject<'a>(call: &mut Call<'_, 'a>) -> Result<&'a str, Failed> {
 }
 
 fn is_match<'a>(call: &mut Call<'_, 'a>, pattern: &Pattern) -> Outcome<'a> {
-    Ok(Value::bool(pattern.is_match(subject(call)?)))
+    let text = subject(call)?;
+    if text.len() > LONG {
+        call.work(pattern.steps_to_match(text))?;
+    }
+    Ok(Value::bool(pattern.is_match(text)))
 }
 
 fn find<'a>(call: &mut Call<'_, 'a>, pattern: &Pattern) -> Outcome<'a> {
-    Ok(Value::string(pattern.find(subject(call)?).unwrap_or_default()))
+    let text = subject(call)?;
+    call.work(pattern.steps_to_find(text))?;
+    Ok(Value::string(pattern.find(text).unwrap_or_default()))
 }
 
 fn find_all<'a>(call: &mut Call<'_, 'a>, pattern: &Pattern) -> Outcome<'a> {
     let text = subject(call)?;
     let limit = if call.args.len() > 2 { call.int(2)? } else { -1 };
+    call.work(pattern.steps_to_find(text))?;
     let mut found = call.arena().vec(0);
     for one in pattern.find_all(text).take(limit.try_into().unwrap_or(usize::MAX)) {
         call.reserve_values(1)?;
@@ -66,7 +77,12 @@ fn with_computed_pattern<'a>(
     search: impl Search,
     blame: &str,
 ) -> Outcome<'a> {
-    let found = Pattern::with(call.string(1)?, |pattern| {
+    let text = call.string(1)?;
+    if text.len() > LONGEST_COMPUTED {
+        // Its tree would take hundreds of bytes for each of its own.
+        call.reserve(MAX_MEMORY + 1)?;
+    }
+    let found = Pattern::with(text, |pattern| {
         let before = pattern.bytes_built();
         let found = search(call, pattern)?;
         // Cost does not bound this: a few characters can stand for megabytes of automaton.

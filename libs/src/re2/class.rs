@@ -51,11 +51,15 @@ pub(super) fn range(first: u32, last: u32) -> Option<ClassUnicodeRange> {
     (first <= last).then(|| ClassUnicodeRange::new(first, last))
 }
 
+/// Folding a class that is not ASCII may visit every letter that has a case.
+const STEPS_TO_FOLD: u64 = 20_000;
+
 /// Adds the other cases of each member.
 pub(super) fn fold_case(class: &mut ClassUnicode) {
     if class.is_ascii() {
         return class.case_fold_simple();
     }
+    kcel_value::work::spend(STEPS_TO_FOLD);
     let mut foldable = class.clone();
     foldable.intersect(&FOLDABLE);
     // A fresh class, because one that was folded before remembers it and is skipped.

@@ -39,7 +39,10 @@ impl Dfa {
     pub fn new(hir: &Hir) -> Option<Self> {
         let nfa = Nfa::new(hir)?;
         let alphabet = Alphabet::new(&nfa);
-        let mut graph = Subsets::new(&nfa).explore(&alphabet)?;
+        let mut subsets = Subsets::new(&nfa);
+        let graph = subsets.explore(&alphabet);
+        kcel_value::work::spend(4 * subsets.work as u64);
+        let mut graph = graph?;
         if (MAX_PACKED_STATES + 1..=MAX_STATES_TO_MERGE).contains(&graph.len()) {
             graph = merge_equivalent(&graph);
         }
@@ -184,7 +187,7 @@ impl<'n> Subsets<'n> {
         Self { nfa, seen: vec![[0; 2]; nfa.states.len()], round: 0, work: 0, pending: Vec::new() }
     }
 
-    fn explore(mut self, alphabet: &Alphabet) -> Option<Vec<Node>> {
+    fn explore(&mut self, alphabet: &Alphabet) -> Option<Vec<Node>> {
         let mut subsets = vec![self.close(true)];
         let mut ids = HashMap::from([(subsets[0].clone(), 0)]);
         let mut graph = Vec::new();

@@ -16,6 +16,7 @@ mod tests;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use kcel_value::work;
 use regex_automata::meta::Regex;
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_syntax::hir::Hir;
@@ -25,6 +26,9 @@ pub use error::PatternError;
 
 /// Past this size a lazy DFA would only thrash, after doubling the time to compile.
 const MAX_LAZY_DFA_SIZE: u64 = 20_000;
+
+/// Three bytes, `\pL`, make a class of hundreds of ranges.
+const STEPS_TO_PARSE_A_BYTE: u64 = 200;
 
 /// A compiled pattern: shared by threads and cheap to clone.
 #[derive(Clone)]
@@ -52,6 +56,7 @@ impl Pattern {
     }
 
     fn compile(text: &str) -> Result<Self, PatternError> {
+        work::spend(STEPS_TO_PARSE_A_BYTE * text.len() as u64);
         let (hir, size) = parse::parse(text)?;
         let (dfa, general) = (OnceLock::new(), OnceLock::new());
         Ok(Self(Arc::new(Compiled { dfa, general, text: text.into(), hir, size })))
@@ -67,11 +72,30 @@ impl Pattern {
         self.0.general.get().map_or(0, |_| (self.0.size * parse::BYTES_AN_INSTRUCTION) as usize)
     }
 
+    /// The most [work] that [`find`](Self::find) does. Each character may keep a thread alive for
+    /// each instruction.
+    pub(crate) fn steps_to_find(&self, text: &str) -> u64 {
+        let length = text.len() as u64;
+        length * length.min(self.0.size) / 4
+    }
+
+    /// The same for [`is_match`](Self::is_match), beyond reading the text.
+    pub(crate) fn steps_to_match(&self, text: &str) -> u64 {
+        match self.dfa().and_then(|dfa| dfa.is_match(text)) {
+            Some(_) => 0,
+            None => self.steps_to_find(text),
+        }
+    }
+
+    #[inline]
+    fn dfa(&self) -> Option<&Dfa> {
+        self.0.dfa.get_or_init(|| Dfa::new(&self.0.hir)).as_ref()
+    }
+
     /// Whether the pattern matches anywhere in `text`.
     #[inline]
     pub fn is_match(&self, text: &str) -> bool {
-        let dfa = self.0.dfa.get_or_init(|| Dfa::new(&self.0.hir));
-        match dfa.as_ref().and_then(|dfa| dfa.is_match(text)) {
+        match self.dfa().and_then(|dfa| dfa.is_match(text)) {
             Some(answer) => answer,
             None => self.is_match_in_general(text),
         }

@@ -223,6 +223,8 @@ fn to_string(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
 pub(crate) const NOT_UTF8: &str = "invalid UTF-8 in bytes, cannot convert to string";
 
 fn to_duration(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+    // A text of many terms takes far longer to parse than to read.
+    kcel_value::work::spend(value.as_str().map_or(0, |text| text.len().saturating_sub(32)) as u64);
     let nanoseconds =
         value.as_str().map_or(value.as_duration(), |text| go::parse_duration(text).ok());
     fitting(nanoseconds.map(Value::duration), DURATION)

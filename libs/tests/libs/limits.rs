@@ -29,6 +29,8 @@ fn growth_stops_at_a_limit() {
         (&lists("lists.range(1000).map(i, x).flatten()"), MEMORY),
         (&lists("x.distinct()"), COST),
         (&lists("sets.contains(x, x)"), COST),
+        (&megabyte("matches('a', x + x)"), MEMORY),
+        (&megabyte("x.find('[ab]{1000}c')"), WORK),
         ("lists.range(9223372036854775807)", COST),
     ]);
 }
@@ -74,6 +76,7 @@ fn work_that_costs_little_is_counted() {
         (shared, "sets.intersects([x], [x])"),
         (list, "!(0 in x)"),
         (list, "!x.exists_one(y, false)"),
+        (("dyn([1])", "x + x", 6), &format!("x.all(y, y == 1{})", " && true".repeat(300))),
         (words, "x.isSorted()"),
         (words, "x.join() == ''"),
         (words, "x.indexOf('a') < 0"),
@@ -84,6 +87,11 @@ fn work_that_costs_little_is_counted() {
         (text, "x.contains('')"),
         (text, "matches(x, '1')"),
         (text, "![x, x].isUnique()"),
+        (("dyn('0s')", "x + x", 12), "duration(x) == duration('0s')"),
+        (("dyn('/a')", "x + x", 10), "cel.bind(u, url(x), u.getHost() == '')"),
+        (("dyn('a')", "x + x", 9), "x.find('a{100}') != ''"),
+        (("dyn('é')", "x + x", 9), "x.matches('é{100}')"),
+        (("dyn('a')", "x + x", 5), "!'b'.matches(x + string(i))"),
     ] {
         let repeated = |turns| {
             let body = format!("lists.range({turns}).all(i, {test}) || true");
@@ -120,7 +128,7 @@ fn values_too_deep_to_compare_are_not_taken_to_differ() {
 fn deep_items_that_differ_only_at_the_bottom_do_not_collide() {
     let item = format!("{}i{}", "[".repeat(40), "]".repeat(40));
     let source = format!("lists.range(1000).map(i, {item}).isUnique()");
-    assert_eq!(after(with_steps(200_000), &source), "true");
+    assert_eq!(after(with_steps(400_000), &source), "true");
 }
 
 #[test]

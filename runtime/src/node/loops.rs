@@ -98,13 +98,16 @@ impl Range {
     }
 }
 
-/// The range of a loop whose turns may cost nothing, and so count as work.
-pub struct Unpaid(pub Operand);
+/// The range of a loop whose turns may take far longer than they cost, and so count as work.
+pub struct Unpaid {
+    pub range: Operand,
+    pub steps_a_turn: u64,
+}
 
 impl Node for Unpaid {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
-        let range = self.0.evaluate(cx)?;
-        cx.work(range.cost_size()).map(|()| range)
+        let range = self.range.evaluate(cx)?;
+        cx.work(range.cost_size() * self.steps_a_turn).map(|()| range)
     }
 }
 

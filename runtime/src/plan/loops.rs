@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kcel_parser::{Comprehension, Expr, Form};
+use kcel_parser::{Call, Comprehension, Expr, Form};
 
 use super::scope::Local;
 use super::{Plan, Planned, Planner, Planning};
@@ -112,10 +112,9 @@ impl<'t> Planner<'t> {
         let result_cost = result_cost(source.form);
         let cost = range.cost + result_cost;
         let range = Range {
-            operand: if may_be_free(source) {
-                Operand::node(Unpaid(range.operand()))
-            } else {
-                range.operand()
+            operand: match unpaid_steps(source) {
+                0 => range.operand(),
+                steps_a_turn => Operand::node(Unpaid { range: range.operand(), steps_a_turn }),
             },
             first: slots[0],
             second: slots.get(1).copied(),
@@ -185,9 +184,18 @@ impl<'t> Planner<'t> {
 }
 
 /// Whether a turn of the loop may cost nothing.
-pub(super) fn may_be_free(source: &Comprehension) -> bool {
-    !matches!(source.form, Form::All | Form::Exists)
-        && source.body().test.is_some_and(starts_with_a_literal)
+/// Literals cost nothing, so a test that starts with one may be free, and so may hundreds of them.
+pub(super) fn unpaid_steps(source: &Comprehension) -> u64 {
+    const MANY_LITERALS: usize = 256;
+    let body = source.body();
+    let calls =
+        body.test.into_iter().chain(body.value).flat_map(Expr::walk).filter_map(Expr::as_call);
+    let literals = calls.flat_map(Call::operands).filter_map(Expr::as_literal).count();
+    if literals > MANY_LITERALS {
+        return literals as u64;
+    }
+    let pays_for_turns = matches!(source.form, Form::All | Form::Exists);
+    u64::from(!pays_for_turns && body.test.is_some_and(starts_with_a_literal))
 }
 
 /// Any other expression reads a variable first, which costs one.

@@ -92,7 +92,10 @@ impl<'a> Output<'_, 'a> {
             (Clause::String, View::List(_) | View::Map(_), ..) => self.literal(value, 0),
             (Clause::String, view, ..) if is_scalar(view) => self.display(Converted(value)),
             (Clause::Fixed { precision }, _, Some(real), _) => {
-                self.push(&english::fixed(real, precision))
+                let text = english::fixed(real, precision);
+                // Exact decimals take long division.
+                self.cx.work(8 * text.len() as u64)?;
+                self.push(&text)
             }
             (Clause::Scientific { precision }, _, Some(real), _) => {
                 self.push(&english::scientific(real, precision))

@@ -12,7 +12,7 @@ use crate::graph::{Bounds, Check, Edge, Loop};
 use crate::node::comparison::USUAL_COST;
 use crate::node::loops::Quantifier;
 use crate::plan::loops::{
-    EXISTS_ONE_COUNTING_COST, FILTER_COUNTING_COST, may_be_free, result_cost,
+    EXISTS_ONE_COUNTING_COST, FILTER_COUNTING_COST, result_cost, unpaid_steps,
 };
 use crate::plan::scope::Local;
 use crate::plan::shortcuts::within;
@@ -52,7 +52,7 @@ impl<'t> Counting<'t> {
                 (filter.filter(|it| it.form == Macro::Filter)?, bounds, operator == NOT_EQUALS, 2)
             }
         };
-        let is_plain = comprehension.iter_var2.is_none() && !may_be_free(comprehension);
+        let is_plain = comprehension.iter_var2.is_none() && unpaid_steps(comprehension) == 0;
         is_plain.then_some(Self { comprehension, bounds, negated, cost })
     }
 }
