@@ -157,7 +157,9 @@ impl<'a> Dispatch<'a, '_> {
         let mut selects = |input| {
             let object = self.object(input);
             // The options of a CONNECT have no metadata, and match no selector.
-            object.field("metadata").is_some() && selector.matches(|key| label(object, key))
+            // One that could not be decoded matches all, so that it escapes no policy.
+            object.as_invalid().is_some()
+                || object.field("metadata").is_some() && selector.matches(|key| label(object, key))
         };
         let is_selected =
             selector.is_empty() || selects(Input::Object) || selects(Input::OldObject);
@@ -180,10 +182,11 @@ impl<'a> Dispatch<'a, '_> {
             true if request.old.is_some() => self.object(Input::OldObject),
             _ => self.namespace().ok_or(UnknownNamespace)?,
         };
-        Ok(selector.matches(|key| match key {
-            NAME_LABEL => Some(request.namespace),
-            _ => label(namespace, key),
-        }))
+        Ok(namespace.as_invalid().is_some()
+            || selector.matches(|key| match key {
+                NAME_LABEL => Some(request.namespace),
+                _ => label(namespace, key),
+            }))
     }
 
     /// The Namespace of the request, if it is known.
@@ -291,7 +294,9 @@ impl<'a> Dispatch<'a, '_> {
             match (request.decoded[input as usize], [request.object, request.old][input as usize]) {
                 (Some(decoded), _) => shape.apply(decoded, arena),
                 (None, Some(text)) => json::decode_shaped(&mut Reader::new(text), shape, arena)
-                    .unwrap_or(Value::invalid("the object is not valid JSON")),
+                    .unwrap_or(Value::invalid(
+                        "the object is not valid JSON, or exceeds the memory limit of 256 MiB",
+                    )),
                 (None, None) => Value::NULL,
             }
         })

@@ -117,7 +117,14 @@ pub(crate) fn identity<'a>(keys: &[Box<str>], item: Value<'a>, arena: &'a Arena)
     }
 }
 
-/// As the key of a Go map, where 1.0 is not 1.
+/// As the key of a Go map, where 1.0 is not 1. Large ints hash as the double that they round to, so
+/// they go as durations, which hash exactly.
 pub(crate) fn distinct<'a>(value: Value<'a>, arena: &'a Arena) -> Value<'a> {
-    if value.kind() == Kind::Double { arena.optional(Some(value)) } else { value }
+    match value.as_int() {
+        Some(number) if number.unsigned_abs() > 1 << f64::MANTISSA_DIGITS => {
+            Value::duration(number)
+        }
+        _ if value.kind() == Kind::Double => arena.optional(Some(value)),
+        _ => value,
+    }
 }

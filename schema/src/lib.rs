@@ -10,6 +10,7 @@ mod cause;
 mod cel_type;
 mod check;
 mod correlate;
+mod crowding;
 mod decode;
 mod default_check;
 mod definition;

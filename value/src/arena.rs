@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use crate::Value;
+use crate::{MAX_MEMORY, Value};
 
 /// A growable vector in an [`Arena`]. `into_bump_slice` ends the building.
 pub type ArenaVec<'a, T> = bumpalo::collections::Vec<'a, T>;
@@ -38,6 +38,13 @@ impl Arena {
     #[inline]
     pub fn bump(&self) -> &Bump {
         &self.0
+    }
+
+    /// Whether it holds more than the memory limit.
+    #[inline(always)]
+    pub fn is_overfull(&self) -> bool {
+        let held = self.0.allocated_bytes();
+        held > MAX_MEMORY && held - self.0.chunk_capacity() > MAX_MEMORY
     }
 
     #[inline]

@@ -18,8 +18,13 @@ impl<V> Default for ScopedMap<V> {
 }
 
 impl<V: Clone> ScopedMap<V> {
+    /// At least the number of names: a hidden entry may count too.
+    pub fn weight(&self) -> usize {
+        self.layers.iter().map(|layer| layer.len()).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.layers.iter().all(|layer| layer.is_empty())
+        self.weight() == 0
     }
 
     pub fn get(&self, name: &str) -> Option<&V> {

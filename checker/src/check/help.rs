@@ -10,6 +10,7 @@ use crate::{Declarations, Signature};
 
 /// The most names or overloads that one piece of advice lists.
 const MAX_LISTED: usize = 12;
+const MAX_SEARCHED: usize = 500;
 
 /// What other languages call things, and what CEL does.
 const FOREIGN_NAMES: [(&str, &str); 21] = [
@@ -109,6 +110,10 @@ pub(super) fn undeclared_variable(
 }
 
 pub(super) fn undefined_field(object: &ObjectType, field: &str) -> Option<String> {
+    // Every rule or variable may be at fault, so searching a huge type would be quadratic.
+    if object.fields.weight() > MAX_SEARCHED {
+        return None;
+    }
     let names = object.fields.entries().into_iter().map(|(name, _)| name);
     // `a.b-c` is read as `a.b - c`, so the name before the dash is all that is left of it.
     let escaped = names

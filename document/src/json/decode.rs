@@ -20,6 +20,7 @@ pub fn decode<'a>(reader: &mut Reader<'a>, arena: &'a Arena) -> Result<Value<'a>
             let mut more = reader.begin_array()?;
             let mut items = arena.vec(0);
             while more {
+                reader.fits(arena)?;
                 items.push(decode(reader, arena)?);
                 more = reader.more_elements()?;
             }
@@ -31,6 +32,7 @@ pub fn decode<'a>(reader: &mut Reader<'a>, arena: &'a Arena) -> Result<Value<'a>
             while more {
                 let (_, key) = reader.key_value(arena)?;
                 map.insert(key, decode(reader, arena)?);
+                reader.fits(arena)?;
                 more = reader.more_members()?;
             }
             map.finish()

@@ -21,6 +21,7 @@ pub(super) enum Problem {
     Quote,
     OutOfRange,
     TooDeep,
+    TooMuchMemory,
 }
 
 /// Where and why a text is not JSON.
@@ -58,6 +59,9 @@ impl fmt::Display for SyntaxError {
             Problem::Escape => "an escape such as \\n or \\u00e9",
             Problem::Quote => "the closing quote",
             Problem::OutOfRange => return f.write_str("the number is too large for a double"),
+            Problem::TooMuchMemory => {
+                return f.write_str("its values exceed the memory limit of 256 MiB");
+            }
             Problem::TooDeep => {
                 return write!(f, "nesting exceeds the limit of {MAX_DEPTH} levels");
             }

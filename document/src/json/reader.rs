@@ -1,3 +1,5 @@
+use kcel_value::Arena;
+
 use super::error::{Malformed, Problem, SyntaxError};
 use crate::MAX_DEPTH;
 
@@ -63,6 +65,13 @@ impl<'a> Reader<'a> {
     pub fn error(&self) -> SyntaxError {
         let found = self.text.get(self.at..).and_then(|rest| rest.chars().next());
         SyntaxError { offset: self.at, found, problem: self.problem }
+    }
+
+    /// Fails once what was decoded is past the memory limit. A decoder asks for each item or entry,
+    /// since `{}` can become an object with many slots.
+    #[inline(always)]
+    pub fn fits(&mut self, arena: &Arena) -> Result<(), Malformed> {
+        if arena.is_overfull() { Err(self.fail(Problem::TooMuchMemory)) } else { Ok(()) }
     }
 
     /// The kind of the next value, which is not consumed.

@@ -30,6 +30,7 @@ fn list<'a>(
     let mut items = arena.vec(0);
     let mut more = reader.begin_array()?;
     while more {
+        reader.fits(arena)?;
         items.push(decode_shaped(reader, shape, arena)?);
         more = reader.more_elements()?;
     }
@@ -54,6 +55,7 @@ fn object<'a>(
         {
             object.set(slot, decode_shaped(reader, &shapes[slot], arena)?);
         } else if let Some(shape) = &parts.others {
+            reader.fits(arena)?;
             rest.insert(key, decode_shaped(reader, shape, arena)?);
         } else {
             reader.skip()?;

@@ -9,6 +9,10 @@ use crate::{MAX_DEPTH, MAX_SIZE};
 /// Merging copies entries. More than this many could not be written within the size limit.
 const MAX_MERGED: usize = MAX_SIZE / r#""k":0,"#.len();
 
+/// A node takes 40 bytes, where its text may take two.
+const MAX_VALUES: usize = 4_000_000;
+const MAX_NOTICES: usize = 1000;
+
 /// Where the children of a collection that is still open begin.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
@@ -36,6 +40,12 @@ impl Builder {
 
     pub fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    /// Whether there is room for another value.
+    #[inline]
+    pub fn has_room(&self) -> Result<(), Remark> {
+        if self.tree.nodes.len() < MAX_VALUES { Ok(()) } else { Err(too_many_values()) }
     }
 
     /// How many nodes an alias to this one stands for.
@@ -109,7 +119,8 @@ impl Builder {
         let mut repeated_type_keys = 0;
         for equal in open.chunk_by(|left, right| key(left) == key(right)) {
             entries.extend(equal.last());
-            for pair in equal.windows(2).filter(|pair| !pair[0].is_merged) {
+            let room = MAX_NOTICES.saturating_sub(notices.len());
+            for pair in equal.windows(2).filter(|pair| !pair[0].is_merged).take(room) {
                 notices.push(lost_value(&strings[pair[0].key.range()], &pair[0], &pair[1]));
             }
             if equal.iter().filter(|entry| !entry.is_merged).count() > 1 {
@@ -164,6 +175,11 @@ fn too_large_expanded(span: Range<usize>) -> Remark {
     let mut remark = too_large(span);
     remark.message.push_str(" once it is converted to JSON, with any aliases expanded");
     remark
+}
+
+#[cold]
+fn too_many_values() -> Remark {
+    Remark::new(0..0, "the document exceeds the limit of 4,000,000 values")
 }
 
 fn lost_value(key: &str, lost: &Entry, winner: &Entry) -> Remark {

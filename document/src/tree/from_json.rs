@@ -35,6 +35,7 @@ impl Tree {
 }
 
 fn value(reader: &mut Reader<'_>, builder: &mut Builder) -> Result<NodeId, Failure> {
+    builder.has_room()?;
     let kind = reader.peek()?;
     let (start, mark) = (reader.offset(), builder.mark());
     match kind {

@@ -60,6 +60,7 @@ fn load(repaired: &Repaired<'_>) -> Result<(Tree, Vec<Remark>), Failure> {
         if let Event::Scalar { value, .. } = &mut event {
             repaired.restore(value, &span);
         }
+        loader.builder.has_room().map_err(Failure::Meaning)?;
         loader.accept(event, span).map_err(Failure::Meaning)?;
     }
     if let Some(span) = loader.excessive_alias {
@@ -73,8 +74,14 @@ fn load(repaired: &Repaired<'_>) -> Result<(Tree, Vec<Remark>), Failure> {
         Err(error) => error.marker().byte_offset(),
     });
     notices.extend(ignored.map(|offset| {
+        let help = if text.contains("\r---") {
+            "a `---` after a carriage return alone parts no documents: end lines with LF or CRLF"
+        } else {
+            errors::paste_help(text.lines().next().unwrap_or_default())
+                .unwrap_or("put `---` on a line between documents, and indent top-level keys alike")
+        };
         Remark::new(offset..offset, "the document has ended: kubectl ignores the text from here on")
-            .with_help("put `---` on a line between documents, and indent top-level keys alike")
+            .with_help(help)
     }));
     Ok((tree, notices))
 }

@@ -179,6 +179,30 @@ fn limits_are_named() {
     assert_eq!(read_as(Format::JsonLines, large), [error, "2 {}"]);
 }
 
+#[test]
+fn a_document_may_reach_each_limit() {
+    let first = |text: String| {
+        let outcome = kcel_document::documents(text.as_bytes()).next().unwrap();
+        outcome.map(drop).map_err(|error| error.remark.message)
+    };
+    let sized = |bytes: usize| format!(r#"{{"a":"{}"}}"#, "x".repeat(bytes - 8));
+    assert_eq!(first(sized(MAX_SIZE)), Ok(()));
+    assert!(first(sized(MAX_SIZE + 1)).unwrap_err().contains("32 MiB"));
+
+    let aliased =
+        |copies| format!("a: &a {}\nb: [{}]\n", "x".repeat(1_040_000), "*a,".repeat(copies));
+    assert_eq!(first(aliased(31)), Ok(()));
+    assert!(first(aliased(32)).unwrap_err().contains("32 MiB"));
+
+    let nested = |depth| format!("{}1{}", "{\"a\":".repeat(depth), "}".repeat(depth));
+    assert_eq!(first(nested(500)), Ok(()));
+    assert!(first(nested(501)).unwrap_err().contains("500 levels"));
+
+    let counted = |values: usize| format!(r#"{{"a":[0{}]}}"#, ",0".repeat(values - 3));
+    assert_eq!(first(counted(4_000_000)), Ok(()));
+    assert!(first(counted(4_000_003)).unwrap_err().contains("4,000,000 values"));
+}
+
 /// Each answer is that of sigs.k8s.io/yaml 1.6.
 #[test]
 fn the_grammar_is_go_yamls_where_yaml_1_2_differs() {

@@ -8,6 +8,7 @@ use super::metadata::{self, Meta};
 use crate::behaviour::Behaviour;
 use crate::cause::Cause;
 use crate::correlate::{distinct, identity};
+use crate::crowding::Crowded;
 use crate::formats::faults_in_lower_case;
 use crate::node::Node;
 use crate::path::{Step, Trail};
@@ -63,23 +64,34 @@ pub(crate) fn list_types<'a>(root: &Node, value: Value<'a>, arena: &'a Arena) ->
         else {
             return;
         };
-        let causes = repeats(node, items, at, arena);
-        match node.advisory_list_keys {
-            true => found.advice.extend(causes.into_iter().map(Note::advising)),
-            false => found.causes.extend(causes),
+        if !node.advisory_list_keys {
+            repeats(node, items, at, arena, &mut found.causes);
+        } else if !found.advice.is_full() {
+            let mut causes = Vec::new();
+            repeats(node, items, at, arena, &mut causes);
+            found.advice.extend(causes.into_iter().map(Note::advising));
         }
     });
     found
 }
 
 /// An error at the second of each run of equal items, and none at the third.
-fn repeats<'a>(list: &Node, items: &[Value<'a>], at: &Trail<'_>, arena: &'a Arena) -> Vec<Cause> {
+fn repeats<'a>(
+    list: &Node,
+    items: &[Value<'a>],
+    at: &Trail<'_>,
+    arena: &'a Arena,
+    causes: &mut Vec<Cause>,
+) {
+    if causes.is_full() {
+        return;
+    }
     let is_map = list.list_kind == ListKind::Map;
     if let Some(index) =
         items.iter().position(|item| is_map && !item.is_null() && item.as_map().is_none())
     {
         let detail = "must be an object for an array of list-type map";
-        return vec![Cause::invalid(at.path().index(index), to_json(items[index]), detail)];
+        return causes.add(Cause::invalid(at.path().index(index), to_json(items[index]), detail));
     }
     let (mut seen, mut reported) = (ValueSet::new(arena), ValueSet::new(arena));
     let repeated = items.iter().enumerate().filter(|&(_, &item)| {
@@ -92,7 +104,12 @@ fn repeats<'a>(list: &Node, items: &[Value<'a>], at: &Trail<'_>, arena: &'a Aren
         ),
         false => to_json(item),
     };
-    repeated.map(|(index, &item)| Cause::duplicate(at.path().index(index), shown(item))).collect()
+    for (index, &item) in repeated {
+        causes.add(Cause::duplicate(at.path().index(index), shown(item)));
+        if causes.is_full() {
+            return;
+        }
+    }
 }
 
 /// The errors of every `x-kubernetes-embedded-resource` in a value.
@@ -103,7 +120,7 @@ pub(crate) fn embedded_resources(
     causes: &mut Vec<Cause>,
 ) {
     each_part(root, value, &Trail::ROOT, &mut |node, value, at| {
-        if node.embedded {
+        if node.embedded && !causes.is_full() {
             resource(value, at, release, causes);
         }
     });
@@ -122,7 +139,7 @@ fn resource(value: Value<'_>, at: &Trail<'_>, release: Release, causes: &mut Vec
     for name in ["apiVersion", "kind"] {
         let path = || at.path().field(name);
         let Some(field) = value.field(name) else {
-            causes.push(Cause::required(
+            causes.add(Cause::required(
                 path(),
                 if Behaviour::of(release).plain_wording { "" } else { "must not be empty" },
             ));
@@ -139,7 +156,9 @@ fn resource(value: Value<'_>, at: &Trail<'_>, release: Release, causes: &mut Vec
             Some(text) => (text.matches('/').count() > 1)
                 .then(|| format!("unexpected GroupVersion string: {text}")),
         };
-        causes.extend(problem.map(|problem| Cause::invalid(path(), to_json(field), problem)));
+        if let Some(problem) = problem {
+            causes.add(Cause::invalid(path(), to_json(field), problem));
+        }
     }
     if let Some(meta) = value.field("metadata") {
         metadata::Check { at: &at.field("metadata"), release, causes }.embedded(Meta::of(meta));

@@ -8,6 +8,7 @@ use kcel_value::{Release, Value};
 
 use crate::behaviour::Behaviour;
 use crate::cause::{Cause, Shown};
+use crate::crowding::Crowded;
 use crate::decode::metadata::{OBJECT_META, slot};
 use crate::formats::{NameFormat, faults_in_lower_case};
 use crate::path::{Path, Trail};
@@ -79,11 +80,10 @@ impl Check<'_> {
     /// For a new object. Its `managedFields` are not checked: the server replaces them first.
     pub fn created(&mut self, meta: Meta<'_>, namespaced: bool, format: NameFormat) {
         if meta.text(slot::NAME).is_empty() {
-            self.causes
-                .push(Cause::required(self.path("name"), "name or generateName is required"));
+            self.causes.add(Cause::required(self.path("name"), "name or generateName is required"));
         }
         if namespaced && meta.text(slot::NAMESPACE).is_empty() {
-            self.causes.push(Cause::required(self.path("namespace"), ""));
+            self.causes.add(Cause::required(self.path("namespace"), ""));
         }
         self.common(meta, format);
     }
@@ -101,7 +101,7 @@ impl Check<'_> {
                 let opening = "no new finalizers can be added if the object is being deleted";
                 let detail =
                     format!("{opening}, found new finalizers []string{{{}}}", added.join(", "));
-                self.causes.push(Cause::forbidden(self.path("finalizers"), detail));
+                self.causes.add(Cause::forbidden(self.path("finalizers"), detail));
             }
         }
         for slot in [
@@ -118,7 +118,7 @@ impl Check<'_> {
                 || slot == slot::UID && stored.is_absent())
             {
                 let path = self.path(&OBJECT_META.layout().names()[slot]);
-                self.causes.push(Cause::invalid(path, to_json(new), "field is immutable"));
+                self.causes.add(Cause::invalid(path, to_json(new), "field is immutable"));
             }
         }
     }
@@ -127,7 +127,7 @@ impl Check<'_> {
     pub fn embedded(&mut self, meta: Meta<'_>) {
         self.common(meta, NameFormat::PATH_SEGMENT);
         if let Some(generation @ ..0) = meta.get(slot::GENERATION).as_int() {
-            self.causes.push(Cause::invalid(
+            self.causes.add(Cause::invalid(
                 self.path("generation"),
                 generation,
                 "must be greater than or equal to 0",
@@ -166,8 +166,7 @@ impl Check<'_> {
             size += key.len() + value.len();
         }
         if size > MAX_ANNOTATION_BYTES {
-            self.causes
-                .push(Cause::too_long(self.path("annotations"), MAX_ANNOTATION_BYTES as i64));
+            self.causes.add(Cause::too_long(self.path("annotations"), MAX_ANNOTATION_BYTES as i64));
         }
         self.owners(meta.items(slot::OWNER_REFERENCES));
         for finalizer in meta.finalizers() {
@@ -177,7 +176,7 @@ impl Check<'_> {
             && meta.finalizers().any(|name| name == FOREGROUND)
         {
             let detail = format!("finalizer {ORPHAN} and {FOREGROUND} cannot be both set");
-            self.causes.push(Cause::invalid(
+            self.causes.add(Cause::invalid(
                 self.path("finalizers"),
                 to_json(meta.get(slot::FINALIZERS)),
                 detail,
@@ -189,6 +188,9 @@ impl Check<'_> {
         let mut controller: Option<Value<'_>> = None;
         let mut all_written = None;
         for (index, &owner) in owners.iter().enumerate() {
+            if self.causes.is_full() {
+                return;
+            }
             let (at, before) = (self.at, self.causes.len());
             // The server's field leaves out the index.
             let place = |field: Option<&str>, value: Shown, detail: String| {
@@ -200,7 +202,7 @@ impl Check<'_> {
             let api_version = text_of(owner, "apiVersion");
             let version = api_version.split_once('/').map_or(api_version, |(_, version)| version);
             if version.is_empty() || version.contains('/') {
-                self.causes.push(place(
+                self.causes.add(place(
                     Some("apiVersion"),
                     api_version.into(),
                     "version must not be empty".into(),
@@ -214,7 +216,7 @@ impl Check<'_> {
                 } else {
                     format!("{field} ")
                 };
-                self.causes.push(place(
+                self.causes.add(place(
                     Some(field),
                     "".into(),
                     format!("{subject}must not be empty"),
@@ -246,34 +248,37 @@ impl Check<'_> {
                 )),
                 false => Shown::Nothing,
             };
-            self.causes.push(place(None, shown, detail));
+            self.causes.add(place(None, shown, detail));
         }
     }
 
     fn managed_fields_entry(&mut self, entry: Value<'_>, index: usize) {
+        if self.causes.is_full() {
+            return;
+        }
         let at = self.at;
         let path = |field| at.path().field("managedFields").index(index).field(field);
         let (operation, fields_type, manager) =
             (text_of(entry, "operation"), text_of(entry, "fieldsType"), text_of(entry, "manager"));
         if !matches!(operation, "Apply" | "Update") {
-            self.causes.push(Cause::invalid(
+            self.causes.add(Cause::invalid(
                 path("operation"),
                 operation,
                 "must be `Apply` or `Update`",
             ));
         }
         if !matches!(fields_type, "" | "FieldsV1") {
-            self.causes.push(Cause::invalid(path("fieldsType"), fields_type, "must be `FieldsV1`"));
+            self.causes.add(Cause::invalid(path("fieldsType"), fields_type, "must be `FieldsV1`"));
         }
         for (field, limit) in [("manager", 128), ("subresource", 256)] {
             if text_of(entry, field).len() > limit {
-                self.causes.push(Cause::too_long(path(field), limit as i64));
+                self.causes.add(Cause::too_long(path(field), limit as i64));
             }
         }
         for (position, c) in manager.char_indices().filter(|&(_, c)| !is_print(c)).take(128) {
             let detail =
                 format!("invalid character U+{:04X} (at position {position})", u32::from(c));
-            self.causes.push(Cause::invalid(path("manager"), manager, detail));
+            self.causes.add(Cause::invalid(path("manager"), manager, detail));
         }
     }
 
@@ -284,9 +289,12 @@ impl Check<'_> {
     #[inline]
     fn faults(&mut self, field: &str, key: Option<&str>, value: &str, faults: Vec<String>) {
         for fault in faults {
+            if self.causes.is_full() {
+                return;
+            }
             let mut cause = Cause::invalid(self.path(field), value, fault);
             cause.path = key.map_or(cause.path.clone(), |key| cause.path.key(key));
-            self.causes.push(cause);
+            self.causes.add(cause);
         }
     }
 }
@@ -320,6 +328,6 @@ pub(crate) fn finalizer_warnings(
             Quoted(name),
             if has_domain { " including a path (/)" } else { "" },
         );
-        warnings.push(Note::new(Path::of(&["metadata", "finalizers"]), text));
+        warnings.add(Note::new(Path::of(&["metadata", "finalizers"]), text));
     }
 }

@@ -4,6 +4,7 @@ use kcel_libs::go::Quoted;
 use serde_json::Value as Json;
 
 use crate::cause::Cause;
+use crate::crowding::{BYTES_AN_ERROR, MAX_ERROR_BYTES};
 use crate::path::{Path, Segment, Step};
 use crate::verdict::Note;
 
@@ -26,43 +27,70 @@ pub(crate) enum Finding {
 /// The decoder keeps no path. A finding gains its steps, innermost first, as the decoder
 /// returns through each value that holds it.
 #[derive(Default)]
-pub(crate) struct Findings(Vec<(Finding, Vec<Segment>)>);
+pub(crate) struct Findings {
+    found: Vec<(Finding, Vec<Segment>)>,
+    /// Past [`MAX_ERROR_BYTES`], findings are dropped unless they change the verdict.
+    bytes: usize,
+    has_fatal: bool,
+}
+
+impl Finding {
+    fn is_fatal(&self) -> bool {
+        matches!(self, Self::NotAString(_) | Self::BadMetadata { .. })
+    }
+}
 
 impl Findings {
     #[inline(always)]
     pub fn mark(&self) -> usize {
-        self.0.len()
+        self.found.len()
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.found.is_empty()
     }
 
     #[cold]
     pub fn add(&mut self, finding: Finding) {
-        self.0.push((finding, Vec::new()));
+        let is_first_fatal = finding.is_fatal() && !std::mem::replace(&mut self.has_fatal, true);
+        if self.bytes <= MAX_ERROR_BYTES || is_first_fatal {
+            self.bytes += BYTES_AN_ERROR;
+            self.found.push((finding, Vec::new()));
+        }
     }
 
     /// Says that what was found since `mark` lies under `step`.
     #[inline(always)]
     pub fn locate(&mut self, mark: usize, step: Step<'_>) {
-        if self.0.len() != mark {
+        if self.found.len() != mark {
             self.prefix(mark, step);
         }
     }
 
     #[cold]
     fn prefix(&mut self, mark: usize, step: Step<'_>) {
-        self.0[mark..].iter_mut().for_each(|(_, steps)| steps.push(step.into()));
+        let name = match step {
+            Step::Field(name) | Step::Key(name) => name,
+            Step::Index(_) => "",
+        };
+        let bytes = (self.found.len() - mark).saturating_mul(size_of::<Segment>() + name.len());
+        self.bytes = self.bytes.saturating_add(bytes);
+        // Twice the limit, so that what `add` let in is kept unless its path is long.
+        if self.bytes > 2 * MAX_ERROR_BYTES {
+            let fatal = self.found[mark..].iter().position(|(finding, _)| finding.is_fatal());
+            self.found.swap(mark, mark + fatal.unwrap_or(0));
+            self.found.truncate(mark + 1);
+        }
+        self.found[mark..].iter_mut().for_each(|(_, steps)| steps.push(step.into()));
     }
 
     fn located(&self) -> impl Iterator<Item = (&Finding, Path)> {
-        self.0.iter().map(|(finding, steps)| (finding, steps.iter().rev().cloned().collect()))
+        self.found.iter().map(|(finding, steps)| (finding, steps.iter().rev().cloned().collect()))
     }
 
     pub fn has_unknown(&self) -> bool {
-        self.0.iter().any(|(finding, _)| *finding == Finding::Unknown)
+        self.found.iter().any(|(finding, _)| *finding == Finding::Unknown)
     }
 
     /// What keeps the server from reading the body at all, as an error on its field, and as the

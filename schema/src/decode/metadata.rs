@@ -284,6 +284,7 @@ impl<'a> Metadata<'_, 'a> {
             let (mark, step) = (self.decoder.findings.mark(), Step::Index(items.len()));
             items.push(item(self, Spot { trail: &spot.trail.then(step), ..spot })?);
             self.decoder.findings.locate(mark, step);
+            self.decoder.reader.fits(self.decoder.arena)?;
             more = self.decoder.reader.more_elements()?;
         }
         Ok((!items.is_empty()).then(|| Value::list(items.into_bump_slice())))

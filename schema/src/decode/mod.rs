@@ -193,6 +193,7 @@ impl<'a> Decoder<'a> {
                 item = self.judged(item_node, Value::NULL, |_| true);
             }
             self.findings.locate(mark, Step::Index(self.items.len() - first));
+            self.reader.fits(self.arena)?;
             self.items.push(item);
             more = self.reader.more_elements()?;
         }
@@ -296,6 +297,7 @@ impl<'a> Decoder<'a> {
 
     /// Reads a member that is not among the node's properties.
     fn entry(&mut self, node: &'a Node, name: &'a str, map: &mut MapBuilder<'a>) -> Decode<()> {
+        self.reader.fits(self.arena)?;
         let mark = self.findings.mark();
         let (value, step) = match &node.others {
             Others::Values(values) => (self.value(values)?, Step::Key(name)),

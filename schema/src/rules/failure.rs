@@ -7,6 +7,7 @@ use kcel_value::Value;
 use super::run::{OUT_OF_BUDGET, Place, Run, Stop};
 use super::{Expression, Inputs, PlannedRule, input};
 use crate::cause::{Cause, Reason, RuleSite, Shown};
+use crate::crowding::Crowded;
 use crate::field_path::parse_field;
 use crate::model::Rule;
 use crate::path::{Path, Segment};
@@ -75,6 +76,9 @@ impl<'a> Run<'_, 'a> {
                 ));
             }
             self.add(rule, place, Cause { detail: detail.to_owned(), ..cause.clone() });
+            if self.verdict.causes.is_full() {
+                return Err(Stop);
+            }
         }
         Ok(RuleOutcome::Failed)
     }
@@ -188,11 +192,11 @@ impl<'a> Run<'_, 'a> {
             // Kubernetes' own warnings give neither a reason nor a value.
             let Cause { field, detail, path, rule, .. } = cause;
             let text = if path.is_root() { detail } else { format!("{field}: {detail}") };
-            self.verdict.warnings.push(Note { text, path, rule });
+            self.verdict.warnings.add(Note { text, path, rule });
         } else if is_warning || may_ratchet && place.is_forgiven(self.cx.arena()) {
-            self.verdict.warnings.push(cause.into());
+            self.verdict.warnings.add(cause.into());
         } else {
-            self.verdict.causes.push(cause);
+            self.verdict.causes.add(cause);
         }
     }
 }

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::cause::{Cause, RuleSite};
 use crate::correlate::{Twins, unchanged};
+use crate::crowding::Crowded;
 use crate::model::Rule;
 use crate::node::{Node, Role};
 use crate::path::{Path, Segment, Step};
@@ -487,7 +488,8 @@ impl<'r, 'a> Run<'r, 'a> {
             _ => format!("'{failure}': no further validation rules will be run after rule: {name}"),
         };
         self.fault(Some(rule), place, detail);
-        if failure.kind == FailureKind::Error { Ok(RuleOutcome::Error) } else { Err(Stop) }
+        let goes_on = failure.kind == FailureKind::Error && !self.verdict.causes.is_full();
+        if goes_on { Ok(RuleOutcome::Error) } else { Err(Stop) }
     }
 
     /// An error that is not a rule's own verdict, which ratcheting never forgives.
@@ -496,6 +498,6 @@ impl<'r, 'a> Run<'r, 'a> {
         let rule = rule.map(|rule| RuleSite { rule: rule.id, at: at.clone(), trace: None });
         self.verdict
             .causes
-            .push(Cause { rule, ..Cause::invalid(at, &*place.node.type_name, detail) });
+            .add(Cause { rule, ..Cause::invalid(at, &*place.node.type_name, detail) });
     }
 }

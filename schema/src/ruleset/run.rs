@@ -9,6 +9,7 @@ use super::block::Operation;
 use super::plan::{Givens, Plan, Reach, Source};
 use crate::cause::{Cause, Shown};
 use crate::correlate::Twins;
+use crate::crowding::Crowded;
 use crate::decode::Flags;
 use crate::edit::{map_children, with_field};
 use crate::field_path::parse_field;
@@ -190,7 +191,12 @@ impl<'a> Run<'_, 'a> {
             if !self.afford_errors(causes.len()) {
                 return Err(self.overspent(place));
             }
-            self.verdict.causes.append(&mut causes);
+            for cause in causes {
+                self.verdict.causes.add(cause);
+                if self.verdict.causes.is_full() {
+                    return Err(Stop);
+                }
+            }
             if !goes_on {
                 return Ok(());
             }

@@ -170,3 +170,44 @@ fn a_chain_of_references_counts_as_nesting() {
     assert_eq!(read(249).unwrap(), "string");
     assert!(read(250).unwrap_err().message.contains("more than 250 deep"));
 }
+
+#[test]
+fn references_may_copy_32_mib() {
+    let read = |uses: u32| {
+        let link = |n: u32| (n.to_string(), json!({"$ref": "#/definitions/a"}));
+        let root = json!({
+            "properties": (0..uses).map(link).collect::<Json>(),
+            "definitions": {"a": {"description": "x".repeat(1_040_000)}},
+        });
+        Reader::new(true).read(&root, &Path::root()).map(drop)
+    };
+    assert_eq!(read(32), Ok(()));
+    assert!(read(33).unwrap_err().message.contains("exceeds 32 MiB"));
+}
+
+#[test]
+fn a_null_field_costs_the_same_however_the_rules_are_run() {
+    let kind = stock(
+        "{type: object, properties: {a: {type: object, nullable: true, properties: {b: {type: string}}}}, \
+          x-kubernetes-validations: [{rule: \"self.?a.?b.orValue('') == ''\"}]}",
+    );
+    let body = thing(r#"{"a":null}"#);
+    let costs = [false, true, false, true].map(|want_runs| {
+        kind.validate(&mut Scratch::default(), &body, &Request { want_runs, ..Request::default() })
+            .cost
+    });
+    assert_eq!(costs, [costs[0]; 4]);
+}
+
+#[test]
+fn an_object_may_cost_ten_million() {
+    // Each item costs a tenth of the length of the two texts, multiplied: 250,000, and a little more.
+    let kind = stock(
+        "{type: array, items: {type: string, x-kubernetes-validations: [{rule: self.contains(self)}]}}",
+    );
+    let texts = |count, length| Json::from(vec!["a".repeat(length); count]).to_string();
+    assert_eq!(errors(&create(&kind, &texts(39, 5000))), NONE);
+    assert!(errors(&create(&kind, &texts(40, 5000)))[0].contains("running out of cost budget"));
+    assert_eq!(errors(&create(&kind, &texts(1, 9990))), NONE);
+    assert!(errors(&create(&kind, &texts(1, 10_000)))[0].contains("call cost exceeds limit"));
+}

@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 
 use crate::cause::{Cause, Reason};
 use crate::correlate::{Twins, unchanged};
+use crate::crowding::Crowded;
 use crate::formats::Format;
 use crate::node::{Expected, Node, Number, NumberFault, Others, Role, TextFault, is_nearly_whole};
 use crate::path::{Path, Step, Trail};
@@ -119,8 +120,8 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     #[inline(never)]
     fn fail(&mut self, at: &Trail<'_>, cause: impl FnOnce(Site) -> Cause) -> Outcome {
-        if self.loud {
-            self.causes.push(self.word(at, cause));
+        if self.loud && !self.causes.is_full() {
+            self.causes.add(self.word(at, cause));
         }
         Outcome { failed: true, matches: 0 }
     }
@@ -128,8 +129,9 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// For the errors that the validator does not give a field: they land on its root.
     #[inline(never)]
     fn fail_unplaced(&mut self, at: &Trail<'_>, detail: impl FnOnce(&str) -> String) -> Outcome {
+        let before = self.causes.len();
         let outcome = self.fail(at, |site| Cause::invalid(site.path, "", detail(&site.name)));
-        if let Some(cause) = self.causes.last_mut().filter(|_| self.loud) {
+        if let Some(cause) = self.causes.get_mut(before) {
             cause.field = self.base.to_string();
         }
         outcome
@@ -146,7 +148,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             return self.fail(at, cause);
         }
         self.advised = true;
-        if self.loud {
+        if self.loud && !self.advice.is_full() {
             self.advice.push(Note::advising(self.word(at, cause)));
         }
         Outcome::default()
@@ -390,7 +392,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
         if node.truncated {
             self.advised = true;
-            if self.loud {
+            if self.loud && !self.advice.is_full() {
                 let path = self.base.join(&at.path());
                 let text = format!(
                     "{path} was not checked: its schema is recursive, and is followed only this deep"

@@ -3,8 +3,10 @@
 
 mod keywords;
 
+use std::collections::HashMap;
 use std::fmt;
 
+use kcel_document::MAX_SIZE;
 use serde_json::{Map, Value as Json};
 
 use super::{Additional, Schema, embed};
@@ -96,6 +98,7 @@ impl<'a> Reader<'a> {
                 below: 0,
                 depth: 0,
                 nodes: 0,
+                copied: 0,
                 cut: false,
             };
             let mut schema = base.clone();
@@ -127,6 +130,8 @@ struct Pass<'r, 'a> {
     levels: usize,
     depth: usize,
     nodes: usize,
+    /// The size of what `$ref`s have copied.
+    copied: usize,
     cut: bool,
 }
 
@@ -172,6 +177,19 @@ impl<'r> Pass<'r, '_> {
                 pass.inside(Segment::Index(index), |pass| pass.apply(schema, member))
             })
         })
+    }
+
+    /// A `$ref` copies descriptions, enums and rules as an alias does, and has the same limit.
+    #[inline(never)]
+    fn count_copy(&mut self, value: &Json) -> Read {
+        self.copied += if self.open.is_empty() { 0 } else { size(value) };
+        if self.copied > MAX_SIZE {
+            let limit = MAX_SIZE >> 20;
+            return Err(
+                self.error(format!("the schema exceeds {limit} MiB once `$ref`s are expanded"))
+            );
+        }
+        Ok(())
     }
 
     fn expand(&mut self, schema: &mut Schema, reference: &'r Json) -> Read {
@@ -235,7 +253,10 @@ impl<'r> Pass<'r, '_> {
                 list.clear();
                 self.members(list, members, false)
             }
-            _ => self.plain_keyword(schema, keyword, value),
+            _ => {
+                self.count_copy(value)?;
+                self.plain_keyword(schema, keyword, value)
+            }
         }
     }
 
@@ -292,11 +313,25 @@ fn boxed(slot: &mut Option<Box<Schema>>) -> &mut Schema {
 
 /// Appends each entry, or puts it in the place of an earlier one of its name.
 pub(super) fn add_named<T>(list: &mut Vec<T>, added: Vec<T>, name: impl Fn(&T) -> &String) {
+    let mut places: HashMap<_, _> = list.iter().map(|entry| name(entry).clone()).zip(0..).collect();
     for entry in added {
-        let named = !name(&entry).is_empty();
-        match list.iter_mut().take_while(|_| named).find(|earlier| name(earlier) == name(&entry)) {
+        let place = match name(&entry) {
+            name if name.is_empty() => list.len(),
+            name => *places.entry(name.clone()).or_insert(list.len()),
+        };
+        match list.get_mut(place) {
             Some(earlier) => *earlier = entry,
             None => list.push(entry),
         }
+    }
+}
+
+/// Roughly the length of its text.
+fn size(json: &Json) -> usize {
+    8 + match json {
+        Json::String(text) => text.len(),
+        Json::Array(items) => items.iter().map(size).sum(),
+        Json::Object(members) => members.iter().map(|(key, member)| key.len() + size(member)).sum(),
+        _ => 0,
     }
 }
