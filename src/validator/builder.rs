@@ -151,7 +151,10 @@ impl ValidatorBuilder {
         for (document, need) in documents {
             let loaded = validator.load(&document, need, &mut pending);
             match need {
-                Need::Required => errors.extend(loaded.err()),
+                Need::Required => {
+                    errors.extend(loaded.err());
+                    validator.advice.extend(document.notices());
+                }
                 Need::Optional => validator.neighbours.push(validator.sources.len()),
             }
             validator.sources.push(Arc::new(document));

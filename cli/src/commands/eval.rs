@@ -183,7 +183,15 @@ fn read_vars(path: &Path) -> Result<Document, Failure> {
 }
 
 fn members(vars: &Document) -> Result<Vec<(String, &str)>, Failure> {
-    let wrong =
-        || error("--vars takes an object, whose keys name the variables").at(vars.locate(""));
+    let wrong = || {
+        let wrong =
+            error("--vars takes an object, whose keys name the variables").at(vars.locate(""));
+        match vars.json().contains('\u{a0}') {
+            true => {
+                wrong.with_help("it has a no-break space (U+00A0), which YAML takes for a letter")
+            }
+            false => wrong,
+        }
+    };
     Ok(vars.members().ok_or_else(wrong)?)
 }

@@ -1,8 +1,9 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{Args, ValueEnum};
-use kcel::{Document, Header, Request, Scratch};
+use kcel::{Diagnostic, Document, Header, Request, Scratch, Severity};
 
 use crate::failure::{Exit, Failure};
 use crate::input::Inputs;
@@ -105,6 +106,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     };
     let mut report = check::run("validate", &inputs, arguments.reporting, judge)?;
     report.advise(validator.advice());
+    report.advise(&twins.notices);
+    if arguments.old.is_some() && arguments.operation.is_none() && !twins.is_used.into_inner() {
+        let advice = Diagnostic::new(
+            Severity::Advice,
+            "no object has a twin in --old, so each was judged as new",
+        )
+        .with_help("a twin has the same group, kind, namespace and name");
+        report.advise(&[advice]);
+    }
     validator.broken_rules().iter().try_for_each(|rule| report.problem(rule))?;
     Ok(report.finish()?)
 }
@@ -132,12 +142,20 @@ impl Arguments {
 struct Twins<'a> {
     objects: HashMap<[String; 4], String>,
     default_namespace: &'a str,
+    notices: Vec<Diagnostic>,
+    is_used: AtomicBool,
 }
 
 impl<'a> Twins<'a> {
     fn read(arguments: &'a Arguments) -> Result<Self, Failure> {
-        let mut twins = Self { objects: HashMap::new(), default_namespace: &arguments.namespace };
+        let mut twins = Self {
+            objects: HashMap::new(),
+            default_namespace: &arguments.namespace,
+            notices: Vec::new(),
+            is_used: AtomicBool::new(false),
+        };
         for document in rules::read_all(arguments.old.as_slice())? {
+            twins.notices.extend(document.notices());
             twins.objects.insert(twins.key(&document.header()), document.json().to_owned());
         }
         Ok(twins)
@@ -147,7 +165,9 @@ impl<'a> Twins<'a> {
         if self.objects.is_empty() || header.name().is_empty() {
             return None;
         }
-        self.objects.get(&self.key(header)).map(String::as_str)
+        let twin = self.objects.get(&self.key(header))?;
+        self.is_used.store(true, Ordering::Relaxed);
+        Some(twin)
     }
 
     fn key(&self, header: &Header<'_>) -> [String; 4] {

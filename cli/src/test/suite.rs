@@ -81,11 +81,8 @@ impl Suite {
         }
         // Of two `expect` keys, one would be dropped without a word.
         if let Some(notice) = document.notices().next() {
-            return Err(notice
-                .locations()
-                .iter()
-                .cloned()
-                .fold(error(notice.message()), Diagnostic::at));
+            let refusal = notice.help().iter().fold(error(notice.message()), Diagnostic::with_help);
+            return Err(notice.locations().iter().cloned().fold(refusal, Diagnostic::at));
         }
         let Written { rules, extensions, cases, .. } = decode(&parse(&document)?, &document, "")?;
         if cases.is_empty() {

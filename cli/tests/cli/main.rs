@@ -5,6 +5,8 @@ mod docs;
 mod eval;
 mod explain;
 mod kubectl;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lint;
 mod outputs;
 mod repl;
@@ -15,4 +17,5 @@ mod support;
 #[cfg(unix)]
 mod terminal;
 mod validate;
+mod variants;
 mod version_1;
