@@ -74,7 +74,8 @@ impl Program {
     /// ```
     pub fn estimated_cost(&self) -> RangeInclusive<u64> {
         let bounds = kcel_checker::estimate(&self.checked, &*self.environment.hints);
-        bounds.min..=bounds.max
+        // The server's least cost for `==` on URLs can be above its greatest, which is what counts.
+        bounds.min.min(bounds.max)..=bounds.max
     }
 
     /// Bindings for this program alone, which decode only what it can read.

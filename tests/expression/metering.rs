@@ -29,3 +29,9 @@ fn an_interrupt_stops_a_loop_and_nothing_absorbs_it() {
     assert_eq!(error.kind(), EvalErrorKind::Interrupted);
     assert!(error.cost() < 1000);
 }
+
+#[test]
+fn an_estimate_is_never_an_empty_range() {
+    let program = dynamic(&[]).compile("url('/.a=b') == url(dyn(''))").unwrap();
+    assert_eq!(program.estimated_cost(), 2..=2);
+}
