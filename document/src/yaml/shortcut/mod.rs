@@ -6,7 +6,7 @@
 //! does give must be what the full reader gives, byte for byte: see [`crate::check_yaml_shortcut`].
 //!
 //! Measured with callgrind, an HTTPRoute of 100 lines takes 840,000 instructions through the parser and
-//! the tree, and 110,000 here. Of 6,400 documents from Go modules and our corpora, 92% are taken.
+//! the tree, and 100,000 here. Of 6,400 documents from Go modules and our corpora, 92% are taken.
 
 mod scalars;
 
