@@ -45,7 +45,8 @@ impl Builder {
     /// Whether there is room for another value.
     #[inline]
     pub fn has_room(&self) -> Result<(), Remark> {
-        if self.tree.nodes.len() < MAX_VALUES { Ok(()) } else { Err(too_many_values()) }
+        let keys = self.tree.entries.len() + self.open_entries.len();
+        if self.tree.nodes.len() + keys < MAX_VALUES { Ok(()) } else { Err(too_many_values()) }
     }
 
     /// How many nodes an alias to this one stands for.
@@ -179,7 +180,7 @@ fn too_large_expanded(span: Range<usize>) -> Remark {
 
 #[cold]
 fn too_many_values() -> Remark {
-    Remark::new(0..0, "the document exceeds the limit of 4,000,000 values")
+    Remark::new(0..0, "the document exceeds the limit of 4,000,000 values and keys")
 }
 
 fn lost_value(key: &str, lost: &Entry, winner: &Entry) -> Remark {

@@ -198,9 +198,9 @@ fn a_document_may_reach_each_limit() {
     assert_eq!(first(nested(500)), Ok(()));
     assert!(first(nested(501)).unwrap_err().contains("500 levels"));
 
-    let counted = |values: usize| format!(r#"{{"a":[0{}]}}"#, ",0".repeat(values - 3));
+    let counted = |values: usize| format!(r#"{{"a":[0{}]}}"#, ",0".repeat(values - 4));
     assert_eq!(first(counted(4_000_000)), Ok(()));
-    assert!(first(counted(4_000_003)).unwrap_err().contains("4,000,000 values"));
+    assert!(first(counted(4_000_004)).unwrap_err().contains("4,000,000 values"));
 }
 
 /// Each answer is that of sigs.k8s.io/yaml 1.6.

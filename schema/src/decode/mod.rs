@@ -285,8 +285,8 @@ impl<'a> Decoder<'a> {
 
     #[inline(never)]
     fn entries(&mut self, node: &'a Node) -> Decode<Value<'a>> {
-        let mut map = MapBuilder::with_capacity(self.arena, 4);
         let mut more = self.reader.begin_object()?;
+        let mut map = MapBuilder::with_capacity(self.arena, if more { 4 } else { 0 });
         while more {
             let name = self.reader.key(self.arena)?;
             self.entry(node, name, &mut map)?;
