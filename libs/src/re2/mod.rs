@@ -28,7 +28,7 @@ pub use error::PatternError;
 const MAX_LAZY_DFA_SIZE: u64 = 20_000;
 
 /// Three bytes, `\pL`, make a class of hundreds of ranges.
-const STEPS_TO_PARSE_A_BYTE: u64 = 200;
+const STEPS_TO_PARSE_A_BYTE: u64 = 500;
 
 /// A compiled pattern: shared by threads and cheap to clone.
 #[derive(Clone)]
