@@ -9,9 +9,9 @@ use crate::{Answer, Case, Estimate};
 /// That of the Go oracle.
 const RELEASE: Release = Release::v1(36);
 
-/// The stock libraries, with the case's variables.
+/// The case's libraries and variables.
 pub fn environment(case: &Case) -> Environment {
-    let mut environment = kcel_libs::environment(RELEASE, false);
+    let mut environment = kcel_libs::environment(RELEASE, case.extensions);
     for name in case.vars.keys() {
         let declared = case.types.get(name).map_or(Type::Dyn, |text| declared_type(text));
         environment.add_variable(name, declared);

@@ -19,6 +19,9 @@ pub struct Case {
     /// The greatest size at each path, for the estimate.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sizes: BTreeMap<String, u64>,
+    /// Whether it may use kcel's additions, which the oracle lacks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub extensions: bool,
 }
 
 /// A generated expression.
@@ -53,7 +56,8 @@ impl Term {
         }
     }
 
-    fn write(&self, case: &mut Case) {
+    /// Appends the term to the case's expression, and adds its variables.
+    pub fn write(&self, case: &mut Case) {
         match self {
             Self::Text(text) => case.expr += text,
             Self::Filled { parts, .. } => parts.iter().for_each(|part| part.write(case)),
