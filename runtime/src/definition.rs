@@ -202,16 +202,9 @@ impl Overload {
         Self { example: Some(Example { expression, result }), ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn admits(&self, args: &[Value<'_>]) -> bool {
         let params = &self.signature.params;
-        match (&params[..], args) {
-            ([only], &[arg]) => only.admits(arg),
-            ([first, second], &[left, right]) => first.admits(left) && second.admits(right),
-            _ => {
-                params.len() == args.len()
-                    && params.iter().zip(args).all(|(param, &arg)| param.admits(arg))
-            }
-        }
+        params.len() == args.len() && params.iter().zip(args).all(|(param, &arg)| param.admits(arg))
     }
 }

@@ -97,8 +97,8 @@ impl Program {
             None => self.hopeful.as_ref().unwrap_or(&self.careful).run(cx, value_of),
         };
         match outcome {
-            Ok(value) => cx.end(Ok(value)),
-            Err(failed) => self.after_failure(cx, failed, value_of),
+            Ok(value) if cx.is_within_limit() => Ok(value),
+            _ => self.after_failure(cx, outcome, value_of),
         }
     }
 
@@ -107,13 +107,13 @@ impl Program {
     fn after_failure<'a>(
         &'a self,
         cx: &mut Context<'a>,
-        failed: Failed,
+        outcome: Outcome<'a>,
         value_of: impl Fn(usize) -> Option<Value<'a>>,
     ) -> Outcome<'a> {
         if std::mem::take(&mut cx.abandoned) {
             self.evaluate_carefully(cx, value_of)
         } else {
-            cx.end(Err(failed))
+            cx.end(outcome)
         }
     }
 

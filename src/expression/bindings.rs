@@ -89,13 +89,43 @@ impl Plan {
 /// assert_eq!(small.evaluate(&mut bindings)?.value().as_bool(), Some(true));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+// What a plain evaluation reads fills one cache line.
+#[repr(align(64))]
 pub struct Bindings {
-    values: Box<[Constant]>,
+    first: Constant,
     arena: Arena,
+    /// The last program that ran, unless there are settings: it can start with no more ado.
+    ready_for: u64,
+    rest: Box<Rest>,
+}
+
+struct Rest {
+    /// The values of the variables after the first.
+    values: Box<[Constant]>,
+    /// Apart from the evaluation's, which often stays empty and so costs nothing to reset.
+    decoding: Arena,
     /// The last program that was found to be served, which is then not looked up again.
     served: u64,
-    settings: Option<Box<Settings>>,
+    settings: Option<Settings>,
     plan: Arc<Plan>,
+}
+
+/// The values of all variables.
+#[derive(Clone, Copy)]
+pub(super) struct Values<'a>(&'a Bindings);
+
+impl<'a> Values<'a> {
+    #[inline(always)]
+    pub(super) fn get(self, variable: usize) -> Option<kcel_value::Value<'a>> {
+        match variable.checked_sub(1) {
+            None => Some(self.0.first.get()),
+            Some(later) => self.0.rest.values.get(later).map(Constant::get),
+        }
+    }
+
+    pub(super) fn all(self) -> impl Iterator<Item = kcel_value::Value<'a>> {
+        (0..self.0.rest.plan.variables.len()).filter_map(move |variable| self.get(variable))
+    }
 }
 
 struct Settings {
@@ -116,12 +146,19 @@ impl Bindings {
     }
 
     pub(super) fn with_plan(plan: Arc<Plan>) -> Self {
-        let values = vec![Constant::new(kcel_value::Value::ABSENT); plan.variables.len()].into();
-        Self { values, arena: Arena::new(), served: 0, settings: None, plan }
+        let absent = Constant::new(kcel_value::Value::ABSENT);
+        let values = vec![absent.clone(); plan.variables.len().saturating_sub(1)].into();
+        let rest = Rest { values, decoding: Arena::new(), served: 0, settings: None, plan };
+        Self { first: absent, arena: Arena::new(), ready_for: 0, rest: Box::new(rest) }
+    }
+
+    fn put(&mut self, position: usize, value: Constant) {
+        *position.checked_sub(1).map_or(&mut self.first, |later| &mut self.rest.values[later]) =
+            value;
     }
 
     fn position(&self, name: &str) -> Result<usize, BindError> {
-        let position = self.plan.variables.iter().position(|variable| *variable.name == *name);
+        let position = self.rest.plan.variables.iter().position(|variable| *variable.name == *name);
         position.ok_or_else(|| BindError::new(name, "it was not declared"))
     }
 
@@ -143,11 +180,11 @@ impl Bindings {
     /// If the variable is not declared, or the text is not JSON of its type, or is over 32 MiB.
     pub fn set_json(&mut self, name: &str, json: impl AsRef<[u8]>) -> Result<(), BindError> {
         let position = self.position(name)?;
-        self.values[position] = Constant::new(kcel_value::Value::ABSENT);
-        self.arena.reset();
-        let value = self.plan.variables[position].decode(json.as_ref(), &self.arena);
-        self.values[position] =
-            Constant::new(value.map_err(|problem| BindError::new(name, problem))?);
+        self.put(position, Constant::new(kcel_value::Value::ABSENT));
+        self.rest.decoding.reset();
+        let value = self.rest.plan.variables[position].decode(json.as_ref(), &self.rest.decoding);
+        let value = Constant::new(value.map_err(|problem| BindError::new(name, problem))?);
+        self.put(position, value);
         Ok(())
     }
 
@@ -158,7 +195,7 @@ impl Bindings {
     /// As for [`set_json`](Self::set_json), or if the value does not serialize.
     pub fn set<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), BindError> {
         let position = self.position(name)?;
-        self.values[position] = Constant::new(kcel_value::Value::ABSENT);
+        self.put(position, Constant::new(kcel_value::Value::ABSENT));
         self.set_json(name, serde_json::to_vec(value).map_err(|error| BindError::new(name, error))?)
     }
 
@@ -180,7 +217,7 @@ impl Bindings {
     /// If the variable is not declared, or the value is not of its type, or is too large to copy.
     pub fn set_value(&mut self, name: &str, value: Value<'_>) -> Result<(), BindError> {
         let position = self.position(name)?;
-        let declared = &self.plan.variables[position].declared;
+        let declared = &self.rest.plan.variables[position].declared;
         if !declared.admits(value.0) {
             return Err(BindError::new(
                 name,
@@ -188,8 +225,10 @@ impl Bindings {
             ));
         }
         let copy = Constant::bounded(value.0);
-        self.values[position] =
-            copy.ok_or_else(|| BindError::new(name, "the value is too large to keep"))?;
+        self.put(
+            position,
+            copy.ok_or_else(|| BindError::new(name, "the value is too large to keep"))?,
+        );
         Ok(())
     }
 
@@ -198,14 +237,14 @@ impl Bindings {
     pub(crate) fn set_decoded(&mut self, name: &str, value: kcel_value::Value<'_>) {
         if let Ok(position) = self.position(name) {
             let too_large = || Constant::new(kcel_value::Value::invalid("too large to keep"));
-            self.values[position] = Constant::bounded(value).unwrap_or_else(too_large);
+            self.put(position, Constant::bounded(value).unwrap_or_else(too_large));
         }
     }
 
     fn settings(&mut self) -> &mut Settings {
-        self.settings.get_or_insert_with(|| {
-            Box::new(Settings { cost_limit: RULE_COST_LIMIT, interrupt: None, host: None })
-        })
+        self.ready_for = 0;
+        let usual = Settings { cost_limit: RULE_COST_LIMIT, interrupt: None, host: None };
+        self.rest.settings.get_or_insert(usual)
     }
 
     /// Sets what one evaluation may cost, in place of the server's 1,000,000.
@@ -263,26 +302,31 @@ impl Bindings {
     pub(super) fn run<'a, T>(
         &'a mut self,
         program: &Program,
-        run: impl FnOnce(&mut Context<'a>, &'a [Constant]) -> Result<T, EvalError>,
+        run: impl FnOnce(&mut Context<'a>, Values<'a>) -> Result<T, EvalError>,
     ) -> Result<T, EvalError> {
-        if self.served != program.id {
-            self.admit(program)?;
-        }
         self.arena.reset();
-        let mut cx = Context::new(&self.arena);
-        if let Some(settings) = &self.settings {
-            settings.apply(&mut cx);
+        if self.ready_for != program.id {
+            return self.prepare_and_run(program, run);
         }
-        run(&mut cx, &self.values)
+        run(&mut Context::new(&self.arena), Values(self))
     }
 
     #[inline(never)]
-    fn admit(&mut self, program: &Program) -> Result<(), EvalError> {
-        if !self.plan.serves(program) {
+    fn prepare_and_run<'a, T>(
+        &'a mut self,
+        program: &Program,
+        run: impl FnOnce(&mut Context<'a>, Values<'a>) -> Result<T, EvalError>,
+    ) -> Result<T, EvalError> {
+        if self.rest.served != program.id && !self.rest.plan.serves(program) {
             return Err(EvalError::misuse("these bindings were made for other programs"));
         }
-        self.served = program.id;
-        Ok(())
+        self.rest.served = program.id;
+        self.ready_for = if self.rest.settings.is_none() { program.id } else { 0 };
+        let mut cx = Context::new(&self.arena);
+        if let Some(settings) = &self.rest.settings {
+            settings.apply(&mut cx);
+        }
+        run(&mut cx, Values(self))
     }
 }
 
@@ -327,7 +371,14 @@ impl Variable {
 impl fmt::Debug for Bindings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map()
-            .entries(self.plan.variables.iter().map(|variable| &variable.name).zip(&self.values))
+            .entries(
+                self.rest
+                    .plan
+                    .variables
+                    .iter()
+                    .map(|variable| &variable.name)
+                    .zip(Values(self).all()),
+            )
             .finish()
     }
 }

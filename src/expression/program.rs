@@ -88,17 +88,16 @@ impl Program {
     /// # Errors
     ///
     /// If the expression fails, or a limit stops it: see [`EvalErrorKind`](crate::EvalErrorKind).
-    #[inline]
+    #[inline(always)]
     pub fn evaluate<'a>(&'a self, bindings: &'a mut Bindings) -> Result<Evaluation<'a>, EvalError> {
-        bindings.run(self, |cx, values| {
-            match self
-                .plan
-                .evaluate_with(cx, |variable| values.get(variable).map(kcel_value::Constant::get))
-            {
+        bindings.run(
+            self,
+            #[inline(always)]
+            |cx, values| match self.plan.evaluate_with(cx, move |variable| values.get(variable)) {
                 Ok(value) => Ok(Evaluation { value: Value(value), cost: cx.cost() }),
                 Err(_) => Err(EvalError::of(cx.failure(), cx.cost())),
-            }
-        })
+            },
+        )
     }
 
     /// Evaluates again, more slowly, and gives the values that decided the result or the error.
@@ -112,7 +111,7 @@ impl Program {
         let traced = self.environment.inner.plan_with(&self.checked, Planning::Traced);
         let traced = traced.map_err(|error| EvalError::misuse(&error.to_string()))?;
         bindings.run(self, |cx, values| {
-            let values: Vec<_> = values.iter().map(kcel_value::Constant::get).collect();
+            let values: Vec<_> = values.all().collect();
             Ok(Explanation::of(&Trace::of(&traced, self.source(), cx, &values)))
         })
     }

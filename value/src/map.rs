@@ -177,7 +177,12 @@ impl<'a> Map<'a> {
     pub fn get_string(self, key: &str) -> Option<Value<'a>> {
         match self.0.as_entries() {
             Some(IndexedEntries { entries, index: [] }) if key.len() <= text::LONG => {
-                entries.iter().find(|entry| has_key(entry, key)).map(|entry| entry.1)
+                for entry in entries {
+                    if has_key(entry, key) {
+                        return Some(entry.1);
+                    }
+                }
+                None
             }
             _ => self.get(Value::string(key)),
         }

@@ -35,9 +35,13 @@ fn half_word(bytes: &[u8], at: usize) -> u64 {
 /// Unlike `==` on slices, this makes no call, which would cost every caller its registers.
 #[inline(always)]
 pub fn same(left: &[u8], right: &[u8]) -> bool {
+    if left.len() != right.len() {
+        return false;
+    }
+    // Slicing tells the compiler that one length bounds both.
+    let right = &right[..left.len()];
     let same_at = |read: fn(&[u8], usize) -> u64, at| read(left, at) == read(right, at);
     match left.len() {
-        length if length != right.len() => false,
         length @ 8.. => same_at(word, 0) && same_at(word, length - 8) && same_middle(left, right),
         length @ 4.. => same_at(half_word, 0) && same_at(half_word, length - 4),
         length @ 1.. => {

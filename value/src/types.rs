@@ -82,15 +82,10 @@ impl Type {
 
     /// Whether `value` can be passed as this type. As in cel-go's `IsAssignableRuntimeType` with
     /// `runtimeTypeMatch`, only the first item of a list or map is looked at.
-    #[inline(always)]
+    #[inline]
     pub fn admits(&self, value: Value<'_>) -> bool {
         let kind = match self {
             Self::Dyn | Self::Param(_) | Self::Var(_) | Self::Error => return true,
-            Self::Opaque(name)
-                if value.as_opaque().is_some_and(|it| std::ptr::eq(it.class.name, *name)) =>
-            {
-                return true;
-            }
             Self::List(_) | Self::Map(_) | Self::Object(_) | Self::Opaque(_) => {
                 return self.admits_composite(value);
             }

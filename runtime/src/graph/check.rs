@@ -1,7 +1,10 @@
 //! The tests that a graph makes in place. Each charges what the node that it stands for would.
 
+use std::sync::Arc;
+
 use kcel_value::{Kind, Value, text};
 
+use super::guarded::{Guard, flag};
 use super::source::{Cached, Names, NoKey, OneName, Reach, Search, Source};
 use super::{Op, Run, Work, ask_planned, shared};
 use crate::node::comparison::{Text, beyond_usual_cost, traversal};
@@ -36,6 +39,8 @@ pub enum Check {
     Found(u32),
     Passes(TextTest),
     Equals(Source),
+    /// A bool below it is true, and every field on the way is present.
+    Flag(Arc<[Guard]>),
 }
 
 /// An answer, and what it adds to the fixed cost, which may wrap to take some off.
@@ -50,8 +55,8 @@ pub(super) trait Probe {
 }
 
 /// Picks one instance of a function that is generic over probes.
-pub(super) trait Choice {
-    fn with<P: Probe>(self) -> Run;
+pub(super) trait Choice<F> {
+    fn with<P: Probe>(self) -> F;
 }
 
 macro_rules! probes {
@@ -79,10 +84,11 @@ macro_rules! probes {
         )*
 
         impl Check {
-            pub(super) fn choose(&self, choice: impl Choice) -> Run {
+            pub(super) fn choose<F>(&self, choice: impl Choice<F>) -> F {
                 match self {
                     $(Self::$name { .. } => choice.with::<$name>(),)*
                     Self::Equals(_) => choice.with::<Equals>(),
+                    Self::Flag(_) => choice.with::<Flag>(),
                 }
             }
         }
@@ -133,6 +139,23 @@ probes! {
     };
 }
 
+struct Flag;
+
+impl Probe for Flag {
+    type Ready<'a> = (&'a [Guard], bool);
+
+    #[inline(always)]
+    fn ready<'a, R: Reach>(work: &'a Work, _: &Context<'a>) -> Option<Self::Ready<'a>> {
+        let Work::Check(Check::Flag(guards)) = work else { return None };
+        Some((guards, R::IS_THOROUGH))
+    }
+
+    #[inline(always)]
+    fn test<'a>((guards, searches): Self::Ready<'a>, subject: Value<'a>) -> Answer {
+        flag(guards, subject, searches)
+    }
+}
+
 struct Equals;
 
 impl Probe for Equals {
@@ -148,7 +171,17 @@ impl Probe for Equals {
     fn test<'a>(other: Value<'a>, subject: Value<'a>) -> Answer {
         if let (Some(left), Some(right)) = (subject.as_ascii(), other.as_ascii()) {
             let price = beyond_usual_cost(left.len().min(right.len()));
-            return Some((text::same(left.as_bytes(), right.as_bytes()), price));
+            // A search for repeats meets its own element at a turn that cannot be predicted, so that
+            // takes the same branch as a string of another length.
+            let is_itself = left.as_ptr() == right.as_ptr();
+            let equal = match (left.len() ^ right.len())
+                .wrapping_mul(3)
+                .wrapping_add(usize::from(is_itself))
+            {
+                0 => text::same(left.as_bytes(), right.as_bytes()),
+                unlikeness => unlikeness == 1,
+            };
+            return Some((equal, price));
         }
         let is_word = matches!(subject.kind(), Kind::Bool | Kind::Int);
         (is_word && subject.kind() == other.kind()).then(|| (subject.is_identical(other), 0))
@@ -159,7 +192,7 @@ impl Check {
     pub(super) fn runner(&self, subject: &Source) -> Run {
         struct For<'s>(&'s Source);
 
-        impl Choice for For<'_> {
+        impl Choice<Run> for For<'_> {
             fn with<P: Probe>(self) -> Run {
                 match self.0.keys.len() {
                     keys if self.0.names() < keys => run::<P, Search>,

@@ -1,15 +1,16 @@
 //! `all`, `exists`, `exists_one` and the size of a `filter`, as one loop that counts.
 
-use kcel_value::{Kind, Value};
+use kcel_value::{Entry, Kind, Map, Value};
 
 use super::check::{Bounds, Choice, Probe};
 use super::source::{Cached, NoKey, OneName, Reach, Search};
 use super::{Edge, Op, Run, Work};
 use crate::node::Test;
+use crate::node::loops::entries;
 use crate::{Context, Failed, Outcome};
 
-/// For a loop whose body is one check.
-const TURNS_BETWEEN_CHECKS: usize = 32;
+/// A loop around one check does not look at the limits, so it takes only so many items.
+const MOST_CHECKED: usize = 128;
 
 #[derive(Clone)]
 pub struct Loop {
@@ -25,28 +26,49 @@ pub struct Loop {
     pub stopping_cost: u64,
     /// Whether the operation's subject is the range.
     pub has_source: bool,
+    /// Set when the operation is made.
+    pub tally: Option<Tallier>,
 }
 
-impl Loop {
-    /// A body that is one check of the element, or of a field of it, is made inside the loop.
-    pub(super) fn runner(&self) -> Run {
-        struct WithKeys(usize);
+/// What one check made of the items of a list, beyond the fixed cost of its turns.
+pub struct Tally {
+    price: u64,
+    count: u32,
+    left: u32,
+}
 
-        impl Choice for WithKeys {
-            fn with<P: Probe>(self) -> Run {
-                if self.0 == 0 { with_check::<P, NoKey> } else { with_check::<P, OneName> }
+type Tallier = for<'a> fn(&'a Op, &Context<'a>, &'a [Value<'a>]) -> Option<Tally>;
+
+impl Loop {
+    pub(super) fn runner(&mut self) -> Run {
+        self.tally = self.inlined();
+        if self.tally.is_some() { with_check } else { with_body }
+    }
+
+    /// A body that is one check of the element, or of a field of it, is made inside the loop.
+    fn inlined(&self) -> Option<Tallier> {
+        struct For(usize, bool);
+
+        impl Choice<Tallier> for For {
+            fn with<P: Probe>(self) -> Tallier {
+                match self {
+                    Self(0, false) => tally::<P, NoKey, false>,
+                    Self(0, true) => tally::<P, NoKey, true>,
+                    Self(_, false) => tally::<P, OneName, false>,
+                    Self(_, true) => tally::<P, OneName, true>,
+                }
             }
         }
-        let Some(Op { work: Work::Check(check), subject, exits, .. }) = self.body.to.as_deref()
+        let Op { work: Work::Check(check), subject, exits, is_last: true, .. } =
+            self.body.to.as_deref()?
         else {
-            return with_body;
+            return None;
         };
-        let is_inlined = exits.iter().all(|exit| exit.to.is_none() && exit.cost == 0)
-            && exits[0].answer != exits[1].answer
+        let is_inlined = exits.iter().all(|exit| exit.cost == 0)
             && subject.slot == self.slot
             && subject.keys.len() == subject.names().min(1)
             && !matches!(check, super::Check::Equals(other) if other.reads(self.slot));
-        if is_inlined { check.choose(WithKeys(subject.keys.len())) } else { with_body }
+        is_inlined.then(|| check.choose(For(subject.keys.len(), self.stops_at == 1)))
     }
 
     #[inline(always)]
@@ -64,61 +86,67 @@ impl Loop {
 }
 
 #[inline(never)]
-fn with_check<'a, P: Probe, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+fn with_check<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
     let Some(items) = Cached::find(&op.subject, cx).and_then(Value::as_items) else {
-        return over_anything(op, cx, cost, checking::<P, R>);
+        return over_anything(op, cx, cost);
     };
-    checking::<P, R>(op, cx, cost, items)
+    checking(op, cx, cost, items)
 }
 
 #[inline(never)]
 fn with_body<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
-    let Some(items) = Cached::find(&op.subject, cx).and_then(Value::as_items) else {
-        return over_anything(op, cx, cost, calling);
-    };
-    calling(op, cx, cost, items)
+    let range = Cached::find(&op.subject, cx).unwrap_or(Value::ABSENT);
+    match (range.as_items(), range.as_map().and_then(Map::as_entries)) {
+        (Some(items), _) => calling(op, cx, cost, items),
+        (_, Some(entries)) => over_keys(op, cx, cost, entries),
+        _ => over_anything(op, cx, cost),
+    }
 }
 
-type OverList = for<'a> fn(&'a Op, &mut Context<'a>, u64, &'a [Value<'a>]) -> Outcome<'a>;
-
-#[inline(never)]
-fn checking<'a, P: Probe, R: Reach>(
+/// What the check declines is started again, through the body.
+#[inline(always)]
+fn checking<'a>(
     op: &'a Op,
     cx: &mut Context<'a>,
     cost: u64,
     items: &'a [Value<'a>],
 ) -> Outcome<'a> {
-    let Work::Loop(looping @ Loop { body: Edge { to: Some(body), .. }, .. }) = &op.work else {
-        return calling(op, cx, cost, items);
-    };
-    let Some(ready) = P::ready::<R>(&body.work, cx) else { return calling(op, cx, cost, items) };
-    let counts_if = body.exits[1].answer;
-    let stops_on = (looping.stops_at == 1).then_some(counts_if);
-    let (mut sum, mut trues, mut rest) = (cost, 0, items);
-    'stretches: while !rest.is_empty() {
-        let stretch = &rest[..rest.len().min(TURNS_BETWEEN_CHECKS)];
-        // With no call in it, this loop stays in registers. What it declines is started again.
-        for (turn, &item) in stretch.iter().enumerate() {
-            let found = R::follow(&body.subject, item, cx);
-            let Some((answer, price)) = found.and_then(|found| P::test(ready, found)) else {
-                return calling(op, cx, cost, items);
-            };
-            sum = sum.wrapping_add(price);
-            trues += u64::from(answer);
-            if Some(answer) == stops_on {
-                rest = &rest[turn + 1..];
-                break 'stretches;
-            }
-        }
-        rest = &rest[stretch.len()..];
-        if !rest.is_empty() {
-            cx.cost = sum.wrapping_add((items.len() - rest.len()) as u64 * looping.body.cost);
-            cx.check()?;
+    if let Work::Loop(looping @ Loop { body: Edge { to: Some(body), .. }, tally: Some(tally), .. }) =
+        &op.work
+        && items.len() <= MOST_CHECKED
+        && let Some(Tally { price, count, left }) = tally(body, cx, items)
+    {
+        let turns = items.len() as u64 - u64::from(left);
+        let cost = cost.wrapping_add(price).wrapping_add(turns * looping.body.cost);
+        return looping.leave(op, cx, cost, count.into(), left as usize);
+    }
+    calling(op, cx, cost, items)
+}
+
+/// With no call in it, this loop stays in registers.
+fn tally<'a, P: Probe, R: Reach, const STOPS: bool>(
+    body: &'a Op,
+    cx: &Context<'a>,
+    items: &'a [Value<'a>],
+) -> Option<Tally> {
+    let (ready, counts_if) = (P::ready::<R>(&body.work, cx)?, body.exits[1].answer);
+    let (mut price, mut trues, mut rest) = (0_u64, 0, items.iter());
+    while let Some(&item) = rest.next() {
+        let (answer, added) = P::test(ready, R::follow(&body.subject, item, cx)?)?;
+        price = price.wrapping_add(added);
+        trues += u32::from(answer);
+        if STOPS && answer == counts_if {
+            return Some(Tally { price, count: 1, left: rest.len() as u32 });
         }
     }
-    let turns = (items.len() - rest.len()) as u64;
-    let count = if counts_if { trues } else { turns - trues };
-    looping.leave(op, cx, sum.wrapping_add(turns * looping.body.cost), count, rest.len())
+    let count = if STOPS {
+        0
+    } else if counts_if {
+        trues
+    } else {
+        items.len() as u32 - trues
+    };
+    Some(Tally { price, count, left: 0 })
 }
 
 #[inline(never)]
@@ -127,22 +155,25 @@ fn calling<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64, items: &'a [Value<'a
 }
 
 #[inline(never)]
-fn over_anything<'a>(
-    op: &'a Op,
-    cx: &mut Context<'a>,
-    cost: u64,
-    over_list: OverList,
-) -> Outcome<'a> {
+fn over_anything<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
     cx.cost = cost;
     let range = range(op, cx)?;
     if let Some(items) = range.as_items() {
-        return over_list(op, cx, cx.cost, items);
+        return checking(op, cx, cx.cost, items);
     }
-    let entries = range.as_map().ok_or_else(|| cx.abandon_untyped())?.visible(cx.arena());
-    if range.kind() == Kind::Object {
-        cx.reserve_values(2 * entries.len())?;
-    }
-    each(op, cx, cx.cost, entries, |(key, _)| *key)
+    range.as_map().ok_or_else(|| cx.abandon_untyped())?;
+    let entries = entries(cx, range)?;
+    over_keys(op, cx, cx.cost, entries)
+}
+
+#[inline(never)]
+fn over_keys<'a>(
+    op: &'a Op,
+    cx: &mut Context<'a>,
+    cost: u64,
+    entries: &'a [Entry<'a>],
+) -> Outcome<'a> {
+    each(op, cx, cost, entries, |(key, _)| *key)
 }
 
 #[inline(always)]

@@ -8,18 +8,22 @@
 //! tail position, which an unoptimised build keeps on the stack, so the planner bounds a graph's size.
 
 mod check;
+mod guarded;
 mod loops;
 mod shared;
 mod source;
+mod stages;
 
 use std::sync::Arc;
 
 use kcel_value::Value;
 
 pub use self::check::{Bounds, Check};
+pub use self::guarded::{Guard, Guarded};
 pub use self::loops::Loop;
 pub use self::shared::Scanner;
 pub use self::source::{Key, Source};
+pub use self::stages::{Stage, Stages};
 use crate::node::comparison::Text;
 use crate::node::{Node, Test};
 use crate::{Context, Outcome};
@@ -72,6 +76,8 @@ pub struct Op {
     run: Run,
     /// From false and from true. An operation that tests nothing takes the first.
     exits: [Edge; 2],
+    /// Whether both exits leave the graph, with different answers.
+    is_last: bool,
     subject: Source,
     work: Work,
     /// The whole test, or a loop's range, as the careful plan has it.
@@ -96,23 +102,38 @@ pub enum Work {
 }
 
 impl Op {
-    pub fn new(subject: Source, work: Work, planned: Option<Arc<Test>>, exits: [Edge; 2]) -> Self {
-        let run = match &work {
+    pub fn new(
+        subject: Source,
+        mut work: Work,
+        planned: Option<Arc<Test>>,
+        exits: [Edge; 2],
+    ) -> Self {
+        let run = match &mut work {
             Work::Planned => ask_planned,
             Work::Check(check) => check.runner(&subject),
             Work::Loop(looping) => looping.runner(),
             Work::Switch(_) => shared::switch::<source::Cached>,
             Work::Keep(_) => shared::keep::<source::Cached>,
+            Work::Descend(_) if subject.names() < subject.keys.len() => {
+                shared::descend::<source::Search>
+            }
             Work::Descend(_) if subject.keys.len() == 1 => shared::descend::<source::OneName>,
             Work::Descend(_) => shared::descend::<source::Names>,
             Work::Scan(..) => shared::scan::<source::Cached>,
         };
-        Self { run, exits, subject, work, planned }
+        let [no, yes] = &exits;
+        let is_last = no.to.is_none() && yes.to.is_none() && no.answer != yes.answer;
+        Self { run, exits, is_last, subject, work, planned }
     }
 
     #[inline(always)]
     fn leave<'a>(&'a self, answer: bool, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
         let [no, yes] = &self.exits;
+        if self.is_last {
+            // With no branch on the answer there is none to mispredict.
+            cx.cost = cost.wrapping_add(self.exits[usize::from(answer)].cost);
+            return Ok(Value::bool(answer == yes.answer));
+        }
         if answer { yes.follow(cx, cost) } else { no.follow(cx, cost) }
     }
 }

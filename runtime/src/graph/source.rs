@@ -115,21 +115,12 @@ pub(super) struct Search;
 impl Reach for Search {
     const IS_THOROUGH: bool = true;
 
-    #[inline(never)]
+    #[inline(always)]
     fn follow<'a>(source: &Source, root: Value<'a>, cx: &Context<'a>) -> Option<Value<'a>> {
-        let mut value = root;
-        for (key, cache) in source.keys.iter().zip(&source.caches) {
-            value = match (cache.get(value), key) {
-                (Some(found), _) => found,
-                (_, Key::Index(index)) => *value.as_items()?.get(*index)?,
-                (_, Key::Variable(slot)) => {
-                    value.as_map()?.get_string(cx.slot(*slot).as_str()?).unwrap_or(Value::ABSENT)
-                }
-                _ if value.is_absent() => return None,
-                (_, Key::Name(name)) => by_name(source, value, name, cache)?,
-            };
+        if let [Key::Variable(slot)] = *source.keys {
+            return by_variable(root, slot, cx);
         }
-        Some(value.measured())
+        Self::walk(source, root, cx)
     }
 
     #[inline(always)]
@@ -138,20 +129,43 @@ impl Reach for Search {
     }
 }
 
+impl Search {
+    #[inline(never)]
+    fn walk<'a>(source: &Source, root: Value<'a>, cx: &Context<'a>) -> Option<Value<'a>> {
+        let mut value = root;
+        for (key, cache) in source.keys.iter().zip(&source.caches) {
+            value = match (cache.get(value), key) {
+                (Some(found), _) => found,
+                (_, Key::Index(index)) => *value.as_items()?.get(*index)?,
+                (_, Key::Variable(slot)) => by_variable(value, *slot, cx)?,
+                _ if value.is_absent() => return None,
+                (_, Key::Name(name)) if source.keys.len() == 1 => {
+                    by_name(value, name, &[cache, &source.only])?
+                }
+                (_, Key::Name(name)) => by_name(value, name, &[cache])?,
+            };
+        }
+        Some(value.measured())
+    }
+}
+
 #[inline(never)]
-fn by_name<'a>(
-    source: &Source,
+fn by_variable<'a>(map: Value<'a>, slot: usize, cx: &Context<'a>) -> Option<Value<'a>> {
+    let found = map.as_map()?.get_string(cx.near_slot(slot)?.as_str()?);
+    Some(found.map_or(Value::ABSENT, Value::measured))
+}
+
+/// Looks a field up, and has `caches` remember its slot.
+#[inline(never)]
+pub(super) fn by_name<'a>(
     container: Value<'a>,
     name: &str,
-    cache: &SlotCache,
+    caches: &[&SlotCache],
 ) -> Option<Value<'a>> {
     if let Some(object) = container.as_object()
         && let Some(slot) = object.layout.slot_in_rule(name)
     {
-        cache.remember(object.layout, slot);
-        if source.keys.len() == 1 {
-            source.only.remember(object.layout, slot);
-        }
+        caches.iter().for_each(|cache| cache.remember(object.layout, slot));
         return object.slots.get(slot).copied();
     }
     Some(container.as_map()?.get_string(name).unwrap_or(Value::ABSENT))

@@ -147,7 +147,19 @@ impl Text {
 
     #[inline(always)]
     pub fn is_among(texts: &[Self], found: &str) -> bool {
-        texts.iter().any(|text| text.is(found.as_bytes()))
+        let ends = text::ends(found.as_bytes());
+        if found.len() > 16 {
+            return texts.iter().any(|text| text.is_with_ends(found.as_bytes(), ends));
+        }
+        // Which of them it is cannot be predicted, so all are compared.
+        let mut is_among = false;
+        for text in texts {
+            is_among |= (text.ends.0 ^ ends.0)
+                | (text.ends.1 ^ ends.1)
+                | (text.text.len() ^ found.len()) as u64
+                == 0;
+        }
+        is_among
     }
 }
 

@@ -1,8 +1,9 @@
 //! Calls of library functions.
 
+use std::ptr;
 use std::sync::Arc;
 
-use kcel_value::{Value, work};
+use kcel_value::{Kind, Opaque, Type, Value, work};
 
 use super::{Block, Node, Operand};
 use crate::{Body, Call, Charge, Context, Outcome, Overload};
@@ -11,6 +12,41 @@ pub enum Dispatch {
     Unguarded(Body),
     /// The first of these that admits the arguments.
     Guarded(Box<[Arc<Overload>]>),
+    /// The only overload, if its arguments are known by their kinds and classes alone.
+    Simple(Box<[Guard]>, Body),
+}
+
+/// What an argument must be: a kind, and for an opaque value the name of its class.
+pub struct Guard(Kind, &'static str);
+
+impl Guard {
+    fn of(param: &Type) -> Option<Self> {
+        Some(match param {
+            Type::Opaque(name) => Self(Kind::Opaque, name),
+            Type::String => Self(Kind::String, ""),
+            Type::Int => Self(Kind::Int, ""),
+            _ => return None,
+        })
+    }
+
+    #[inline(always)]
+    fn admits(&self, arg: Value<'_>) -> bool {
+        let is_of_class =
+            |it: &Opaque<'_>| ptr::eq(it.class.name, self.1) || it.class.name == self.1;
+        arg.kind() == self.0 && arg.as_opaque().is_none_or(is_of_class)
+    }
+}
+
+impl Dispatch {
+    pub fn among(overloads: Box<[Arc<Overload>]>) -> Self {
+        if let [only] = &*overloads
+            && let Some(guards) = only.signature.params.iter().map(Guard::of).collect()
+            && let Some(body) = &only.body
+        {
+            return Self::Simple(guards, body.clone());
+        }
+        Self::Guarded(overloads)
+    }
 }
 
 /// A function as one call site sees it. A fixed charge is paid in advance, not here.
@@ -55,14 +91,14 @@ impl Callee {
     fn run<'a>(&'a self, call: &mut Call<'_, 'a>) -> Outcome<'a> {
         let body = match &self.dispatch {
             Dispatch::Unguarded(body) => Some(body),
-            Dispatch::Guarded(overloads) => 'found: {
-                for overload in overloads {
-                    if overload.admits(call.args) {
-                        break 'found overload.body.as_ref();
-                    }
-                }
-                None
+            Dispatch::Simple(guards, body) => {
+                let admits = |(at, &arg)| guards.get(at).is_some_and(|it: &Guard| it.admits(arg));
+                call.args.iter().enumerate().all(admits).then_some(body)
             }
+            Dispatch::Guarded(overloads) => overloads
+                .iter()
+                .find(|overload| overload.admits(call.args))
+                .and_then(|found| found.body.as_ref()),
         };
         match body {
             Some(body) => body(call),

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use kcel_value::{Kind, MapBuilder, Value};
+use kcel_value::{ArenaVec, Entry, Kind, MapBuilder, Value};
 
 use super::describe::{go_type, key_text};
 use super::{Block, Node, Operand, Predicate};
@@ -77,10 +77,7 @@ impl Range {
         visit: &mut dyn FnMut(&mut Context<'a>) -> Result<ControlFlow<()>, Failed>,
     ) -> Result<Option<usize>, Failed> {
         let items = range.as_items().unwrap_or_default();
-        let entries = range.as_map().map_or(&[][..], |map| map.visible(cx.arena()));
-        if range.kind() == Kind::Object {
-            cx.reserve_values(2 * entries.len())?;
-        }
+        let entries = entries(cx, range)?;
         let indexed =
             items.iter().enumerate().map(|(index, &item)| (Value::int(index as i64), item));
         let mut left = items.len() + entries.len();
@@ -96,6 +93,15 @@ impl Range {
         }
         Ok(None)
     }
+}
+
+/// The entries that a macro visits; none unless `range` is a map.
+pub fn entries<'a>(cx: &mut Context<'a>, range: Value<'a>) -> Result<&'a [Entry<'a>], Failed> {
+    let entries = range.as_map().map_or(&[][..], |map| map.visible(cx.arena()));
+    if range.kind() == Kind::Object {
+        cx.reserve_values(2 * entries.len())?;
+    }
+    Ok(entries)
 }
 
 /// The range of a loop whose turns may take far longer than they cost, and so count as work.
@@ -232,21 +238,41 @@ pub struct BuildList(pub Transform);
 
 impl Node for BuildList {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
-        /// A longer list grows as it is built, since a filter may keep little of its range.
-        const EXPECTED_ITEMS: usize = 16;
         let range = self.0.range.evaluate(cx)?;
-        let expected = range.as_items().map_or(0, <[_]>::len).min(EXPECTED_ITEMS);
-        cx.reserve_values(expected)?;
-        let mut items = cx.arena().vec(expected);
+        let mut built = ListBuilder::new(cx, range.as_items().map_or(0, <[_]>::len))?;
         self.0.each(cx, range, |cx, _| {
             let item = self.0.value.evaluate(cx)?;
-            if items.len() == items.capacity() {
-                cx.reserve_values(items.len().max(1) * 2)?;
-            }
-            items.push(item);
-            Ok(())
+            built.push(cx, item)
         })?;
-        Ok(Value::list(items.into_bump_slice()))
+        Ok(built.finish())
+    }
+}
+
+/// A list that counts against the memory limit as it grows.
+pub struct ListBuilder<'a>(ArenaVec<'a, Value<'a>>);
+
+impl<'a> ListBuilder<'a> {
+    #[inline(always)]
+    pub fn new(cx: &mut Context<'a>, range: usize) -> Result<Self, Failed> {
+        /// A longer list grows as it is built, since a filter may keep little of its range.
+        const EXPECTED_ITEMS: usize = 16;
+        let expected = range.min(EXPECTED_ITEMS);
+        cx.reserve_values(expected)?;
+        Ok(Self(cx.arena().vec(expected)))
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, cx: &mut Context<'a>, item: Value<'a>) -> Result<(), Failed> {
+        if self.0.len() == self.0.capacity() {
+            cx.reserve_values(self.0.len().max(1) * 2)?;
+        }
+        self.0.push(item);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> Value<'a> {
+        Value::list(self.0.into_bump_slice())
     }
 }
 

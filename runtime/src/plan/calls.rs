@@ -133,7 +133,7 @@ impl<'t> Planner<'t> {
             ),
             (None, Some(body)) => (Dispatch::Unguarded(body), false),
             (None, None) => (
-                Dispatch::Guarded(of_this_arity().map(|&overload| overload.clone()).collect()),
+                Dispatch::among(of_this_arity().map(|&overload| overload.clone()).collect()),
                 considered.len() > 1,
             ),
         };

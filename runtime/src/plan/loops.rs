@@ -19,6 +19,17 @@ pub(super) const EXISTS_ONE_COUNTING_COST: u64 = 2;
 /// `@result + [element]`.
 pub(super) const FILTER_COUNTING_COST: u64 = STEP_COST + LIST_COST + 1;
 
+/// What it costs to add `value` to the result of a macro.
+pub(super) fn adding_cost(form: Form, value: &Planned) -> u64 {
+    STEP_COST
+        + match form {
+            Form::TransformMap => 1,
+            Form::TransformMapEntry => 0,
+            _ if value.literal => 0,
+            _ => LIST_COST,
+        }
+}
+
 /// Reading the accumulator costs one, and `exists_one` then compares it.
 pub(super) fn result_cost(form: Form) -> u64 {
     if form == Form::ExistsOne { 2 } else { 1 }
@@ -138,13 +149,7 @@ impl<'t> Planner<'t> {
                 Operand::node(Count { range, test, test_cost, passing_cost, gives_count: true })
             }
             (form, filter, Some(mut value)) => {
-                value.cost += STEP_COST
-                    + match form {
-                        Form::TransformMap => 1,
-                        Form::TransformMapEntry => 0,
-                        _ if value.literal => 0,
-                        _ => LIST_COST,
-                    };
+                value.cost += adding_cost(form, &value);
                 let transform =
                     Transform { range, filter, filter_cost: test_cost, value: self.block(value) };
                 match form {
@@ -183,7 +188,8 @@ impl<'t> Planner<'t> {
     }
 }
 
-/// Whether a turn of the loop may cost nothing.
+/// The work of a turn that its cost does not stand for.
+///
 /// Literals cost nothing, so a test that starts with one may be free, and so may hundreds of them.
 pub(super) fn unpaid_steps(source: &Comprehension) -> u64 {
     const MANY_LITERALS: usize = 256;

@@ -83,12 +83,15 @@ impl SlotCache {
     #[inline(always)]
     pub fn get<'a>(&self, value: Value<'a>) -> Option<Value<'a>> {
         const KIND_AND_ID: u64 = !((DETAIL_MASK as u64) << 8);
-        // The cache is an object's tag with the slot as its detail, so only the slot is left.
-        let difference = self.0.load(Ordering::Relaxed) ^ value.tag.get();
+        // The cache is an object's tag with the slot as its detail. Taking the slot from the cache
+        // alone keeps the tag out of the chain of loads.
+        let cache = self.0.load(Ordering::Relaxed);
         // SAFETY: the cache holds zero, which matches no tag, or what `remember` stored; so `value`
         // is an object of the one layout with that id, and the slot is one of its own.
-        (difference & KIND_AND_ID == 0).then(|| unsafe {
-            *value.pointer::<Value<'a>>().add(1).byte_add((difference >> 4) as usize)
+        (cache & KIND_AND_ID == value.tag.get()).then(|| unsafe {
+            // One shift leaves the slot's offset in bytes, and the high half of the kind.
+            let offset = (cache as u32 >> 4) as usize - (Kind::Object as usize >> 4);
+            *value.pointer::<Value<'a>>().add(1).byte_add(offset)
         })
     }
 

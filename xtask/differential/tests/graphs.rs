@@ -60,7 +60,7 @@ impl Writer {
         let (text, part) = (pick(&mut self.rng, &TEXTS), pick(&mut self.rng, &PARTS));
         let (equals, number) = (pick(&mut self.rng, &["==", "!="]), self.rng.i64(-1..4));
         let order = pick(&mut self.rng, &["<", "<=", ">", ">=", "==", "!="]);
-        match self.rng.u32(..21) {
+        match self.rng.u32(..23) {
             0..=2 => format!("has({object}.{})", pick(&mut self.rng, &FIELDS[..6])),
             3..=5 => format!("{string} {equals} '{text}'"),
             6 => format!("{string} in ['{text}', 'a']"),
@@ -79,6 +79,8 @@ impl Writer {
             19 if levels > 0 => {
                 format!("has({object}.spec) && has({object}.spec.on) && {object}.spec.on")
             }
+            20 => format!("!has({object}.on) || !{object}.on"),
+            21 => format!("has({object}.on) ? {object}.on : false"),
             _ => pick(&mut self.rng, &["true", "false", "self.tags == []"]).to_owned(),
         }
     }
@@ -98,7 +100,15 @@ impl Writer {
         let call = format!("({variable}, {})", self.condition(depth));
         self.objects.truncate(before.0);
         self.strings.truncate(before.1);
-        match pick(&mut self.rng, &["all", "exists", "exists_one", "<= 1", "!= 2", "map"]) {
+        match pick(&mut self.rng, &["all", "exists", "exists_one", "<= 1", "!= 2", "map", "chain"])
+        {
+            "chain" => {
+                let last = ["map(it, 1)", "filter(it, it != 'a')", "map(it, it != '', [it])"];
+                let last = pick(&mut self.rng, &last);
+                let last =
+                    if range == "items" { "map(it, it.port).filter(it, it > 0)" } else { last };
+                format!("size({object}.{range}.filter{call}.{last}) == 1")
+            }
             "map" => format!("{object}.{range}.map{call}.exists(it, it)"),
             name if name.contains(' ') => format!("{object}.{range}.filter{call}.size() {name}"),
             name => format!("{object}.{range}.{name}{call}"),

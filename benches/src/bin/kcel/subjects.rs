@@ -96,7 +96,12 @@ fn expression(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
         cost += program.evaluate(&mut bindings)?.cost();
         objects.push(bindings);
     }
-    stopwatch.time(Some(cost), |index| {
-        Ok(usize::from(program.evaluate(&mut objects[index])?.value().as_bool() == Some(true)))
-    })
+    // Inlined into the timed loop, as each hand-written check is.
+    stopwatch.time(
+        Some(cost),
+        #[inline(always)]
+        |index| {
+            Ok(usize::from(program.evaluate(&mut objects[index])?.value().as_bool() == Some(true)))
+        },
+    )
 }

@@ -223,6 +223,7 @@ impl<'t> Lowering<'_, 't> {
             stops_at: stopping_cost.map_or(u64::MAX, |_| 1),
             stopping_cost: stopping_cost.unwrap_or(0),
             has_source: subject.is_some(),
+            tally: None,
         };
         let branch = Branch {
             cost: range.cost + result_cost(comprehension.form) + cost,

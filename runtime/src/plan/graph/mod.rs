@@ -7,6 +7,7 @@
 mod form;
 mod lower;
 mod share;
+mod stages;
 mod thread;
 
 use std::sync::Arc;
@@ -35,7 +36,7 @@ enum Target {
 }
 
 /// A step, with the fixed cost of what it passes. The cost of the branch that it leads to is apart.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Way {
     to: Target,
     cost: u64,
@@ -114,10 +115,13 @@ impl<'t> Planner<'t> {
         Self { is_hopeful: true, ..planner }
     }
 
-    /// `expr` as a graph, if this plan is hopeful and it is a condition.
+    /// `expr` as a graph or as stages, if this plan is hopeful and it is a condition or such a chain.
     pub(super) fn graph(&mut self, expr: &'t Expr) -> Option<Plan> {
-        let Tree::Checked(checked) = self.tree else { return None };
-        (self.is_hopeful && lower::is_condition(checked, expr)).then(|| {
+        let (Tree::Checked(checked), true) = (self.tree, self.is_hopeful) else { return None };
+        if let Some(chain) = stages::chain(checked, expr) {
+            return Some(self.stages(checked, &chain));
+        }
+        lower::is_condition(checked, expr).then(|| {
             self.graph_of_all(&[(checked, expr)]).map(|start| Planned::new(Operand::node(start), 0))
         })
     }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Branch, Region, Target, Task};
-use crate::graph::{Check, Key, Scanner, Source, Work};
+use super::{Branch, Region, Target, Task, Way};
+use crate::graph::{Check, Guard, Guarded, Key, Scanner, Source, Work};
+use crate::node::{Operand, Test};
 use crate::plan::scope::Scope;
 
 /// How many times a loop is taken to run.
@@ -24,6 +25,7 @@ pub(super) fn share(region: &mut Region, scope: &mut Scope<'_>) {
         region.shared.push((prefix, Work::Keep(slot)));
     }
     join_searches(region, scope);
+    join_guards(region);
     descend(region, scope);
     for branch in &mut region.branches {
         if let Task::Loop(looping, body) = &mut branch.task {
@@ -92,14 +94,52 @@ fn best_prefix(region: &mut Region) -> Option<Source> {
     best.1.map(|(slot, keys)| Source::new(slot, keys))
 }
 
-/// In `has(a.b) && has(a.b.c) && a.b.c`, lets each test go on from what the one before it found.
-fn descend(region: &mut Region, scope: &mut Scope<'_>) {
-    let mut ways_in = vec![0; region.branches.len()];
+fn ways_in(region: &Region) -> Vec<usize> {
+    let mut counts = vec![0; region.branches.len()];
     for way in region.branches.iter().flat_map(|branch| &branch.exits).chain([&region.start]) {
         if let Target::Branch(next) = way.to {
-            ways_in[next] += 1;
+            counts[next] += 1;
         }
     }
+    counts
+}
+
+/// Makes one check of `has(a.b) && has(a.b.c) && a.b.c`, from the right.
+fn join_guards(region: &mut Region) {
+    let ways_in = ways_in(region);
+    for at in 0..region.branches.len() {
+        let (later, [guard, ..]) = region.branches.split_at_mut(at) else { continue };
+        if let (Task::Check(Check::Present), Some(found)) = (&guard.task, &guard.subject)
+            && let [owner @ .., Key::Name(name)] = &*found.keys
+            && let Target::Branch(next) = guard.exits[1].to
+            && let rest = &mut later[next]
+            && ways_in[next] == 1
+            && rest.exits[0] == guard.exits[0]
+            && rest.subject.as_ref().is_some_and(|subject| subject.is_same(found))
+        {
+            let further = match &rest.task {
+                Task::Check(Check::True) => &[][..],
+                Task::Check(Check::Flag(further)) => further,
+                _ => continue,
+            };
+            let cost = guard.exits[1].cost + rest.cost;
+            let further = further.iter().map(|it| Guard::new(it.name.clone(), it.cost));
+            let guards = std::iter::once(Guard::new(name.clone(), cost)).chain(further).collect();
+            let both = Guarded { guard: guard.planned.clone(), cost, rest: rest.planned.clone() };
+            *guard = Branch {
+                cost: guard.cost,
+                subject: Some(Source::new(found.slot, owner)),
+                task: Task::Check(Check::Flag(guards)),
+                planned: Arc::new(Test::Operand(Operand::node(both))),
+                exits: std::mem::replace(&mut rest.exits, [Way::end(false); 2]),
+            };
+        }
+    }
+}
+
+/// In `has(a.b) && a.b.c == 1`, lets the second test go on from what the first found.
+fn descend(region: &mut Region, scope: &mut Scope<'_>) {
+    let ways_in = ways_in(region);
     let mut spare = None;
     // Later tests come first, so a test still has its own subject when the next is compared with it.
     for at in 0..region.branches.len() {

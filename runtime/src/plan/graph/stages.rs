@@ -1,0 +1,54 @@
+//! Planning a chain of `filter` and `map` as [`Stages`].
+
+use kcel_checker::Checked;
+use kcel_parser::{Comprehension, Expr, Form as Macro};
+use kcel_value::Type;
+
+use crate::graph::{Stage, Stages};
+use crate::node::Operand;
+use crate::plan::loops::{FILTER_COUNTING_COST, adding_cost, result_cost, unpaid_steps};
+use crate::plan::scope::Local;
+use crate::plan::{Plan, Planned, Planner};
+
+fn as_stage(expr: &Expr) -> Option<&Comprehension> {
+    expr.as_comprehension().filter(|it| {
+        matches!(it.form, Macro::Filter | Macro::Map)
+            && it.iter_var2.is_none()
+            && unpaid_steps(it) == 0
+    })
+}
+
+/// The stages that `expr` ends with, first to last, if there are several and they start with what
+/// may be a list.
+pub(super) fn chain<'t>(checked: &Checked, expr: &'t Expr) -> Option<Vec<&'t Comprehension>> {
+    as_stage(&as_stage(expr)?.range)?;
+    let mut chain: Vec<_> =
+        std::iter::successors(as_stage(expr), |it| as_stage(&it.range)).collect();
+    chain.reverse();
+    matches!(checked.type_of(&chain[0].range), Type::List(_) | Type::Dyn).then_some(chain)
+}
+
+impl<'t> Planner<'t> {
+    #[inline(never)]
+    pub(super) fn stages(&mut self, checked: &'t Checked, chain: &[&'t Comprehension]) -> Plan {
+        let range = self.plan(&chain[0].range)?;
+        let mut stages = Vec::new();
+        for &comprehension in chain {
+            let (body, slot) = (comprehension.body(), self.scope.take_slot());
+            self.scope.locals.push((&comprehension.iter_var, Local::Slot(slot)));
+            let filter = body.test.map(|test| self.graph_of_all(&[(checked, test)])).transpose()?;
+            let mapped = body.value.filter(|_| comprehension.form == Macro::Map);
+            let value = mapped.map(|value| self.plan(value)).transpose()?;
+            self.scope.locals.pop();
+            self.scope.free.push(slot);
+            let cost = value
+                .as_ref()
+                .map_or(FILTER_COUNTING_COST, |it| it.cost + adding_cost(Macro::Map, it));
+            self.prepaid += cost;
+            stages.push(Stage { slot, filter, value: value.map(Planned::operand), cost });
+        }
+        let cost = range.cost + chain.iter().map(|it| result_cost(it.form)).sum::<u64>();
+        let stages = Stages { range: range.operand(), stages: stages.into() };
+        Ok(Planned::new(Operand::node(stages), cost))
+    }
+}
