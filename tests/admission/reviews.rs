@@ -178,3 +178,17 @@ fn an_interrupted_review_is_denied_whatever_the_failure_policy() {
         Some((504, "Timeout"))
     );
 }
+
+#[test]
+fn a_reply_lists_a_thousand_errors() {
+    let validator = load(CRD);
+    let causes = |count| {
+        let mut object = scaler(json!({"target": "web", "maxReplicas": 2}));
+        object["metadata"]["labels"] = (0..count).map(|n: u32| (format!("a{n}"), "-")).collect();
+        let mut response = respond(&validator, json!({"object": object}));
+        response["status"]["details"]["causes"].take().as_array().unwrap().clone()
+    };
+    assert_eq!(causes(1000).len(), 1000);
+    let many = causes(3000);
+    assert_eq!((many.len(), &many[1000]["reason"]), (1001, &json!("FieldValueTooMany")));
+}

@@ -10,6 +10,10 @@ use crate::attributes::Qualified;
 
 /// The most characters in the name part of an annotation's key.
 const MAX_KEY: usize = 63;
+/// A reply holds each cause twice, and the API server passes it all on to the user.
+const MAX_CAUSES: usize = 1000;
+const LEFT_OUT: [&str; 3] =
+    ["FieldValueTooMany", "", "further errors are not listed: a reply holds at most 1,000"];
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,7 +55,7 @@ impl<'a> Response<'a> {
         annotations: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Self {
         let audit_annotations = annotations.map(|(key, value)| (webhook_key(key), value)).collect();
-        let status = denial.map(|denial| denial.status());
+        let status = denial.map(Denial::status);
         Self { uid, allowed: status.is_none(), status, warnings, audit_annotations }
     }
 
@@ -64,7 +68,10 @@ impl<'a> Response<'a> {
 }
 
 impl Denial<'_> {
-    fn status(&self) -> Json {
+    fn status(mut self) -> Json {
+        if self.causes.len() > MAX_CAUSES {
+            self.causes.splice(MAX_CAUSES.., [LEFT_OUT]);
+        }
         let causes = self.causes.iter().map(|cause| {
             let fields = ["reason", "field", "message"].into_iter().zip(cause);
             fields
