@@ -170,10 +170,14 @@ impl Validator {
             return self.bad_request("a CONNECT is judged only in an AdmissionReview".to_owned());
         }
         scratch.arena.reset();
-        if !self.policies.is_empty() {
-            return self.admit(&scratch.arena, &header, json, request);
-        }
-        self.check(&scratch.arena, &header, json, request, &mut Admission::default())
+        let verdict = if self.policies.is_empty() {
+            self.check(&scratch.arena, &header, json, request, &mut Admission::default())
+        } else {
+            self.admit(&scratch.arena, &header, json, request)
+        };
+        // Finding the errors' places in a huge document takes as much memory again.
+        scratch.arena.release_if_large();
+        verdict
     }
 
     /// All that comes before the policies.

@@ -30,6 +30,14 @@ impl Arena {
         }
     }
 
+    /// Gives the memory of a huge object back at once, where [`reset`](Self::reset) would later.
+    #[inline(always)]
+    pub fn release_if_large(&mut self) {
+        if self.0.allocated_bytes() > KEPT_BYTES {
+            self.reset_used();
+        }
+    }
+
     #[inline(never)]
     fn reset_used(&mut self) {
         if self.0.allocated_bytes() <= KEPT_BYTES { self.0.reset() } else { self.0 = Bump::new() }
