@@ -173,7 +173,7 @@ impl<'a> Context<'a> {
     /// Ends a hopeful plan's evaluation. After a limit, the careful plan would fare no better.
     #[cold]
     pub(crate) fn abandon(&mut self, failed: Failed) -> Failed {
-        self.abandoned = self.failure().kind == FailureKind::Error;
+        self.abandoned |= self.failure().kind == FailureKind::Error;
         failed
     }
 

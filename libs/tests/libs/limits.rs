@@ -76,6 +76,7 @@ fn work_that_costs_little_is_counted() {
         (shared, "sets.intersects([x], [x])"),
         (list, "!(0 in x)"),
         (list, "!x.exists_one(y, false)"),
+        (list, "!x.exists_one(y, y in [])"),
         (("dyn([1])", "x + x", 6), &format!("x.all(y, y == 1{})", " && true".repeat(300))),
         (words, "x.isSorted()"),
         (words, "x.join() == ''"),

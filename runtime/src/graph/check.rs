@@ -10,9 +10,6 @@ use super::{Op, Run, Work, ask_planned, shared};
 use crate::node::comparison::{Text, beyond_usual_cost, traversal};
 use crate::{Context, Outcome, TextTest};
 
-/// A longer text is charged for before it is read, which only the planned node does.
-const LONGEST_TESTED: usize = 1024;
-
 /// The ints from the first to the second.
 #[derive(Clone, Copy)]
 pub struct Bounds(pub i64, pub i64);
@@ -134,8 +131,9 @@ probes! {
         let (found, price) = shared::scanned(subject)?;
         Some((found & bits != 0, price))
     };
+    // A long text is charged for before it is read, which only the planned node does.
     Passes(Work::Check(Check::Passes(test)) => test, &'a TextTest) |test, subject| {
-        Some(test(subject.as_ascii().filter(|text| text.len() <= LONGEST_TESTED)?))
+        Some(test(subject.as_ascii().filter(|text| text.len() <= text::LONG)?))
     };
 }
 

@@ -6,7 +6,7 @@
 use super::Edge;
 use crate::node::loops::ListBuilder;
 use crate::node::{Node, Operand};
-use crate::{Context, Outcome};
+use crate::{Context, FailureKind, Outcome};
 
 pub struct Stage {
     pub slot: usize,
@@ -50,6 +50,10 @@ impl Stages {
 
 impl Node for Stages {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
-        self.build(cx).map_err(|failed| cx.abandon(failed))
+        self.build(cx).map_err(|failed| {
+            // An error in an earlier stage may have spared a later one its cost.
+            cx.abandoned |= cx.failure().kind == FailureKind::CostLimit;
+            cx.abandon(failed)
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use kcel_parser::operators::IN;
 use kcel_parser::{Call, Comprehension, Expr, Form};
 
 use super::scope::Local;
@@ -206,6 +207,14 @@ pub(super) fn unpaid_steps(source: &Comprehension) -> u64 {
 
 /// Any other expression reads a variable first, which costs one.
 fn starts_with_a_literal(expr: &Expr) -> bool {
-    let first = std::iter::successors(Some(expr), |expr| expr.children().first().copied()).last();
+    let firsts = std::iter::successors(Some(expr), |expr| expr.children().first().copied());
+    let first = firsts.take_while(|expr| !may_be_in_nothing(expr)).last();
     first.is_none_or(|leaf| leaf.as_ident().is_none())
+}
+
+/// `x in []` is planned as the literal `false`.
+fn may_be_in_nothing(expr: &Expr) -> bool {
+    let list = expr.as_call().filter(|call| call.function == IN).and_then(|call| call.args.last());
+    let is_empty = |part: &Expr| part.as_list().is_some() && part.children().is_empty();
+    list.is_some_and(|list| list.walk().any(is_empty))
 }

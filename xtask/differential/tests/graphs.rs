@@ -314,3 +314,20 @@ fn a_loop_in_a_graph_stops_at_the_cost_limit_and_when_interrupted() {
     assert!(program.evaluate(&mut cx, &[list]).is_err());
     assert_eq!((cx.failure().message, cx.cost() < 500), ("operation interrupted", true));
 }
+
+#[test]
+fn joined_stages_give_what_separate_ones_give() {
+    let (environment, arena) = (environment(2), Arena::new());
+    let list = arena.list((0..600).rev().map(Value::int));
+    for source in [
+        // The last item fails the first stage, so the dear one never runs.
+        "self.filter(x, 600 / x > 0).map(x, self.all(y, y >= 0)).size() > 0 || self[1] > 0",
+        "self.filter(x, 600 / x > 0).map(x, self.all(y, y >= 0))",
+        "[optional.of(optional.of(1))].filter(x, self[0] > 0).filter(y, self[0] > 0)",
+    ] {
+        let checked = environment.check(source).unwrap();
+        let [plain, optimised] = [Planning::Plain, Planning::Optimised]
+            .map(|planning| environment.plan_with(&checked, planning).unwrap());
+        assert_eq!(answer(&optimised, list, &arena), answer(&plain, list, &arena), "{source}");
+    }
+}

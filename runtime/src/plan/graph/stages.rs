@@ -10,20 +10,33 @@ use crate::plan::loops::{FILTER_COUNTING_COST, adding_cost, result_cost, unpaid_
 use crate::plan::scope::Local;
 use crate::plan::{Plan, Planned, Planner};
 
-fn as_stage(expr: &Expr) -> Option<&Comprehension> {
+fn as_stage<'t>(checked: &Checked, expr: &'t Expr) -> Option<&'t Comprehension> {
     expr.as_comprehension().filter(|it| {
-        matches!(it.form, Macro::Filter | Macro::Map)
-            && it.iter_var2.is_none()
-            && unpaid_steps(it) == 0
+        let is_optional = |item| matches!(checked.type_of(item), Type::Optional(_));
+        let is_plain = match it.form {
+            // Reading an optional may rewrap it, which a stage that keeps its element would miss.
+            Macro::Filter => !it.body().value.is_some_and(is_optional),
+            form => form == Macro::Map,
+        };
+        is_plain && it.iter_var2.is_none() && unpaid_steps(it) == 0
     })
+}
+
+/// Starting again does not take back the cost of a lazy variable, so it must not be read too early.
+fn reads_lazy_variables(stage: &Comprehension) -> bool {
+    let body = stage.body();
+    let mut parts = body.test.into_iter().chain(body.value).flat_map(Expr::walk);
+    parts.any(|part| part.as_ident() == Some("variables"))
 }
 
 /// The stages that `expr` ends with, first to last, if there are several and they start with what
 /// may be a list.
 pub(super) fn chain<'t>(checked: &Checked, expr: &'t Expr) -> Option<Vec<&'t Comprehension>> {
-    as_stage(&as_stage(expr)?.range)?;
-    let mut chain: Vec<_> =
-        std::iter::successors(as_stage(expr), |it| as_stage(&it.range)).collect();
+    let before =
+        |it: &&'t Comprehension| as_stage(checked, &it.range).filter(|_| !reads_lazy_variables(it));
+    let last = as_stage(checked, expr)?;
+    before(&last)?;
+    let mut chain: Vec<_> = std::iter::successors(Some(last), before).collect();
     chain.reverse();
     matches!(checked.type_of(&chain[0].range), Type::List(_) | Type::Dyn).then_some(chain)
 }
