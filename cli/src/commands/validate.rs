@@ -154,7 +154,19 @@ impl<'a> Twins<'a> {
             notices: Vec::new(),
             is_used: AtomicBool::new(false),
         };
-        for document in rules::read_all(arguments.old.as_slice())? {
+        let documents = rules::read_all(arguments.old.as_slice())?;
+        // A line of JSON Lines comes as it stands, broken or not.
+        let broken = documents.iter().filter(|document| document.members().is_none());
+        let problems: Vec<_> = broken
+            .map(|document| {
+                let message = "invalid JSON: a line of --old must be one whole object";
+                Diagnostic::new(Severity::Error, message).at(document.locate(""))
+            })
+            .collect();
+        if !problems.is_empty() {
+            return Err(Failure::Problems(problems));
+        }
+        for document in documents {
             twins.notices.extend(document.notices());
             twins.objects.insert(twins.key(&document.header()), document.json().to_owned());
         }

@@ -94,5 +94,19 @@ fn rules_and_stored_objects_are_not_lost_without_a_word() {
         let run = folder.run(&format!("validate -r crd.yaml --old {old} moved.yaml"));
         run.exits(0).complains("no object has a twin in --old");
     }
+    folder.write("broken.jsonl", "{}\n{\"kind\": \"Scaler\",}\n");
+    let run = folder.run("validate -r crd.yaml --old broken.jsonl moved.yaml");
+    run.exits(2).complains("must be one whole object").complains("broken.jsonl:2:");
     assert_eq!(folder.run("validate -r crd.yaml --old good.yaml good.yaml").exits(0).stderr, "");
+}
+
+#[test]
+fn a_misspelt_kind_does_not_pass_a_policy_without_a_word() {
+    let folder = folder();
+    let typed = folder.read("deployment.yaml").replace("replicas: 5", "replicas: 1");
+    folder.write("typo.yaml", typed.replace("kind: Deployment", "kind: DEPLOYMENT"));
+    let run = folder.run("validate -r policy.yaml typo.yaml").exits(0);
+    assert!(run.stdout.contains("so only policies judged it"), "{}", run.stdout);
+    assert!(run.stdout.contains("there is a Deployment in apps"), "{}", run.stdout);
+    folder.run("validate -r policy.yaml --unknown-kinds ignore --deny-advice typo.yaml").exits(0);
 }

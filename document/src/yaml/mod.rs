@@ -76,6 +76,10 @@ fn load(repaired: &Repaired<'_>) -> Result<(Tree, Vec<Remark>), Failure> {
     notices.extend(ignored.map(|offset| {
         let help = if text.contains("\r---") {
             "a `---` after a carriage return alone parts no documents: end lines with LF or CRLF"
+        } else if text.starts_with("{\"")
+            && text.get(offset..).is_some_and(|it| it.starts_with('{'))
+        {
+            "the first object is not strict JSON, so all is read as YAML: look for a trailing comma"
         } else {
             errors::paste_help(text.lines().next().unwrap_or_default())
                 .unwrap_or("put `---` on a line between documents, and indent top-level keys alike")

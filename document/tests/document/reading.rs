@@ -244,3 +244,9 @@ fn what_pasting_leaves_behind_is_named() {
 fn lines_may_end_in_any_of_the_three_ways() {
     check("a: 1\rb: 2\r\nc: 3\nd: '\r", &["error 4:4: invalid YAML: unclosed quote"]);
 }
+
+#[test]
+fn a_stream_of_loose_json_says_why_it_ends_early() {
+    let document = kcel_document::documents(b"{\"a\": 1,}\n{\"b\": 2}\n").next().unwrap().unwrap();
+    assert!(document.notices()[0].help.unwrap().contains("trailing comma"));
+}

@@ -16,7 +16,7 @@ pub(crate) use self::load::is_for_policies;
 use super::{Admission, Validator, is_crd};
 use crate::diagnostic::Severity;
 use crate::expression::Explanation;
-use crate::request::{Operation, Request};
+use crate::request::{Operation, Request, Strictness};
 use crate::telling::{Mark, RuleSource, Telling};
 use crate::verdict::{Cause, Note, Status, Verdict};
 
@@ -50,9 +50,22 @@ impl Validator {
         let outcome = self.policies.judge(&attributes, arena);
         if is_unknown && outcome.matched {
             verdict = Verdict::allowed();
+            if request.unknown_kinds != Strictness::Ignore {
+                verdict.advice.extend(self.doubt_kind(kind.group, header));
+            }
         }
         self.add_outcome(&mut verdict, outcome, Severity::Advice);
         verdict
+    }
+
+    /// An unknown kind in a known group is more likely misspelt than custom.
+    fn doubt_kind(&self, group: &str, header: &Header<'_>) -> Option<Note> {
+        self.catalogue.kinds().find(|&(known, _)| known == group)?;
+        let (kind, version) = (&header.kind, &header.api_version);
+        let text = format!("no kind {kind:?} is known in {version:?}, so only policies judged it");
+        let mut telling = Telling::new(text, Mark::Value("kind".to_owned()));
+        telling.help.extend(self.near_kind(header));
+        Some(Note { severity: Severity::Advice, telling })
     }
 
     /// The objects of a request that no schema has read: a delete, or a write of an unknown kind.
