@@ -1,5 +1,6 @@
 //! Other processes that answer each line of JSON with another.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -10,25 +11,48 @@ use serde::de::DeserializeOwned;
 
 use crate::workspace;
 
+/// The Go that `newest.mod` needs. The `go` command downloads it.
+const NEWEST_TOOLCHAIN: &str = "go1.27.3";
+
 /// Builds the program in benches/go, unless `$KCEL_GO_PEER` names another build of it.
 pub fn build_go() -> Result<PathBuf> {
     if let Some(given) = std::env::var_os("KCEL_GO_PEER") {
         return Ok(given.into());
     }
-    build_with("go.mod", "go-peer")
+    build(Command::new("go"), &sources(), "go-peer")
+        .context("cannot build the Go peer, which needs Go 1.26")
 }
 
-/// Builds the same program against the release of Kubernetes that `newest.mod` names.
+/// Builds the same program against the release of Kubernetes that `newest.mod` names. That release
+/// imports cel-go by another path, so a copy is built.
 pub fn build_newest_go() -> Result<PathBuf> {
-    build_with("newest.mod", "go-peer-newest")
+    let copy = workspace::target().join("go-newest");
+    if copy.exists() {
+        fs::remove_dir_all(&copy)?;
+    }
+    fs::create_dir_all(&copy)?;
+    for entry in fs::read_dir(sources())? {
+        let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+        if path.extension().is_some_and(|extension| extension == "go") {
+            let text = fs::read_to_string(&path)?;
+            fs::write(copy.join(name), text.replace("github.com/google/cel-go", "cel.dev/cel-go"))?;
+        }
+    }
+    fs::copy(sources().join("newest.mod"), copy.join("go.mod"))?;
+    fs::copy(sources().join("newest.sum"), copy.join("go.sum"))?;
+    let mut go = Command::new("go");
+    go.env("GOTOOLCHAIN", NEWEST_TOOLCHAIN);
+    build(go, &copy, "go-peer-newest")
+        .with_context(|| format!("cannot build the newest Go peer with {NEWEST_TOOLCHAIN}"))
 }
 
-fn build_with(modules: &str, name: &str) -> Result<PathBuf> {
+fn sources() -> PathBuf {
+    workspace::root().join("benches/go")
+}
+
+fn build(mut go: Command, module: &Path, name: &str) -> Result<PathBuf> {
     let binary = workspace::target().join(name);
-    let mut go = Command::new("go");
-    go.args(["build", "-modfile", modules, "-o"]).arg(&binary);
-    workspace::run(go.current_dir(workspace::root().join("benches/go")))
-        .context("cannot build the Go peer, which needs Go 1.26")?;
+    workspace::run(go.args(["build", "-o"]).arg(&binary).current_dir(module))?;
     Ok(binary)
 }
 
