@@ -1,7 +1,7 @@
 //! The results as an SVG chart: a dot for each time, on logarithmic scales.
 
 use super::contenders::Contender;
-use super::report::{Report, Row, duration};
+use super::report::{Report, Row, Time, duration};
 use super::tools::{Comparison, Tool};
 
 const WIDTH: f64 = 760.0;
@@ -36,7 +36,7 @@ struct Dot {
 
 pub fn draw(report: &Report) -> String {
     let (mut body, mut height) = (String::new(), 0.0);
-    for panel in [in_process(&report.rows), processes(&report.tools)] {
+    for panel in [in_process(report), processes(&report.tools)] {
         if !panel.lines.is_empty() {
             body += &format!("<g transform=\"translate(0 {height})\">\n{}</g>\n", panel.draw());
             height += panel.bottom() + 44.0;
@@ -49,18 +49,22 @@ pub fn draw(report: &Report) -> String {
     )
 }
 
-fn in_process(rows: &[Row]) -> Panel {
+fn in_process(report: &Report) -> Panel {
+    let releases = Vec::from_iter(report.go_releases().into_iter().rev().zip([ORANGE, GREEN]));
     let line = |row: &Row| {
-        let dot = |contender| {
-            Some(Dot { nanoseconds: row.time(contender)?.nanoseconds, is_estimate: false })
-        };
-        let dots = vec![dot(Contender::Kcel), Some(dot(Contender::Go)?)];
-        Some(Line { name: row.title()?.to_owned(), dots })
+        row.time(Contender::Go)?;
+        let peers = releases.iter().map(|(release, _)| row.labelled(release));
+        let dot = |time: &Time| Dot { nanoseconds: time.nanoseconds, is_estimate: false };
+        let dots = [row.times.first()].into_iter().chain(peers).map(|time| time.map(dot));
+        Some(Line { name: row.title()?.to_owned(), dots: dots.collect() })
     };
+    let peers = releases.iter().map(|&(release, colour)| {
+        (format!("Kubernetes' Go code{}", release.trim_start_matches("go")), colour)
+    });
     Panel {
         title: "In one thread, CPU time for one object",
-        series: vec![("kcel".into(), BLUE), ("Kubernetes' Go code".into(), ORANGE)],
-        lines: rows.iter().filter_map(line).collect(),
+        series: [("kcel".into(), BLUE)].into_iter().chain(peers).collect(),
+        lines: report.rows.iter().filter_map(line).collect(),
     }
 }
 
@@ -170,19 +174,27 @@ impl Panel {
 
 #[cfg(test)]
 mod tests {
-    use super::super::report::Time;
     use super::*;
 
     #[test]
     fn dots_stand_on_a_scale_of_whole_powers() {
-        let times = [(Contender::Kcel, 1e4), (Contender::Go, 1e6), (Contender::NewestGo, 1e5)];
-        let times = times.map(|(contender, time)| Time::new(contender, time)).into();
+        let time = |contender, label: &str, nanoseconds| Time {
+            contender,
+            label: label.into(),
+            nanoseconds,
+        };
+        let times = vec![
+            time(Contender::Kcel, "kcel", 1e4),
+            time(Contender::Go, "go v1", 1e6),
+            time(Contender::NewestGo, "go v2", 1e5),
+        ];
         let svg =
             draw(&Report { rows: vec![Row { name: "whole".into(), times }], ..Report::default() });
         assert!(
             svg.contains(&format!("cx=\"{PLOT_LEFT}\""))
                 && svg.contains(&format!("cx=\"{PLOT_RIGHT}\""))
         );
-        assert!(svg.contains(">100 µs<") && !svg.contains("ms<"), "{svg}");
+        assert!(svg.contains(">1 ms<") && !svg.contains(">10 ms<"), "{svg}");
+        assert!(svg.contains("Go code v1<") && svg.contains("Go code v2<"), "{svg}");
     }
 }

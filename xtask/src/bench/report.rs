@@ -1,5 +1,7 @@
 //! The table of times and the ratios drawn from it.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value, json};
 
 use super::contenders::Contender;
@@ -76,8 +78,8 @@ impl Row {
         times.min_by(|left, right| left.nanoseconds.total_cmp(&right.nanoseconds))
     }
 
-    fn ratio(&self, peer: Contender) -> Option<f64> {
-        Some(self.time(peer)?.nanoseconds / self.time(Contender::Kcel)?.nanoseconds)
+    pub fn labelled(&self, label: &str) -> Option<&Time> {
+        self.times.iter().find(|time| time.label == label)
     }
 }
 
@@ -99,28 +101,44 @@ impl Report {
         self.rows.push(row);
     }
 
-    /// The geometric mean over each group's rows, for those ratios that were measured.
-    fn means(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        RATIOS.into_iter().filter_map(|(key, group, peers)| {
-            let rows = self.rows.iter().filter(|row| row.group() == group);
-            let ratios = rows.map(|row| peers.iter().find_map(|&peer| row.ratio(peer)));
-            let logs: Vec<f64> = ratios.map(|ratio| Some(ratio?.ln())).collect::<Option<_>>()?;
-            (!logs.is_empty()).then(|| (key, (logs.iter().sum::<f64>() / logs.len() as f64).exp()))
-        })
+    /// The labels of the Go releases that ran.
+    pub fn go_releases(&self) -> BTreeSet<&str> {
+        let times = self.rows.iter().flat_map(|row| &row.times);
+        times.filter(|time| time.contender.is_go()).map(|time| time.label.as_str()).collect()
+    }
+
+    /// The geometric mean of a peer's time over kcel's, if every row of the group has both.
+    fn mean(&self, group: &str, peer: impl Fn(&Row) -> Option<&Time>) -> Option<f64> {
+        let rows = self.rows.iter().filter(|row| row.group() == group);
+        let ratios = rows.map(|row| Some(peer(row)?.nanoseconds / row.times[0].nanoseconds));
+        let logs: Vec<f64> = ratios.map(|ratio| Some(ratio?.ln())).collect::<Option<_>>()?;
+        (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+    }
+
+    /// The ratios that were measured. One against Go is followed by that against each release.
+    fn means(&self) -> Vec<(String, f64)> {
+        let mut means = Vec::new();
+        for (key, group, peers) in RATIOS {
+            let mean = self.mean(group, |row| peers.iter().find_map(|&peer| row.time(peer)));
+            means.extend(mean.map(|mean| (key.to_owned(), mean)));
+            for release in self.go_releases().into_iter().filter(|_| peers == [Contender::Go]) {
+                let version = release.rsplit(' ').next().unwrap_or(release);
+                let mean = self.mean(group, |row| row.labelled(release));
+                means.extend(mean.map(|mean| (format!("{key}@{version}"), mean)));
+            }
+        }
+        means
     }
 
     pub fn print_means(&self) {
-        for (index, (key, mean)) in self.means().enumerate() {
+        for (index, (key, mean)) in self.means().into_iter().enumerate() {
             println!("{}{key:<28}{}", if index == 0 { "\n" } else { "" }, short(mean));
         }
     }
 
     pub fn ratios(&self) -> Value {
-        let rounded = |mean: f64| json!((mean * 1000.0).round() / 1000.0);
-        self.means()
-            .map(|(key, mean)| (key.to_owned(), rounded(mean)))
-            .collect::<Map<_, _>>()
-            .into()
+        let rounded = |(key, mean): (String, f64)| (key, json!((mean * 1000.0).round() / 1000.0));
+        self.means().into_iter().map(rounded).collect::<Map<_, _>>().into()
     }
 }
 
@@ -160,9 +178,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn ratios_are_geometric_means_of_the_faster_release_over_kcel() {
+    fn ratios_are_geometric_means_of_the_faster_release_and_of_each() {
         let row = |name: &str, times: &[_]| {
-            let times = times.iter().map(|&(contender, time)| Time::new(contender, time));
+            let times = times.iter().map(|&(contender, time)| match contender {
+                Go => Time { label: "go v1".into(), ..Time::new(Go, time) },
+                NewestGo => Time { label: "go v2".into(), ..Time::new(NewestGo, time) },
+                _ => Time::new(contender, time),
+            });
             Row { name: name.into(), times: times.collect() }
         };
         let rows = vec![
@@ -170,8 +192,10 @@ mod tests {
             row("expr/a", &[(Kcel, 1.0), (Go, 2.0), (Cel, 4.0), (KubeCel, 100.0)]),
             row("expr/b", &[(Kcel, 2.0), (Go, 16.0), (KubeCel, 18.0)]),
         ];
-        let expected =
-            json!({"rules_vs_go": 300.0, "expr_vs_cel_go": 4.0, "expr_vs_cel_rust": 6.0});
+        let expected = json!({
+            "rules_vs_go": 300.0, "rules_vs_go@v1": 350.0, "rules_vs_go@v2": 300.0,
+            "expr_vs_cel_go": 4.0, "expr_vs_cel_go@v1": 4.0, "expr_vs_cel_rust": 6.0,
+        });
         assert_eq!(Report { rows, ..Report::default() }.ratios(), expected);
     }
 

@@ -1,6 +1,5 @@
 //! The results as Markdown tables.
 
-use super::contenders::Contender;
 use super::report::{Report, Row, Time, duration, ratio, short};
 use super::scaling::Pair;
 use super::tools::{Comparison, Measured, SAMPLE};
@@ -19,31 +18,26 @@ fn memory(usage: Usage) -> String {
 }
 
 pub fn all(report: &Report) -> String {
+    let releases = Vec::from_iter(report.go_releases().into_iter().rev());
     let in_process = |is_expression| {
         let rows = report.rows.iter().filter(move |row| (row.group() == "expr") == is_expression);
-        table(&["Work", "kcel", "Go, the faster release", "Other"], rows.map(row))
+        let heading = [&["Work", "kcel"], &*releases, &["Other"]].concat();
+        table(&heading, rows.map(|one| row(one, &releases)))
     };
     let processes = [tools(&report.tools), threads(&report.threads), tenfold(&report.tenfold)];
     in_process(false) + &in_process(true) + &processes.concat()
 }
 
-fn row(row: &Row) -> Vec<String> {
+fn row(row: &Row, releases: &[&str]) -> Vec<String> {
     let ours = row.times[0].nanoseconds;
     let peer = |time: &Time| {
-        format!(
-            "{}: {} ({})",
-            time.label,
-            duration(time.nanoseconds),
-            ratio(time.nanoseconds / ours)
-        )
+        format!("{} ({})", duration(time.nanoseconds), ratio(time.nanoseconds / ours))
     };
+    let title = row.title().map_or_else(|| format!("`{}`", row.name), str::to_owned);
+    let go = releases.iter().map(|release| row.labelled(release).map(peer).unwrap_or_default());
     let others = row.times[1..].iter().filter(|time| !time.contender.is_go());
-    vec![
-        row.title().map_or_else(|| format!("`{}`", row.name), str::to_owned),
-        duration(ours),
-        row.time(Contender::Go).map(peer).unwrap_or_default(),
-        others.map(peer).collect::<Vec<_>>().join("; "),
-    ]
+    let others = Vec::from_iter(others.map(|time| format!("{}: {}", time.label, peer(time))));
+    [title, duration(ours)].into_iter().chain(go).chain([others.join("; ")]).collect()
 }
 
 pub fn tools(comparisons: &[Comparison]) -> String {
