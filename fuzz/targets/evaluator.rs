@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use kcel::{Environment, Type};
+use kcel::{Bindings, Environment, Program, Type};
 use kcel_differential::{Answer, Case, Generator, answer_with, environment};
 use kcel_runtime::Planning;
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
@@ -42,21 +42,52 @@ fn check_shaped(case: &Case) {
         return;
     }
     let declare = |all: Environment, name: &String| all.with_variable(name, Type::DYN);
-    let program = case.vars.keys().fold(Environment::new("1.36".parse().unwrap()), declare);
-    let program = program.compile(&case.expr).unwrap();
+    let environment = case.vars.keys().fold(Environment::new("1.36".parse().unwrap()), declare);
+    let program = environment.compile(&case.expr).unwrap();
     let mut bindings = program.bindings();
     for (name, value) in &case.vars {
         bindings.set_json(name, value.to_string()).unwrap();
     }
     program.explain(&mut bindings).unwrap();
-    let expected = plain.error.is_none().then_some(plain.value);
+    let expected = (plain.error.is_none().then_some(plain.value), plain.cost);
+    // Slots change the order in which a macro visits keys, and any order is right.
+    let in_another_order = |seed| {
+        let (mut whole, mut rng) = (environment.bindings(), Rng::with_seed(seed));
+        for (name, value) in &case.vars {
+            whole.set_json(name, with_shuffled_keys(value, &mut rng)).unwrap();
+        }
+        outcome(&program, &mut whole)
+    };
     // The second time, each selection remembers its slot.
     for _ in 0..2 {
-        let (value, cost) = match program.evaluate(&mut bindings) {
-            Ok(result) => (serde_json::to_value(result.value()).ok(), result.cost()),
-            Err(error) => (None, error.cost()),
-        };
-        assert_eq!((&value, Some(cost)), (&expected, plain.cost));
+        let found = outcome(&program, &mut bindings);
+        let is_right = found == expected || (0..1000).any(|seed| in_another_order(seed) == found);
+        assert!(is_right, "{found:?} for {expected:?}");
+    }
+}
+
+fn outcome(program: &Program, bindings: &mut Bindings) -> (Option<Value>, Option<u64>) {
+    match program.evaluate(bindings) {
+        Ok(result) => (serde_json::to_value(result.value()).ok(), Some(result.cost())),
+        Err(error) => (None, Some(error.cost())),
+    }
+}
+
+fn with_shuffled_keys(value: &Value, rng: &mut Rng) -> String {
+    match value {
+        Value::Array(items) => {
+            let items = Vec::from_iter(items.iter().map(|item| with_shuffled_keys(item, rng)));
+            format!("[{}]", items.join(","))
+        }
+        Value::Object(entries) => {
+            let member = |(key, value): (&String, _)| {
+                format!("{}:{}", Value::from(key.as_str()), with_shuffled_keys(value, rng))
+            };
+            let mut members = Vec::from_iter(entries.iter().map(member));
+            rng.shuffle(&mut members);
+            format!("{{{}}}", members.join(","))
+        }
+        scalar => scalar.to_string(),
     }
 }
 

@@ -13,6 +13,15 @@ fn outcome(program: &Program, bindings: &mut Bindings) -> (String, u64) {
 }
 
 #[test]
+fn a_macro_visits_each_key_once_whether_or_not_it_is_named() {
+    let source = "o.map(key, has(o.b.n) && !has(o.missing), key).sort()";
+    let program = dynamic(&["o"]).compile(source).unwrap();
+    let mut bindings = program.bindings();
+    bindings.set_json("o", r#"{"c": 1, "b": {"n": 2}, "a": null}"#).unwrap();
+    assert_eq!(outcome(&program, &mut bindings).0, r#"["a","b","c"]"#);
+}
+
+#[test]
 fn skipping_what_is_not_read_changes_no_answer() {
     let object = json!({
         "kind": "Pod", "nothing": null, "labels": {"a": "1", "b": "2"}, "words": ["a", "b"],
