@@ -219,7 +219,8 @@ impl Expr {
 
     /// This node and all below it, each before its children. It does not recurse.
     pub fn walk(&self) -> impl Iterator<Item = &Expr> {
-        let mut pending = vec![self];
+        let mut pending = Vec::with_capacity(16);
+        pending.push(self);
         std::iter::from_fn(move || {
             let expr = pending.pop()?;
             let first_child = pending.len();

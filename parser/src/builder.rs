@@ -34,7 +34,6 @@ struct Depth {
     links: usize,
 }
 
-#[derive(Default)]
 pub(crate) struct Builder {
     pub spans: Spans,
     depths: Vec<Depth>,
@@ -44,6 +43,14 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
+    pub fn with_capacity(nodes: usize) -> Self {
+        Self {
+            spans: Spans(Vec::with_capacity(nodes)),
+            depths: Vec::with_capacity(nodes),
+            long_chain: None,
+        }
+    }
+
     pub fn node(&mut self, place: Place, kind: ExprKind) -> Parsed {
         let expr = Expr { id: ExprId(self.depths.len() as u32), kind };
         let mut depth = Depth::default();

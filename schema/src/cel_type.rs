@@ -120,7 +120,7 @@ impl CelType {
         let mut smallest = 2;
         for (field, property) in declared.chain(implied.into_iter().flatten()) {
             let escaped = escape::escape(field);
-            let type_name = format!("{name}.{}", escaped.as_deref().unwrap_or(field));
+            let type_name = [name, escaped.as_deref().unwrap_or(field)].join(".");
             let Some(found) = Self::named(property, property.embedded_resource, &type_name) else {
                 continue;
             };

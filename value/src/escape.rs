@@ -42,6 +42,9 @@ pub fn escape(name: &str) -> Option<Cow<'_, str>> {
     if is_reserved(name) {
         return Some(format!("__{name}__").into());
     }
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return Some(name.into());
+    }
     let replace =
         |name: Cow<'_, str>, (plain, spelt): &(&str, &str)| name.replace(plain, spelt).into();
     let needed = SPELLINGS.iter().filter(|(plain, _)| name.contains(plain));

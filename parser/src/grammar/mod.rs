@@ -28,13 +28,17 @@ pub fn parse(source: &str, syntax: Syntax) -> Result<Ast, Issues> {
             *limit(excess..excess + character.len_utf8(), message, help),
         ));
     }
+    // A rule has about a token for every three bytes, and fewer nodes than tokens.
+    let mut found = Vec::with_capacity(source.len() / 3);
+    found.extend(tokens(source).filter(|token| token.kind != TokenKind::Comment));
+    let builder = Builder::with_capacity(found.len());
     let mut parser = Parser {
         source,
         syntax,
-        tokens: tokens(source).filter(|token| token.kind != TokenKind::Comment).collect(),
+        tokens: found,
         next: 0,
         open: OpenRules::default(),
-        builder: Builder::default(),
+        builder,
         issues: Issues::new(shared.clone()),
     };
     match parser.whole_text() {

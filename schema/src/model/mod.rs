@@ -4,6 +4,7 @@ mod embed;
 mod read;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
 
@@ -138,7 +139,7 @@ pub struct Rule {
     pub always: bool,
 
     /// Where the entry is in the document that declared it.
-    pub location: Path,
+    pub location: Arc<Path>,
     /// That document, by the number given to its [`Reader`].
     pub source: usize,
     pub other: Map<String, Json>,

@@ -290,7 +290,7 @@ fn rule(part: &Part<'_>, source: usize) -> Read<Rule> {
         reason,
         extensions: true,
         always: true,
-        location: part.at.clone(),
+        location: part.at.clone().into(),
         source,
         ..Rule::default()
     };

@@ -95,7 +95,8 @@ fn edge(ops: &[Option<Arc<Op>>], Way { to, cost }: Way) -> Edge {
 impl<'r> Threading<'r> {
     fn new(branches: &'r [Branch]) -> Self {
         let (topics, asked, states) = Default::default();
-        let mut threading = Self { branches, topics, asked, states, numbers: HashMap::new() };
+        let numbers = HashMap::with_capacity(2 * branches.len());
+        let mut threading = Self { branches, topics, asked, states, numbers };
         for branch in branches {
             let topic = threading.topic(branch);
             let later = branch.exits.iter().map(|exit| match exit.to {

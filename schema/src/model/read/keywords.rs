@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::{Pass, Read, Reader, add_named};
 use crate::model::{Additional, Advisory, ComputedDefault, Rule, Schema, Variable};
-use crate::path::Segment;
+use crate::path::Step;
 
 impl<'r> Pass<'r, '_> {
     #[inline(never)]
@@ -92,7 +92,7 @@ impl<'r> Pass<'r, '_> {
 
     fn rule(&mut self, json: &'r Json) -> Read<Rule> {
         let Reader { extensions, source, .. } = *self.reader;
-        let mut rule = Rule { extensions, source, location: self.at.clone(), ..Rule::default() };
+        let mut rule = Rule { extensions, source, location: self.at().into(), ..Rule::default() };
         self.entries(json, |pass, key, value| {
             match key {
                 "rule" => rule.rule = pass.text(value)?,
@@ -128,17 +128,12 @@ impl<'r> Pass<'r, '_> {
 
     fn variable(&mut self, json: &'r Json) -> Read<Variable> {
         let (name, expression) = self.named_expression(json, "name")?;
-        Ok(Variable { name, expression, location: self.at.clone(), source: self.reader.source })
+        Ok(Variable { name, expression, location: self.at(), source: self.reader.source })
     }
 
     fn computed_default(&mut self, json: &'r Json) -> Read<ComputedDefault> {
         let (field, expression) = self.named_expression(json, "field")?;
-        Ok(ComputedDefault {
-            field,
-            expression,
-            location: self.at.clone(),
-            source: self.reader.source,
-        })
+        Ok(ComputedDefault { field, expression, location: self.at(), source: self.reader.source })
     }
 
     fn named_expression(&mut self, json: &'r Json, name_key: &str) -> Read<(String, String)> {
@@ -176,7 +171,7 @@ impl<'r> Pass<'r, '_> {
     ) -> Read {
         let mut entries = self.object(json)?.iter();
         entries.try_for_each(|(key, value)| {
-            self.inside(Segment::Field(key.clone()), |pass| read(pass, key, value))
+            self.inside(Step::Field(key), |pass| read(pass, key, value))
         })
     }
 
@@ -188,7 +183,7 @@ impl<'r> Pass<'r, '_> {
         let items = self.optional(json, "a list", Json::as_array)?.into_iter().flatten();
         items
             .enumerate()
-            .map(|(index, item)| self.inside(Segment::Index(index), |pass| read(pass, item)))
+            .map(|(index, item)| self.inside(Step::Index(index), |pass| read(pass, item)))
             .collect()
     }
 

@@ -10,7 +10,7 @@ use kcel_document::MAX_SIZE;
 use serde_json::{Map, Value as Json};
 
 use super::{Additional, Schema, embed};
-use crate::path::{Path, Segment};
+use crate::path::{Path, Segment, Step};
 
 /// Schemas inside schemas, counting each `$ref`. Every walk of a schema recurses this deep.
 const MAX_DEPTH: usize = 250;
@@ -92,7 +92,8 @@ impl<'a> Reader<'a> {
             let mut pass = Pass {
                 reader: self,
                 root: self.root.unwrap_or((json, at)),
-                at: at.clone(),
+                start: at.clone(),
+                steps: Vec::new(),
                 open: Vec::new(),
                 levels,
                 below: 0,
@@ -122,7 +123,9 @@ impl<'a> Reader<'a> {
 struct Pass<'r, 'a> {
     reader: &'r Reader<'a>,
     root: (&'r Json, &'r Path),
-    at: Path,
+    /// The place in hand: where the pass or the last `$ref` starts, and the way from there.
+    start: Path,
+    steps: Vec<Step<'r>>,
     /// The `$ref`s being expanded, and how often one may be among them.
     open: Vec<(&'r str, usize)>,
     /// How many properties, items and the like lead here, which each `$ref` remembers.
@@ -155,9 +158,7 @@ impl<'r> Pass<'r, '_> {
         }
         self.below += 1;
         for (keyword, value) in keywords {
-            self.inside(Segment::Field(keyword.clone()), |pass| {
-                pass.keyword(schema, keyword, value)
-            })?;
+            self.inside(Step::Field(keyword), |pass| pass.keyword(schema, keyword, value))?;
         }
         self.below -= 1;
         self.depth -= 1;
@@ -167,14 +168,14 @@ impl<'r> Pass<'r, '_> {
     /// Lays down what the node's own keywords go over: its `$ref`, and those in its `allOf`.
     fn inherit(&mut self, schema: &mut Schema, keywords: &'r Map<String, Json>) -> Read {
         if let Some(reference) = keywords.get("$ref") {
-            self.inside(Segment::Field("$ref".into()), |pass| pass.expand(schema, reference))?;
+            self.inside(Step::Field("$ref"), |pass| pass.expand(schema, reference))?;
         }
         let Some(Json::Array(members)) = keywords.get("allOf") else { return Ok(()) };
-        self.inside(Segment::Field("allOf".into()), |pass| {
+        self.inside(Step::Field("allOf"), |pass| {
             let mut embedded =
                 members.iter().enumerate().filter(|(_, member)| is_reference(member));
             embedded.try_for_each(|(index, member)| {
-                pass.inside(Segment::Index(index), |pass| pass.apply(schema, member))
+                pass.inside(Step::Index(index), |pass| pass.apply(schema, member))
             })
         })
     }
@@ -208,9 +209,9 @@ impl<'r> Pass<'r, '_> {
         let (target, place) =
             found.ok_or_else(|| self.error(format!("{name:?} names no schema")))?;
         self.open.push((name, self.below));
-        let here = std::mem::replace(&mut self.at, place);
+        let here = (std::mem::replace(&mut self.start, place), std::mem::take(&mut self.steps));
         self.apply(schema, target)?;
-        self.at = here;
+        (self.start, self.steps) = here;
         self.open.pop();
         Ok(())
     }
@@ -228,7 +229,7 @@ impl<'r> Pass<'r, '_> {
             ("properties", Json::Object(properties)) => {
                 properties.iter().try_for_each(|(name, json)| {
                     let property = property(schema, name);
-                    self.inside(Segment::Key(name.clone()), |pass| pass.apply(property, json))
+                    self.inside(Step::Key(name), |pass| pass.apply(property, json))
                 })
             }
             ("items", Json::Object(_)) => self.apply(boxed(&mut schema.items), value),
@@ -270,17 +271,22 @@ impl<'r> Pass<'r, '_> {
             if !(skip_references && is_reference(json)) {
                 list.resize_with(list.len() + 1, Schema::default);
                 let Some(member) = list.last_mut() else { continue };
-                self.inside(Segment::Index(index), |pass| pass.apply(member, json))?;
+                self.inside(Step::Index(index), |pass| pass.apply(member, json))?;
             }
         }
         Ok(())
     }
 
-    fn inside<T>(&mut self, step: Segment, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
-        self.at.push(step);
+    fn inside<T>(&mut self, step: Step<'r>, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+        self.steps.push(step);
         let result = read(self);
-        self.at.pop();
+        self.steps.pop();
         result
+    }
+
+    fn at(&self) -> Path {
+        let steps = self.steps.iter().map(|&step| step.into());
+        self.start.segments().iter().cloned().chain(steps).collect()
     }
 
     fn object(&self, json: &'r Json) -> Read<&'r Map<String, Json>> {
@@ -288,11 +294,11 @@ impl<'r> Pass<'r, '_> {
     }
 
     fn expected(&self, what: &str, found: &Json) -> ReadError {
-        ReadError::expected(self.at.clone(), what, found)
+        ReadError::expected(self.at(), what, found)
     }
 
     fn error(&self, message: impl Into<String>) -> ReadError {
-        ReadError::new(self.at.clone(), message)
+        ReadError::new(self.at(), message)
     }
 }
 
@@ -314,6 +320,7 @@ fn boxed(slot: &mut Option<Box<Schema>>) -> &mut Schema {
 /// Appends each entry, or puts it in the place of an earlier one of its name.
 pub(super) fn add_named<T>(list: &mut Vec<T>, added: Vec<T>, name: impl Fn(&T) -> &String) {
     let mut places: HashMap<_, _> = list.iter().map(|entry| name(entry).clone()).zip(0..).collect();
+    list.reserve(added.len());
     for entry in added {
         let place = match name(&entry) {
             name if name.is_empty() => list.len(),
