@@ -34,11 +34,25 @@ pub struct ApiServer {
 impl ApiServer {
     /// Starts both programs and waits until the server is ready. `flags` are added to the server's.
     pub fn start(flags: &[&str]) -> Result<Self> {
-        let [port, etcd_port, peer_port] = free_ports()?;
+        let binaries = programs::binaries()?;
+        let mut retries = 3;
+        loop {
+            match Self::start_on(free_ports()?, binaries.clone(), flags) {
+                // Another process can take a port between its being found free and being bound.
+                Err(cause) if retries > 0 && cause.to_string().contains("already in use") => {
+                    retries -= 1;
+                }
+                started => return started,
+            }
+        }
+    }
+
+    fn start_on(ports: [u16; 3], binaries: PathBuf, flags: &[&str]) -> Result<Self> {
+        let [port, etcd_port, peer_port] = ports;
         let mut server = Self {
             processes: Vec::new(),
             folder: tempfile::Builder::new().prefix("apiserver-").tempdir()?,
-            binaries: programs::binaries()?,
+            binaries,
             url: format!("https://{HOST}:{port}"),
             etcd_url: format!("http://{HOST}:{etcd_port}"),
         };
