@@ -85,8 +85,8 @@ pub use location::{Excerpt, Location};
 pub use release::{ParseReleaseError, Release};
 pub use request::{Operation, Request, Strictness};
 pub use validator::{
-    LoadError, Review, ReviewError, ReviewOptions, Rule, RuleOutcome, RuleRun, Scope, ScopeError,
-    Scratch, Validator, ValidatorBuilder,
+    LoadError, Lookups, Review, ReviewError, ReviewOptions, Rule, RuleOutcome, RuleRun, Scope,
+    ScopeError, Scratch, Validator, ValidatorBuilder,
 };
 pub use verdict::{Cause, Note, Status, Verdict};
 

@@ -87,7 +87,7 @@ impl Validator {
         is_crd(header).then(|| Lint::of(lint::lint(json, self.lint_options(fields))))
     }
 
-    fn lint_options(&self, unknown_fields: Strictness) -> lint::Options {
+    pub(crate) fn lint_options(&self, unknown_fields: Strictness) -> lint::Options {
         let (release, extensions) = (self.release().0, self.extensions);
         lint::Options { release, extensions, unknown_fields: unknown_fields.for_fields() }
     }

@@ -12,7 +12,8 @@ use crate::attributes::{Attributes, MASTERS, Operation, Origin, Qualified};
 use crate::binding::Binding;
 use crate::matching::Criteria;
 use crate::outcome::{Finding, Outcome, Site};
-use crate::policies::{Entry, Params, Policies};
+use crate::params::Params;
+use crate::policies::{Entry, Policies};
 use crate::policy::{Evaluation, Input, Inputs, Interrupted, Policy, Violation};
 use crate::selector::{NAME_LABEL, Selector, label};
 
@@ -76,7 +77,8 @@ impl<'a> Dispatch<'a, '_> {
     fn policy(&mut self, entry: &'a Entry) -> Result<(), Interrupted> {
         let policy = &entry.policy;
         let Some(matched) = self.matches(&policy.constraints).transpose() else { return Ok(()) };
-        self.outcome.matched = true;
+        self.outcome.vouches_for_kind |=
+            self.request.definition.is_none() && policy.constraints.names(self.request);
         if entry.bindings.is_empty() {
             return Ok(());
         }

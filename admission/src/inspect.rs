@@ -3,7 +3,8 @@
 use kcel_value::{Arena, Constant, Shape, Value};
 
 use crate::attributes::{Attributes, Qualified};
-use crate::policies::{Entry, Params, Policies, select};
+use crate::params::Params;
+use crate::policies::{Entry, Policies};
 use crate::store::bare_namespace;
 
 /// The variables besides the objects.
@@ -37,9 +38,9 @@ impl Policies {
         let kind = entry.policy.param_kind.as_ref()?;
         let group = Qualified::new(&kind.api_version, &kind.kind).group;
         let objects = self.store.params(group, &kind.kind, &Shape::Whole);
-        let namespaced = objects.iter().any(|one| !one.namespace.is_empty());
+        let namespaced = objects.is_namespaced()?;
         entry.bindings.iter().find_map(|(binding, _)| {
-            match select(binding.spec.param_ref.as_ref()?, &objects, namespaced) {
+            match objects.select(binding.spec.param_ref.as_ref()?, namespaced) {
                 Params::Fixed(found) => found.first().cloned(),
                 Params::ByNamespace(all) => all.get(namespace)?.first().cloned(),
                 Params::Unused | Params::Misconfigured(_) => None,

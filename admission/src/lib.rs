@@ -3,25 +3,33 @@
 
 mod attributes;
 mod binding;
+pub mod booleans;
 mod defaults;
 mod dispatch;
 mod inspect;
+mod lookups;
 mod matching;
 mod outcome;
+mod params;
 mod policies;
 mod policy;
 mod problem;
+mod resources;
 pub mod review;
+mod role;
 mod selector;
 mod store;
 
 pub use attributes::{Attributes, Operation, Origin, Qualified, User, Wants};
 pub use binding::Binding;
 pub use inspect::Surroundings;
+pub use lookups::Lookups;
 pub use outcome::{Finding, Outcome, Run, Site};
 pub use policies::Policies;
 pub use policy::{Policy, TypeWarning};
 pub use problem::Problem;
+pub use resources::{Resources, UnknownResource, guess_plural};
+pub use role::{Mistyped, Role};
 pub use store::Store;
 
 /// The API group of policies and bindings.

@@ -54,6 +54,25 @@ impl Criteria {
         rules.iter().find_map(|rule| request.equivalents().find(|&one| rule.matches(one, request)))
     }
 
+    /// Whether a rule that matches has the request's group or resource, and not only `*` for both.
+    pub fn names(&self, request: &Attributes<'_>) -> bool {
+        let Qualified { group, name, .. } = request.resource;
+        self.resource_rules.iter().filter(|rule| rule.matches(request.resource, request)).any(
+            |rule| {
+                rule.api_groups.iter().any(|one| one == group)
+                    || rule.resources.iter().any(|one| split(one).0 == name)
+            },
+        )
+    }
+
+    /// Both lists of rules, with the names of their fields.
+    pub fn lists(&self) -> [(&'static str, &[Rule]); 2] {
+        [
+            ("resourceRules", &self.resource_rules),
+            ("excludeResourceRules", &self.exclude_resource_rules),
+        ]
+    }
+
     /// The resources that the rules name, without their subresources. One may be `*`.
     pub fn resources(&self) -> impl Iterator<Item = &str> {
         self.resource_rules.iter().flat_map(|rule| &rule.resources).map(|name| split(name).0)
@@ -64,10 +83,7 @@ impl Criteria {
         problems.one_of(path.field("matchPolicy"), match_policy, &["Equivalent", "Exact"]);
         self.namespace_selector.check(&path.field("namespaceSelector"), problems);
         self.object_selector.check(&path.field("objectSelector"), problems);
-        for (field, rules) in [
-            ("resourceRules", &self.resource_rules),
-            ("excludeResourceRules", &self.exclude_resource_rules),
-        ] {
+        for (field, rules) in self.lists() {
             for (index, rule) in rules.iter().enumerate() {
                 rule.check(&path.field(field).index(index), problems);
             }
@@ -119,7 +135,7 @@ impl Rule {
     }
 }
 
-fn split(resource: &str) -> (&str, &str) {
+pub(crate) fn split(resource: &str) -> (&str, &str) {
     resource.split_once('/').unwrap_or((resource, ""))
 }
 

@@ -16,8 +16,9 @@ pub struct Outcome {
     /// Where a failure policy decided because something only the cluster knows was needed.
     pub unknowns: Vec<String>,
     pub advice: Vec<Note>,
-    /// Whether any policy's constraints matched.
-    pub matched: bool,
+    /// For a kind with no schema: whether a policy matched it by its group or resource, which a
+    /// misspelt kind would not have.
+    pub vouches_for_kind: bool,
     /// Whether it was given up half way, so that the rest means nothing.
     pub interrupted: bool,
     pub cost: u64,

@@ -7,11 +7,11 @@ use kcel_schema::{Catalogue, Note, Path};
 use kcel_value::{Constant, Shape};
 
 use crate::attributes::Qualified;
-use crate::binding::{Binding, ParamRef};
+use crate::binding::Binding;
 use crate::defaults::{self, Defaulted};
+use crate::params::{ParamIndex, Params};
 use crate::policy::{Input, ParamKind, Policy};
-use crate::selector::label;
-use crate::store::{Param, Store, bare_namespace};
+use crate::store::{Store, bare_namespace};
 
 /// The Namespaces that every cluster starts with.
 const STOCK_NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
@@ -67,17 +67,6 @@ pub(crate) struct Entry {
     pub defaulted: Vec<Defaulted>,
 }
 
-/// The parameter objects that a binding selects.
-#[derive(Debug)]
-pub(crate) enum Params {
-    /// The policy runs once, and `params` is null.
-    Unused,
-    Fixed(Vec<Constant>),
-    /// Those in the namespace of the request.
-    ByNamespace(HashMap<String, Vec<Constant>>),
-    Misconfigured(&'static str),
-}
-
 impl Policies {
     /// Of two policies or bindings with one name, the later counts.
     pub fn new(
@@ -105,9 +94,10 @@ impl Policies {
             stock_namespaces: STOCK_NAMESPACES.map(|name| (name, bare_namespace(name))).into(),
             ..Self::default()
         };
-        let mut decoded: HashMap<(String, String), Vec<Param>> = HashMap::new();
+        let mut decoded: HashMap<(String, String), ParamIndex> = HashMap::new();
+        let none = ParamIndex::default();
         for (name, policy) in policies {
-            let objects = policy.param_kind.as_ref().map_or(&[][..], |kind| {
+            let objects = policy.param_kind.as_ref().map_or(&none, |kind| {
                 let group = Qualified::new(&kind.api_version, "").group;
                 let entry = decoded.entry((group.to_owned(), kind.kind.clone()));
                 entry.or_insert_with(|| store.params(group, &kind.kind, &params_shape))
@@ -159,7 +149,7 @@ impl Policies {
         &mut self,
         policy: Policy,
         bindings: Vec<Binding>,
-        objects: &[Param],
+        objects: &ParamIndex,
         catalogue: &Catalogue,
     ) {
         let mut advise = |field: &[&str], text: &str| {
@@ -180,7 +170,7 @@ impl Policies {
         }
         let bind = |binding: Binding| {
             let params = match (&binding.spec.param_ref, &scope) {
-                (Some(reference), Some(Ok(namespaced))) => select(reference, objects, *namespaced),
+                (Some(reference), Some(Ok(namespaced))) => objects.select(reference, *namespaced),
                 _ => Params::Unused,
             };
             (binding, params)
@@ -236,42 +226,18 @@ fn shapes<'p>(policies: impl Iterator<Item = &'p Policy>) -> (Shape, Shape) {
 /// A kind with no definition is taken to have the scope that its objects show.
 fn is_namespaced(
     kind: &ParamKind,
-    objects: &[Param],
+    objects: &ParamIndex,
     catalogue: &Catalogue,
 ) -> Result<bool, String> {
     let Qualified { group, version, name } = Qualified::new(&kind.api_version, &kind.kind);
-    match catalogue.definition(group, name) {
-        Some(known) if known.versions.iter().any(|one| one.served && one.name == version) => {
-            Ok(known.namespaced)
+    let namespaced = match catalogue.definition(group, name) {
+        Some(known) => {
+            let is_served = known.versions.iter().any(|one| one.served && one.name == version);
+            is_served.then_some(known.namespaced)
         }
-        None if !objects.is_empty() => Ok(objects.iter().any(|one| !one.namespace.is_empty())),
-        _ => Err(format!(
-            "failed to find resource referenced by paramKind: '{group}/{version}, Kind={name}'"
-        )),
-    }
-}
-
-pub(crate) fn select(reference: &ParamRef, objects: &[Param], namespaced: bool) -> Params {
-    let selected = objects.iter().filter(|one| match &reference.selector {
-        Some(selector) => selector.matches(|key| label(one.value.get(), key)),
-        None => one.name == reference.name,
-    });
-    match (namespaced, reference.namespace.as_str()) {
-        (true, "") => {
-            let mut by_namespace: HashMap<String, Vec<Constant>> = HashMap::new();
-            for one in selected {
-                by_namespace.entry(one.namespace.clone()).or_default().push(one.value.clone());
-            }
-            Params::ByNamespace(by_namespace)
-        }
-        (true, namespace) | (false, namespace @ "") => Params::Fixed(
-            selected
-                .filter(|one| one.namespace == namespace)
-                .map(|one| one.value.clone())
-                .collect(),
-        ),
-        (false, _) => Params::Misconfigured(
-            "paramRef.namespace must not be provided for a cluster-scoped `paramKind`",
-        ),
-    }
+        None => objects.is_namespaced(),
+    };
+    namespaced.ok_or_else(|| {
+        format!("failed to find resource referenced by paramKind: '{group}/{version}, Kind={name}'")
+    })
 }

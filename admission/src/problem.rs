@@ -96,7 +96,7 @@ pub(crate) fn read_spec<T: DeserializeOwned + Default>(
 }
 
 /// Go takes a null field for an absent one.
-fn drop_nulls(json: &mut Json) {
+pub(crate) fn drop_nulls(json: &mut Json) {
     match json {
         Json::Object(fields) => {
             fields.retain(|_, field| !field.is_null());

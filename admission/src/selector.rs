@@ -12,14 +12,14 @@ use crate::problem::Problems;
 /// The label that the server gives every Namespace, with its name.
 pub(crate) const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Selector {
     match_labels: BTreeMap<String, String>,
     match_expressions: Vec<Requirement>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
 #[serde(default, deny_unknown_fields)]
 struct Requirement {
     key: String,

@@ -6,18 +6,12 @@ use kcel_value::{Arena, Constant, Shape, from_json};
 use serde_json::{Value as Json, json};
 
 use crate::attributes::Qualified;
+use crate::params::{Param, ParamIndex};
 use crate::selector::NAME_LABEL;
 
 /// Objects by group and kind, then by namespace and name. Of two with one name, the later counts.
 #[derive(Clone, Debug, Default)]
 pub struct Store(BTreeMap<(String, String), BTreeMap<(String, String), Json>>);
-
-/// A parameter object, decoded once for every request.
-pub(crate) struct Param {
-    pub namespace: String,
-    pub name: String,
-    pub value: Constant,
-}
 
 impl Store {
     /// Adds an object as the server would have stored it: defaulted, and in its namespace.
@@ -32,13 +26,14 @@ impl Store {
         self.0.entry((group, kind)).or_default().insert((namespace, name), object);
     }
 
-    pub(crate) fn params(&self, group: &str, kind: &str, shape: &Shape) -> Vec<Param> {
+    pub(crate) fn params(&self, group: &str, kind: &str, shape: &Shape) -> ParamIndex {
         let param = |((namespace, name), object): (&(String, String), &Json)| Param {
             namespace: namespace.clone(),
             name: name.clone(),
             value: constant(object, shape),
         };
-        self.0.get(&(group.to_owned(), kind.to_owned())).into_iter().flatten().map(param).collect()
+        let objects = self.0.get(&(group.to_owned(), kind.to_owned())).into_iter().flatten();
+        ParamIndex::new(objects.map(param).collect())
     }
 
     /// Each Namespace's name, and its value as `namespaceObject`.

@@ -1,6 +1,6 @@
 //! What `validate` and `lint` share: judge every document of the inputs, and report in order.
 
-use std::io;
+use std::{io, iter};
 
 use kcel::{Diagnostic, Document, Header, Scratch, Verdict};
 
@@ -45,10 +45,16 @@ pub fn run<F: Finding>(
     let style = report.style();
     let work = |scratch: &mut Scratch, parts: Vec<Part<'_>>| {
         let (mut batch, mut bytes, mut problems) = (Batch::new(style), 0, Vec::new());
-        for chunk in parts.into_iter().flat_map(Part::chunks) {
-            let Ok(chunk) = chunk.map_err(|problem| problems.push(problem)) else { continue };
+        let chunks =
+            parts.into_iter().flat_map(|part| iter::repeat(part.file()).zip(part.chunks()));
+        for (file, chunk) in chunks {
+            let Ok(chunk) = chunk.map_err(|problem| problems.push(problem)) else {
+                file.note_content();
+                continue;
+            };
             bytes += chunk.size() as u64;
             for document in chunk.documents() {
+                file.note_content();
                 match document {
                     Ok(document) => {
                         let header = document.header();
@@ -74,6 +80,10 @@ pub fn run<F: Finding>(
         progress.advance(bytes, report.tally().total());
         Ok::<(), io::Error>(())
     })?;
+    // With no documents at all, the run fails.
+    if report.tally().total() > 0 {
+        report.advise(&inputs.advice_on_empty());
+    }
     Ok(report)
 }
 

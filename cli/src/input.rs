@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use kcel::{Chunk, Chunks, Diagnostic, Format};
+use kcel::{Chunk, Chunks, Diagnostic, Format, Severity};
 use memchr::{memchr, memmem};
 use walkdir::{DirEntry, WalkDir};
 
@@ -26,22 +27,27 @@ const SMALL_FILE: u64 = 64 << 10;
 pub enum Part<'a> {
     /// A file that has not been opened, and the words of [`Inputs::parts`].
     File(&'a Input, &'a [&'a str]),
-    Chunk(Result<Chunk, Diagnostic>),
+    Chunk(&'a Input, Result<Chunk, Diagnostic>),
 }
 
-impl Part<'_> {
+impl<'a> Part<'a> {
+    pub fn file(&self) -> &'a Input {
+        let (Self::File(file, _) | Self::Chunk(file, _)) = self;
+        file
+    }
+
     /// Its length in bytes.
     pub fn size(&self) -> usize {
         match self {
             Self::File(file, _) => file.size as usize,
-            Self::Chunk(chunk) => chunk.as_ref().map_or(0, Chunk::size),
+            Self::Chunk(_, chunk) => chunk.as_ref().map_or(0, Chunk::size),
         }
     }
 
     pub fn chunks(self) -> impl Iterator<Item = Result<Chunk, Diagnostic>> {
         let (whole, cut) = match self {
             Self::File(file, words) => (Some(file.chunks_with(words)), None),
-            Self::Chunk(chunk) => (None, Some(chunk)),
+            Self::Chunk(_, chunk) => (None, Some(chunk)),
         };
         whole.into_iter().flatten().chain(cut)
     }
@@ -53,6 +59,8 @@ pub struct Input {
     format: Format,
     size: u64,
     contents: Contents,
+    /// Whether the run has found anything in it.
+    has_content: AtomicBool,
 }
 
 /// A pipe can be read only once, so what came through it is kept.
@@ -67,6 +75,8 @@ enum Contents {
 pub struct Inputs {
     pub files: Vec<Input>,
     pub problems: Vec<Diagnostic>,
+    /// The folders that were named and gave no file.
+    empty_folders: Vec<String>,
 }
 
 impl Inputs {
@@ -75,12 +85,39 @@ impl Inputs {
         let mut inputs = Self::default();
         for path in paths {
             if path.is_dir() && path != "-" {
+                let before = (inputs.files.len(), inputs.problems.len());
                 inputs.walk(path);
+                if before == (inputs.files.len(), inputs.problems.len()) {
+                    inputs.empty_folders.push(path.display().to_string());
+                }
             } else {
                 inputs.add(Input::new(path));
             }
         }
         inputs
+    }
+
+    /// Files that have been [read](Input::read) before.
+    #[cfg(feature = "serve")]
+    pub fn in_memory<'a>(files: impl Iterator<Item = &'a (String, Vec<u8>)>) -> Self {
+        let input = |(name, bytes): &(String, Vec<u8>)| Input {
+            name: name.clone(),
+            format: Format::of_path(name),
+            size: bytes.len() as u64,
+            contents: Contents::Memory(bytes.clone()),
+            has_content: AtomicBool::new(false),
+        };
+        Self { files: files.map(input).collect(), ..Self::default() }
+    }
+
+    /// Advice on each input in which the run has [found](Input::note_content) nothing.
+    pub fn advice_on_empty(&self) -> Vec<Diagnostic> {
+        let files = self.files.iter().filter(|file| !file.has_content.load(Ordering::Relaxed));
+        let advise = |name: &String| {
+            Diagnostic::new(Severity::Advice, format!("{name} is empty: it holds no documents"))
+                .with_help("if a command wrote it, check that the command did not fail")
+        };
+        files.map(|file| &file.name).chain(&self.empty_folders).map(advise).collect()
     }
 
     /// Their total size in bytes.
@@ -97,18 +134,22 @@ impl Inputs {
     pub fn parts<'a>(&'a self, words: &'a [&'a str]) -> impl Iterator<Item = Part<'a>> + Send {
         self.files.iter().flat_map(move |file| {
             let is_small = file.size <= SMALL_FILE;
-            let cut = (!is_small).then(|| file.chunks_with(words).map(Part::Chunk));
+            let cut = (!is_small)
+                .then(|| file.chunks_with(words).map(move |chunk| Part::Chunk(file, chunk)));
             is_small.then_some(Part::File(file, words)).into_iter().chain(cut.into_iter().flatten())
         })
     }
 
     /// Hidden entries are left out: `.git`, and the copies behind a mounted ConfigMap's links.
     fn walk(&mut self, folder: &Path) {
-        let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_hidden = |path: &Path, depth: usize| {
+            depth > 0
+                && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
         // Siblings differ only in their names, and whole paths compare without being parsed.
         let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
         let entries = WalkDir::new(folder).follow_links(true).sort_by(by_name).into_iter();
-        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
+        for entry in entries.filter_entry(|entry| !is_hidden(entry.path(), entry.depth())) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && has_known_extension(entry.path()) => {
                     self.add(Input::new(entry.path()));
@@ -116,8 +157,9 @@ impl Inputs {
                 Ok(_) => {}
                 Err(error) => {
                     let path = error.path().unwrap_or(folder);
-                    // A link back to a parent holds nothing new, nor does a dead link of another name.
-                    let matters = has_known_extension(path) || path.is_dir();
+                    // A link back to a parent is no I/O error, and holds nothing new. Any other link
+                    // may have led to a folder, whatever its name.
+                    let matters = error.path().is_none() || !is_hidden(path, error.depth());
                     if let Some(cause) = error.io_error().filter(|_| matters) {
                         self.problems.push(cannot_read(path.display(), cause));
                     }
@@ -147,7 +189,20 @@ impl Input {
             (path.display().to_string(), contents)
         };
         let (contents, size) = contents.map_err(|error| cannot_read(&name, &error))?;
-        Ok(Self { name, format: Format::of_path(path), size, contents })
+        Ok(Self {
+            name,
+            format: Format::of_path(path),
+            size,
+            contents,
+            has_content: AtomicBool::new(false),
+        })
+    }
+
+    pub fn note_content(&self) {
+        // Threads that only read the flag do not fight over it.
+        if !self.has_content.load(Ordering::Relaxed) {
+            self.has_content.store(true, Ordering::Relaxed);
+        }
     }
 
     pub fn name(&self) -> &str {

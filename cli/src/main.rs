@@ -4,6 +4,7 @@ mod check;
 mod commands;
 mod failure;
 mod input;
+mod old;
 mod options;
 mod parallel;
 mod progress;

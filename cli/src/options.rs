@@ -32,10 +32,11 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn builder(self) -> ValidatorBuilder {
+    pub fn builder(self, unknown_fields: Strictness) -> ValidatorBuilder {
         Validator::builder()
             .release(self.kubernetes.release)
             .extensions(self.extensions)
+            .unknown_fields(unknown_fields.into())
             .built_in_rules(!self.no_built_in_rules)
     }
 }
@@ -51,8 +52,9 @@ pub struct Reporting {
     pub deny_advice: bool,
 }
 
-#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strictness {
+    #[default]
     Error,
     Warn,
     Ignore,

@@ -1,70 +1,145 @@
-//! Loads what `--rules` and `--old` name.
+//! Loads rules, in one way for every command.
 
 use std::convert::Infallible;
+use std::io;
 use std::mem::{self, ManuallyDrop};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use kcel::{Diagnostic, Document, Validator, ValidatorBuilder};
+use kcel::{Diagnostic, Document, Format, Validator, ValidatorBuilder};
 
 use crate::failure::Failure;
-use crate::input::{Inputs, Part};
-use crate::options::Cluster;
+use crate::input::{Input, Inputs, Part};
 use crate::parallel;
+use crate::report::Report;
 
-/// A builder that holds the documents under `paths`.
-pub fn builder(paths: &[PathBuf], cluster: Cluster) -> Result<ValidatorBuilder, Failure> {
-    let mut documents = read_all(paths)?;
-    documents.retain(|document| !crate::test::is_suite(document));
-    if let (Some(path), None) = (paths.first(), documents.first()) {
-        return Err(Failure::new(format!("no rules found in {}", path.display())));
-    }
-    Ok(documents.into_iter().fold(cluster.builder(), ValidatorBuilder::document))
+/// Every document that holds rules of its own has one of these, unless it is OpenAPI.
+const RULE_KINDS: [&str; 3] = ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy"];
+
+/// Adds the rules under each of `paths`.
+pub fn add(builder: ValidatorBuilder, paths: &[PathBuf]) -> Result<ValidatorBuilder, Failure> {
+    let bundles = paths.iter().map(|path| (&**path, Inputs::find(std::slice::from_ref(path))));
+    Ok(add_bundles(builder, bundles)?)
 }
 
-/// A validator for a run over `inputs`, whose CRDs count too, wherever they stand. It is left for
-/// the end of the process to free: dropping it takes a tenth of a short run.
+/// Adds the rules among the files of each path, or else gives everything that could not be read.
+pub fn add_bundles<'a>(
+    mut builder: ValidatorBuilder,
+    bundles: impl Iterator<Item = (&'a Path, Inputs)>,
+) -> Result<ValidatorBuilder, Vec<Diagnostic>> {
+    let mut problems = Vec::new();
+    for (path, inputs) in bundles {
+        match read_bundle(&inputs) {
+            Ok(documents) => builder = builder.bundle(&path.display().to_string(), documents),
+            Err(unread) => problems.extend(unread),
+        }
+    }
+    if problems.is_empty() { Ok(builder) } else { Err(problems) }
+}
+
+/// The documents of some files, less test suites and what is valid YAML but no manifest.
+pub fn read_bundle(inputs: &Inputs) -> Result<Vec<Document>, Vec<Diagnostic>> {
+    let (mut documents, mut problems) = read_documents(inputs);
+    documents.retain(|document| !crate::test::is_suite(document));
+    for file in &inputs.files {
+        let is_here = |one: &Diagnostic| one.location().is_some_and(|at| at.file() == file.name());
+        if problems.iter().any(is_here) && is_plain_data(file) {
+            problems.retain(|problem| !is_here(problem));
+        }
+    }
+    if problems.is_empty() { Ok(documents) } else { Err(problems) }
+}
+
+/// Such as the list of a JSON patch, in a folder for kustomize.
+fn is_plain_data(file: &Input) -> bool {
+    file.chunks(Format::Values).all(|chunk| {
+        chunk.is_ok_and(|chunk| {
+            !RULE_KINDS.iter().any(|kind| chunk.mentions(kind))
+                && chunk.documents().all(|document| document.is_ok())
+        })
+    })
+}
+
+/// A validator for a run over `inputs`, whose own rules count too, wherever they stand. It is left
+/// for the end of the process to free: dropping it takes a tenth of a short run.
 pub fn validator(
+    builder: ValidatorBuilder,
     paths: &[PathBuf],
-    cluster: Cluster,
     inputs: &Inputs,
 ) -> Result<ManuallyDrop<Validator>, Failure> {
-    let mut builder = builder(paths, cluster)?.lazy(true);
-    read(inputs.parts(&["CustomResourceDefinition", "RuleSet"]), |outcome| {
-        // What cannot be read is reported when its turn comes to be validated.
-        if let Ok(document) = outcome {
-            builder = mem::take(&mut builder).learn_from(document);
-        }
-    });
+    let mut builder = learn(add(builder.lazy(true), paths)?, inputs, &RULE_KINDS, holds_rules);
+    // Only now is it known which objects the policies need, and no others are kept.
+    let lookups = builder.lookups().clone();
+    let kinds: Vec<&str> = lookups.kinds().collect();
+    if !kinds.is_empty() {
+        let is_needed = |document: &Document| !holds_rules(document) && lookups.includes(document);
+        builder = learn(builder, inputs, &kinds, is_needed);
+    }
     Ok(ManuallyDrop::new(builder.build()?))
+}
+
+/// Whether it is a CRD, a rule set, a policy or a binding.
+pub fn holds_rules(document: &Document) -> bool {
+    let header = document.header();
+    match header.kind() {
+        "RuleSet" => header.api_version().starts_with("kcel"),
+        kind => RULE_KINDS.contains(&kind) || kind == "ValidatingAdmissionPolicyBinding",
+    }
+}
+
+/// Learns from the documents that have one of the `words` and are wanted.
+fn learn(
+    mut builder: ValidatorBuilder,
+    inputs: &Inputs,
+    words: &[&str],
+    is_wanted: impl Fn(&Document) -> bool + Sync,
+) -> ValidatorBuilder {
+    // What cannot be read is reported when its turn comes to be validated.
+    let keep = |outcome: Result<Document, _>| outcome.ok().filter(&is_wanted);
+    read(inputs.parts(words), keep, |document| {
+        builder = mem::take(&mut builder).learn_from(document);
+    });
+    builder
+}
+
+/// Reports what the run has brought to light in the rules of the kinds that it met.
+pub fn report_late(validator: &Validator, report: &mut Report) -> io::Result<()> {
+    report.advise(&validator.late_advice());
+    validator.broken_rules().iter().try_for_each(|rule| report.problem(rule))
 }
 
 /// Every document under `paths`, or else everything that could not be read.
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Failure> {
-    let mut inputs = Inputs::find(paths);
-    let (mut documents, mut problems) = (Vec::new(), mem::take(&mut inputs.problems));
-    read(inputs.parts(&[]), |outcome| match outcome {
-        Ok(document) => documents.push(document),
-        Err(problem) => problems.push(problem),
-    });
+    let (documents, problems) = read_documents(&Inputs::find(paths));
     if problems.is_empty() { Ok(documents) } else { Err(Failure::Problems(problems)) }
 }
 
-fn read<'a>(
+fn read_documents(inputs: &Inputs) -> (Vec<Document>, Vec<Diagnostic>) {
+    let (mut documents, mut problems) = (Vec::new(), inputs.problems.clone());
+    read(inputs.parts(&[]), Some, |outcome| match outcome {
+        Ok(document) => documents.push(document),
+        Err(problem) => problems.push(problem),
+    });
+    (documents, problems)
+}
+
+/// `keep` runs on every core, and `receive` gets what it gives, in order.
+fn read<'a, Kept: Send>(
     parts: impl Iterator<Item = Part<'a>> + Send,
-    mut receive: impl FnMut(Result<Document, Diagnostic>),
+    keep: impl Fn(Result<Document, Diagnostic>) -> Option<Kept> + Sync,
+    mut receive: impl FnMut(Kept),
 ) {
     let convert = |(): &mut (), batch: Vec<Part<'_>>| {
-        let mut outcomes = Vec::new();
+        let mut kept = Vec::new();
         for chunk in batch.into_iter().flat_map(Part::chunks) {
             match chunk {
-                Ok(chunk) => outcomes.extend(chunk.documents()),
-                Err(problem) => outcomes.push(Err(problem)),
+                Ok(chunk) => kept.extend(chunk.documents().filter_map(&keep)),
+                Err(problem) => kept.extend(keep(Err(problem))),
             }
         }
-        outcomes
+        kept
     };
-    let Ok(()) = parallel::map(parts, convert, |outcomes| {
-        outcomes.into_iter().for_each(&mut receive);
+    let Ok(()) = parallel::map(parts, convert, |kept| {
+        kept.into_iter().for_each(&mut receive);
         Ok::<(), Infallible>(())
     });
 }

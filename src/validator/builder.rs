@@ -1,13 +1,15 @@
 //! Loads rules.
 
-use std::fmt;
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+use std::{fmt, mem};
 
+use kcel_admission::Role;
 use kcel_document::json;
 use kcel_schema::lint::may_use_additions;
 use kcel_schema::{Catalogue, Definition, OpenApi, ReadError, Reader, RuleSet};
 
-use super::{Validator, is_rule_set, read_type};
+use super::{Lookups, Validator};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
 use crate::lint::LintOptions;
@@ -31,15 +33,21 @@ pub struct ValidatorBuilder {
     extensions: bool,
     lazy: bool,
     without_built_in_rules: bool,
-    documents: Vec<(Document, Need)>,
+    unknown_fields: Strictness,
+    namespace: Option<String>,
+    documents: Vec<Pushed>,
+    /// The name of each bundle.
+    bundles: Vec<String>,
+    lookups: Lookups,
     errors: Vec<Diagnostic>,
 }
 
-/// Whether a document that cannot be loaded fails the build.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Need {
-    Required,
-    Optional,
+#[derive(Clone, Debug)]
+struct Pushed {
+    document: Document,
+    role: Role,
+    /// The number of its bundle. `None` for a neighbour, whose faults do not fail the build.
+    bundle: Option<usize>,
 }
 
 impl ValidatorBuilder {
@@ -83,14 +91,61 @@ impl ValidatorBuilder {
         Self { without_built_in_rules: !built_in_rules, ..self }
     }
 
-    /// Adds every document of a YAML or JSON file. `name` is the file's name in messages.
+    /// What a keyword that the server does not know does to a CRD. By default the CRD does not load,
+    /// as with kubectl, because the rules under a misspelt keyword would be lost.
+    ///
+    /// ```
+    /// let crd = std::fs::read_to_string("examples/quickstart/crd.yaml")?.replace("minimum", "minimun");
+    /// let builder = kcel::Validator::builder().file("crd.yaml", crd);
+    /// assert!(builder.clone().build().is_err());
+    /// assert_eq!(builder.unknown_fields(kcel::Strictness::Warn).build()?.advice().len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn unknown_fields(self, unknown_fields: Strictness) -> Self {
+        Self { unknown_fields, ..self }
+    }
+
+    /// The namespace of the parameter objects that are [learnt from](Self::learn_from) and name
+    /// none. It should be [that of the requests](crate::Request::namespace). By default, `default`.
+    pub fn namespace(self, namespace: &str) -> Self {
+        Self { namespace: Some(namespace.to_owned()), ..self }
+    }
+
+    /// Adds the documents of a YAML or JSON file as a [bundle](Self::bundle), if it has any. `name`
+    /// is the file's name in messages.
     pub fn file(mut self, name: &str, contents: impl AsRef<[u8]>) -> Self {
-        for document in Document::read(name, contents.as_ref()) {
-            match document {
-                Ok(document) => self = self.document(document),
-                Err(error) => self.errors.push(error),
+        let documents: Vec<_> = Document::read(name, contents.as_ref())
+            .filter_map(|outcome| outcome.map_err(|error| self.errors.push(error)).ok())
+            .collect();
+        if documents.is_empty() { self } else { self.bundle(name, documents) }
+    }
+
+    /// Adds the rules among some documents, such as those of a folder or of an operator's release.
+    /// What holds no rules is passed over. If nothing is left, the build fails, naming `name`.
+    ///
+    /// ```
+    /// use kcel::{Document, Validator};
+    ///
+    /// let account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: operator}}";
+    /// let crd = std::fs::read_to_string("examples/quickstart/crd.yaml")?;
+    /// let load = |yaml: &str| {
+    ///     Validator::builder().bundle("release", Document::read("all.yaml", yaml.as_bytes()).flatten()).build()
+    /// };
+    /// assert_eq!(load(&format!("{account}\n---\n{crd}"))?.rules().len(), 3);
+    /// assert_eq!(load(account).unwrap_err().diagnostics()[0].message(), "no rules found in release");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn bundle(mut self, name: &str, documents: impl IntoIterator<Item = Document>) -> Self {
+        for document in documents {
+            match Role::of(document.json()) {
+                Ok(role) => self.push(Pushed { document, role, bundle: Some(self.bundles.len()) }),
+                Err((field, message)) => {
+                    let error = Diagnostic::new(Severity::Error, message);
+                    self.errors.push(error.at(document.locate(field)));
+                }
             }
         }
+        self.bundles.push(name.to_owned());
         self
     }
 
@@ -102,14 +157,17 @@ impl ValidatorBuilder {
     /// assert_eq!(validator.rules()[0].subject(), "Scaler");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn document(mut self, document: Document) -> Self {
-        self.documents.push((document, Need::Required));
-        self
+    pub fn document(self, document: Document) -> Self {
+        let name = document.file().to_owned();
+        self.bundle(&name, [document])
     }
 
-    /// Takes what can be learnt from a document that is itself to be judged: a CRD's kind, or a rule
-    /// set's definitions. Anything else is passed over, and so is a CRD that cannot be read: what is
-    /// wrong with it is left for its own verdict.
+    /// Takes what a cluster would apply of a document that is itself to be judged: a CRD, a rule set,
+    /// a policy, a binding, or an object that a policy looks up. Anything else is passed over, and so
+    /// is what cannot be loaded: what is wrong with it is left for its own verdict.
+    ///
+    /// Any object may turn out to be a parameter, so each is held until the build. For a long
+    /// stream, see [`Lookups`].
     ///
     /// ```
     /// use kcel::{Document, Validator, ValidatorBuilder};
@@ -124,10 +182,53 @@ impl ValidatorBuilder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn learn_from(mut self, document: Document) -> Self {
-        if read_type(document.json()).is_ok_and(|header| is_crd(&header) || is_rule_set(&header)) {
-            self.documents.push((document, Need::Optional));
+        match Role::of(document.json()) {
+            Ok(Role::OpenApi | Role::Unsupported | Role::Data) | Err(_) => {}
+            Ok(role) => self.push(Pushed { document, role, bundle: None }),
         }
         self
+    }
+
+    /// The objects that the policies and bindings added so far may look up.
+    pub fn lookups(&self) -> &Lookups {
+        &self.lookups
+    }
+
+    fn push(&mut self, pushed: Pushed) {
+        if matches!(pushed.role, Role::Policy | Role::Binding) {
+            self.lookups.0.add(pushed.document.json());
+        }
+        self.documents.push(pushed);
+    }
+
+    fn is_of_use(&self, Pushed { document, role, bundle }: &Pushed) -> bool {
+        match (role, bundle) {
+            (Role::Unsupported | Role::Data, _) => false,
+            (Role::Object, Some(_)) => self.lookups.0.fits(document.json()),
+            (Role::Object, None) => self.lookups.includes(document),
+            _ => true,
+        }
+    }
+
+    /// An error for each bundle that gives nothing.
+    fn empty_bundles(&self) -> Vec<Diagnostic> {
+        let mut first_of = vec![(None, false); self.bundles.len()];
+        for pushed in &self.documents {
+            if let Some((first, gives)) = pushed.bundle.map(|number| &mut first_of[number]) {
+                first.get_or_insert(&pushed.document);
+                *gives = *gives || self.is_of_use(pushed);
+            }
+        }
+        let empty = self.bundles.iter().zip(first_of).filter(|(_, (_, gives))| !gives);
+        let error = |(name, (first, _)): (&String, (Option<&Document>, _))| {
+            let error = Diagnostic::new(Severity::Error, format!("no rules found in {name}"));
+            let Some(first) = first else { return error };
+            error.at(first.locate("kind")).with_help(
+                "rules are CRDs, OpenAPI documents, rule sets, policies, bindings, Namespaces, \
+                 and objects of a loaded policy's paramKind",
+            )
+        };
+        empty.map(error).collect()
     }
 
     /// Reads and compiles the rules.
@@ -135,40 +236,65 @@ impl ValidatorBuilder {
     /// # Errors
     ///
     /// Every document that cannot be read or used, and every rule that does not compile.
-    pub fn build(self) -> Result<Validator, LoadError> {
-        let Self { release, extensions, lazy, without_built_in_rules, documents, mut errors } =
-            self;
+    pub fn build(mut self) -> Result<Validator, LoadError> {
+        let mut errors = mem::take(&mut self.errors);
+        // What could not be read may have been a bundle's rules, or the policy for its parameters.
+        if errors.is_empty() {
+            errors = self.empty_bundles();
+        }
         let mut validator = Validator {
-            catalogue: Catalogue::new(release.0),
+            catalogue: Catalogue::new(self.release.0),
             policies: kcel_admission::Policies::default(),
             advice: Vec::new(),
-            extensions,
+            extensions: self.extensions,
+            unknown_fields: self.unknown_fields,
             sources: Vec::new(),
             neighbours: Vec::new(),
+            keyword_checks: Vec::new(),
             rule_sets: Vec::new(),
         };
         let mut pending = Pending::default();
-        for (document, need) in documents {
-            let loaded = validator.load(&document, need, &mut pending);
-            match need {
-                Need::Required => {
-                    errors.extend(loaded.err());
-                    validator.advice.extend(document.notices());
-                }
-                Need::Optional => validator.neighbours.push(validator.sources.len()),
+        for pushed in mem::take(&mut self.documents) {
+            if pushed.bundle.is_some() {
+                validator.advice.extend(pushed.advice());
             }
-            validator.sources.push(Arc::new(document));
+            if !self.is_of_use(&pushed) {
+                continue;
+            }
+            let loaded = validator.load(&pushed, &mut pending);
+            match pushed.bundle {
+                Some(_) => errors.extend(loaded.err()),
+                None => validator.neighbours.push(validator.sources.len()),
+            }
+            validator.sources.push(Arc::new(pushed.document));
+            validator.keyword_checks.push(OnceLock::new());
         }
-        validator.catalogue.add_built_in(pending.open_api, !without_built_in_rules);
-        errors.extend(validator.apply_rule_sets());
-        errors.extend(validator.load_policies(&pending.for_policies));
-        if !lazy {
-            validator.compile_all();
-            errors.extend(validator.broken_rules());
-        } else {
+        validator.catalogue.add_built_in(pending.open_api, !self.without_built_in_rules);
+        errors.extend(validator.apply_given_rule_sets());
+        if self.lazy {
             errors.extend(validator.broken_rule_sets());
         }
+        validator.apply_neighbouring_rule_sets();
+        errors.extend(validator.load_policies(&pending.for_policies, self.namespace.as_deref()));
+        if !self.lazy {
+            validator.compile_all();
+            errors.extend(validator.broken_rules());
+            validator.advice.extend(validator.late_advice());
+            // All have passed, and their advice has been given.
+            validator.keyword_checks.clear();
+        }
         if errors.is_empty() { Ok(validator) } else { Err(LoadError { errors }) }
+    }
+}
+
+impl Pushed {
+    /// What is lost in reading it, or in passing it over.
+    fn advice(&self) -> impl Iterator<Item = Diagnostic> {
+        let unsupported = (self.role == Role::Unsupported).then(|| {
+            let text = format!("a {} is not applied", self.document.header().kind());
+            Diagnostic::new(Severity::Advice, text).at(self.document.locate("kind"))
+        });
+        self.document.notices().chain(unsupported)
     }
 }
 
@@ -176,69 +302,53 @@ impl ValidatorBuilder {
 #[derive(Default)]
 struct Pending {
     open_api: OpenApi,
-    /// The numbers of the documents that hold no schema.
-    for_policies: Vec<usize>,
+    /// The number and role of each document that holds no schema.
+    for_policies: Vec<(usize, Role)>,
+    /// The text of each rule set.
+    rule_sets: HashSet<String>,
 }
 
 impl Validator {
     /// Loads the document that will be the next of the sources.
-    fn load(
-        &mut self,
-        document: &Document,
-        need: Need,
-        pending: &mut Pending,
-    ) -> Result<(), Diagnostic> {
-        let error_at = |field: &str, message: String| {
-            Diagnostic::new(Severity::Error, message).at(document.locate(field))
-        };
+    fn load(&mut self, pushed: &Pushed, pending: &mut Pending) -> Result<(), Diagnostic> {
+        let (document, source) = (&pushed.document, self.sources.len());
         let misread = |error| misread(document, &error);
-
-        let json = json::parse_serde(document.json())
-            .map_err(|error| error_at("", format!("invalid JSON: {error}")))?;
-        if kcel_schema::is_openapi(&json) {
-            return pending.open_api.add(&json, self.sources.len()).map_err(misread);
-        }
-        let header = read_type(document.json()).map_err(|message| error_at("", message))?;
-        if is_rule_set(&header) {
-            self.rule_sets.push(RuleSet::read(&json, self.sources.len()).map_err(misread)?);
-            if need == Need::Optional && json["spec"].get("targets").is_some() {
-                self.advice.extend(self.unapplied_advice(document));
+        let parse = || {
+            json::parse_serde(document.json()).map_err(|error| {
+                Diagnostic::new(Severity::Error, format!("invalid JSON: {error}"))
+                    .at(document.locate(""))
+            })
+        };
+        match pushed.role {
+            Role::OpenApi => pending.open_api.add(&parse()?, source).map_err(misread)?,
+            // One that is given twice must not give each error twice.
+            Role::RuleSet if !pending.rule_sets.insert(document.json().to_owned()) => {}
+            Role::RuleSet => {
+                self.rule_sets.push(RuleSet::read(&parse()?, source).map_err(misread)?)
             }
-            return Ok(());
-        }
-        let reader = Reader { source: self.sources.len(), ..Reader::new(self.extensions) };
-        if !is_crd(&header) {
-            pending.for_policies.push(self.sources.len());
-            return Ok(());
-        }
-        if !self.catalogue.add(Definition::from_crd(&json, &reader).map_err(misread)?) {
-            self.advice.extend(self.replacement_advice(document));
-        }
-        // A neighbour is linted when its own turn comes.
-        if need == Need::Required && !self.extensions && may_use_additions(&json) {
-            let lint = self
-                .lint_with(document.json(), &LintOptions::new().unknown_fields(Strictness::Ignore));
-            let findings = lint.verdict().diagnostics(document).into_iter();
-            self.advice.extend(findings.filter(|finding| finding.code() == "addition"));
+            Role::Crd => {
+                let (json, reader) = (parse()?, Reader { source, ..Reader::new(self.extensions) });
+                if !self.catalogue.add(Definition::from_crd(&json, &reader).map_err(misread)?) {
+                    let header = document.header();
+                    let earlier = self.sources.iter().rfind(|earlier| earlier.header() == header);
+                    self.advice.extend(earlier.and_then(|one| replacement("CRD", one, document)));
+                }
+                // A neighbour is linted when its own turn comes.
+                if pushed.bundle.is_some() && !self.extensions && may_use_additions(&json) {
+                    let options = LintOptions::new().unknown_fields(Strictness::Ignore);
+                    let lint = self.lint_with(document.json(), &options);
+                    let findings = lint.verdict().diagnostics(document).into_iter();
+                    self.advice.extend(findings.filter(|finding| finding.code() == "addition"));
+                }
+            }
+            role => pending.for_policies.push((source, role)),
         }
         Ok(())
     }
 
-    /// For a CRD that takes the place of an earlier one, unless they are the same.
-    fn replacement_advice(&self, crd: &Document) -> Option<Diagnostic> {
-        let header = crd.header();
-        let earlier = self.sources.iter().rfind(|earlier| earlier.header() == header)?;
-        let message = format!("this CRD replaces a different one at {}", earlier.locate(""));
-        (earlier.json() != crd.json())
-            .then(|| Diagnostic::new(Severity::Advice, message).at(crd.locate("metadata.name")))
-    }
-
-    /// For a rule set among the objects, unless it was also given as a rule.
-    fn unapplied_advice(&self, rule_set: &Document) -> Option<Diagnostic> {
-        let advice = Diagnostic::new(Severity::Advice, "this rule set is checked, but not applied")
-            .at(rule_set.locate("kind"))
-            .with_help("load it among the rules to hold the other documents to it");
-        self.sources.iter().all(|earlier| earlier.json() != rule_set.json()).then_some(advice)
+    /// Whether a source's faults are left for its own verdict.
+    pub(super) fn is_neighbour(&self, source: usize) -> bool {
+        self.neighbours.binary_search(&source).is_ok()
     }
 
     fn compile_all(&self) {
@@ -251,6 +361,14 @@ impl Validator {
             _ = self.catalogue.find(&definition.api_version(version), &definition.kind);
         }
     }
+}
+
+/// Advice on a document that takes the place of an earlier one, unless they are the same.
+pub(super) fn replacement(what: &str, earlier: &Document, later: &Document) -> Option<Diagnostic> {
+    (earlier.json() != later.json()).then(|| {
+        let message = format!("this {what} replaces a different one at {}", earlier.locate(""));
+        Diagnostic::new(Severity::Advice, message).at(later.locate("metadata.name"))
+    })
 }
 
 pub(super) fn misread(document: &Document, error: &ReadError) -> Diagnostic {

@@ -2,6 +2,8 @@
 
 mod assist;
 mod builder;
+mod keywords;
+mod lookups;
 mod policies;
 mod review;
 mod rule_sets;
@@ -10,7 +12,7 @@ mod scope;
 mod translate;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use kcel_admission::Policies;
 use kcel_document::json::Header;
@@ -19,6 +21,7 @@ use kcel_value::Arena;
 
 pub(crate) use self::builder::is_crd;
 pub use self::builder::{LoadError, ValidatorBuilder};
+pub use self::lookups::Lookups;
 pub(crate) use self::policies::is_for_policies;
 pub use self::review::{Review, ReviewError, ReviewOptions};
 pub(crate) use self::rule_sets::is_rule_set;
@@ -76,11 +79,14 @@ pub struct Validator {
     policies: Policies,
     advice: Vec<Diagnostic>,
     pub(crate) extensions: bool,
+    /// For the keywords of CRDs.
+    unknown_fields: Strictness,
     /// The documents that were loaded, by the numbers that definitions and rules remember.
     sources: Vec<Arc<Document>>,
     /// The numbers, ascending, of the sources whose faults are left for their own verdicts.
     neighbours: Vec<usize>,
-    /// Those among the neighbours are not applied.
+    /// For each source: what is said of its keywords, once its kind has been used.
+    keyword_checks: Vec<OnceLock<Option<Box<Verdict>>>>,
     rule_sets: Vec<kcel_schema::RuleSet>,
 }
 
@@ -199,6 +205,12 @@ impl Validator {
             Ok(found) => found,
             Err(not_found) => return self.not_found(&not_found, header, request),
         };
+        if self.is_refused(schema.definition()) {
+            let kind = &header.kind;
+            return self.refuse(missing(format!(
+                "the CRD of {kind} has an unknown field, so it is not loaded"
+            )));
+        }
         if request.operation == Operation::Delete {
             return Verdict::allowed();
         }
@@ -231,8 +243,8 @@ impl Validator {
         self.translate(verdict, Some(schema))
     }
 
-    /// The rules that do not compile, of the kinds that have been compiled so far. Only a
-    /// [lazy](ValidatorBuilder::lazy) validator has any.
+    /// The rules that do not compile and the [unknown keywords](ValidatorBuilder::unknown_fields), of
+    /// the kinds that have been used so far. Only a [lazy](ValidatorBuilder::lazy) validator has any.
     ///
     /// ```
     /// let crd = std::fs::read_to_string("examples/quickstart/crd.yaml")?.replace("oldSelf", "oldSlef");
@@ -245,10 +257,10 @@ impl Validator {
     /// ```
     pub fn broken_rules(&self) -> Vec<Diagnostic> {
         // A cluster's own schema may lack a field that a built-in rule set speaks of.
-        self.broken_rules_of(|source| {
-            source != kcel_schema::Definition::BUILT_IN
-                && self.neighbours.binary_search(&source).is_err()
-        })
+        let broken = self.broken_rules_of(|source| {
+            source != kcel_schema::Definition::BUILT_IN && !self.is_neighbour(source)
+        });
+        self.unknown_keywords().chain(broken).collect()
     }
 
     fn broken_rules_of(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Diagnostic> {

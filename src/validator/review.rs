@@ -290,10 +290,12 @@ impl Validator {
             || definition.is_none() && verdict.status.is_some_and(|one| one.code == 404);
         if has_policies && (verdict.is_allowed() || is_unknown) {
             let outcome = self.policies.judge(&attributes, arena);
-            if is_unknown && outcome.matched {
+            if is_unknown && outcome.vouches_for_kind {
                 verdict = Verdict::allowed();
             }
-            self.add_outcome(&mut verdict, outcome, Severity::Warning);
+            if verdict.is_allowed() {
+                self.add_outcome(&mut verdict, outcome, Severity::Warning);
+            }
         }
         Ok(self.answer(verdict, uid, kind, &attributes))
     }

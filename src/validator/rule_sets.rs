@@ -15,9 +15,9 @@ pub(crate) fn is_rule_set(header: &Header<'_>) -> bool {
 impl Validator {
     /// Attaches each to its kinds and compiles those, since a rule set that names a field wrongly
     /// would otherwise let everything pass.
-    pub(super) fn apply_rule_sets(&mut self) -> Vec<Diagnostic> {
-        let is_applied = |set: &&RuleSet| self.neighbours.binary_search(&set.source()).is_err();
-        let applied: Vec<&RuleSet> = self.rule_sets.iter().filter(is_applied).collect();
+    pub(super) fn apply_given_rule_sets(&mut self) -> Vec<Diagnostic> {
+        let applied: Vec<&RuleSet> =
+            self.rule_sets.iter().filter(|set| !self.is_neighbour(set.source())).collect();
         let faults =
             applied.iter().filter_map(|set| set.add_to(&mut self.catalogue, &self.rule_sets).err());
         let errors = faults.map(|(source, error)| misread(&self.sources[source], &error)).collect();
@@ -25,6 +25,16 @@ impl Validator {
             self.catalogue.definition(group, kind).into_iter().for_each(|kind| self.compile(kind));
         }
         errors
+    }
+
+    /// What is wrong with one of these is left for its own verdict.
+    pub(super) fn apply_neighbouring_rule_sets(&mut self) {
+        for set in &self.rule_sets {
+            if self.is_neighbour(set.source()) {
+                _ = set.add_to(&mut self.catalogue, &self.rule_sets);
+                set.kinds().for_each(|(group, kind)| self.rely_on(group, kind));
+            }
+        }
     }
 
     pub(super) fn broken_rule_sets(&self) -> Vec<Diagnostic> {

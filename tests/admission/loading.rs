@@ -13,7 +13,6 @@ const SETTINGS: &str =
 fn what_the_server_would_refuse_does_not_load() {
     let typo = rules(json!({"matchCondition": []}), json!({}));
     let addition = rules(requiring("[1].isUnique()"), json!({}));
-    let stray = rules(json!({}), json!({})) + "---\n{apiVersion: a/v1, kind: Stray}";
     for (rules, complaint) in [
         (typo, "spec.matchCondition: unknown field"),
         (addition, "undeclared reference to 'isUnique'"),
@@ -22,8 +21,7 @@ fn what_the_server_would_refuse_does_not_load() {
             rules(json!({}), json!({"validationActions": "Deny"})),
             "spec.validationActions: invalid type",
         ),
-        (stray, "a Stray holds no rules"),
-        (SETTINGS.to_owned(), "a ConfigMap holds no rules"),
+        (SETTINGS.to_owned(), "no rules found in rules.yaml"),
     ] {
         let error = Validator::builder().file("rules.yaml", rules).build().unwrap_err().to_string();
         assert!(error.starts_with("rules.yaml:") && error.contains(complaint), "{error}");
@@ -45,14 +43,51 @@ fn rules_that_have_no_effect_get_advice() {
 }
 
 #[test]
-fn a_bare_word_is_its_text_only_where_a_string_is_wanted() {
-    let policy = json!({"paramKind": {"apiVersion": "a/v1", "kind": "Knob"}, "validations": [{"expression": "params.on == true && params.metadata.labels.a == 'n'"}]});
+fn a_bare_word_is_refused_where_a_string_is_wanted() {
+    let policy = json!({"paramKind": {"apiVersion": "a/v1", "kind": "Knob"}, "variables": [{"name": "NAME", "expression": "1"}], "validations": [{"expression": "params.on == true"}]});
     let binding = json!({"paramRef": {"name": "k", "parameterNotFoundAction": "Deny"}});
-    let knob = "---\napiVersion: a/v1\nkind: Knob\nmetadata: {name: k, labels: {a: n}}\n'on': y\n";
-    let validator = load(&(rules(policy, binding) + knob));
-    assert!(validator.validate(SETTINGS).is_allowed());
-    let [advice] = validator.advice() else { panic!("{:?}", validator.advice()) };
-    assert_eq!(advice.location().unwrap().text(), "n");
+    let knob =
+        "---\napiVersion: a/v1\nkind: Knob\nmetadata: {name: k, labels: {a: LABEL}}\n'on': y\n";
+    let scaler = "---\n{apiVersion: example.com/v1, kind: Scaler, metadata: {name: s}, spec: {target: TARGET}}\n";
+    let takes_scalers = json!({"paramKind": {"apiVersion": "example.com/v1", "kind": "Scaler"}});
+    let knobs = rules(policy, binding) + knob;
+    assert!(load(&knobs).validate(SETTINGS).is_allowed());
+    for refused in [
+        knobs.replace("LABEL", "n"),
+        knobs.replace("\"NAME\"", "n"),
+        format!("{CRD}{}{}", rules(takes_scalers, json!({})), scaler.replace("TARGET", "n")),
+    ] {
+        let error = Validator::builder().file("rules.yaml", refused).build().unwrap_err();
+        let [error] = error.diagnostics() else { panic!("{error}") };
+        assert_eq!(error.location().unwrap().text(), "n");
+        assert_eq!(error.help(), ["write \"n\" in quotes to make it a string"]);
+    }
+}
+
+#[test]
+fn each_binding_finds_its_own_parameters_among_namesakes() {
+    let policy = json!({"paramKind": {"apiVersion": "v1", "kind": "ConfigMap"}, "validations": [{"expression": "false", "messageExpression": "params.metadata.namespace + '/' + params.metadata.name"}]});
+    let mut objects = String::new();
+    for (namespace, name) in [("a", "x"), ("shop", "x"), ("shop", "z"), ("zoo", "x"), ("zoo", "z")]
+    {
+        let metadata = json!({"namespace": namespace, "name": name});
+        objects += &format!(
+            "---\n{}\n",
+            json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})
+        );
+    }
+    for (mut reference, found) in [
+        (json!({"name": "x"}), &["shop/x"][..]),
+        (json!({"name": "z", "namespace": "zoo"}), &["zoo/z"]),
+        (json!({"name": "z", "namespace": "a"}), &[]),
+        (json!({"selector": {}, "namespace": "shop"}), &["shop/x", "shop/z"]),
+    ] {
+        reference["parameterNotFoundAction"] = "Allow".into();
+        let binding = json!({"paramRef": reference, "validationActions": ["Warn"]});
+        let verdict = load(&(rules(policy.clone(), binding) + &objects)).validate(SETTINGS);
+        let warnings = texts(verdict.warnings());
+        assert_eq!(Vec::from_iter(warnings.iter().filter_map(|one| one.rsplit(' ').next())), found);
+    }
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn a_rule_that_does_not_compile_has_a_place_and_help() {
 #[test]
 fn every_load_error_is_reported() {
     let rules =
-        format!("a: [\n---\nreplicas: 1\n---\n{}", CRD.replace("type: integer", "type: [1]"));
+        format!("a: [\n---\nkind: RuleSet\n---\n{}", CRD.replace("type: integer", "type: [1]"));
     let error = Validator::builder().file("rules.yaml", rules).build().unwrap_err();
     let lines = error.diagnostics().iter().map(|problem| problem.location().unwrap().line());
     assert_eq!(lines.take(2).collect::<Vec<_>>(), [1, 3]);

@@ -21,7 +21,6 @@ pub(crate) use self::evaluate::{Evaluation, Interrupted, Violation};
 pub(crate) use self::scope::{Input, Inputs};
 pub(crate) use self::spec::ParamKind;
 pub use self::type_check::TypeWarning;
-use crate::attributes::Qualified;
 use crate::matching::Criteria;
 use crate::outcome::Site;
 
@@ -72,14 +71,6 @@ pub(crate) struct Expression {
 }
 
 impl Policy {
-    /// Whether its parameters are of this kind.
-    pub fn takes(&self, group: &str, kind: &str) -> bool {
-        let is_it = |own: &ParamKind| {
-            own.kind == kind && Qualified::new(&own.api_version, kind).group == group
-        };
-        self.param_kind.as_ref().is_some_and(is_it)
-    }
-
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -23,6 +23,14 @@ pub struct TypeWarning {
 }
 
 impl Policy {
+    /// The group and name of each known kind that it names without a wildcard.
+    pub fn kinds<'c>(
+        &'c self,
+        catalogue: &'c Catalogue,
+    ) -> impl Iterator<Item = (&'c str, &'c str)> {
+        kinds(&self.constraints, catalogue).into_iter().map(|(group, _, kind)| (group, kind))
+    }
+
     /// Checks the expressions against each kind that is named without a wildcard and has a schema.
     ///
     /// As on the server, only validations and their messages are reported; it stops at ten kinds,

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::check::{self, Finding};
 use crate::failure::{Exit, Failure, error};
-use crate::input::Inputs;
+use crate::input::{Input, Inputs};
 use crate::options::{Cluster, Reporting, Strictness};
 use crate::report::json::Line;
 use crate::rules;
@@ -53,7 +54,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let inputs = Inputs::find(&arguments.paths);
-    let validator = rules::validator(&arguments.rules, arguments.cluster, &inputs)?;
+    let builder = arguments.cluster.builder(arguments.unknown_fields);
+    let validator = rules::validator(builder, &arguments.rules, &inputs)?;
     let options = LintOptions::new().unknown_fields(arguments.unknown_fields.into());
     let judge = |_: &mut Scratch, document: &Document, _: &Header<'_>| Linted {
         lint: validator.lint_with(document.json(), &options),
@@ -61,6 +63,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         shows_cost: arguments.cost,
     };
     let mut report = check::run("lint", &inputs, arguments.reporting, judge)?;
+    // A linted document is judged alone: a policy's binding may well be in a file that is not given.
+    let linted: HashSet<&str> = inputs.files.iter().map(Input::name).collect();
+    let mut advice = validator.advice().to_vec();
+    advice.retain(|one| one.location().is_none_or(|place| !linted.contains(place.file())));
+    report.advise(&advice);
+    rules::report_late(&validator, &mut report)?;
     if report.tally().skipped == report.tally().total() && report.tally().skipped > 0 {
         let nothing = error("no CRD, policy or rule set found");
         report.problem(&nothing.with_help("to check objects, use `kcel validate`"))?;

@@ -1,12 +1,11 @@
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{Args, ValueEnum};
 use kcel::{Diagnostic, Document, Header, Request, Scratch, Severity};
 
 use crate::failure::{Exit, Failure};
 use crate::input::Inputs;
+use crate::old::OldObjects;
 use crate::options::{Cluster, Reporting, Strictness};
 use crate::{check, rules};
 
@@ -30,11 +29,11 @@ pub struct Arguments {
     #[arg(short, long, value_name = "PATH")]
     rules: Vec<PathBuf>,
 
-    /// What a field that the schema lacks does, as with kubectl's --validate
+    /// What an unknown field does, in an object or a loaded CRD, as with kubectl's --validate
     #[arg(long, value_name = "ACTION", default_value = "error")]
     unknown_fields: Strictness,
 
-    /// What a kind with no schema does, unless a policy matches it
+    /// What a kind with no schema does, unless a policy names its group or resource
     #[arg(long, value_name = "ACTION", default_value = "error")]
     unknown_kinds: Strictness,
 
@@ -91,12 +90,14 @@ enum Operation {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
-    let twins = Twins::read(arguments)?;
+    let old = OldObjects::read(arguments.old.as_slice(), &arguments.namespace)?;
     let inputs = Inputs::find(&arguments.paths);
-    let validator = rules::validator(&arguments.rules, arguments.cluster, &inputs)?;
+    let builder =
+        arguments.cluster.builder(arguments.unknown_fields).namespace(&arguments.namespace);
+    let validator = rules::validator(builder, &arguments.rules, &inputs)?;
     let request = arguments.request();
     let judge = |scratch: &mut Scratch, document: &Document, header: &Header<'_>| {
-        let request = match (arguments.operation, twins.of(header)) {
+        let request = match (arguments.operation, old.pair(header)) {
             (Some(Operation::Delete), _) => request.operation(kcel::Operation::Delete),
             (Some(Operation::Create), _) | (None, None) => request,
             (Some(Operation::Update), None) => request.operation(kcel::Operation::Update),
@@ -106,8 +107,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     };
     let mut report = check::run("validate", &inputs, arguments.reporting, judge)?;
     report.advise(validator.advice());
-    report.advise(&twins.notices);
-    if arguments.old.is_some() && arguments.operation.is_none() && !twins.is_used.into_inner() {
+    report.advise(old.notices());
+    if matches!(arguments.operation, None | Some(Operation::Update)) {
+        report.advise(&old.near_misses());
+    }
+    if arguments.old.is_some() && arguments.operation.is_none() && !old.is_any_paired() {
         let advice = Diagnostic::new(
             Severity::Advice,
             "no object has a twin in --old, so each was judged as new",
@@ -115,7 +119,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         .with_help("a twin has the same group, kind, namespace and name");
         report.advise(&[advice]);
     }
-    validator.broken_rules().iter().try_for_each(|rule| report.problem(rule))?;
+    rules::report_late(&validator, &mut report)?;
     Ok(report.finish()?)
 }
 
@@ -135,56 +139,5 @@ impl Arguments {
             Some(version) => request.against_version(version),
             None => request,
         }
-    }
-}
-
-/// The objects of `--old` as JSON, by group, kind, namespace and name.
-struct Twins<'a> {
-    objects: HashMap<[String; 4], String>,
-    default_namespace: &'a str,
-    notices: Vec<Diagnostic>,
-    is_used: AtomicBool,
-}
-
-impl<'a> Twins<'a> {
-    fn read(arguments: &'a Arguments) -> Result<Self, Failure> {
-        let mut twins = Self {
-            objects: HashMap::new(),
-            default_namespace: &arguments.namespace,
-            notices: Vec::new(),
-            is_used: AtomicBool::new(false),
-        };
-        let documents = rules::read_all(arguments.old.as_slice())?;
-        // A line of JSON Lines comes as it stands, broken or not.
-        let broken = documents.iter().filter(|document| document.members().is_none());
-        let problems: Vec<_> = broken
-            .map(|document| {
-                let message = "invalid JSON: a line of --old must be one whole object";
-                Diagnostic::new(Severity::Error, message).at(document.locate(""))
-            })
-            .collect();
-        if !problems.is_empty() {
-            return Err(Failure::Problems(problems));
-        }
-        for document in documents {
-            twins.notices.extend(document.notices());
-            twins.objects.insert(twins.key(&document.header()), document.json().to_owned());
-        }
-        Ok(twins)
-    }
-
-    fn of(&self, header: &Header<'_>) -> Option<&str> {
-        if self.objects.is_empty() || header.name().is_empty() {
-            return None;
-        }
-        let twin = self.objects.get(&self.key(header))?;
-        self.is_used.store(true, Ordering::Relaxed);
-        Some(twin)
-    }
-
-    fn key(&self, header: &Header<'_>) -> [String; 4] {
-        let namespace = Some(header.namespace()).filter(|namespace| !namespace.is_empty());
-        let namespace = namespace.unwrap_or(self.default_namespace);
-        [header.group(), header.kind(), namespace, header.name()].map(str::to_owned)
     }
 }

@@ -7,7 +7,8 @@ use kcel::{Diagnostic, Document, Validator, ValidatorBuilder};
 
 use super::session::Settings;
 use crate::failure::Failure;
-use crate::{rules, test};
+use crate::input::Inputs;
+use crate::rules;
 
 pub struct Files {
     pub validator: Validator,
@@ -18,25 +19,33 @@ pub struct Files {
 
 impl Files {
     pub fn read(settings: &Settings) -> Result<Self, Failure> {
-        let (mut for_rules, mut objects) = (Vec::new(), Vec::new());
-        for path in &settings.rules {
-            for_rules.extend(documents(path)?);
-        }
-        for path in &settings.paths {
-            let documents = documents(path)?;
-            // What stands beside a policy is its parameters, or a Namespace.
-            let policies = documents.iter().filter(|one| is_policy(one));
-            let of_policies: HashSet<_> = policies.map(|one| one.file().to_owned()).collect();
-            let (rules, others): (Vec<_>, Vec<_>) = documents
-                .into_iter()
-                .partition(|one| holds_rules(one) || of_policies.contains(one.file()));
-            for_rules.extend(rules);
-            objects.splice(0..0, others);
-        }
         // Lazily, so that a CRD with a broken rule can be loaded in order to mend it.
         let builder = Validator::builder().lazy(true).release(settings.release);
         let builder = builder.extensions(settings.additions_in_rules);
-        let validator = for_rules.into_iter().fold(builder, ValidatorBuilder::document).build()?;
+        settings.rules.iter().try_for_each(|path| refuse_stdin(path))?;
+        let builder = builder.unknown_fields(settings.unknown_fields.into());
+        let mut builder = rules::add(builder, &settings.rules)?;
+        let (mut objects, mut of_policies) = (Vec::new(), HashSet::new());
+        for path in &settings.paths {
+            let (rules, others): (Vec<_>, Vec<_>) =
+                documents(path)?.into_iter().partition(holds_rules);
+            let policies = rules.iter().filter(|one| is_policy(one));
+            of_policies.extend(policies.map(|one| one.file().to_owned()));
+            builder = rules.into_iter().fold(builder, ValidatorBuilder::document);
+            objects.splice(0..0, others);
+        }
+        // Parameters and Namespaces count wherever they stand, but beside a policy they are only that.
+        let is_for_policy = |one: &Document| {
+            let header = one.header();
+            of_policies.contains(one.file())
+                && ((header.group(), header.kind()) == ("", "Namespace")
+                    || builder.lookups().includes(one))
+        };
+        let (for_policies, objects): (Vec<_>, Vec<_>) =
+            objects.into_iter().partition(is_for_policy);
+        let builder = for_policies.into_iter().fold(builder, ValidatorBuilder::document);
+        let validator =
+            objects.iter().rev().cloned().fold(builder, ValidatorBuilder::learn_from).build()?;
         let old = settings.old.as_deref().map(documents).transpose()?.unwrap_or_default();
         Ok(Self { validator, objects, old })
     }
@@ -56,16 +65,21 @@ impl Files {
 
     /// Advice on the rules, and those that do not compile among the kinds in use.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        [self.validator.advice(), &self.validator.broken_rules()].concat()
+        let validator = &self.validator;
+        [validator.advice(), &validator.late_advice(), &validator.broken_rules()].concat()
+    }
+}
+
+fn refuse_stdin(path: &Path) -> Result<(), Failure> {
+    match path == "-" {
+        true => Err(Failure::new("standard input carries the expressions: load a file instead")),
+        false => Ok(()),
     }
 }
 
 fn documents(path: &Path) -> Result<Vec<Document>, Failure> {
-    if path == "-" {
-        return Err(Failure::new("standard input carries the expressions: load a file instead"));
-    }
-    let mut documents = rules::read_all(&[PathBuf::from(path)])?;
-    documents.retain(|document| !test::is_suite(document));
+    refuse_stdin(path)?;
+    let documents = rules::read_bundle(&Inputs::find(&[PathBuf::from(path)]))?;
     match documents.is_empty() {
         true => Err(Failure::new(format!("no rules or objects found in {}", path.display()))),
         false => Ok(documents),
@@ -78,7 +92,7 @@ fn is_policy(document: &Document) -> bool {
 
 fn holds_rules(document: &Document) -> bool {
     let header = document.header();
-    header.kind() == "CustomResourceDefinition"
+    rules::holds_rules(document)
         || header.group() == "kcel"
         || header.kind().is_empty()
             && document.members().into_iter().flatten().any(|(name, _)| name == "openapi")

@@ -18,7 +18,7 @@ use clap::Parser;
 use self::commands::Flow;
 use self::session::{Session, Settings};
 use crate::failure::{Exit, Failure, cannot_read};
-use crate::options::Kubernetes;
+use crate::options::{Kubernetes, Strictness};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,9 +39,13 @@ pub struct Arguments {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Load everything here as rules, as validate does
+    /// Load the rules here, as validate does
     #[arg(short, long, value_name = "PATH")]
     rules: Vec<PathBuf>,
+
+    /// What a keyword that the server does not know does to a loaded CRD
+    #[arg(long, value_name = "ACTION", default_value = "error")]
+    unknown_fields: Strictness,
 
     /// The stored object, which gives oldSelf
     #[arg(long, value_name = "FILE")]
@@ -72,6 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         release: arguments.kubernetes.release,
         additions: !arguments.no_extensions,
         additions_in_rules: arguments.extensions,
+        unknown_fields: arguments.unknown_fields,
         paths: arguments.paths.clone(),
         rules: arguments.rules.clone(),
         old: arguments.old.clone(),

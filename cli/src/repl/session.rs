@@ -24,6 +24,7 @@ pub struct Settings {
     pub release: Release,
     pub additions: bool,
     pub additions_in_rules: bool,
+    pub unknown_fields: crate::options::Strictness,
     pub optional_old_self: bool,
     pub cost_limit: Option<u64>,
     pub paths: Vec<PathBuf>,

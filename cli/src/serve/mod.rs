@@ -64,11 +64,11 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     client_ca: Option<PathBuf>,
 
-    /// What a field that the schema lacks does
-    #[arg(long, value_name = "ACTION", default_value = "warn")]
-    unknown_fields: Strictness,
+    /// What an unknown field does [default: warn in an object, error in a loaded CRD]
+    #[arg(long, value_name = "ACTION")]
+    unknown_fields: Option<Strictness>,
 
-    /// What a kind with no schema does, unless a policy matches it
+    /// What a kind with no schema does, unless a policy names its group or resource
     #[arg(long, value_name = "ACTION", default_value = "error")]
     unknown_kinds: Strictness,
 
@@ -112,7 +112,8 @@ struct Shared {
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let cannot =
         |what: &str, error: std::io::Error| Failure::new(format!("cannot {what}: {error}"));
-    let rules = Reloadable::load(rules::Rules::new(&arguments.rules, arguments.cluster)?)?;
+    let builder = arguments.cluster.builder(arguments.unknown_fields.unwrap_or(Strictness::Error));
+    let rules = Reloadable::load(rules::Rules::new(&arguments.rules, builder)?)?;
     let tls = Reloadable::load(tls::Files {
         certificate: arguments.tls_cert.clone(),
         key: arguments.tls_key.clone(),
@@ -125,7 +126,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         rules,
         tls,
         needs_client_certificate: arguments.client_ca.is_some(),
-        unknown_fields: arguments.unknown_fields.into(),
+        unknown_fields: arguments.unknown_fields.unwrap_or(Strictness::Warn).into(),
         unknown_kinds: arguments.unknown_kinds.into(),
         read_timeout: arguments.read_timeout,
         workers: Arc::new(Semaphore::new(workers)),

@@ -1,21 +1,21 @@
 //! The rules that are served.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use kcel::{Diagnostic, Document, Validator};
+use kcel::{Diagnostic, Validator, ValidatorBuilder};
 
 use super::reload::{Contents, Source};
-use crate::failure::{Failure, error};
+use crate::failure::Failure;
 use crate::input::Inputs;
-use crate::options::Cluster;
+use crate::rules;
 
 pub struct Rules {
     paths: Vec<PathBuf>,
-    cluster: Cluster,
+    builder: ValidatorBuilder,
 }
 
 impl Rules {
-    pub fn new(paths: &[PathBuf], cluster: Cluster) -> Result<Self, Failure> {
+    pub fn new(paths: &[PathBuf], builder: ValidatorBuilder) -> Result<Self, Failure> {
         let is_stream =
             |path: &&PathBuf| *path == "-" || path.exists() && !path.is_file() && !path.is_dir();
         match paths.iter().find(is_stream) {
@@ -23,7 +23,7 @@ impl Rules {
                 "cannot serve rules from {}: they are read again and again, so they need a file or a folder",
                 path.display()
             ))),
-            None => Ok(Self { paths: paths.to_vec(), cluster }),
+            None => Ok(Self { paths: paths.to_vec(), builder }),
         }
     }
 }
@@ -34,7 +34,7 @@ impl Source<Validator> for Rules {
     }
 
     fn read(&self) -> Result<Contents, Vec<Diagnostic>> {
-        let Inputs { files, problems } = Inputs::find(&self.paths);
+        let Inputs { files, problems, .. } = Inputs::find(&self.paths);
         if !problems.is_empty() {
             return Err(problems);
         }
@@ -42,18 +42,20 @@ impl Source<Validator> for Rules {
     }
 
     fn build(&self, contents: &Contents) -> Result<Validator, Vec<Diagnostic>> {
-        // An emptied folder must not turn into a webhook that allows everything.
-        if contents.iter().all(|(name, bytes)| Document::read(name, bytes).next().is_none()) {
-            let paths: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
-            return Err(vec![error(format!("no rules found in {}", paths.join(", ")))]);
-        }
-        let builder = self.cluster.builder();
-        let builder =
-            contents.iter().fold(builder, |builder, (name, bytes)| builder.file(name, bytes));
+        let bundles = self.paths.iter().map(|path| {
+            let files = contents.iter().filter(|(name, _)| is_under(name, path));
+            (&**path, Inputs::in_memory(files))
+        });
+        let builder = rules::add_bundles(self.builder.clone(), bundles)?;
         builder.build().map_err(|error| error.diagnostics().to_vec())
     }
 
     fn advice<'t>(&self, built: &'t Validator) -> &'t [Diagnostic] {
         built.advice()
     }
+}
+
+/// Both as they are displayed, since a file's name need not be UTF-8.
+fn is_under(name: &str, path: &Path) -> bool {
+    Path::new(name).starts_with(&*path.to_string_lossy())
 }

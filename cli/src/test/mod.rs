@@ -15,7 +15,7 @@ use clap::Args;
 
 pub use self::suite::is_suite;
 use crate::failure::{Exit, Failure};
-use crate::options::{Cluster, Reporting};
+use crate::options::{Cluster, Reporting, Strictness};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,6 +45,10 @@ pub struct Arguments {
     /// Load these rules too, besides those that each test file names
     #[arg(short, long, value_name = "PATH")]
     rules: Vec<PathBuf>,
+
+    /// What a keyword that the server does not know does to a CRD in the rules
+    #[arg(long, value_name = "ACTION", default_value = "error")]
+    unknown_fields: Strictness,
 
     /// Record the actual answer in each case that fails or has no expectation
     #[arg(long)]

@@ -60,7 +60,8 @@ impl Runner<'_> {
         key.0.iter().for_each(|path| self.watched.add(path));
         let mut cluster = self.arguments.cluster;
         cluster.extensions |= suite.extensions;
-        let validator = match rules::builder(&key.0, cluster).and_then(|one| Ok(one.build()?)) {
+        let builder = cluster.builder(self.arguments.unknown_fields);
+        let validator = match rules::add(builder, &key.0).and_then(|one| Ok(one.build()?)) {
             Ok(validator) => Some(Rc::new(validator)),
             Err(Failure::Problems(problems)) => {
                 for problem in problems {

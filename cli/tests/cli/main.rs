@@ -8,6 +8,7 @@ mod kubectl;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;
+mod loading;
 mod outputs;
 mod repl;
 mod rule_tests;

@@ -169,23 +169,20 @@ fn an_addition_in_loaded_rules_is_named_when_it_is_ignored() {
     ] {
         let folder = Folder::new();
         folder.write("crd.yaml", NOTES.replace("PORT", port)).write("note.yaml", NOTE);
-        let run = folder.run("validate --deny-advice --rules crd.yaml note.yaml");
+        let run =
+            folder.run("validate --deny-advice --unknown-fields=warn --rules crd.yaml note.yaml");
         assert!(
             run.stderr.contains(addition) && run.stderr.contains("an addition of kcel"),
             "{port}"
         );
         run.exits(1).prints("1 allowed");
+        if addition.starts_with("x-kcel") {
+            folder
+                .run("validate --rules crd.yaml note.yaml")
+                .exits(2)
+                .complains("pass --extensions");
+        }
     }
-}
-
-#[test]
-fn a_rule_set_among_the_objects_is_said_not_to_apply() {
-    let folder = Folder::new();
-    let rules =
-        "{apiVersion: kcel/v1, kind: RuleSet, metadata: {name: a}, spec: {targets: [{kind: Pod}]}}";
-    folder.write("rules.yaml", rules);
-    assert!(folder.run("validate rules.yaml").stderr.contains("checked, but not applied"));
-    folder.run("validate --deny-advice --rules rules.yaml rules.yaml").exits(0);
 }
 
 #[test]

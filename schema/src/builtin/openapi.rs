@@ -22,7 +22,10 @@ pub struct OpenApi {
 /// Whether a document is OpenAPI of any version, or only its `components`.
 pub fn is_openapi(document: &Json) -> bool {
     document.get("kind").is_none()
-        && ["openapi", "swagger", "components"].iter().any(|key| document.get(key).is_some())
+        && (["openapi", "swagger"]
+            .iter()
+            .any(|key| document[key].is_string() || document[key].is_number())
+            || document["components"].get("schemas").is_some())
 }
 
 impl OpenApi {

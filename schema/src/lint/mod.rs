@@ -54,6 +54,22 @@ pub fn lint(json: &str, options: Options) -> Report {
     Linter::new(options, true).run(json)
 }
 
+/// The part of [`lint`] that is about fields which the server does not know. It compiles nothing.
+pub fn unknown_fields(json: &str, options: Options) -> Report {
+    let mut report = Report::default();
+    let Ok(decoded) = decode::decode(json, options) else { return report };
+    let decoded = Decoded { mismatches: Vec::new(), ..decoded };
+    report.errors = request::check(&decoded, options.unknown_fields, &mut report).0;
+    // Additions have advice of their own, of which only the help is wanted here.
+    for addition in report.advice.extract_if(.., |finding| finding.code == "addition") {
+        for finding in report.errors.iter_mut().filter_map(|problem| problem.finding.as_mut()) {
+            finding.help.retain(|help| !addition.help.contains(help));
+            finding.help.extend_from_slice(&addition.help);
+        }
+    }
+    report
+}
+
 /// `None` if no supported release accepts the CRD.
 pub fn oldest_release(json: &str, options: Options) -> Option<Oldest> {
     let mut refusal = Vec::new();

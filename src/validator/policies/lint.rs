@@ -1,10 +1,10 @@
 //! Whether the server would accept a policy or a binding.
 
-use kcel_admission::{Binding, POLICY_KIND, Policy, TypeWarning};
+use kcel_admission::{Binding, POLICY_KIND, Policy, Resources, TypeWarning};
 use kcel_document::json::{self, Header};
 use kcel_schema::Reason;
 
-use super::load::tell;
+use super::load::{tell, tell_resource};
 use crate::diagnostic::Severity;
 use crate::request::Strictness;
 use crate::telling::Telling;
@@ -45,13 +45,24 @@ impl Validator {
 
         let libraries =
             kcel_libs::environment_for_new_rules(self.catalogue.release(), self.extensions);
+        let resources = Resources::of(&self.catalogue);
         let checked = match header.kind == POLICY_KIND {
-            true => Policy::compile(&json, 0, &libraries, self.catalogue.release())
-                .map(|policy| policy.type_warnings(&libraries, &self.catalogue)),
-            false => Binding::read(&json, 0, self.catalogue.release()).map(|_| Vec::new()),
+            true => Policy::compile(&json, 0, &libraries, self.catalogue.release()).map(|policy| {
+                policy.kinds(&self.catalogue).for_each(|(group, kind)| self.rely_on(group, kind));
+                (
+                    policy.type_warnings(&libraries, &self.catalogue),
+                    resources.unknown_in_policy(&policy),
+                )
+            }),
+            false => Binding::read(&json, 0, self.catalogue.release())
+                .map(|binding| (Vec::new(), resources.unknown_in_binding(&binding))),
         };
         match checked {
-            Ok(warnings) => verdict.warnings.extend(warnings.iter().map(warn)),
+            Ok((warnings, unknown)) => {
+                verdict.warnings.extend(warnings.iter().map(warn));
+                let advise = |one| Note { severity: Severity::Advice, telling: tell_resource(one) };
+                verdict.advice.extend(unknown.into_iter().map(advise));
+            }
             Err(problems) => {
                 for mut problem in problems {
                     problem.cause.reword(self.catalogue.release());

@@ -1,14 +1,20 @@
 //! Loads policies, bindings, and the objects that they look up.
 
-use kcel_admission::{BINDING_KIND, Binding, GROUP, POLICY_KIND, Policies, Policy, Problem, Store};
+use std::collections::HashMap;
+
+use kcel_admission::{
+    BINDING_KIND, Binding, GROUP, POLICY_KIND, Policies, Policy, Problem, Resources, Role, Store,
+    UnknownResource, booleans,
+};
 use kcel_document::json::{self, Header};
 use kcel_schema::{Path, Schema};
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::document::Document;
+use crate::request::Strictness;
 use crate::telling::{Mark, Telling};
 use crate::validator::Validator;
+use crate::validator::builder::replacement;
 
 /// Where an object with no namespace is stored.
 const DEFAULT_NAMESPACE: &str = "default";
@@ -18,60 +24,70 @@ pub(crate) fn is_for_policies(header: &Header<'_>) -> bool {
     (header.kind == POLICY_KIND || header.kind == BINDING_KIND) && header.group_version().0 == GROUP
 }
 
+/// What the documents have given so far.
+#[derive(Default)]
+struct Loaded {
+    policies: Vec<Policy>,
+    bindings: Vec<Binding>,
+    store: Store,
+}
+
 impl Validator {
     /// Loads the sources with these numbers, once every schema is known. Gives what is wrong.
-    pub(in crate::validator) fn load_policies(&mut self, numbers: &[usize]) -> Vec<Diagnostic> {
-        let (mut policies, mut bindings, mut others) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut errors, mut advice) = (Vec::new(), Vec::new());
-        let release = self.catalogue.release();
-        for &number in numbers {
-            let document = &*self.sources[number];
-            // Both have been read without fault before.
-            let header = Header::of_object(document.json()).unwrap_or_default();
-            let mut json = json::parse_serde(document.json()).unwrap_or_default();
-            let wanted = match is_for_policies(&header) {
-                true => Wanted::Strings,
-                false => Wanted::By(self.schema_of(&header)),
-            };
-            requote(&mut json, wanted, &Path::root(), document, &mut advice);
-            let read = match (is_for_policies(&header), header.kind == POLICY_KIND) {
-                (false, _) => {
-                    others.push((document, header, json));
-                    continue;
-                }
-                _ if header.name.is_empty() => Err(vec![
-                    kcel_schema::Cause::required(Path::of(&["metadata", "name"]), "").into(),
-                ]),
-                (_, true) => {
-                    let libraries = kcel_libs::environment(release, self.extensions);
-                    Policy::compile(&json, number, &libraries, release)
-                        .map(|one| policies.push(one))
-                }
-                (_, false) => Binding::read(&json, number, release).map(|one| bindings.push(one)),
-            };
-            let problems = read.err().into_iter().flatten();
-            errors.extend(problems.map(|one| tell(&one).diagnostic(Severity::Error, document)));
+    /// `namespace` is that of the neighbours which name none.
+    pub(in crate::validator) fn load_policies(
+        &mut self,
+        sources: &[(usize, Role)],
+        namespace: Option<&str>,
+    ) -> Vec<Diagnostic> {
+        if sources.is_empty() {
+            return Vec::new();
         }
-
-        let (mut store, has_policies) = (Store::default(), others.len() < numbers.len());
-        for (document, header, json) in others {
-            let group = header.group_version().0;
-            let is_of_use = group.is_empty() && header.kind == "Namespace"
-                || policies.iter().any(|policy| policy.takes(group, &header.kind))
-                || has_policies
-                    && group != GROUP
-                    && self.catalogue.definition(group, &header.kind).is_some();
-            let stored = match is_of_use {
-                true => self.as_stored(&header, json),
-                false => Err(format!("a {} holds no rules", header.kind)),
+        let (mut loaded, mut errors, mut advice) = (Loaded::default(), Vec::new(), Vec::new());
+        let (resources, mut by_identity) = (Resources::of(&self.catalogue), HashMap::new());
+        for &(number, role) in sources {
+            let (document, is_neighbour) = (&*self.sources[number], self.is_neighbour(number));
+            let header = Header::of_object(document.json()).unwrap_or_default();
+            let namespace = namespace.filter(|_| is_neighbour).unwrap_or(DEFAULT_NAMESPACE);
+            let read = match role {
+                Role::Object => self.read_object(&header, number, namespace).map(|object| {
+                    let namespace = object["metadata"]["namespace"].as_str().map(str::to_owned);
+                    loaded.store.add(object);
+                    (namespace, Vec::new())
+                }),
+                _ => self
+                    .read_policy(&header, number, &resources, &mut loaded)
+                    .map(|unknown| (None, unknown)),
             };
-            match stored {
-                Ok(object) => store.add(object),
-                Err(message) => errors
-                    .push(Diagnostic::new(Severity::Error, message).at(document.locate("kind"))),
+            match read {
+                Ok((namespace, unknown)) => {
+                    let group = header.group_version().0.to_owned();
+                    let identity = (group, header.kind.clone(), namespace, header.name);
+                    let earlier = by_identity.insert(identity, document);
+                    advice.extend(earlier.and_then(|one| replacement(&header.kind, one, document)));
+                    // A neighbour gets this advice when its own turn comes.
+                    let told = unknown.into_iter().filter(|_| !is_neighbour).map(tell_resource);
+                    advice.extend(told.map(|one| one.diagnostic(Severity::Advice, document)));
+                }
+                Err(faults) if !is_neighbour => errors
+                    .extend(faults.iter().map(|one| one.diagnostic(Severity::Error, document))),
+                // Its own verdict will not say that it is left out, as for one with `generateName`.
+                Err(faults)
+                    if role != Role::Object
+                        && self
+                            .lint_policy(&header, document.json(), self.unknown_fields)
+                            .is_allowed() =>
+                {
+                    advice.extend(faults.into_iter().map(|fault| {
+                        let text = format!("this {} is not applied: {}", header.kind, fault.text);
+                        Telling { text, ..fault }.diagnostic(Severity::Advice, document)
+                    }));
+                }
+                Err(_) => {}
             }
         }
 
+        let Loaded { policies, bindings, store } = loaded;
         self.policies = Policies::new(policies, bindings, &store, &self.catalogue);
         advice.extend(self.policies.advice().iter().map(|(number, note)| {
             let place = self.sources[*number].locate(&note.path.to_string());
@@ -81,12 +97,67 @@ impl Validator {
         errors
     }
 
+    /// Adds a policy or a binding to `loaded`.
+    fn read_policy(
+        &self,
+        header: &Header<'_>,
+        number: usize,
+        resources: &Resources<'_>,
+        loaded: &mut Loaded,
+    ) -> Result<Vec<UnknownResource>, Vec<Telling>> {
+        let mut json = self.parse_source(number)?;
+        refuse_booleans(booleans::in_policy(&json))?;
+        // Where unknown fields are let through, the server stores it without them.
+        if self.is_neighbour(number) && self.unknown_fields != Strictness::Error {
+            json = self.as_stored(header, json, "").map_err(fault_at("kind"))?;
+        }
+        let release = self.catalogue.release();
+        let read = if header.name.is_empty() {
+            Err(vec![kcel_schema::Cause::required(Path::of(&["metadata", "name"]), "").into()])
+        } else if header.kind == POLICY_KIND {
+            let libraries = kcel_libs::environment(release, self.extensions);
+            Policy::compile(&json, number, &libraries, release).map(|policy| {
+                let unknown = resources.unknown_in_policy(&policy);
+                loaded.policies.push(policy);
+                unknown
+            })
+        } else {
+            Binding::read(&json, number, release).map(|binding| {
+                let unknown = resources.unknown_in_binding(&binding);
+                loaded.bindings.push(binding);
+                unknown
+            })
+        };
+        read.map_err(|problems| problems.iter().map(tell).collect())
+    }
+
+    fn read_object(
+        &self,
+        header: &Header<'_>,
+        number: usize,
+        namespace: &str,
+    ) -> Result<Json, Vec<Telling>> {
+        let json = self.parse_source(number)?;
+        refuse_booleans(booleans::in_object(&json, self.schema_of(header)))?;
+        self.as_stored(header, json, namespace).map_err(fault_at("kind"))
+    }
+
+    fn parse_source(&self, number: usize) -> Result<Json, Vec<Telling>> {
+        json::parse_serde(self.sources[number].json())
+            .map_err(|error| fault_at("")(format!("invalid JSON: {error}")))
+    }
+
     fn schema_of(&self, header: &Header<'_>) -> Option<&Schema> {
         self.catalogue.find(&header.api_version, &header.kind).ok()?.version().schema.as_ref()
     }
 
-    /// A parameter object or a Namespace, pruned and defaulted if its kind is known.
-    fn as_stored(&self, header: &Header<'_>, object: Json) -> Result<Json, String> {
+    /// An object, pruned and defaulted if its kind is known.
+    fn as_stored(
+        &self,
+        header: &Header<'_>,
+        object: Json,
+        namespace: &str,
+    ) -> Result<Json, String> {
         let schema = match self.catalogue.find(&header.api_version, &header.kind) {
             Ok(schema) => schema,
             Err(kcel_schema::NotFound::Kind) => return Ok(object),
@@ -96,7 +167,7 @@ impl Validator {
             .as_stored(
                 &mut kcel_schema::Scratch::default(),
                 &kcel_schema::marshal(&object),
-                DEFAULT_NAMESPACE,
+                namespace,
             )
             .map_err(|cause| cause.to_string())?;
         json::parse_serde(&stored).map_err(|error| error.to_string())
@@ -117,54 +188,19 @@ pub(super) fn tell(Problem { cause, issues }: &Problem) -> Telling {
     Telling { help: help.into_iter().collect(), ..Telling::new(text, Mark::Value(path)) }
 }
 
-/// Where a document wants strings.
-#[derive(Clone, Copy)]
-enum Wanted<'s> {
-    Strings,
-    By(Option<&'s Schema>),
+pub(super) fn tell_resource(UnknownResource { path, text, help }: UnknownResource) -> Telling {
+    let telling = Telling::new(text, Mark::Value(path.to_string()));
+    Telling { code: "unknown-resource", help: help.into_iter().collect(), ..telling }
 }
 
-/// Takes a bare `y` or `off` for its text where only a string will do. kubectl sends a boolean,
-/// but other YAML tools write such strings with no quotes, and there is one thing they can mean.
-fn requote(
-    json: &mut Json,
-    wanted: Wanted<'_>,
-    path: &Path,
-    document: &Document,
-    advice: &mut Vec<Diagnostic>,
-) {
-    let below = |name: Option<&str>| match (wanted, name) {
-        (Wanted::Strings, _) => wanted,
-        (_, Some("labels" | "annotations")) if *path == Path::of(&["metadata"]) => Wanted::Strings,
-        (Wanted::By(schema), None) => Wanted::By(schema.and_then(|one| one.items.as_deref())),
-        (Wanted::By(schema), Some(name)) => {
-            Wanted::By(schema.and_then(|one| one.property(name).or(one.additional_schema())))
-        }
+fn fault_at(field: &str) -> impl Fn(String) -> Vec<Telling> {
+    move |message| vec![Telling::new(message, Mark::Value(field.to_owned()))]
+}
+
+fn refuse_booleans(paths: Vec<Path>) -> Result<(), Vec<Telling>> {
+    let tell = |path: &Path| {
+        let text = format!("{path}: expected a string, found a boolean");
+        Telling { wants_string: true, ..Telling::new(text, Mark::Value(path.to_string())) }
     };
-    match json {
-        Json::Object(fields) => {
-            for (name, field) in fields {
-                let at = if name.contains('.') { path.key(name) } else { path.field(name) };
-                requote(field, below(Some(name)), &at, document, advice);
-            }
-        }
-        Json::Array(items) => {
-            for (index, item) in items.iter_mut().enumerate() {
-                requote(item, below(None), &path.index(index), document, advice);
-            }
-        }
-        Json::Bool(_) if !matches!(wanted, Wanted::By(schema) if schema.is_none_or(|one| one.type_name != "string")) =>
-        {
-            let path = path.to_string();
-            if let Some(word) = document.inner().bare_word(&path) {
-                let text = format!(
-                    "`{word}` is taken as a string here, but kubectl sends a boolean, which a cluster refuses"
-                );
-                let told = Diagnostic::new(Severity::Advice, text).at(document.locate(&path));
-                advice.push(told.with_help(format!("write \"{word}\" in quotes")));
-                *json = word.into();
-            }
-        }
-        _ => {}
-    }
+    if paths.is_empty() { Ok(()) } else { Err(paths.iter().map(tell).collect()) }
 }

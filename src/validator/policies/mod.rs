@@ -48,13 +48,15 @@ impl Validator {
         };
         let attributes = attributes(kind.name, &plural, definition, json, objects, request);
         let outcome = self.policies.judge(&attributes, arena);
-        if is_unknown && outcome.matched {
+        if is_unknown && outcome.vouches_for_kind {
             verdict = Verdict::allowed();
             if request.unknown_kinds != Strictness::Ignore {
                 verdict.advice.extend(self.doubt_kind(kind.group, header));
             }
         }
-        self.add_outcome(&mut verdict, outcome, Severity::Advice);
+        if verdict.is_allowed() {
+            self.add_outcome(&mut verdict, outcome, Severity::Advice);
+        }
         verdict
     }
 
@@ -107,6 +109,7 @@ impl Validator {
                 Cause { reason: "", field: String::new(), message, telling: self.telling(finding) };
             (verdict.status, verdict.causes, verdict.stored) =
                 (Some(Status::of(status)), vec![cause], None);
+            verdict.is_skipped = false;
         }
         let warnings =
             outcome.warnings.into_iter().map(|finding| (Severity::Warning, self.telling(finding)));
@@ -189,22 +192,11 @@ fn attributes<'a>(
 fn plural_of<'a>(definition: Option<&'a Definition>, kind: &str) -> Cow<'a, str> {
     match definition.filter(|known| !known.plural.is_empty()) {
         Some(known) => Cow::from(&known.plural),
-        None => guess_plural(kind).into(),
+        None => kcel_admission::guess_plural(kind).into(),
     }
 }
 
 /// A policy speaks of no field, so the object's name stands for it.
 fn whole() -> Mark {
     Mark::Value("metadata.name".to_owned())
-}
-
-/// The likely resource of a kind that has no definition.
-fn guess_plural(kind: &str) -> String {
-    let singular = kind.to_lowercase();
-    match singular.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if singular.ends_with("endpoints") => singular,
-        _ if singular.ends_with('s') => singular + "es",
-        _ => singular + "s",
-    }
 }

@@ -33,6 +33,23 @@ fn broken_rules_leave_the_old_ones_in_force_until_they_are_mended() {
 }
 
 #[test]
+fn rules_are_loaded_as_validate_loads_them() {
+    let mut server = start(&[]);
+    let mut client = server.connect().unwrap();
+    let account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: operator}}";
+    let misspelt = include_str!("../../faults/misspelt-keyword/crd.yaml");
+    for (refused, complaint) in [(account, "no rules found"), (misspelt, "unknown field")] {
+        server.rules.swap(&[("policy.yaml", refused)]).unwrap();
+        let entry = server.wait_for("reload failed").unwrap();
+        assert!(entry["problems"].to_string().contains(complaint), "{entry}");
+    }
+    let bundle = format!("{account}\n---\n{}", policy("object.data.key != 'ugly'"));
+    server.rules.swap(&[("policy.yaml", &bundle)]).unwrap();
+    server.wait_for("reloaded").unwrap();
+    assert!(allows(&mut client, "bad") && !allows(&mut client, "ugly"));
+}
+
+#[test]
 fn a_new_certificate_is_shown_and_a_mismatched_one_is_not() {
     let mut server = start(&[]);
     let mut early = server.connect().unwrap();
