@@ -68,6 +68,7 @@ mod lint;
 mod location;
 mod release;
 mod request;
+mod secrets;
 mod telling;
 mod validator;
 mod verdict;
@@ -84,6 +85,7 @@ pub use lint::{Lint, LintOptions, OldestRelease, RuleCost, SchemaCost};
 pub use location::{Excerpt, Location};
 pub use release::{ParseReleaseError, Release};
 pub use request::{Operation, Request, Strictness};
+pub use secrets::Secrets;
 pub use validator::{
     LoadError, Lookups, Review, ReviewError, ReviewOptions, Rule, RuleOutcome, RuleRun, Scope,
     ScopeError, Scratch, Validator, ValidatorBuilder,

@@ -33,10 +33,7 @@ pub struct Location {
 
 impl Location {
     pub(crate) fn new(file: &Arc<str>, source: &Arc<Source>, span: Range<usize>) -> Self {
-        let text = source.text();
-        let start = text.floor_char_boundary(span.start);
-        let marked = &text[start..text.floor_char_boundary(span.end).max(start)];
-        let span = start..start + marked.trim_end().len();
+        let span = source.trimmed(span);
         Self { file: Arc::clone(file), source: Arc::clone(source), span }
     }
 
@@ -69,14 +66,14 @@ impl Location {
         self.source.position(self.span.end).1
     }
 
-    /// The text that it covers.
+    /// The text that it covers, with asterisks for the values of a Secret.
     pub fn text(&self) -> &str {
-        &self.source.text()[self.span.clone()]
+        &self.source.shown()[self.span.clone()]
     }
 
     /// The lines that hold it, cut to a size that can be shown.
     pub fn excerpt(&self) -> Excerpt<'_> {
-        let text = self.source.text();
+        let text = self.source.shown();
         let mut last = self.source.line_around(self.span.start);
         let start = text.ceil_char_boundary(last.start.max(self.span.start.saturating_sub(REACH)));
         for _ in 1..MARKED_LINES {
@@ -121,7 +118,8 @@ pub struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
-    /// The text as it is in the file, control characters included.
+    /// The text as it is in the file, control characters included, but with asterisks for the
+    /// values of a Secret.
     pub fn text(&self) -> &'a str {
         self.text
     }

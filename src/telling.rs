@@ -17,6 +17,10 @@ pub(crate) struct Telling {
     pub text: String,
     pub marks: Vec<Mark>,
     pub rule: Option<RuleSource>,
+    /// The end of the text, if a rule's author wrote it. It is shown even if it quotes a Secret.
+    pub authored: Option<Arc<str>>,
+    /// A policy or its binding lacks something, so none of its rules ran.
+    pub is_misconfiguration: bool,
     pub notes: Vec<String>,
     pub help: Vec<String>,
     /// It only comments on the cause before it.
@@ -84,8 +88,13 @@ impl Telling {
             && let Some(Mark::Value(path)) = self.marks.first()
             && let Some(word) = document.inner().bare_word(path)
         {
+            let inner = document.inner();
+            let what = match inner.source().is_secret(inner.locate(path)) {
+                true => "the value".to_owned(),
+                false => format!("\"{word}\""),
+            };
             diagnostic =
-                diagnostic.with_help(format!("write \"{word}\" in quotes to make it a string"));
+                diagnostic.with_help(format!("write {what} in quotes to make it a string"));
         }
         let diagnostic = self.notes.iter().fold(diagnostic, Diagnostic::with_note);
         self.help.iter().fold(diagnostic, Diagnostic::with_help)

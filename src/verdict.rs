@@ -228,9 +228,14 @@ impl Cause {
         &self.field
     }
 
-    /// The server's message, without the field.
+    /// The server's message, without the field, and with `<hidden>` for a Secret's value.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    /// Whether a policy denies the request only because it lacks something, such as its parameters.
+    pub fn is_misconfiguration(&self) -> bool {
+        self.telling.is_misconfiguration
     }
 
     /// The source of the CEL rule that failed, if one did.

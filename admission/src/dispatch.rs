@@ -11,13 +11,14 @@ use kcel_value::{Arena, Constant, Shape, Value};
 use crate::attributes::{Attributes, MASTERS, Operation, Origin, Qualified};
 use crate::binding::Binding;
 use crate::matching::Criteria;
-use crate::outcome::{Finding, Outcome, Site};
+use crate::outcome::{Finding, FindingKind, Outcome, Site};
 use crate::params::Params;
 use crate::policies::{Entry, Policies};
 use crate::policy::{Evaluation, Input, Inputs, Interrupted, Policy, Violation};
 use crate::selector::{NAME_LABEL, Selector, label};
 
-const FAILURE_ANNOTATION: &str = "validation.policy.admission.k8s.io/validation_failure";
+/// The audit annotation that lists the validations that failed.
+pub const FAILURE_ANNOTATION: &str = "validation.policy.admission.k8s.io/validation_failure";
 
 /// What is known of every cluster's authorizer: it allows `system:masters` everything.
 struct Masters;
@@ -344,6 +345,7 @@ impl<'a> Dispatch<'a, '_> {
                             "Validation failed for ValidatingAdmissionPolicy '{}' with binding '{}': {}",
                             policy.name, binding.name, violation.message
                         ),
+                        kind: violation.kind,
                         site: site_of(policy, violation),
                     }),
                     _ => self.outcome.annotate(FAILURE_ANNOTATION.to_owned(), audit_record(binding, violation)),
@@ -370,7 +372,10 @@ impl<'a> Dispatch<'a, '_> {
                 "ValidatingAdmissionPolicy '{}'{binding} denied request: {}",
                 policy.name, violation.message
             );
-            (Finding { message, site: site_of(policy, violation) }, violation.status)
+            (
+                Finding { message, kind: violation.kind, site: site_of(policy, violation) },
+                violation.status,
+            )
         });
     }
 
@@ -379,7 +384,8 @@ impl<'a> Dispatch<'a, '_> {
         if !policy.ignores_errors {
             let what = if binding.is_some() { "binding" } else { "policy" };
             let message = format!("failed to configure {what}: {error}");
-            self.deny(policy, binding, &Violation::invalid(0, message, None));
+            let kind = FindingKind::Misconfiguration;
+            self.deny(policy, binding, &Violation { kind, ..Violation::invalid(0, message, None) });
         }
     }
 

@@ -22,9 +22,10 @@ mod store;
 
 pub use attributes::{Attributes, Operation, Origin, Qualified, User, Wants};
 pub use binding::Binding;
+pub use dispatch::FAILURE_ANNOTATION;
 pub use inspect::Surroundings;
 pub use lookups::Lookups;
-pub use outcome::{Finding, Outcome, Run, Site};
+pub use outcome::{Finding, FindingKind, Outcome, Run, Site};
 pub use policies::Policies;
 pub use policy::{Policy, TypeWarning};
 pub use problem::Problem;

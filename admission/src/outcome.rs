@@ -37,7 +37,18 @@ pub struct Run {
 pub struct Finding {
     /// The server's words.
     pub message: String,
+    pub kind: FindingKind,
     pub site: Option<Site>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FindingKind {
+    /// A validation does not hold. Its author wrote the message.
+    Violation,
+    /// An expression failed, or the budget ran out.
+    Error,
+    /// The policy or its binding lacks something, such as its parameters.
+    Misconfiguration,
 }
 
 /// An expression in a policy.

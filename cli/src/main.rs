@@ -15,6 +15,7 @@ mod rules;
 mod serve;
 mod test;
 
+use std::borrow::Cow;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -64,8 +65,17 @@ fn default_command() -> Command {
     Command::Repl(repl::Arguments::parse_from(["kcel"]))
 }
 
+/// The message may quote an argument, such as a file's name that a wildcard brought in.
+fn refuse_arguments(error: &clap::Error) -> ! {
+    if let Cow::Owned(escaped) = report::escape::harmless(&error.to_string()) {
+        anstream::eprint!("{escaped}");
+        std::process::exit(error.exit_code());
+    }
+    error.exit()
+}
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| refuse_arguments(&error));
     match cli.color {
         clap::ColorChoice::Auto => {}
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),

@@ -124,8 +124,9 @@ impl Chunk {
             _ => converter.flatten(tree.root(), &[]),
         }
         notices.extend(damage);
-        distribute(notices, &mut outcomes);
         source.keep_tree(tree);
+        let notices = notices.into_iter().map(|notice| notice.concealed(&source)).collect();
+        distribute(notices, &mut outcomes);
         outcomes
     }
 }
@@ -150,10 +151,8 @@ fn parse(source: &Source, content: Content) -> Result<(Tree, Vec<Remark>), Remar
 fn unreadable(source: &Arc<Source>, remark: Remark) -> Unreadable {
     let line = &source.text()[source.line_around(remark.span.start)];
     let pasted = yaml::paste_help(&line[..line.floor_char_boundary(LONGEST_PASTED_LINE)]);
-    Unreadable {
-        source: Arc::clone(source),
-        remark: Remark { help: pasted.or(remark.help), ..remark },
-    }
+    let remark = pasted.into_iter().fold(remark, Remark::with_help).concealed(source);
+    Unreadable { source: Arc::clone(source), remark }
 }
 
 /// Gives each notice to the document in which it stands.

@@ -79,10 +79,10 @@ impl Document {
         found.or((end > 0).then_some(end..end))
     }
 
-    /// The text at `path`, if it has no quotes and was not read as a string.
+    /// The text at `path`, if it has no quotes and was not read as a string. It is masked if secret.
     pub fn bare_word(&self, path: &str) -> Option<&str> {
         let place = self.place(path).filter(|place| place.is_exact && place.is_scalar)?;
-        self.source.text().get(place.value).filter(|word| place.text.is_none() && !word.is_empty())
+        self.source.shown().get(place.value).filter(|word| place.text.is_none() && !word.is_empty())
     }
 
     fn place(&self, path: &str) -> Option<Place<'_>> {

@@ -7,6 +7,7 @@
 mod chunk;
 mod document;
 pub mod json;
+pub mod secret;
 mod source;
 mod split;
 mod text;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use memchr::memchr2_iter;
 
 use crate::tree::Tree;
-use crate::yaml;
+use crate::{secret, yaml};
 
 /// Characters are counted ahead in blocks of this many bytes, so a column is quick to find even on
 /// a line of megabytes.
@@ -18,15 +18,32 @@ pub struct Remark {
     pub span: Range<usize>,
     pub message: String,
     pub help: Option<&'static str>,
+    /// For a message that quotes the source: what to say if the place is secret.
+    unquoted: Option<&'static str>,
 }
 
 impl Remark {
     pub(crate) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: None }
+        Self { span, message: message.into(), help: None, unquoted: None }
     }
 
     pub(crate) fn with_help(self, help: &'static str) -> Self {
         Self { help: Some(help), ..self }
+    }
+
+    pub(crate) fn or_unquoted(self, message: &'static str) -> Self {
+        Self { unquoted: Some(message), ..self }
+    }
+
+    /// The same, fit to be shown.
+    pub(crate) fn concealed(self, source: &Source) -> Self {
+        let line = source.line_around(self.span.start);
+        let rest_of_line = self.span.start..line.end;
+        let quoted = if self.span.is_empty() { rest_of_line } else { self.span.clone() };
+        match self.unquoted.filter(|_| source.is_secret(quoted)) {
+            Some(message) => Self { message: message.to_owned(), ..self },
+            None => self,
+        }
     }
 }
 
@@ -39,6 +56,7 @@ pub struct Source {
     is_yaml: bool,
     index: OnceLock<Index>,
     tree: OnceLock<Result<Tree, usize>>,
+    masked: OnceLock<Option<String>>,
 }
 
 #[derive(Debug)]
@@ -49,15 +67,34 @@ struct Index {
 
 impl Source {
     pub(crate) fn new(text: String, line: usize, column: usize) -> Self {
-        Self { text, line, column, is_yaml: false, index: OnceLock::new(), tree: OnceLock::new() }
+        let (index, tree, masked) = Default::default();
+        Self { text, line, column, is_yaml: false, index, tree, masked }
     }
 
     pub(crate) fn yaml(text: String, line: usize, column: usize) -> Self {
         Self { is_yaml: true, ..Self::new(text, line, column) }
     }
 
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The text, with an asterisk for each byte of a Secret's values. No other crate sees more.
+    pub fn shown(&self) -> &str {
+        let masked = self.masked.get_or_init(|| secret::mask(&self.text, self.tree().ok()));
+        masked.as_deref().unwrap_or(&self.text)
+    }
+
+    /// Whether any of these bytes are hidden.
+    pub fn is_secret(&self, span: Range<usize>) -> bool {
+        self.shown().as_bytes().get(span.clone()) != self.text.as_bytes().get(span)
+    }
+
+    /// A span within the text, of whole characters and with no white space at its end.
+    pub fn trimmed(&self, span: Range<usize>) -> Range<usize> {
+        let start = self.text.floor_char_boundary(span.start);
+        let marked = &self.text[start..self.text.floor_char_boundary(span.end).max(start)];
+        start..start + marked.trim_end().len()
     }
 
     /// The line of the file on which the text starts, counted from 1.

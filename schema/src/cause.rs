@@ -112,6 +112,8 @@ pub struct RuleSite {
     pub at: Path,
     /// What decided it, if the request [asked](crate::Request::want_traces).
     pub trace: Option<Arc<Trace>>,
+    /// The message that the rule's author gave, unless the rule ended in an error.
+    pub authored: Option<Arc<str>>,
 }
 
 /// An entry of a Status' `details.causes`.

@@ -44,6 +44,17 @@ impl Explanation {
         }
     }
 
+    pub(crate) fn conceal(&mut self, secrets: &crate::Secrets) {
+        match &mut self.value {
+            Ok(value) => *value = secrets.conceal(value),
+            Err(message) => *message = secrets.conceal_error(message),
+        }
+        for (_, value) in self.element.iter_mut().flat_map(|(_, variables)| variables) {
+            *value = secrets.conceal(value);
+        }
+        self.causes.iter_mut().for_each(|cause| cause.conceal(secrets));
+    }
+
     /// The whole expression.
     pub fn source(&self) -> &str {
         &self.source

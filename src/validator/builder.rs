@@ -249,6 +249,7 @@ impl ValidatorBuilder {
             extensions: self.extensions,
             unknown_fields: self.unknown_fields,
             sources: Vec::new(),
+            secrets: Default::default(),
             neighbours: Vec::new(),
             keyword_checks: Vec::new(),
             rule_sets: Vec::new(),

@@ -16,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 use kcel_admission::Policies;
 use kcel_document::json::Header;
+use kcel_document::secret::is_secret_kind;
 use kcel_schema::{Catalogue, NotFound, Path, Subresource};
 use kcel_value::Arena;
 
@@ -32,6 +33,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
 use crate::release::Release;
 use crate::request::{Operation, Request, Strictness};
+use crate::secrets::Secrets;
 use crate::telling::{Mark, Telling};
 use crate::verdict::{Cause, Note, Verdict};
 
@@ -83,6 +85,8 @@ pub struct Validator {
     unknown_fields: Strictness,
     /// The documents that were loaded, by the numbers that definitions and rules remember.
     sources: Vec<Arc<Document>>,
+    /// The values of the Secrets among them, which policies may take as parameters.
+    secrets: OnceLock<Secrets>,
     /// The numbers, ascending, of the sources whose faults are left for their own verdicts.
     neighbours: Vec<usize>,
     /// For each source: what is said of its keywords, once its kind has been used.
@@ -176,14 +180,41 @@ impl Validator {
             return self.bad_request("a CONNECT is judged only in an AdmissionReview".to_owned());
         }
         scratch.arena.reset();
-        let verdict = if self.policies.is_empty() {
+        let mut verdict = if self.policies.is_empty() {
             self.check(&scratch.arena, &header, json, request, &mut Admission::default())
         } else {
             self.admit(&scratch.arena, &header, json, request)
         };
+        self.conceal(&mut verdict, &header.kind, [Some(json), request.old]);
         // Finding the errors' places in a huge document takes as much memory again.
         scratch.arena.release_if_large();
         verdict
+    }
+
+    /// The values of the Secrets that it has loaded as parameters, and of those in `objects`.
+    ///
+    /// ```
+    /// let validator = kcel::Validator::builder().build()?;
+    /// let secrets = validator.secrets([r#"{"kind": "Secret", "data": {"a": "aHVudGVyMg=="}}"#]);
+    /// assert_eq!(secrets.conceal(r#""hunter2""#), r#""<hidden>""#);
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn secrets<'a>(&'a self, objects: impl IntoIterator<Item = &'a str>) -> Secrets {
+        let loaded = self.sources.iter().filter(|one| is_secret_kind(one.header().kind()));
+        Secrets::of(loaded.map(|one| one.json()).chain(objects))
+    }
+
+    /// Every verdict passes through here, so that none quotes a Secret.
+    #[inline]
+    fn conceal(&self, verdict: &mut Verdict, kind: &str, objects: [Option<&str>; 2]) {
+        let Verdict { causes, warnings, advice, audit_annotations, .. } = &verdict;
+        if causes.len() + warnings.len() + advice.len() + audit_annotations.len() == 0 {
+            return;
+        }
+        if is_secret_kind(kind) {
+            Secrets::of(objects.into_iter().flatten()).conceal_verdict(verdict, true);
+        }
+        self.secrets.get_or_init(|| self.secrets([])).conceal_verdict(verdict, false);
     }
 
     /// All that comes before the policies.

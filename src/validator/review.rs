@@ -352,6 +352,7 @@ impl Validator {
         kind: Qualified<'_>,
         asked: &Attributes<'_>,
     ) -> Review {
+        self.conceal(&mut verdict, kind.name, [asked.object, asked.old]);
         if verdict.is_interrupted {
             verdict = self.bad_request("the rules could not be evaluated in time".to_owned());
             verdict.causes.iter_mut().for_each(|cause| cause.reason = "Timeout");

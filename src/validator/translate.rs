@@ -29,7 +29,11 @@ impl Validator {
             let mark = mark(&note.text, &note.path);
             let rule = self.rule_source(note.rule.as_ref(), judge);
             let help = suggestions(&note.text, [&note.path].into_iter(), judge);
-            Note { severity, telling: Telling { rule, help, ..Telling::new(&note.text, mark) } }
+            let authored = note.rule.as_ref().and_then(|site| site.authored.clone());
+            Note {
+                severity,
+                telling: Telling { rule, authored, help, ..Telling::new(&note.text, mark) },
+            }
         };
         Verdict {
             status: verdict.status().map(Status::of),
@@ -52,6 +56,7 @@ impl Validator {
             help: suggestions(&cause.detail, paths.clone(), judge),
             marks: paths.map(|path| mark(&cause.detail, path)).collect(),
             rule: self.rule_source(cause.rule.as_ref(), judge),
+            authored: cause.rule.as_ref().and_then(|site| site.authored.clone()),
             is_aside: cause.detail.starts_with(RULES_SKIPPED),
             wants_string: cause.rule.is_none() && cause.detail.contains("of type string"),
             ..Telling::default()

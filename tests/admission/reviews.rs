@@ -39,6 +39,35 @@ fn with_policy(policy: Value, binding: Value) -> Validator {
 }
 
 #[test]
+fn a_reply_does_not_quote_a_secret() {
+    let rules = "
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: p}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [secrets]}]
+  validations: [{expression: 'isIP(object.data[object.data.a])'}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: b}
+spec: {policyName: p, validationActions: [Deny, Audit]}";
+    let validator = kcel::Validator::builder().file("rules.yaml", rules).build().unwrap();
+    let body = json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
+        "uid": "1", "operation": "CREATE", "namespace": "shop", "name": "a",
+        "kind": {"version": "v1", "kind": "Secret"}, "resource": {"version": "v1", "resource": "secrets"},
+        "object": {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "data": {"a": "aHVudGVyMg=="}}}});
+    let reply = validator.review(body.to_string().as_bytes()).unwrap().to_bytes();
+    let reply = String::from_utf8(reply).unwrap();
+    assert!(
+        reply.contains("no such key: <hidden>") && reply.contains("validation_failure"),
+        "{reply}"
+    );
+    assert!(!reply.contains("aHVudGVy"), "{reply}");
+}
+
+#[test]
 fn a_denial_has_a_status_with_causes_and_defaults_come_first() {
     let review = load(CRD).review(&body(
         json!({"object": scaler(json!({"target": "web", "maxReplicas": 0, "x": 1}))}),

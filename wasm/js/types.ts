@@ -146,7 +146,7 @@ export interface Request {
   groups?: readonly string[];
   unknownFields?: Strictness;
   unknownKinds?: Strictness;
-  /** Adds explanations to the diagnostics, and `stored` and `rules` to the verdict. */
+  /** Adds explanations to the diagnostics, and `rules` and `stored` (not a Secret's) to the verdict. */
   explain?: boolean;
 }
 

@@ -87,8 +87,9 @@ impl Loaded {
         let mut scratch = Scratch::new();
         Answers::for_each(&objects, texts, |document| {
             let twin = twins.get(&request.identity(document)).map(Document::json);
-            let verdict =
-                self.validator.validate_with(&mut scratch, document.json(), &request.with(twin));
+            let shows_stored = request.explain && document.header().kind() != "Secret";
+            let asked = request.with(twin).keep_stored(shows_stored);
+            let verdict = self.validator.validate_with(&mut scratch, document.json(), &asked);
             let rules = request.explain.then(|| self.uses(&verdict));
             Answer { rules, ..Answer::of(&verdict, document, texts) }
         })
@@ -140,7 +141,6 @@ impl Described {
             .subresource(&self.subresource)
             .unknown_fields(self.unknown_fields)
             .unknown_kinds(self.unknown_kinds)
-            .keep_stored(self.explain)
             .record_runs(self.explain)
             .explain(self.explain);
         if self.user.is_some() || !self.groups.is_empty() {

@@ -10,7 +10,7 @@ use kcel_value::{ObjectBuilder, Value};
 use super::scope::{Input, Inputs};
 use super::{Expression, INVALID, Policy};
 use crate::attributes::Wants;
-use crate::outcome::Run;
+use crate::outcome::{FindingKind, Run};
 
 const BUDGET: u64 = 10_000_000;
 const CONDITIONS_BUDGET: u64 = 2_500_000;
@@ -37,6 +37,7 @@ pub(crate) struct Violation<'a> {
     /// The position of its validation.
     pub index: usize,
     pub message: String,
+    pub kind: FindingKind,
     pub status: Status,
     pub expression: Option<&'a Expression>,
     pub trace: Option<Arc<Trace>>,
@@ -44,7 +45,7 @@ pub(crate) struct Violation<'a> {
 
 impl<'a> Violation<'a> {
     pub fn invalid(index: usize, message: String, expression: Option<&'a Expression>) -> Self {
-        Self { index, message, status: INVALID, expression, trace: None }
+        Self { index, message, kind: FindingKind::Error, status: INVALID, expression, trace: None }
     }
 }
 
@@ -187,6 +188,7 @@ impl<'a> Evaluator<'a, '_> {
                 (Some(_), Some(messages)) => self.found.violations.push(Violation {
                     index,
                     message: messages[index].unwrap_or(&validation.message).to_owned(),
+                    kind: FindingKind::Violation,
                     status: validation.status,
                     expression: Some(expression),
                     trace: None,

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Snippet};
 use clap::{Args, ValueEnum};
-use kcel::{CompileError, Document, Environment, Evaluation, Explanation, Format, Type};
+use kcel::{CompileError, Document, Environment, Evaluation, Explanation, Format, Secrets, Type};
 use serde_json::json;
 
 use crate::failure::{Exit, Failure, cannot_read, error};
@@ -89,7 +89,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         bindings.set_json(name, json).map_err(|cause| Failure::new(cause.to_string()))?;
     }
     let explanation = arguments.explain.then(|| program.explain(&mut bindings).ok()).flatten();
-    let evaluation = program.evaluate(&mut bindings).map_err(|cause| cause.to_string());
+    // The result is what the user asked for, so only what comes with it is concealed.
+    let secrets = || Secrets::of(vars.as_ref().map(Document::json));
+    let explanation = explanation.map(|one| secrets().conceal_explanation(one));
+    let evaluation = program
+        .evaluate(&mut bindings)
+        .map_err(|cause| secrets().conceal_error(&cause.to_string()));
     match evaluation.and_then(|evaluation| output.render(evaluation)) {
         Ok((members, shown)) => output.print(members, shown, explanation, Exit::Passed),
         Err(message) => {

@@ -159,7 +159,7 @@ pub fn enter(session: &mut Session, entry: &str) -> Result<Flow, Failure> {
         Err(Refusal::Failure(other)) => return Err(other),
     };
     if !shown.is_empty() {
-        writeln!(io::stdout(), "{shown}")?;
+        writeln!(io::stdout(), "{}", crate::report::escape::without_commands(&shown))?;
     }
     Ok(flow)
 }

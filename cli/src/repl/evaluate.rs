@@ -17,7 +17,7 @@ pub fn value(session: &mut Session, source: &str) -> Reply {
     let (mut shown, is_false) = run(session, &program, |result| {
         let cost = dim(&format!("// cost {}", grouped(result.cost())));
         Ok((
-            format!("{}  {cost}", show::value(result.value())),
+            format!("{}  {cost}", show::value(result.value(), &session.files.secrets)),
             result.value().as_bool() == Some(false),
         ))
     })?;
@@ -29,7 +29,8 @@ pub fn value(session: &mut Session, source: &str) -> Reply {
 
 pub fn explain(session: &mut Session, source: &str) -> Reply {
     let program = compile(session, source)?;
-    let value = run(session, &program, |result| Ok(show::value(result.value())))?;
+    let value =
+        run(session, &program, |result| Ok(show::value(result.value(), &session.files.secrets)))?;
     Ok(value + &reasons(session, &program))
 }
 
@@ -43,7 +44,10 @@ pub fn cost(session: &mut Session, source: &str) -> Reply {
         Some(why) => format!("unknown: {why}"),
         None => match program.evaluate(&mut session.bindings.borrow_mut()) {
             Ok(result) => grouped(result.cost()),
-            Err(stopped) => format!("{}, until: {stopped}", grouped(stopped.cost())),
+            Err(stopped) => {
+                let why = session.files.secrets.conceal_error(&stopped.to_string());
+                format!("{}, until: {why}", grouped(stopped.cost()))
+            }
         },
     };
     let mut rows = estimate(session, &program);
@@ -124,7 +128,8 @@ fn variables(session: &Session) -> String {
 pub fn brief(session: &Session, source: &str) -> Option<String> {
     let program = session.environment.compile(source).ok()?;
     let mut bindings = session.bindings.borrow_mut();
-    Some(show::brief(&program.evaluate(&mut bindings).ok()?.value().to_string()))
+    let value = program.evaluate(&mut bindings).ok()?.value().to_string();
+    Some(show::brief(&session.files.secrets.conceal(&value)))
 }
 
 /// With no source, the last one is meant.
@@ -171,17 +176,18 @@ fn run<T>(
         Ok(done) => return Ok(done?),
         Err(stopped) => stopped,
     };
+    let message = session.files.secrets.conceal_error(&stopped.to_string());
     let (problem, reasons) = match stopped.kind() {
         EvalErrorKind::Expression if stopped.to_string().starts_with("no such key") => {
             let help = "test for what may be absent with has(a.b), or read it as a.?b.orValue(..)";
-            (error(stopped.to_string()).with_help(help), reasons(session, program))
+            (error(message).with_help(help), reasons(session, program))
         }
-        EvalErrorKind::Expression => (error(stopped.to_string()), reasons(session, program)),
+        EvalErrorKind::Expression => (error(message), reasons(session, program)),
         EvalErrorKind::Interrupted => (error("interrupted"), String::new()),
         EvalErrorKind::CostLimit => {
-            (error(stopped.to_string()).with_help(":limit changes the limit"), String::new())
+            (error(message).with_help(":limit changes the limit"), String::new())
         }
-        _ => (error(stopped.to_string()), String::new()),
+        _ => (error(message), String::new()),
     };
     Err(Refusal::Drawn(drawn(&[problem], "") + &reasons))
 }
@@ -190,6 +196,7 @@ fn run<T>(
 fn reasons(session: &Session, program: &Program) -> String {
     let explanation = program.explain(&mut session.bindings.borrow_mut()).ok();
     let explanation = explanation.filter(|explanation| !explanation.causes().is_empty());
+    let explanation = explanation.map(|one| session.files.secrets.conceal_explanation(one));
     let drawn = explanation.map(|one| text::explanation(&one, text::stdout_has_colour()));
     drawn.iter().flat_map(|drawn| drawn.lines()).map(|line| format!("\n  {line}")).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use kcel::{Diagnostic, Document, Validator, ValidatorBuilder};
+use kcel::{Diagnostic, Document, Secrets, Validator, ValidatorBuilder};
 
 use super::session::Settings;
 use crate::failure::Failure;
@@ -15,6 +15,7 @@ pub struct Files {
     /// Those of the path that was loaded last come first.
     pub objects: Vec<Document>,
     old: Vec<Document>,
+    pub secrets: Secrets,
 }
 
 impl Files {
@@ -47,7 +48,8 @@ impl Files {
         let validator =
             objects.iter().rev().cloned().fold(builder, ValidatorBuilder::learn_from).build()?;
         let old = settings.old.as_deref().map(documents).transpose()?.unwrap_or_default();
-        Ok(Self { validator, objects, old })
+        let secrets = validator.secrets(objects.iter().chain(&old).map(Document::json));
+        Ok(Self { validator, objects, old, secrets })
     }
 
     /// The old object of this name, or else the first of this kind.

@@ -1,7 +1,7 @@
 //! Values, types and tables as the REPL prints them.
 
 use annotate_snippets::renderer::{AnsiColor, Style};
-use kcel::{TokenKind, Value};
+use kcel::{Secrets, TokenKind, Value};
 
 use crate::report::text::{harmless, stdout_has_colour};
 
@@ -40,8 +40,8 @@ pub fn highlighted(source: &str) -> String {
 }
 
 /// A value as CEL, on several lines if it is wide.
-pub fn value(value: Value<'_>) -> String {
-    highlighted(&harmless(&laid_out(value, 0, 0)))
+pub fn value(value: Value<'_>, secrets: &Secrets) -> String {
+    highlighted(&harmless(&secrets.conceal(&laid_out(value, 0, 0))))
 }
 
 /// `column` is where it starts.

@@ -1,13 +1,17 @@
 //! `--output=json`: one line for each document. Tools depend on these members.
 
+use std::borrow::Cow;
+
 use kcel::{Diagnostic, Document, Explanation, Header, Note, Verdict};
 use serde::Serialize;
 
+use super::escape::harmless_json;
 use super::with_flags;
 
 /// An object that is being written.
 pub struct Line<'a> {
     out: &'a mut Vec<u8>,
+    start: usize,
     separator: u8,
 }
 
@@ -36,7 +40,7 @@ struct Advice<'a> {
 
 impl<'a> Line<'a> {
     pub fn new(out: &'a mut Vec<u8>) -> Self {
-        Self { out, separator: b'{' }
+        Self { start: out.len(), out, separator: b'{' }
     }
 
     pub fn member(&mut self, name: &'static str, value: &(impl Serialize + ?Sized)) {
@@ -55,6 +59,10 @@ impl<'a> Line<'a> {
     }
 
     pub fn finish(self) {
+        let written = str::from_utf8(&self.out[self.start..]).unwrap_or_default();
+        if let Cow::Owned(escaped) = harmless_json(written) {
+            self.out.splice(self.start.., escaped.into_bytes());
+        }
         self.out.extend_from_slice(b"}\n");
     }
 

@@ -3,6 +3,7 @@
 //! Any thread renders [`Entry`]s into a [`Batch`]; one [`Report`] writes the batches out in order,
 //! with what the form needs before and after them.
 
+pub mod escape;
 mod github;
 mod help;
 pub mod json;
@@ -11,6 +12,7 @@ mod sarif;
 mod tally;
 pub mod text;
 
+use std::collections::BTreeSet;
 use std::io::{self, Seek, Write};
 
 use clap::ValueEnum;
@@ -63,12 +65,14 @@ pub struct Style {
 pub struct Batch {
     style: Style,
     bytes: Vec<u8>,
+    /// The codes of its results in SARIF, which describes each once.
+    codes: BTreeSet<String>,
     tally: Tally,
 }
 
 impl Batch {
     pub fn new(style: Style) -> Self {
-        Self { style, bytes: Vec::new(), tally: Tally::default() }
+        Self { style, bytes: Vec::new(), codes: BTreeSet::new(), tally: Tally::default() }
     }
 
     /// Whether it has nothing to print.
@@ -84,7 +88,7 @@ impl Batch {
         let rendered = match self.style.output {
             Output::Text => text::entry(entry, self.style.colour),
             Output::Json => String::new(),
-            Output::Sarif => sarif::results(entry),
+            Output::Sarif => sarif::results(entry, &mut self.codes),
             Output::Junit => junit::case(entry, self.style.deny_advice),
             Output::Github => github::entry(entry),
         };
@@ -110,6 +114,7 @@ pub struct Report {
     out: io::Stdout,
     tally: Tally,
     has_results: bool,
+    codes: BTreeSet<String>,
     junit_cases: SpooledTempFile,
     problems: Vec<Diagnostic>,
 }
@@ -128,6 +133,7 @@ impl Report {
             out,
             tally: Tally::default(),
             has_results: false,
+            codes: BTreeSet::new(),
             junit_cases: SpooledTempFile::new(HELD_IN_MEMORY),
             problems: Vec::new(),
         })
@@ -146,6 +152,7 @@ impl Report {
         if batch.is_silent() {
             return Ok(());
         }
+        self.codes.extend(batch.codes);
         let is_first = !std::mem::replace(&mut self.has_results, true);
         match self.style.output {
             Output::Junit => self.junit_cases.write_all(&batch.bytes),
@@ -191,8 +198,8 @@ impl Report {
         };
         let rendered = match self.style.output {
             Output::Text => text.into_owned(),
-            Output::Json => format!("{json}\n"),
-            Output::Sarif => sarif::results(&entry),
+            Output::Json => format!("{}\n", escape::harmless_json(&json.to_string())),
+            Output::Sarif => sarif::results(&entry, &mut self.codes),
             Output::Github => github::entry(&entry),
             // It is one more case, so that --deny-advice shows as a failure.
             Output::Junit => {
@@ -227,7 +234,9 @@ impl Report {
                 writeln!(self.out, "{}", text::summary(&summary, exit == Exit::Passed, colour))?;
             }
             Output::Text | Output::Github | Output::Json => {}
-            Output::Sarif => self.out.write_all(sarif::closing(&self.problems).as_bytes())?,
+            Output::Sarif => {
+                self.out.write_all(sarif::closing(&self.problems, &self.codes).as_bytes())?
+            }
             Output::Junit => {
                 let opening =
                     junit::opening(self.command, self.tally, self.problems.len(), deny_advice);

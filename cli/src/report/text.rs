@@ -1,12 +1,13 @@
 //! Output for people: the source, with the place marked.
 
-use std::borrow::Cow;
 use std::io;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use kcel::{Diagnostic, Explanation, Location, Severity};
 
+use super::escape::without_commands;
+pub use super::escape::{harmless, harmless_in_place};
 use super::{Entry, with_flags};
 
 /// A message may quote a value of any size. Past this many bytes it is cut.
@@ -58,13 +59,15 @@ pub fn diagnostic(diagnostic: &Diagnostic, subject: &str, colour: bool) -> Strin
     render(group.elements(notes).elements(help), colour)
 }
 
-/// The source with its values under it. The drawing is harmless as it comes.
+/// The source with its values under it. The drawing has no controls but its colours.
 pub fn explanation(explanation: &Explanation, colour: bool) -> String {
-    if colour { format!("{explanation:#}") } else { explanation.to_string() }
+    let drawn = if colour { format!("{explanation:#}") } else { explanation.to_string() };
+    without_commands(&drawn).into_owned()
 }
 
 pub fn render(group: Group<'_>, colour: bool) -> String {
-    if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    without_commands(&renderer.render(&[group])).into_owned()
 }
 
 fn level(severity: Severity) -> Level<'static> {
@@ -94,30 +97,4 @@ fn shortened(text: &str) -> String {
     let end = text.floor_char_boundary(LONGEST_MESSAGE);
     let ellipsis = if end < text.len() { "..." } else { "" };
     format!("{}{ellipsis}", harmless(&text[..end]))
-}
-
-/// Whether a terminal would act on a character, or reorder the text around it.
-fn is_harmful(character: char) -> bool {
-    (character.is_control() && !matches!(character, '\n' | '\t'))
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// The text with such characters written as escapes.
-pub fn harmless(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_harmful) {
-        return text.into();
-    }
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        match is_harmful(character) {
-            true => escaped.extend(character.escape_default()),
-            false => escaped.push(character),
-        }
-    }
-    escaped.into()
-}
-
-/// For source text, whose offsets must hold. The renderer deals with all but the C1 controls.
-pub fn harmless_in_place(text: &str) -> String {
-    text.replace(|character| matches!(character, '\u{80}'..='\u{9f}'), "\u{bf}")
 }

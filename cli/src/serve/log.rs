@@ -9,6 +9,8 @@ use prometheus_client::metrics::counter::Counter;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::report::escape::harmless_json;
+
 /// With this many lines waiting, more are dropped: a stalled reader must not stall requests.
 const BACKLOG: usize = 4096;
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
@@ -69,7 +71,8 @@ impl Log {
 
     fn write(&self, level: &str, message: &str, fields: Value) {
         let line = Line { time: format!("{:.3}", jiff::Timestamp::now()), level, message, fields };
-        let mut bytes = serde_json::to_vec(&line).unwrap_or_default();
+        let json = serde_json::to_string(&line).unwrap_or_default();
+        let mut bytes = harmless_json(&json).into_owned().into_bytes();
         bytes.push(b'\n');
         if self.queue.try_send(Entry::Line(bytes)).is_err() {
             self.dropped.inc();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kcel::{Diagnostic, Document, Request, Scratch, Validator, Verdict};
+use kcel::{Diagnostic, Document, Request, Scratch, Secrets, Validator, Verdict};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -93,6 +93,10 @@ impl Case {
             expect.map(|json| Expectation::read(&json, document, &format!("{field}.expect")));
         let (object, old) = (object.to_string(), old.map(|old| old.to_string()));
         Ok(Self { object, old, request, expectation: expectation.transpose()? })
+    }
+
+    pub fn secrets(&self) -> Secrets {
+        Secrets::of([&self.object].into_iter().chain(&self.old).map(String::as_str))
     }
 
     pub fn judge(&self, validator: &Validator) -> Verdict {

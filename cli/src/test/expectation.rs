@@ -1,6 +1,6 @@
 //! What a case expects, and how an answer differs from it.
 
-use kcel::{Cause, Diagnostic, Document, Note, Verdict};
+use kcel::{Cause, Diagnostic, Document, Note, Secrets, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -42,8 +42,10 @@ pub struct Pattern {
 /// How an answer is not the expected one.
 pub struct Difference<'v> {
     pub headline: &'static str,
-    /// As in a diff from the expected to the actual.
-    pub lines: Vec<String>,
+    /// What was expected and did not come.
+    pub missing: Vec<String>,
+    /// What came, with `+` before what was not expected.
+    pub actual: Vec<String>,
     pub unexpected: Vec<&'v Cause>,
 }
 
@@ -86,6 +88,14 @@ impl Expectation {
             return wrong("this expects nothing: write `allowed`, or list `errors` or `warnings`");
         }
         Ok(Self::Exactly(lists))
+    }
+
+    /// The same, fit to be shown: an expectation may quote the case's Secret.
+    pub fn concealed(&self, secrets: &Secrets) -> Self {
+        let Self::Exactly(mut lists) = self.clone() else { return self.clone() };
+        let messages = lists.errors.iter_mut().filter_map(|pattern| pattern.message.as_mut());
+        messages.chain(&mut lists.warnings).for_each(|text| *text = secrets.conceal_error(text));
+        Self::Exactly(lists)
     }
 
     /// What to record for an answer.
@@ -132,25 +142,29 @@ pub fn difference<'v>(
     };
     let sign = |is_matched: bool| if is_matched { ' ' } else { '+' };
     let shows_reasons = errors.missing.iter().any(|pattern| pattern.reason.is_some());
-    let mut lines: Vec<_> = errors.missing.iter().map(|one| format!("- {}", one.line())).collect();
-    lines.extend(causes.iter().zip(&errors.is_matched).map(|(cause, &is_matched)| {
-        let reason = if shows_reasons { format!(" ({})", cause.reason()) } else { String::new() };
-        format!("{} {cause}{reason}", sign(is_matched))
-    }));
-    lines.extend(warned.missing.iter().map(|part| format!("- warning: {part}")));
+    let mut missing: Vec<_> = errors.missing.iter().map(|one| one.line()).collect();
+    missing.extend(warned.missing.iter().map(|part| format!("warning: {part}")));
+    let mut actual =
+        Vec::from_iter(causes.iter().zip(&errors.is_matched).map(|(cause, &is_matched)| {
+            let reason =
+                if shows_reasons { format!(" ({})", cause.reason()) } else { String::new() };
+            format!("{} {cause}{reason}", sign(is_matched))
+        }));
     let notes = warnings.iter().zip(&warned.is_matched);
-    lines.extend(notes.map(|(note, &is_matched)| format!("{} warning: {note}", sign(is_matched))));
+    actual.extend(notes.map(|(note, &is_matched)| format!("{} warning: {note}", sign(is_matched))));
     let unexpected = causes.iter().zip(&errors.is_matched).filter(|(_, is_matched)| !**is_matched);
-    Some(Difference { headline, lines, unexpected: unexpected.map(|(cause, _)| cause).collect() })
+    Some(Difference {
+        headline,
+        missing,
+        actual,
+        unexpected: unexpected.map(|(cause, _)| cause).collect(),
+    })
 }
 
 /// Whether the body could not be decoded, its kind is not known, or a policy lacked something.
-fn is_unjudged(verdict: &Verdict) -> bool {
-    let is_misconfigured = |cause: &Cause| {
-        cause.reason().is_empty() && cause.message().contains(": failed to configure ")
-    };
+pub fn is_unjudged(verdict: &Verdict) -> bool {
     verdict.status().is_some_and(|status| matches!(status.code(), 400 | 404))
-        || verdict.causes().iter().any(is_misconfigured)
+        || verdict.causes().iter().any(Cause::is_misconfiguration)
 }
 
 struct Pairing<'e, E> {

@@ -3,6 +3,7 @@
 mod case;
 mod coverage;
 mod expectation;
+mod file;
 mod layout;
 mod run;
 mod suite;

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use super::Arguments;
 use super::case::Case;
 use super::coverage::Coverage;
-use super::expectation::{Difference, Expectation, difference};
+use super::expectation::{Difference, Expectation, difference, is_unjudged};
 use super::suite::{self, Suite};
 use super::update::{self, Change};
 use super::watch::Watched;
@@ -81,7 +81,8 @@ impl Runner<'_> {
         Ok(validator)
     }
 
-    /// Records answers. What cannot be read is left for the run that follows to report.
+    /// Records answers. What cannot be read, or is refused before any rule runs, is left
+    /// for the run that follows to report.
     fn update(&mut self) -> Result<(), Failure> {
         let mut by_file: BTreeMap<String, Vec<Change>> = BTreeMap::new();
         for suite in self.arguments.paths.iter().flat_map(|path| suite::find(path)).flatten() {
@@ -90,7 +91,7 @@ impl Runner<'_> {
                 let Ok(case) = Case::read(&suite, index, self.watched) else { continue };
                 let verdict = case.judge(&validator);
                 if difference(case.expectation.as_ref(), &verdict).is_some()
-                    && !is_unknown(&verdict)
+                    && !is_unjudged(&verdict)
                 {
                     let (line, expectation) = (suite.document.line(), Expectation::of(&verdict));
                     let changes = by_file.entry(suite.document.file().to_owned()).or_default();
@@ -154,7 +155,7 @@ fn name(suite: &Suite, index: usize) -> &str {
 
 /// Whether no rules are loaded for the object's kind, which is a fault of the test and no answer.
 fn is_unknown(verdict: &Verdict) -> bool {
-    verdict.causes().iter().any(|cause| cause.message().starts_with("no matches for kind"))
+    verdict.status().is_some_and(|status| status.code() == 404)
 }
 
 fn tell(
@@ -167,8 +168,11 @@ fn tell(
     let key = if case.expectation.is_some() { "expect" } else { "name" };
     let place = suite.document.locate(&format!("cases[{index}].{key}"));
     let mut told = error(found.headline).at(place).with_code("TestFailed");
-    if !found.lines.is_empty() {
-        told = told.with_note(format!("- expected, + actual\n{}", found.lines.join("\n")));
+    if found.missing.len() + found.actual.len() > 0 {
+        let secrets = case.secrets();
+        let lines = found.missing.iter().map(|line| format!("- {}", secrets.conceal_error(line)));
+        let lines: Vec<_> = lines.chain(found.actual).collect();
+        told = told.with_note(format!("- expected, + actual\n{}", lines.join("\n")));
     }
     if is_unknown(verdict) {
         return told.with_help("name the file that holds its CRD or its policy in `rules`");
@@ -181,6 +185,9 @@ fn tell(
         told = told.with_note("no rule ran: one that reads oldSelf needs `old`, and a policy needs a binding that matches");
     }
     match case.expectation {
+        _ if is_unjudged(verdict) => {
+            told.with_help("--update records no refusal that comes before the rules: mend the case")
+        }
         Some(_) => told,
         None => told.with_help("write `expect`, or record this answer with --update"),
     }
@@ -207,7 +214,10 @@ fn add_json(batch: &mut Batch, entry: &Entry<'_>, name: &str, judged: Option<&(V
         line.member("failure", problem.message());
     }
     if let Some((verdict, case)) = judged {
-        line.member("expected", &json!(case.expectation));
+        line.member(
+            "expected",
+            &json!(case.expectation.as_ref().map(|one| one.concealed(&case.secrets()))),
+        );
         line.answer(verdict);
     }
     line.finish();

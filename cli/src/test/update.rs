@@ -1,6 +1,5 @@
 //! `--update`: writes expectations into a test file, and leaves every other byte as it is.
 
-use std::fs;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -9,6 +8,7 @@ use kcel::{Diagnostic, Document};
 use serde_json::{Value as Json, json};
 
 use super::expectation::Expectation;
+use super::file;
 use super::layout::{self, Node};
 use crate::failure::{cannot_read, error};
 use crate::report::text::harmless;
@@ -22,14 +22,15 @@ pub struct Change {
 }
 
 pub fn rewrite(file: &str, changes: &[Change]) -> Result<(), Diagnostic> {
-    let before = fs::read_to_string(file).map_err(|cause| cannot_read(file, &cause))?;
+    let (before, encoding) =
+        file::read(Path::new(file)).map_err(|cause| cannot_read(file, &cause))?;
     let after = edited(file, &before, changes).ok_or_else(|| {
         error(format!("cannot update {file} without changing more than its expectations"))
             .with_help(
                 "an alias or a merge key may share one: give each case an `expect` of its own",
             )
     })?;
-    replace(Path::new(file), &after)
+    file::overwrite(Path::new(file), &after, encoding)
         .map_err(|cause| error(format!("cannot write {file}: {cause}")))?;
     for Change { name, expectation, .. } in changes {
         let line = format!("{file}: recorded {} for \"{name}\"", outline(expectation));
@@ -45,19 +46,6 @@ fn outline(expectation: &Expectation) -> String {
     let parts =
         counts.map(|(count, noun)| format!("{count} {noun}{}", if *count == 1 { "" } else { "s" }));
     parts.collect::<Vec<_>>().join(" and ")
-}
-
-/// A full disk must not leave half a file.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let permissions = fs::metadata(&path)?.permissions();
-    if permissions.readonly() {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(permissions)?;
-    Ok(file.persist(path).map(drop)?)
 }
 
 /// The new text, if reading it gives the old documents with just these changes.

@@ -12,6 +12,7 @@ mod loading;
 mod outputs;
 mod repl;
 mod rule_tests;
+mod secrets;
 #[cfg(all(unix, feature = "serve"))]
 mod serve;
 mod support;

@@ -81,6 +81,58 @@ fn input_cannot_drive_the_terminal() {
 }
 
 #[test]
+fn no_text_starts_a_workflow_command_or_holds_a_control() {
+    const TEXT: &str = "a\n ::error::b\r::error::c ##[error]\u{9b}\u{202e}\u{200f}";
+    let (folder, quoted) = (Folder::new(), json!(TEXT).to_string().replace('\u{9b}', "\\u009b"));
+    let rule = format!("rule: \"self == '''\\n::error::d'''\"\n{:22}message: {quoted}", "");
+    let crd = folder.read("crd.yaml");
+    let crd = crd.replace(&format!("rule: self == oldSelf\n{:22}message: is immutable", ""), &rule);
+    let objects =
+        [scaler(&quoted, "target: a, maxReplicas: 1"), scaler("a", &format!("{quoted}: 1"))];
+    folder.write("rules.yaml", crd).write("a.yaml", objects.join("---\n"));
+    folder.write(
+        "b.yaml",
+        format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{a: {quoted}}}}}"
+        ),
+    );
+    folder.write("t.yaml", format!("{{apiVersion: kcel/v1, kind: RuleTest, rules: [rules.yaml], cases: [{{name: {quoted}, object: good.yaml}}]}}"));
+
+    let commands = [
+        "validate --explain --show-stored -r rules.yaml a.yaml b.yaml",
+        "lint rules.yaml",
+        "test --coverage t.yaml",
+    ];
+    let forms = ["text", "json", "sarif", "junit", "github"];
+    let mut runs = Vec::from_iter(
+        commands
+            .iter()
+            .flat_map(|command| forms.map(|form| folder.run(&format!("{command} -o {form}")))),
+    );
+    runs.extend(
+        ["text", "json"].map(|form| {
+            folder.run(&format!("eval --explain --vars b.yaml -o {form} data[data.a]"))
+        }),
+    );
+    runs.push(folder.pipe("repl rules.yaml good.yaml --at spec.target", ":rules\n:validate\n"));
+    runs.push(Run::of(folder.command("validate").arg(format!("--{TEXT}")), b""));
+    runs.push(Run::of(folder.command("validate").arg(TEXT), b""));
+    for run in runs {
+        let all = run.stdout + &run.stderr;
+        assert!(all.contains("::error::") || all.contains("rules.yaml"), "{all}");
+        assert!(!all.lines().any(|line| line.trim_start().starts_with("::error::")), "{all}");
+        assert!(
+            !all.contains("##[") && !all.contains(['\r', '\u{9b}', '\u{202e}', '\u{200f}']),
+            "{all}"
+        );
+    }
+    assert_eq!(
+        folder.run("validate --show-stored -o json b.yaml").each("/stored/data/a"),
+        json!([TEXT])
+    );
+}
+
+#[test]
 fn sarif_has_a_result_for_each_finding() {
     let run =
         hostile().run("validate -r crd.yaml -o sarif good.yaml bad.yaml a,b.json absent").exits(2);
@@ -99,6 +151,12 @@ fn sarif_has_a_result_for_each_finding() {
         results[1]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
         "a%2Cb.json"
     );
+    let rules = log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
+    assert_eq!(
+        Value::from_iter(rules.iter().map(|rule| rule["id"].clone())),
+        json!(["BadRequest", "FieldValueInvalid"])
+    );
+    assert_eq!(rules[1]["shortDescription"]["text"], "A value is not valid");
     assert_eq!(invocation["executionSuccessful"], false);
 
     let clean = Folder::new().run("validate -r crd.yaml -o sarif good.yaml").exits(0);

@@ -119,6 +119,35 @@ fn update_does_not_record_that_the_rules_are_missing() {
 }
 
 #[test]
+fn update_does_not_record_an_unknown_field() {
+    let folder = Folder::new();
+    copy_tree(&repository().join("cli/tests/inputs/recorded-typo"), folder.path());
+    let before = folder.read("scaler.test.yaml");
+    let run = folder.run("test --update scaler.test.yaml").exits(1);
+    run.prints("did you mean `minReplicas`").prints("--update records no refusal");
+    assert_eq!(folder.read("scaler.test.yaml"), before + "    expect: allowed\n");
+}
+
+#[test]
+fn update_keeps_the_file_and_its_encoding() {
+    let before = format!("\u{feff}{HEAD}- name: \u{1f600}\n  object: good.yaml\n");
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.into(),
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        let folder = Folder::new();
+        let path = folder.write("a.yaml", encode(&before)).path();
+        // A link sees the change only if it is still the same file, and so has the same owner.
+        std::fs::hard_link(path.join("a.yaml"), path.join("link")).unwrap();
+        folder.run("test --update a.yaml").exits(0);
+        let after = encode(&format!("{before}  expect: allowed\n"));
+        assert_eq!(std::fs::read(path.join("link")).unwrap(), after);
+    }
+}
+
+#[test]
 fn coverage_lists_the_rules_that_no_case_made_fail() {
     let case = "object: bad.yaml, patch: {spec: {cooldown: 1m}}, expect: denied";
     run(case, "--coverage")

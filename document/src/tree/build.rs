@@ -189,10 +189,13 @@ fn lost_value(key: &str, lost: &Entry, winner: &Entry) -> Remark {
             lost.key_span.range(),
             format!("key {key:?} is overridden by the `<<` after it"),
         )
+        .or_unquoted("this key is overridden by the `<<` after it")
         .with_help("put `<<` before the keys that are meant to override it")
     } else {
         let message = format!("duplicate key {key:?}: the earlier value is lost");
-        Remark::new(winner.key_span.range(), message).with_help("kubectl keeps only the last value")
+        Remark::new(winner.key_span.range(), message)
+            .or_unquoted("duplicate key: the earlier value is lost")
+            .with_help("kubectl keeps only the last value")
     }
 }
 

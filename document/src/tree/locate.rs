@@ -33,7 +33,7 @@ impl Tree {
             key,
             value: node.span(),
             text: self.text_of(id),
-            is_scalar: !matches!(node.body, Body::List(_) | Body::Map(_)),
+            is_scalar: node.body.is_scalar(),
             is_exact: path.is_empty(),
         }
     }

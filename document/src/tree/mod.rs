@@ -19,6 +19,12 @@ use crate::{MAX_DEPTH, MAX_SIZE};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct NodeId(u32);
 
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A range in the source or in one of the tree's tables. The size limit makes it fit.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span(u32, u32);
@@ -48,6 +54,10 @@ pub(crate) enum Body {
 }
 
 impl Body {
+    pub fn is_scalar(self) -> bool {
+        !matches!(self, Self::List(_) | Self::Map(_))
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             Self::Null => "null",
@@ -104,6 +114,15 @@ impl Tree {
         NodeId(self.nodes.len() as u32 - 1)
     }
 
+    /// Every node that was read, also those that a repeated key has replaced.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    pub fn key(&self, entry: &Entry) -> &str {
+        self.text(entry.key)
+    }
+
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id.0 as usize]
     }
@@ -126,7 +145,7 @@ impl Tree {
         entries.get(entries.binary_search_by(|entry| self.text(entry.key).cmp(key)).ok()?)
     }
 
-    fn entries(&self, span: Span) -> &[Entry] {
+    pub fn entries(&self, span: Span) -> &[Entry] {
         &self.entries[span.range()]
     }
 

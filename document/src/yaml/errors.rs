@@ -45,7 +45,7 @@ pub(super) fn from_parser(text: &str, error: &ScanError) -> Remark {
             let name =
                 text[offset..].split(|c: char| c.is_whitespace() || ",]}".contains(c)).next();
             let name = name.unwrap_or_default().trim_start_matches('*');
-            return remark(&format!("unknown anchor '{name}'")).with_help(
+            return remark(&format!("unknown anchor '{name}'")).or_unquoted("invalid YAML: unknown anchor").with_help(
                 "an anchor must come earlier in the same document; a string that starts with `*` needs quotes",
             );
         }

@@ -4,14 +4,16 @@ mod dialect;
 mod errors;
 mod scalar;
 pub(crate) mod shortcut;
+mod strictness;
 
 use std::ops::Range;
 
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
-use self::dialect::{Repaired, Strictness};
+use self::dialect::Repaired;
 pub(crate) use self::errors::paste_help;
 use self::scalar::Scalar;
+use self::strictness::Strictness;
 use crate::MAX_DEPTH;
 use crate::source::Remark;
 use crate::tree::{self, Body, Builder, Mark, NodeId, Tree, too_deep};

@@ -23,7 +23,7 @@ fn note() -> Document {
 
 fn show(document: &Document, span: std::ops::Range<usize>) -> String {
     let (line, column) = document.source().position(span.start);
-    format!("{line}:{column} {}", &document.source().text()[span])
+    format!("{line}:{column} {}", &document.source().shown()[span])
 }
 
 #[test]

@@ -211,7 +211,17 @@ fn the_grammar_is_go_yamls_where_yaml_1_2_differs() {
         "a: |\n  x\n  \ty\nb: c\n \t\nd: [\n \te]\n",
         &[r#"1 {"a":"x\n\ty\n","b":"c","d":["e"]}"#],
     );
+    check("a:\n- b: c\n   \t\n  d: e\n", &[r#"1 {"a":[{"b":"c","d":"e"}]}"#]);
+    check("a: {? b\n  c: d, e\n  f, g:\n  h}\n", &[r#"1 {"a":{"b c":"d","e f":null,"g":"h"}}"#]);
     for (text, place) in [
+        ("a:\n  b: c\n  \t\n  d: e\n", "3:3"),
+        ("a:\n  - b\n \t\n    c\n", "3:2"),
+        ("a:\n  b: [c\n \t\n   ]\n", "3:2"),
+        ("a: |\n  b\n \t\nc: d\n", "3:2"),
+        ("a: |\n  \t\n  b\n", "2:3"),
+        ("a: {b\n  c: d}\n", "1:5"),
+        ("a: {b: [], 'c' # ?\n  : d}\n", "1:12"),
+        ("a: {&b\n  c: d}\n", "1:5"),
         ("a: 1\n\t\nb: 2\n", "2:1"),
         ("a:\n  \t# c\n  b: 2\n", "2:3"),
         ("a:\n- \tb\n", "2:3"),

@@ -75,7 +75,9 @@ impl<'a> Run<'_, 'a> {
                     Spent(format!("validation {OUT_OF_BUDGET}")),
                 ));
             }
-            self.add(rule, place, Cause { detail: detail.to_owned(), ..cause.clone() });
+            let mut cause = Cause { detail: detail.to_owned(), ..cause.clone() };
+            cause.rule.iter_mut().for_each(|site| site.authored = Some(detail.into()));
+            self.add(rule, place, cause);
             if self.verdict.causes.is_full() {
                 return Err(Stop);
             }
@@ -173,7 +175,7 @@ impl<'a> Run<'_, 'a> {
             .map_or_else(|| path.to_string(), |tail| at.field(tail.to_string()).to_string());
         Cause {
             field,
-            rule: Some(RuleSite { rule: rule.id, at, trace: None }),
+            rule: Some(RuleSite { rule: rule.id, at, trace: None, authored: None }),
             ..Cause::invalid(path, &*place.node.type_name, "")
         }
     }

@@ -345,7 +345,8 @@ impl<'r, 'a> Run<'r, 'a> {
         let (budget, mut outcome) = (self.budget + self.error_charges, RuleOutcome::Passed);
         let finished = self.each_item(rule, place, &mut inputs, &mut outcome);
         if self.settings.records_runs {
-            let site = RuleSite { rule: rule.id, at: self.path(place), trace: None };
+            let site =
+                RuleSite { rule: rule.id, at: self.path(place), trace: None, authored: None };
             let outcome = if finished.is_ok() { outcome } else { RuleOutcome::Error };
             let left = self.budget + self.error_charges;
             let cost = if finished.is_ok() { budget - left } else { self.cx.cost() };
@@ -495,7 +496,12 @@ impl<'r, 'a> Run<'r, 'a> {
     /// An error that is not a rule's own verdict, which ratcheting never forgives.
     fn fault(&mut self, rule: Option<&PlannedRule>, place: &Place<'_, 'a>, detail: String) {
         let at = self.path(place);
-        let rule = rule.map(|rule| RuleSite { rule: rule.id, at: at.clone(), trace: None });
+        let rule = rule.map(|rule| RuleSite {
+            rule: rule.id,
+            at: at.clone(),
+            trace: None,
+            authored: None,
+        });
         self.verdict
             .causes
             .add(Cause { rule, ..Cause::invalid(at, &*place.node.type_name, detail) });

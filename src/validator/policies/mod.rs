@@ -7,7 +7,9 @@ mod load;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use kcel_admission::{Attributes, Finding, Operation as Verb, Outcome, Qualified, User, Wants};
+use kcel_admission::{
+    Attributes, Finding, FindingKind, Operation as Verb, Outcome, Qualified, User, Wants,
+};
 use kcel_document::json::Header;
 use kcel_schema::{Admitted, Definition, Note as SchemaNote, Path};
 use kcel_value::{Arena, Value};
@@ -129,14 +131,16 @@ impl Validator {
         kcel_schema::trim_warnings(&mut verdict.warnings, |note| &mut note.telling.text);
     }
 
-    fn telling(&self, Finding { message, site }: Finding) -> Telling {
+    fn telling(&self, Finding { message, kind, site }: Finding) -> Telling {
         let rule = site.map(|site| RuleSource {
             text: site.expression,
             document: self.sources.get(site.source).cloned(),
             path: site.path.to_string(),
             explanation: site.trace.as_deref().map(Explanation::of).map(Arc::new),
         });
-        Telling { rule, ..Telling::new(message, whole()) }
+        let authored = (kind == FindingKind::Violation).then(|| message.as_str().into());
+        let is_misconfiguration = kind == FindingKind::Misconfiguration;
+        Telling { rule, authored, is_misconfiguration, ..Telling::new(message, whole()) }
     }
 }
 
