@@ -1,5 +1,6 @@
 //! Loads rules, in one way for every command.
 
+use std::collections::HashSet;
 use std::convert::Infallible;
 use std::io;
 use std::mem::{self, ManuallyDrop};
@@ -40,12 +41,12 @@ pub fn add_bundles<'a>(
 pub fn read_bundle(inputs: &Inputs) -> Result<Vec<Document>, Vec<Diagnostic>> {
     let (mut documents, mut problems) = read_documents(inputs);
     documents.retain(|document| !crate::test::is_suite(document));
-    for file in &inputs.files {
-        let is_here = |one: &Diagnostic| one.location().is_some_and(|at| at.file() == file.name());
-        if problems.iter().any(is_here) && is_plain_data(file) {
-            problems.retain(|problem| !is_here(problem));
-        }
-    }
+    let file_of = |problem: &Diagnostic| problem.location().map(|place| place.file().to_owned());
+    let unread: HashSet<String> = problems.iter().filter_map(file_of).collect();
+    let data =
+        inputs.files.iter().filter(|file| unread.contains(file.name()) && is_plain_data(file));
+    let data: HashSet<&str> = data.map(Input::name).collect();
+    problems.retain(|problem| file_of(problem).is_none_or(|file| !data.contains(&*file)));
     if problems.is_empty() { Ok(documents) } else { Err(problems) }
 }
 

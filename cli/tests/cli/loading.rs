@@ -97,6 +97,13 @@ fn a_rule_set_among_the_files_applies_once() {
     folder.run("validate account.yaml set.yaml").exits(1).prints("undefined field 'nmae'");
 }
 
+#[test]
+fn no_policy_judges_a_rule_set() {
+    let folder = with_fault("wildcard-policy");
+    folder.write("set.yaml", RULE_SET.replace("name: a", "name: tmp-a"));
+    folder.run("validate wildcard-policy/policy.yaml set.yaml").exits(0);
+}
+
 /// Each command that loads rules, with `RULES` for their path. `serve` is tested with the webhook.
 fn loaders(folder: &Folder, rules: &str) -> [String; 4] {
     folder.write("a.test.yaml", SUITE.replace("RULES", rules)).write(

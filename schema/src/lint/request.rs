@@ -110,6 +110,7 @@ fn strict(findings: Vec<Finding>) -> Option<Problem> {
         all.marks.extend(finding.marks);
         all.help.extend(finding.help);
     }
+    all.help.dedup();
     Some(Problem::told(cause, all))
 }
 

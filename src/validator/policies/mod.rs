@@ -15,7 +15,7 @@ use kcel_schema::{Admitted, Definition, Note as SchemaNote, Path};
 use kcel_value::{Arena, Value};
 
 pub(crate) use self::load::is_for_policies;
-use super::{Admission, Validator, is_crd};
+use super::{Admission, Validator, is_crd, is_rule_set};
 use crate::diagnostic::Severity;
 use crate::expression::Explanation;
 use crate::request::{Operation, Request, Strictness};
@@ -34,7 +34,8 @@ impl Validator {
         let kind = Qualified::new(&header.api_version, &header.kind);
         let definition = self.catalogue.definition(kind.group, kind.name);
         let plural = plural_of(definition, kind.name);
-        let wants_objects = self.policies.may_match(kind.group, &plural);
+        // A rule set never goes to a cluster, so no policy would see it.
+        let wants_objects = self.policies.may_match(kind.group, &plural) && !is_rule_set(header);
         let mut admission = Admission { wants_objects, ..Admission::default() };
         let mut verdict = self.check(arena, header, json, request, &mut admission);
         let is_unknown = definition.is_none() && !is_crd(header);
