@@ -86,6 +86,9 @@ fn no_excerpt_shows_a_value() {
         "{apiVersion: v1, kind: SecretList, items: [{metadata: {name: A}, data: {a: TOPSECRET}}]}".to_owned(),
         one_line.replace("kind: Secret", "kind: secret"),
         one_line.replace("kind: Secret,", ""),
+        "{apiVersion: v1, kind: Secert, stringData: {a: TOPSECRET}}".to_owned(),
+        format!("{HEAD}stringData\n  a: TOPSECRET\n"),
+        format!("{HEAD}stringData: {{a:TOPSECRET, b: 1}}\n"),
         format!("{json} {json}"),
         json.to_string().replace("}}", "}"),
         one_line,
@@ -105,6 +108,7 @@ fn what_is_no_secret_is_shown() {
     for text in [
         "{apiVersion: v1, kind: ConfigMap, metadata: {name: A}, data: {a: plain}}",
         "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: *plain\n",
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: A, labels: {a: plain}}}\n# data: later\n",
         "{apiVersion: v1, kind: ConfigMap, ref: {kind: Secret, name: plain}}",
     ] {
         Folder::new().pipe("validate -", text).exits(1).prints("plain");

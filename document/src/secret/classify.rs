@@ -75,6 +75,8 @@ impl<'a> Classes<'a> {
                     let key = tree.key(entry);
                     match role {
                         Role::Value => self.secret_keys.push(entry),
+                        // In `{password:hunter2}`, all is read as a key.
+                        Role::Data if self.is_missing(entry.value) => self.secret_keys.push(entry),
                         _ => self.public_keys.push(entry),
                     }
                     if role == Role::Metadata && key == LAST_APPLIED {
@@ -109,12 +111,18 @@ impl<'a> Classes<'a> {
             (Role::Secret, _) => Role::Data,
             (Role::Metadata, _) if is_data => Role::Data,
             (Role::Metadata, _) => Role::Metadata,
+            (Role::Object, "stringData") if self.kindless == Kindless::Secret => Role::Data,
             (Role::Object, _) if is_data && may_be_secret() => Role::Data,
             (Role::Object, "metadata") if may_be_secret() => Role::Metadata,
             (Role::Object, "items") if kind() == "SecretList" => Role::Secret,
             (Role::Object, "items" | "cases" | "object" | "old" | "patch") => Role::Object,
             (Role::Object | Role::Public, _) => Role::Public,
         }
+    }
+
+    fn is_missing(&self, id: NodeId) -> bool {
+        let node = self.tree.node(id);
+        matches!(node.body, Body::Null) && node.span().len() < "null".len()
     }
 
     fn text(&self, id: NodeId, key: &str) -> &'a str {

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::classify::{Classes, Kindless};
-use super::{DATA_KEYS, LAST_APPLIED, is_secret_kind};
+use super::is_secret_kind;
 use crate::tree::Tree;
 
 const MASK: u8 = b'*';
 
 /// `None` if there is nothing to hide. A text that is not YAML or JSON has no tree.
 pub(crate) fn mask(text: &str, tree: Option<&Tree>) -> Option<String> {
-    let masked = match tree {
+    let masked = match tree.filter(|tree| !tree.node(tree.root()).body.is_scalar()) {
         Some(tree) => by_tree(text, tree),
         None => may_hold_secret(text).then(|| by_lines(text)),
     }?;
@@ -28,7 +28,10 @@ fn by_tree(text: &str, tree: &Tree) -> Option<Vec<u8>> {
         let has_lost_secret = tree
             .ids()
             .any(|id| classes.is_lost(id) && tree.text_of(id).is_some_and(is_secret_kind));
-        return (has_lost_secret || may_hold_secret(&text[end..])).then(|| by_lines(text));
+        let is_comment = |line: &str| line.trim_start().starts_with('#');
+        let ignored: String =
+            text[end..].split_inclusive('\n').filter(|line| !is_comment(line)).collect();
+        return (has_lost_secret || may_hold_secret(&ignored)).then(|| by_lines(text));
     }
     let scalars = tree.ids().filter(|&id| tree.node(id).body.is_scalar());
     let mut tokens: Vec<(Range<usize>, bool)> = scalars
@@ -74,18 +77,24 @@ fn hide_all_but_punctuation(bytes: &mut [u8]) {
     }
 }
 
-/// For a text with no structure to go by: it has data, and names no kind or a Secret's.
+/// For a text with no structure to go by: it names a Secret's kind, or has data and no kind.
 fn may_hold_secret(text: &str) -> bool {
-    let words = || text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let kinds = || words().zip(words().skip(1)).filter(|&(key, _)| key == "kind");
-    let has_data = words().any(|word| DATA_KEYS.iter().any(|key| key.eq_ignore_ascii_case(word)))
-        || text.contains(LAST_APPLIED);
+    let is_quote_or_space = |c: char| matches!(c, '"' | '\'' | ' ' | '\t');
+    let values_of = |key: &'static str| {
+        text.match_indices(key).filter_map(move |(at, _)| {
+            let is_whole = !text[..at].ends_with(char::is_alphanumeric);
+            let after = text[at + key.len()..].trim_start_matches(is_quote_or_space);
+            let value = after.strip_prefix(':').filter(|_| is_whole)?;
+            value.trim_start_matches(is_quote_or_space).split(|c: char| !c.is_alphanumeric()).next()
+        })
+    };
+    let has = |key| values_of(key).next().is_some();
+    let names_secret = values_of("kind").any(|kind| is_secret_kind(kind) || kind == "SecretList");
     // A key in PEM that has lost its indentation is cut off from its Secret, as if by `---`.
     text.starts_with("-----BEGIN")
-        || has_data
-            && (kinds().next().is_none()
-                || words().any(|word| word == "stringData")
-                || kinds().any(|(_, kind)| is_secret_kind(kind) || kind == "SecretList"))
+        || has("stringData")
+        || names_secret
+        || has("data") && !has("kind")
 }
 
 /// Shows only the keys that start lines, and not those that may be part of a value.
