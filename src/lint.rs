@@ -1,7 +1,7 @@
 //! Whether the server would accept a document that holds rules.
 
 use kcel_document::json::Header;
-use kcel_schema::lint::{self, Finding};
+use kcel_lint::{self as lint, Finding};
 
 use crate::diagnostic::Severity;
 use crate::release::Release;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use kcel_schema::UnknownFields;
+use kcel_status::UnknownFields;
 
 /// What is done about something unknown, as with kubectl's `--validate`.
 ///

@@ -181,7 +181,7 @@ pub struct Status {
 }
 
 impl Status {
-    pub(crate) fn of(status: kcel_schema::Status) -> Self {
+    pub(crate) fn of(status: kcel_status::Status) -> Self {
         Self { code: status.code, reason: status.reason }
     }
 

@@ -3,9 +3,10 @@
 
 use std::sync::LazyLock;
 
+use kcel_openapi::{Reader, Schema};
+use kcel_status::{Path};
 use kcel::{Environment, Program, Type, Validator};
 use kcel_libs::{names, strfmt};
-use kcel_schema::{Path, Reader, Schema};
 use kcel_value::Release;
 use serde_json::json;
 
@@ -94,7 +95,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     match letter {
         'n' => formats(characters.as_str()),
         'l' => label_selector(s, t),
-        'a' => drop((kcel_schema::resolve_field_path(&SCHEMA, s), kcel_schema::parse_field(s))),
+        'a' => drop((kcel_openapi::resolve_field_path(&SCHEMA, s), kcel_openapi::parse_field(s))),
         _ => {}
     }
     for (_, law) in PROGRAMS.iter().filter(|(of, _)| *of == letter) {

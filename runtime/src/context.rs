@@ -53,10 +53,22 @@ pub(crate) struct Rare<'a> {
     pub(crate) trace: ArenaVec<'a, Event<'a>>,
 }
 
+/// A lazy variable's program, which need not exist until the variable is read.
+pub trait Deferrable {
+    /// Or the message that reading the variable fails with.
+    fn program(&self) -> Result<&Program, &str>;
+}
+
+impl Deferrable for Program {
+    fn program(&self) -> Result<&Program, &str> {
+        Ok(self)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Deferred<'a> {
     name: &'a str,
-    program: &'a Program,
+    program: &'a dyn Deferrable,
     variables: &'a [Value<'a>],
     /// Absent until it is first read; invalid if it failed.
     value: Value<'a>,
@@ -341,7 +353,7 @@ impl<'a> Context<'a> {
     /// A value that stands for the result of `program`, which runs when the value is first read,
     /// under a cost limit of its own. Put it in an object, then call
     /// [`scope_deferred`](Self::scope_deferred).
-    pub fn defer(&mut self, name: &'a str, program: &'a Program) -> Value<'a> {
+    pub fn defer(&mut self, name: &'a str, program: &'a dyn Deferrable) -> Value<'a> {
         let deferred = &mut self.rare().deferred;
         deferred.push(Deferred { name, program, variables: &[], value: Value::ABSENT });
         Value::deferred(deferred.len() as u32 - 1)
@@ -367,9 +379,13 @@ impl<'a> Context<'a> {
         if !deferred.value.is_absent() {
             return self.read(deferred.value);
         }
+        let program = match deferred.program.program() {
+            Ok(program) => program,
+            Err(message) => return self.read(Value::invalid(message)),
+        };
         let is_piled = self.rare().lazy_height > 0;
-        let outcome = self.lazily(deferred.program.height() + LAZY_FRAMES, |cx| {
-            cx.evaluate_apart(deferred, is_piled)
+        let outcome = self.lazily(program.height() + LAZY_FRAMES, |cx| {
+            cx.evaluate_apart(program, deferred.variables, is_piled)
         });
         let value = match outcome {
             Ok(value) => value,
@@ -389,11 +405,15 @@ impl<'a> Context<'a> {
 
     /// Runs a program in the middle of another. Only the careful plan's height is known, so one that
     /// `is_piled` on other lazy variables takes that plan.
-    fn evaluate_apart(&mut self, deferred: Deferred<'a>, is_piled: bool) -> Outcome<'a> {
+    fn evaluate_apart(
+        &mut self,
+        program: &'a Program,
+        variables: &'a [Value<'a>],
+        is_piled: bool,
+    ) -> Outcome<'a> {
         let (meter, near, empty) =
             ((self.cost, self.checkpoint, self.prepaid), self.near, self.arena.vec(0));
         let far = std::mem::replace(&mut self.rare().far, empty);
-        let Deferred { program, variables, .. } = deferred;
         let outcome = if is_piled {
             program.evaluate_carefully(self, |variable| variables.get(variable).copied())
         } else {

@@ -17,7 +17,7 @@ mod reads;
 mod trace;
 
 pub use call::Call;
-pub use context::{Context, RULE_COST_LIMIT};
+pub use context::{Context, Deferrable, RULE_COST_LIMIT};
 pub use definition::{Body, Charge, Cost, Example, Overload, TextTest, body};
 pub use environment::{CompileError, Environment};
 pub use failure::{Failed, Failure, FailureKind, Outcome};

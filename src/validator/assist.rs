@@ -2,7 +2,6 @@
 
 use kcel_admission::Policy;
 use kcel_document::json;
-use kcel_schema::RuleSet;
 
 use super::{Validator, is_for_policies, is_rule_set, read_type};
 use crate::expression::Environment;
@@ -26,7 +25,7 @@ impl Validator {
     pub fn environment_at(&self, json: &str, field: &str) -> Option<Environment> {
         let (header, document) = (read_type(json).ok()?, json::parse_serde(json).ok()?);
         let found = if is_rule_set(&header) {
-            RuleSet::environment_at(&document, field, &self.catalogue, &self.rule_sets)
+            kcel_lint::environment_in_rule_set(&document, field, &self.catalogue, &self.rule_sets)
         } else if is_for_policies(&header) {
             let libraries = kcel_libs::environment(self.catalogue.release(), self.extensions);
             Policy::environment_at(&document, field, &libraries, &self.catalogue)

@@ -5,9 +5,11 @@ use std::sync::{Arc, OnceLock};
 use std::{fmt, mem};
 
 use kcel_admission::Role;
+use kcel_builtin::OpenApi;
 use kcel_document::json;
-use kcel_schema::lint::may_use_additions;
-use kcel_schema::{Catalogue, Definition, OpenApi, ReadError, Reader, RuleSet};
+use kcel_lint::may_use_additions;
+use kcel_openapi::{ReadError, Reader};
+use kcel_rules::{Catalogue, Definition, RuleSet};
 
 use super::{Lookups, Validator};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -270,7 +272,11 @@ impl ValidatorBuilder {
             validator.sources.push(Arc::new(pushed.document));
             validator.keyword_checks.push(OnceLock::new());
         }
-        validator.catalogue.add_built_in(pending.open_api, !self.without_built_in_rules);
+        kcel_builtin::add_to(
+            &mut validator.catalogue,
+            pending.open_api,
+            !self.without_built_in_rules,
+        );
         errors.extend(validator.apply_given_rule_sets());
         if self.lazy {
             errors.extend(validator.broken_rule_sets());

@@ -1,6 +1,6 @@
 //! Keywords that the server does not know in the CRDs that were given as rules.
 
-use kcel_schema::Definition;
+use kcel_rules::Definition;
 
 use super::{Validator, is_crd, read_type};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -52,7 +52,7 @@ impl Validator {
             && read_type(json).is_ok_and(|header| is_crd(&header));
         is_checked.then(|| {
             let options = self.lint_options(self.unknown_fields);
-            Box::new(Lint::of(kcel_schema::lint::unknown_fields(json, options)).verdict)
+            Box::new(Lint::of(kcel_lint::unknown_fields(json, options)).verdict)
         })
     }
 

@@ -17,7 +17,8 @@ use std::sync::{Arc, OnceLock};
 use kcel_admission::Policies;
 use kcel_document::json::Header;
 use kcel_document::secret::is_secret_kind;
-use kcel_schema::{Catalogue, NotFound, Path, Subresource};
+use kcel_rules::{Catalogue, NotFound};
+use kcel_status::{Path, Subresource};
 use kcel_value::Arena;
 
 pub(crate) use self::builder::is_crd;
@@ -91,7 +92,7 @@ pub struct Validator {
     neighbours: Vec<usize>,
     /// For each source: what is said of its keywords, once its kind has been used.
     keyword_checks: Vec<OnceLock<Option<Box<Verdict>>>>,
-    rule_sets: Vec<kcel_schema::RuleSet>,
+    rule_sets: Vec<kcel_rules::RuleSet>,
 }
 
 /// The memory that validation works in. Reused, it lets a valid object pass with no allocation.
@@ -118,7 +119,7 @@ pub struct Scratch {
 struct Admission<'a> {
     interrupt: Option<&'a dyn Fn() -> bool>,
     wants_objects: bool,
-    objects: Option<kcel_schema::Admitted<'a>>,
+    objects: Option<kcel_status::Admitted<'a>>,
 }
 
 impl Scratch {
@@ -257,7 +258,7 @@ impl Validator {
         {
             return self.refuse(missing("there is no stored object to update".to_owned()));
         }
-        let write = kcel_schema::Request {
+        let write = kcel_status::Request {
             old: request.old,
             subresource,
             namespace: request.namespace,
@@ -287,10 +288,7 @@ impl Validator {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn broken_rules(&self) -> Vec<Diagnostic> {
-        // A cluster's own schema may lack a field that a built-in rule set speaks of.
-        let broken = self.broken_rules_of(|source| {
-            source != kcel_schema::Definition::BUILT_IN && !self.is_neighbour(source)
-        });
+        let broken = self.broken_rules_of(|source| !self.is_neighbour(source));
         self.unknown_keywords().chain(broken).collect()
     }
 
@@ -298,17 +296,25 @@ impl Validator {
         let mut broken: Vec<_> =
             self.catalogue.compiled().flat_map(|schema| schema.problems()).collect();
         broken.retain(|problem| is_wanted(problem.source));
+        self.describe(broken, Severity::Error)
+    }
+
+    fn describe(
+        &self,
+        mut broken: Vec<&kcel_rules::Problem>,
+        severity: Severity,
+    ) -> Vec<Diagnostic> {
         broken.sort_by_key(|problem| (problem.source, &problem.location));
         broken.dedup_by_key(|problem| (problem.source, &problem.location, problem.error.keyword));
-        let tell = |problem: &kcel_schema::Problem| {
+        let tell = |problem: &kcel_rules::Problem| {
             let (path, error) = (problem.path().to_string(), &problem.error);
             let telling = match &error.issues {
                 Some(issues) => Telling::of_issues(&path, issues),
                 None => Telling::new(&error.detail, Mark::Value(path)),
             };
             match self.sources.get(problem.source) {
-                Some(document) => telling.diagnostic(Severity::Error, document),
-                None => Diagnostic::new(Severity::Error, telling.text),
+                Some(document) => telling.diagnostic(severity, document),
+                None => Diagnostic::new(severity, telling.text),
             }
         };
         broken.into_iter().map(tell).collect()
@@ -320,11 +326,10 @@ impl Validator {
         &self,
         header: &Header<'_>,
         request: &Request<'_>,
-    ) -> Result<(&kcel_schema::Validator, bool), NotFound> {
+    ) -> Result<(&kcel_rules::Validator, bool), NotFound> {
         let is_custom = || {
             let definition = self.catalogue.definition(header.group_version().0, &header.kind);
-            definition
-                .is_some_and(|definition| definition.decoding == kcel_schema::Decoding::Custom)
+            definition.is_some_and(|definition| definition.decoding == kcel_rules::Decoding::Custom)
         };
         match request.against_version.filter(|_| is_custom()) {
             Some(version) => {
@@ -346,7 +351,7 @@ impl Validator {
         // kubectl's words (`meta.NoKindMatchError`).
         let detail =
             format!("no matches for kind {:?} in version {:?}", header.kind, header.api_version);
-        let mut verdict = self.refuse(kcel_schema::Cause { detail, ..not_found.cause() });
+        let mut verdict = self.refuse(kcel_status::Cause { detail, ..not_found.cause() });
         let help = self.near_kind(header).unwrap_or_else(|| {
             "load its CRD among the rules, or pass over unknown kinds".to_owned()
         });
@@ -371,11 +376,11 @@ impl Validator {
     }
 
     pub(crate) fn bad_request(&self, message: String) -> Verdict {
-        self.refuse(kcel_schema::Cause::bad_request(Path::root(), message))
+        self.refuse(kcel_status::Cause::bad_request(Path::root(), message))
     }
 
-    fn refuse(&self, cause: kcel_schema::Cause) -> Verdict {
-        self.translate(kcel_schema::Verdict::refusal(cause), None)
+    fn refuse(&self, cause: kcel_status::Cause) -> Verdict {
+        self.translate(kcel_status::Verdict::refusal(cause), None)
     }
 }
 
@@ -403,7 +408,7 @@ pub(crate) fn read_type(json: &str) -> Result<Header<'_>, String> {
     }
 }
 
-fn missing(message: String) -> kcel_schema::Cause {
-    let cause = kcel_schema::Cause::bad_request(Path::root(), message);
-    kcel_schema::Cause { reason: kcel_schema::Reason::NoSuchResource, ..cause }
+fn missing(message: String) -> kcel_status::Cause {
+    let cause = kcel_status::Cause::bad_request(Path::root(), message);
+    kcel_status::Cause { reason: kcel_status::Reason::NoSuchResource, ..cause }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use kcel_admission::review::{Denial, Response, Review as Asked};
 use kcel_admission::{Attributes, Operation, Qualified};
 use kcel_document::json::Header;
-use kcel_schema::{Decoding, Definition};
+use kcel_rules::{Decoding, Definition};
 use kcel_value::Arena;
 
 use super::{Admission, Scratch, Validator, is_crd, is_for_policies};

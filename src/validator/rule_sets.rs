@@ -1,11 +1,11 @@
 //! Applies the rule sets that were loaded, and lints others.
 
 use kcel_document::json::{Header, parse_serde};
-use kcel_schema::RuleSet;
+use kcel_rules::RuleSet;
 
 use super::Validator;
 use super::builder::misread;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint::Lint;
 
 pub(crate) fn is_rule_set(header: &Header<'_>) -> bool {
@@ -16,14 +16,22 @@ impl Validator {
     /// Attaches each to its kinds and compiles those, since a rule set that names a field wrongly
     /// would otherwise let everything pass.
     pub(super) fn apply_given_rule_sets(&mut self) -> Vec<Diagnostic> {
-        let applied: Vec<&RuleSet> =
-            self.rule_sets.iter().filter(|set| !self.is_neighbour(set.source())).collect();
-        let faults =
-            applied.iter().filter_map(|set| set.add_to(&mut self.catalogue, &self.rule_sets).err());
-        let errors = faults.map(|(source, error)| misread(&self.sources[source], &error)).collect();
-        for (group, kind) in applied.iter().flat_map(|set| set.kinds()) {
+        let (mut kinds, mut errors) = (Vec::new(), Vec::new());
+        for set in &self.rule_sets {
+            if !self.is_neighbour(set.source()) {
+                match set.add_to(&mut self.catalogue, &self.rule_sets) {
+                    Ok(own) => kinds.extend(own),
+                    Err((source, error)) => errors.push(misread(&self.sources[source], &error)),
+                }
+            }
+        }
+        for (group, kind) in &kinds {
             self.catalogue.definition(group, kind).into_iter().for_each(|kind| self.compile(kind));
         }
+        // A lint error, but a released rule set that has one must still load.
+        let idle = self.catalogue.compiled().flat_map(|schema| schema.idle_transitions());
+        let idle = self.describe(idle.collect(), Severity::Advice);
+        self.advice.extend(idle);
         errors
     }
 
@@ -31,8 +39,8 @@ impl Validator {
     pub(super) fn apply_neighbouring_rule_sets(&mut self) {
         for set in &self.rule_sets {
             if self.is_neighbour(set.source()) {
-                _ = set.add_to(&mut self.catalogue, &self.rule_sets);
-                set.kinds().for_each(|(group, kind)| self.rely_on(group, kind));
+                let kinds = set.add_to(&mut self.catalogue, &self.rule_sets).unwrap_or_default();
+                kinds.iter().for_each(|(group, kind)| self.rely_on(group, kind));
             }
         }
     }
@@ -44,7 +52,7 @@ impl Validator {
     #[cold]
     pub(crate) fn lint_rule_set(&self, json: &str) -> Lint {
         match parse_serde(json) {
-            Ok(json) => Lint::of(RuleSet::lint(&json, &self.catalogue, &self.rule_sets)),
+            Ok(json) => Lint::of(kcel_lint::lint_rule_set(&json, &self.catalogue, &self.rule_sets)),
             Err(error) => Lint::without_costs(self.bad_request(format!("invalid JSON: {error}"))),
         }
     }

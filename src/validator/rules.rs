@@ -5,13 +5,13 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use kcel_admission::{Policy, Site};
-use kcel_schema::{Path, RuleInfo};
+use kcel_status::{Path, RuleInfo};
 
 use super::Validator;
 use crate::document::Document;
 use crate::location::Location;
 
-/// A rule of a schema, or a validation of a policy.
+/// A rule of a schema, a rule or a keyword check of a rule set, or a validation of a policy.
 ///
 /// Two are equal if they have the same expressions at the same node of the same kind or policy. So
 /// a rule stays itself when its file is rearranged, and is one rule in all of a CRD's versions.
@@ -124,7 +124,7 @@ pub enum RuleOutcome {
 pub struct RuleRun {
     rule: Rule,
     field: String,
-    outcome: kcel_schema::RuleOutcome,
+    outcome: kcel_status::RuleOutcome,
     cost: u64,
 }
 
@@ -142,9 +142,9 @@ impl RuleRun {
     /// How it ended.
     pub fn outcome(&self) -> RuleOutcome {
         match self.outcome {
-            kcel_schema::RuleOutcome::Passed => RuleOutcome::Passed,
-            kcel_schema::RuleOutcome::Failed => RuleOutcome::Failed,
-            kcel_schema::RuleOutcome::Error => RuleOutcome::Error,
+            kcel_status::RuleOutcome::Passed => RuleOutcome::Passed,
+            kcel_status::RuleOutcome::Failed => RuleOutcome::Failed,
+            kcel_status::RuleOutcome::Error => RuleOutcome::Error,
         }
     }
 
@@ -165,7 +165,7 @@ impl Validator {
         let mut rules = Vec::new();
         for (api_version, kind) in self.kinds() {
             let Ok(schema) = self.catalogue.find(&api_version, &kind) else { continue };
-            rules.extend(schema.rules().iter().map(|info| self.schema_rule(info, schema)));
+            rules.extend(self.rules_of(schema, |_| true));
         }
         rules.extend(self.policies.iter().flat_map(|policy| {
             policy.validations().map(|(site, message)| self.policy_rule(policy, site, message))
@@ -175,22 +175,29 @@ impl Validator {
         rules
     }
 
-    pub(super) fn schema_rule(&self, info: &RuleInfo, schema: &kcel_schema::Validator) -> Rule {
-        let (rule, definition) = (&info.rule, schema.definition());
-        // Without a `rule`, the messages are the test; without those, the items.
-        let (keyword, text) = match rule.rule.is_empty() {
-            true if rule.message_expression.is_empty() => ("forEach", &rule.for_each),
-            true => ("messageExpression", &rule.message_expression),
-            false => ("rule", &rule.rule),
-        };
+    /// Those of one version of a kind, at the nodes that are wanted.
+    pub(super) fn rules_of(
+        &self,
+        schema: &kcel_rules::Validator,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Rule> {
+        let mut rules = Vec::new();
+        schema.survey(&mut |visit| {
+            let checks = visit.checks.iter().filter(|_| is_wanted(visit.at));
+            rules.extend(checks.map(|info| self.schema_rule(info, visit.at, schema)));
+        });
+        rules
+    }
+
+    fn schema_rule(&self, info: &RuleInfo, node: &str, schema: &kcel_rules::Validator) -> Rule {
         Rule {
-            group: Some(definition.group.clone()),
-            subject: definition.kind.clone(),
-            node: info.at.clone(),
-            for_each: rule.for_each.clone(),
-            text: text.clone(),
-            message: rule.message.clone(),
-            written: self.sources.get(rule.source).cloned().zip(Some(rule.location.field(keyword))),
+            group: Some(schema.definition().group.clone()),
+            subject: schema.definition().kind.clone(),
+            node: node.to_owned(),
+            for_each: info.for_each.clone(),
+            text: info.text.clone(),
+            message: info.message.clone(),
+            written: self.sources.get(info.source).cloned().zip(Some(info.location.clone())),
         }
     }
 
@@ -209,10 +216,10 @@ impl Validator {
     #[cold]
     pub(super) fn schema_run(
         &self,
-        run: &kcel_schema::RuleRun,
-        schema: &kcel_schema::Validator,
+        run: &kcel_status::RuleRun,
+        schema: &kcel_rules::Validator,
     ) -> Option<RuleRun> {
-        let rule = self.schema_rule(schema.rules().get(run.site.rule.0)?, schema);
+        let rule = self.schema_rule(&run.site.rule, &run.node, schema);
         let field = if run.site.at.is_root() { String::new() } else { run.site.at.to_string() };
         Some(RuleRun { rule, field, outcome: run.outcome, cost: run.cost })
     }

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use kcel_rules::{NotFound, Typed};
 use kcel_runtime::Context;
-use kcel_schema::{NotFound, Path, Subresource, Typed};
+use kcel_status::{Path, Subresource};
 use kcel_value::{Arena, Value};
 
 use super::{Rule, Validator};
@@ -33,7 +34,7 @@ use crate::request::Request;
 /// ```
 pub struct Scope<'a> {
     validator: &'a Validator,
-    kind: &'a kcel_schema::Validator,
+    kind: &'a kcel_rules::Validator,
     path: Path,
     node: Typed<'a>,
     extensions: bool,
@@ -88,7 +89,7 @@ impl Validator {
             }
             other => ScopeError(other.to_string()),
         })?;
-        let path = kcel_schema::parse_field(field);
+        let path = kcel_openapi::parse_field(field);
         let node = kind.typed_at(&path).map_err(ScopeError)?;
         let extensions = self.extensions;
         Ok(Scope { validator: self, kind, path, node, extensions, optional_old_self: false })
@@ -151,11 +152,11 @@ impl Scope<'_> {
         json: &str,
         request: &Request<'_>,
     ) -> Result<bool, ScopeError> {
-        let write = kcel_schema::Request {
+        let write = kcel_status::Request {
             old: request.old,
             subresource: (request.subresource == "status").then_some(Subresource::Status),
             namespace: request.namespace,
-            ..kcel_schema::Request::default()
+            ..kcel_status::Request::default()
         };
         let arena = Arena::new();
         let bound = self.kind.bound_at(&mut Context::new(&arena), json, &write, &self.path);
@@ -218,13 +219,12 @@ impl Scope<'_> {
 
     /// The most that the server allows for that product.
     pub fn estimate_limit(&self) -> u64 {
-        kcel_schema::lint::RuleCost::LIMIT
+        kcel_lint::RuleCost::LIMIT
     }
 
     /// The rules that are written at this node.
     pub fn rules(&self) -> Vec<Rule> {
-        let here = self.kind.rules().iter().filter(|info| info.at == self.node.at);
-        here.map(|info| self.validator.schema_rule(info, self.kind)).collect()
+        self.validator.rules_of(self.kind, |node| node == self.node.at)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use kcel_schema::{Path, Reason, RuleSite, Schema, Segment, Shown};
+use kcel_openapi::Schema;
+use kcel_status::{Path, Reason, RuleSite, Segment, Shown};
 
 use super::Validator;
 use crate::diagnostic::Severity;
@@ -20,14 +21,14 @@ const RULES_SKIPPED: &str = "some validation rules were not checked";
 const MOST_SUGGESTIONS: usize = 10;
 
 /// The schema that gave a verdict, if one did.
-type Judge<'a> = Option<&'a kcel_schema::Validator>;
+type Judge<'a> = Option<&'a kcel_rules::Validator>;
 
 impl Validator {
     #[inline]
-    pub(crate) fn translate(&self, verdict: kcel_schema::Verdict, judge: Judge<'_>) -> Verdict {
-        let note = |severity, note: &kcel_schema::Note| {
+    pub(crate) fn translate(&self, verdict: kcel_status::Verdict, judge: Judge<'_>) -> Verdict {
+        let note = |severity, note: &kcel_status::Note| {
             let mark = mark(&note.text, &note.path);
-            let rule = self.rule_source(note.rule.as_ref(), judge);
+            let rule = self.rule_source(note.rule.as_ref());
             let help = suggestions(&note.text, [&note.path].into_iter(), judge);
             let authored = note.rule.as_ref().and_then(|site| site.authored.clone());
             Note {
@@ -40,7 +41,7 @@ impl Validator {
             causes: verdict.causes.iter().map(|cause| self.translate_cause(cause, judge)).collect(),
             warnings: verdict.warnings.iter().map(|one| note(Severity::Warning, one)).collect(),
             advice: verdict.advice.iter().map(|one| note(Severity::Advice, one)).collect(),
-            stored: verdict.stored.as_ref().map(kcel_schema::marshal),
+            stored: verdict.stored.as_ref().map(kcel_status::marshal),
             cost: verdict.cost,
             runs: verdict.runs.iter().filter_map(|run| self.schema_run(run, judge?)).collect(),
             is_interrupted: verdict.interrupted,
@@ -48,15 +49,20 @@ impl Validator {
         }
     }
 
-    fn translate_cause(&self, cause: &kcel_schema::Cause, judge: Judge<'_>) -> Cause {
+    fn translate_cause(&self, cause: &kcel_status::Cause, judge: Judge<'_>) -> Cause {
         let message = cause.message();
         let paths = [&cause.path].into_iter().chain(&cause.also);
         let telling = Telling {
             text: for_people(cause, &message),
             help: suggestions(&cause.detail, paths.clone(), judge),
             marks: paths.map(|path| mark(&cause.detail, path)).collect(),
-            rule: self.rule_source(cause.rule.as_ref(), judge),
+            rule: self.rule_source(cause.rule.as_ref()),
             authored: cause.rule.as_ref().and_then(|site| site.authored.clone()),
+            notes: cause
+                .difference
+                .iter()
+                .map(|at| format!("the first difference is at {at}"))
+                .collect(),
             is_aside: cause.detail.starts_with(RULES_SKIPPED),
             wants_string: cause.rule.is_none() && cause.detail.contains("of type string"),
             ..Telling::default()
@@ -64,20 +70,12 @@ impl Validator {
         Cause { reason: cause.reason.as_str(), field: cause.field.clone(), message, telling }
     }
 
-    fn rule_source(&self, site: Option<&RuleSite>, judge: Judge<'_>) -> Option<RuleSource> {
-        let rule = &judge?.rules().get(site?.rule.0)?.rule;
-        // With our additions, a rule may leave the test to one of the others.
-        let tests = [
-            ("rule", &rule.rule),
-            ("forEach", &rule.for_each),
-            ("messageExpression", &rule.message_expression),
-        ];
-        let (keyword, text) =
-            tests.into_iter().find(|(_, text)| !text.is_empty()).unwrap_or(tests[0]);
+    fn rule_source(&self, site: Option<&RuleSite>) -> Option<RuleSource> {
+        let rule = &site?.rule;
         Some(RuleSource {
-            text: text.clone(),
+            text: rule.text.clone(),
             document: self.sources.get(rule.source).cloned(),
-            path: rule.location.field(keyword).to_string(),
+            path: rule.location.to_string(),
             explanation: site?.trace.as_deref().map(Explanation::of).map(Arc::new),
         })
     }
@@ -138,7 +136,7 @@ fn suggestion(root: &Schema, path: &Path) -> Option<String> {
 
 /// The server's words, less its dumps, its preamble to a decoding error, its repeat of the path,
 /// and the schema type that it shows for a failed rule.
-fn for_people(cause: &kcel_schema::Cause, message: &str) -> String {
+fn for_people(cause: &kcel_status::Cause, message: &str) -> String {
     let is_dump = matches!(cause.value, Shown::Verbatim(_))
         || message.len().saturating_sub(cause.detail.len()) > LONGEST_VALUE;
     let is_own_message = cause.rule.is_some() || cause.field == "<nil>";
@@ -149,7 +147,7 @@ fn for_people(cause: &kcel_schema::Cause, message: &str) -> String {
     {
         one_line(fields)
     } else if is_dump {
-        kcel_schema::Cause { value: Shown::Nothing, ..cause.clone() }.message()
+        kcel_status::Cause { value: Shown::Nothing, ..cause.clone() }.message()
     } else {
         message.to_owned()
     };

@@ -93,7 +93,8 @@ fn each_binding_finds_its_own_parameters_among_namesakes() {
 #[test]
 fn a_field_that_the_server_would_fill_in_gets_advice() {
     let validator = load(&rules(requiring("object.spec.replicas > 1"), json!({})));
-    let deployment = |spec| {
+    let deployment = |mut spec: serde_json::Value| {
+        spec["template"] = json!({"spec": {"containers": [{"name": "a", "image": "a"}]}});
         json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "a"}, "spec": spec}).to_string()
     };
     let about_policies = |spec| {

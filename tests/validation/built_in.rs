@@ -52,7 +52,8 @@ fn names_have_their_kinds_format() {
         ("authentication.k8s.io/v1", "TokenReview", "", true),
     ] {
         let verdict = judge(Validator::builder(), &object(api_version, kind, name, json!({})));
-        assert_eq!(verdict.is_allowed(), allowed, "{kind} {name}");
+        let passes = verdict.causes().iter().all(|cause| cause.field() != "metadata.name");
+        assert_eq!(passes, allowed, "{kind} {name}");
     }
 }
 
@@ -119,4 +120,56 @@ fn a_large_valid_pod_is_within_the_budget() {
     let pod = object("v1", "Pod", "a", json!({"containers": [container], "volumes": volumes}));
     let verdict = judge(Validator::builder(), &pod);
     assert!(verdict.is_allowed(), "{:?}", verdict.causes().first());
+}
+
+#[test]
+fn every_template_gets_the_pod_rules_and_only_a_templates_defaults() {
+    let container = json!({"name": "a", "image": "a:1", "resources": {"limits": {"cpu": "1"}}, "ports": [{"containerPort": 80}]});
+    let validator = Validator::builder().build().unwrap();
+    for (api_version, kind, path) in [
+        ("apps/v1", "Deployment", "spec.template"),
+        ("apps/v1", "ReplicaSet", "spec.template"),
+        ("apps/v1", "StatefulSet", "spec.template"),
+        ("apps/v1", "DaemonSet", "spec.template"),
+        ("v1", "ReplicationController", "spec.template"),
+        ("batch/v1", "Job", "spec.template"),
+        ("batch/v1", "CronJob", "spec.jobTemplate.spec.template"),
+        ("v1", "PodTemplate", "template"),
+    ] {
+        let judge = |host_name: &str| {
+            let policy = if api_version == "batch/v1" { "Never" } else { "Always" };
+            let spec = json!({"containers": [container], "hostNetwork": true, "hostname": host_name, "restartPolicy": policy});
+            let template = json!({"metadata": {"labels": {"a": "b"}}, "spec": spec});
+            let mut object = path.rsplit('.').fold(template, |inner, name| json!({name: inner}));
+            match (api_version, kind) {
+                ("apps/v1", _) => object["spec"]["selector"] = json!({"matchLabels": {"a": "b"}}),
+                (_, "CronJob") => object["spec"]["schedule"] = json!("@daily"),
+                _ => {}
+            }
+            (object["apiVersion"], object["kind"]) = (json!(api_version), json!(kind));
+            object["metadata"] = json!({"name": "a"});
+            validator.validate_with(
+                &mut Scratch::new(),
+                &object.to_string(),
+                &Request::new().keep_stored(true),
+            )
+        };
+        let fields: Vec<_> =
+            judge("A").causes().iter().map(|cause| cause.field().to_owned()).collect();
+        assert_eq!(fields, [format!("{path}.spec.hostname")]);
+
+        let stored: Json = serde_json::from_str(judge("a").stored().unwrap()).unwrap();
+        let spec = &path.split('.').fold(&stored, |outer, name| &outer[name])["spec"];
+        let container = &spec["containers"][0];
+        assert_eq!(
+            [&spec["dnsPolicy"], &container["imagePullPolicy"]],
+            ["ClusterFirst", "IfNotPresent"]
+        );
+        let pod_only = [
+            &spec["enableServiceLinks"],
+            &container["resources"]["requests"],
+            &container["ports"][0]["hostPort"],
+        ];
+        assert!(pod_only.iter().all(|value| value.is_null()), "{kind}");
+    }
 }

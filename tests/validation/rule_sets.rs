@@ -88,6 +88,31 @@ fn each_key_of_a_block_has_its_effect() {
             "spec.tags[1]: Too long: may not be more than 1 byte",
         ),
         ("fields: {tags: {maxItems: 1}}", "spec.tags: Too many: 2: must have at most 1 item"),
+        (
+            "fields: {tags: {minItems: 3}}",
+            "spec.tags: Invalid value: 2: must have at least 3 items",
+        ),
+        (
+            "fields: {'tags[*]': {minLength: 2}}",
+            r#"spec.tags[0]: Invalid value: "x": must have at least 2 bytes"#,
+        ),
+        (
+            "fields: {size: {exclusiveMinimum: 7}}",
+            "spec.size: Invalid value: 7: must be greater than 7",
+        ),
+        (
+            "fields: {size: {severity: Warning, forbidden: old, maximum: 1}}",
+            "warning spec.size: old; warning spec.size: must be less than or equal to 1",
+        ),
+        (
+            "union: {members: [mode, inner], required: true}",
+            "spec: Required value: must specify one of mode, inner",
+        ),
+        (
+            "union: {members: [mode, name, size, share], exempt: [share], forbidden: m, reportAs: {size: Size}, variable: first}, \
+             rules: [{messageExpression: variables.first}], fields: {'size, share': {minimum: 9}}",
+            "spec.Size: Forbidden: m; spec: Invalid value: name; spec.share: Invalid value: 1: must be greater than or equal to 9",
+        ),
         ("fields: {'name, size': {forbidden: true}}", "spec.name: Forbidden; spec.size: Forbidden"),
         (
             "rules: [{rule: self.share > 1.5, fieldPath: .size, message: m}]",
@@ -135,6 +160,10 @@ fn the_schemas_own_keywords_are_relaxed_and_enforced() {
         on_spec("relax: [required, enum, listKeys], fields: {inner.b: {enforce: [required]}}", "");
     assert_eq!(said(&judge(&[&relaxed], spec, Request::new())), "spec.inner.b: Required value");
 
+    let unique = on_spec("relax: [listKeys], fields: {tags: {unique: true}}", "");
+    let verdict = judge(&[&unique], json!({"tags": ["x", "z", "x"]}), Request::new());
+    assert_eq!(said(&verdict), r#"spec.tags[2]: Duplicate value: "x""#);
+
     let strict =
         rule_set("strict", "targets: [{kind: Service}], enforce: [required, enum, listKeys]");
     let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"},
@@ -152,20 +181,183 @@ fn rules_outlive_a_structural_error_and_do_not_repeat_it() {
     assert!(said(&verdict).ends_with("; spec: Invalid value: still"));
 }
 
+/// What the rule set sees of `spec`, once this block has had its say.
+fn seen(block: &str, spec: Json, request: Request<'_>) -> String {
+    let block =
+        format!("groups: [{{{block}}}, {{rules: [{{message: m, valueExpression: self}}]}}]");
+    let said = said(&judge(&[&on_spec(&block, "")], spec, request));
+    said.trim_start_matches("spec: Invalid value: ").trim_end_matches(": m").to_owned()
+}
+
 #[test]
 fn defaults_are_constant_or_computed() {
     let block = "variables: {twice: self.size * 2}, computedDefaults: {map: \"{'k': variables.twice}\"}, \
-        fields: {size: {default: 2}, 'inner': {computedDefaults: {a: variables.twice, b: self.a + 1}}}";
-    let verdict = judge(
-        &[&on_spec(block, "")],
-        json!({"map": {"j": 1}, "inner": {}}),
-        Request::new().keep_stored(true),
-    );
-    let stored: Json = serde_json::from_str(verdict.stored().unwrap()).unwrap();
+        fields: {size: {default: 2}, map: {computedDefaults: {a: variables.twice, b: self.a + 1}}}";
     assert_eq!(
-        stored["spec"],
-        json!({"size": 2, "map": {"j": 1, "k": 4}, "inner": {"a": 4, "b": 5}})
+        seen(block, json!({"map": {"j": 1}}), Request::new()),
+        r#"{"map":{"a":4,"b":5,"j":1,"k":4},"size":2}"#
     );
+    let nested = "groups: [{fields: {inner.a: {default: 1}}}, {fields: {inner: {default: {}}}}]";
+    assert_eq!(seen(nested, json!({}), Request::new()), r#"{"inner":{"a":1}}"#);
+}
+
+#[test]
+fn defaults_heed_their_conditions() {
+    let old = thing(json!({}));
+    for (condition, on_create, on_update) in [
+        ("when: 'false'", false, false),
+        ("when: oldSelf.hasValue()", false, true),
+        ("during: [create]", true, false),
+        ("since: '1.35'", false, false),
+        ("until: '1.34'", true, true),
+        ("featureGate: PodLevelResources", true, true),
+        ("featureGate: '!PodLevelResources'", false, false),
+    ] {
+        for default in
+            ["fields: {size: {default: 1}}", "computedDefaults: {size: '1'}", "set: {size: '1'}"]
+        {
+            let applies = |request| {
+                seen(&format!("{condition}, {default}"), json!({}), request) == r#"{"size":1}"#
+            };
+            let found = (applies(Request::new()), applies(Request::new().old(&old)));
+            assert_eq!(found, (on_create, on_update), "{condition}, {default}");
+        }
+    }
+    let beside =
+        "fields: {size: {default: 1, when: self > 0}, name: {default: a, when: self == ''}}";
+    assert_eq!(seen(beside, json!({}), Request::new()), r#"{"size":1}"#);
+}
+
+#[test]
+fn fields_are_set_and_dropped() {
+    let block = "set: {size: size(self.name), name: optional.none()}, \
+        fields: {'tags[*]': {when: self == 'x', droppedWithout: ImageVolume}, share: {droppedWithout: PodLevelResources}}";
+    let spec = json!({"name": "abc", "size": 1, "share": 0.5, "tags": ["x", "z"]});
+    assert_eq!(seen(block, spec.clone(), Request::new()), r#"{"share":0.5,"size":3,"tags":["z"]}"#);
+    let verdict = judge(&[&on_spec(block, "")], spec.clone(), Request::new().keep_stored(true));
+    assert!(
+        verdict.advice()[0]
+            .message()
+            .starts_with("spec.tags[0] is dropped, since the feature gate ImageVolume")
+    );
+    // No cluster would.
+    assert_eq!(serde_json::from_str::<Json>(verdict.stored().unwrap()).unwrap()["spec"], spec);
+}
+
+#[test]
+fn an_update_is_compared_with_what_was_stored() {
+    let old = thing(json!({"size": 9, "inner": {"a": 1, "b": 2}, "map": {"k": 1}, "tags": ["x"]}));
+    let changed = json!({"size": 9, "inner": {"a": 1, "b": 3}, "tags": ["x"]});
+    for (block, spec, expected) in [
+        (
+            "fields: {inner.a: {immutable: true, required: true}}",
+            json!({}),
+            "spec.inner.a: Invalid value: null: field is immutable",
+        ),
+        ("fields: {map.k: {immutable: gone}}", json!({}), "spec.map[k]: Invalid value: null: gone"),
+        ("immutable: {except: [inner.b, map]}", changed.clone(), ""),
+        (
+            "immutable: {except: [map], reason: Forbidden, message: m}",
+            changed.clone(),
+            "spec: Forbidden: m",
+        ),
+        (
+            "ratchet: true, fields: {size: {maximum: 1}, name: {required: true}, 'tags[*]': {enum: [z]}}",
+            changed.clone(),
+            "",
+        ),
+        (
+            "ratchet: true, fields: {inner.b: {maximum: 1}}",
+            changed.clone(),
+            "spec.inner.b: Invalid value: 3: must be less than or equal to 1",
+        ),
+    ] {
+        assert_eq!(
+            said(&judge(&[&on_spec(block, "")], spec, Request::new().old(&old))),
+            expected,
+            "{block}"
+        );
+    }
+    let document =
+        Document::read("new.json", thing(changed.clone()).as_bytes()).next().unwrap().unwrap();
+    for block in ["immutable: true", "rules: [{rule: self.inner == oldSelf.inner}]"] {
+        let verdict = judge(&[&on_spec(block, "")], changed.clone(), Request::new().old(&old));
+        assert_eq!(
+            verdict.diagnostics(&document)[0].notes(),
+            ["the first difference is at spec.inner.b"]
+        );
+    }
+}
+
+#[test]
+fn a_definition_with_inputs_sees_only_those() {
+    let definitions = "definitions: {near: {inputs: {limit: null, text: \"'far'\"}, path: here, \
+        rules: [{rule: self <= variables.limit, messageExpression: variables.text + ' at ' + variables.here}]}}";
+    let block = "variables: {size: self.size}, fields: {inner.a: {use: {near: {limit: variables.size - 1}}}, \
+        inner.b: {use: {near: {limit: 0, text: string(self)}}}}";
+    assert_eq!(
+        said(&judge(
+            &[&on_spec(block, definitions)],
+            json!({"size": 2, "inner": {"a": 2, "b": 1}}),
+            Request::new()
+        )),
+        "spec.inner.a: Invalid value: 2: far at spec.inner.a; spec.inner.b: Invalid value: 1: 1 at spec.inner.b"
+    );
+}
+
+#[test]
+fn a_type_is_checked_wherever_it_occurs() {
+    let rules = rule_set(
+        "own",
+        "targets: [{type: core.v1.Container}], fields: {workingDir: {use: core/noBacksteps}}",
+    );
+    let validator = builder(&[&rules]).build().unwrap();
+    let spec = json!({"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}],
+        "initContainers": [{"name": "b", "image": "a", "workingDir": "../b"}]});
+    let template = json!({"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": "a"}, "template": {"spec": spec}});
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": spec});
+    for (object, at) in [(pod, "spec"), (template, "template.spec")] {
+        let expected = format!(
+            r#"{at}.initContainers[0].workingDir: Invalid value: "../b": must not contain '..'"#
+        );
+        assert_eq!(said(&validator.validate(&object.to_string())), expected);
+    }
+}
+
+#[test]
+fn keyword_checks_count_as_rules() {
+    let rules = on_spec("fields: {size: {minimum: 1, maximum: 5}, name: {required: true}}", "");
+    let listed = builder(&[&rules]).build().unwrap().rules();
+    assert!(listed.iter().map(|rule| rule.text()).eq([
+        "required: true",
+        "maximum: 5",
+        "minimum: 1"
+    ]));
+    let verdict = judge(&[&rules], json!({"size": 7}), Request::new().record_runs(true));
+    assert!(verdict.runs().iter().map(|run| run.rule()).eq(&listed));
+    let failed = verdict.runs().iter().map(|run| run.outcome() == kcel::RuleOutcome::Failed);
+    assert!(failed.eq([true, true, false]));
+}
+
+#[test]
+fn lint_checks_a_definition_that_nothing_uses() {
+    let linter = builder(&[]).build().unwrap();
+    for (definition, expected) in [
+        ("when: self.on, rules: [{rule: \"[self.a, 'b'].all(x, x in variables.any)\"}]", None),
+        ("rules: [{rule: self.a +}]", Some("Syntax error")),
+        ("fields: {a: {when: self.startWith('a'), required: true}}", Some("startWith")),
+        ("inputs: {a: null}, variables: {b: variables.c}", Some("undefined field 'c'")),
+        ("pattern: '('", Some("missing closing )")),
+        ("use: gone", Some("has no definition")),
+    ] {
+        let rules = rule_set("library", &format!("definitions: {{spare: {{{definition}}}}}"));
+        let document = Document::read("rules.yaml", rules.as_bytes()).next().unwrap().unwrap();
+        let said = said(linter.lint(document.json()).verdict());
+        assert!(
+            expected.map_or(said.is_empty(), |text| said.contains(text)),
+            "{definition}: {said}"
+        );
+    }
 }
 
 #[test]
@@ -236,6 +428,22 @@ fn a_fault_stops_the_load_and_fails_lint_at_its_line() {
         ("use: a", "definitions: {a: {use: a}}", "uses itself"),
         ("use: a", "definitions: {a: {parameters: {p: null}}}", r#"needs the parameter "p""#),
         ("use: {a: {q: 1}}", "definitions: {a: {}}", r#"has no parameter "q""#),
+        ("use: a", "definitions: {a: {inputs: {p: null}}}", r#"needs the input "p""#),
+        (
+            "variables: {v: 'true'}, use: a",
+            "definitions: {a: {inputs: {}, when: variables.v}}",
+            "undefined field 'v'",
+        ),
+        (
+            "use: {a: {p: self.sise}}",
+            "definitions: {a: {inputs: {p: null}}}",
+            "undefined field 'sise'",
+        ),
+        ("use: core/noBacksteps", "", "does not fit here"),
+        ("union: {members: [name, sise]}", "", r#"no field "sise" here; did you mean "size"?"#),
+        ("immutable: {except: [inner.c]}", "", r#"no field "c" here"#),
+        ("featureGate: ImageVolumes", "", r#"did you mean "ImageVolume"?"#),
+        ("severity: Warning", "", "this one has none"),
         ("use: d0", &doubling, "at most 20000 blocks"),
         (&nested, "", "nested 64 deep"),
     ] {
@@ -255,6 +463,9 @@ fn a_target_must_exist() {
         ("{kind: Deployment}", r#"there is a Deployment in "apps""#),
         ("{kind: Gadget}", "load its CRD too"),
         ("{kind: Pod, versions: [v2]}", r#"Pod has no version "v2""#),
+        ("{type: PodSpek}", r#"did you mean "PodSpec"?"#),
+        ("{type: MetricSpec, kind: Pod}", r#"unknown field "kind""#),
+        ("{type: CrossVersionObjectReference}", "write more of its name"),
         ("", "`targets` is required"),
     ] {
         let error = builder(&[&rule_set("a", &format!("targets: [{target}], required: true"))])

@@ -56,7 +56,7 @@ test("the package has its licence, its notice and its manual", () => {
   const installed = (name: string) =>
     readFileSync(join(project, "node_modules/kcel", name), "utf8");
   assert.equal(installed("LICENSE"), read("LICENSE"));
-  assert.equal(installed("generated/NOTICE"), read("schema/data/NOTICE"));
+  assert.equal(installed("generated/NOTICE"), read("kubernetes/builtin/data/NOTICE"));
   assert.equal(installed("README.md"), read("docs/javascript.md"));
 });
 

@@ -33,7 +33,7 @@ type Package = BTreeMap<String, Vec<Field>>;
 pub fn run(mut args: Arguments) -> Result<()> {
     let version: String = args.free_from_str().context("give a version, such as v0.34.3")?;
     crate::finish(args)?;
-    let folder = workspace::root().join("schema/data");
+    let folder = workspace::root().join("kubernetes/builtin/data");
     let schemas: Map<String, Value> =
         serde_json::from_str(&workspace::read(&folder.join("schemas.json"))?)?;
     let mut lines = Vec::new();

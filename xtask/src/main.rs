@@ -30,9 +30,9 @@ Usage: cargo xtask COMMAND
   differential [--seed N] [--count N] [--output FILE]
       Compare kcel with the Go library on random expressions.
   go-types VERSION
-      Regenerate schema/data/go-types.json from that version of the Go modules, such as v0.34.3.
+      Regenerate kubernetes/builtin/data/go-types.json from that version of the Go modules, such as v0.34.3.
   openapi
-      Regenerate the built-in kinds' schemas in schema/data from a real API server.
+      Regenerate the built-in kinds' schemas in kubernetes/builtin/data from a real API server.
   playground [--build-only] [--port N]
       Build the JavaScript package in wasm/ and the site in target/playground, and serve it.
   record FILE [--check] [--stored] [--every N] [--output FILE]

@@ -40,7 +40,7 @@ pub fn run(args: Arguments) -> Result<()> {
     let version = server.request("GET", "/version", None)?.into_success()?;
     let release = version["gitVersion"].as_str().context("the server has no version")?;
 
-    let folder = workspace::root().join("schema/data");
+    let folder = workspace::root().join("kubernetes/builtin/data");
     std::fs::create_dir_all(&folder)?;
     let kinds = catalogue.kinds.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
     let schemas: Vec<_> = catalogue

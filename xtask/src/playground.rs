@@ -103,7 +103,7 @@ fn build_engine(toolchain: &Toolchain) -> Result<()> {
         )?;
     }
     let copies = [
-        ("schema/data/NOTICE", generated.join("NOTICE")),
+        ("kubernetes/builtin/data/NOTICE", generated.join("NOTICE")),
         ("LICENSE", package().join("LICENSE")),
         ("docs/javascript.md", package().join("README.md")),
     ];

@@ -291,3 +291,26 @@ fn a_link_that_cannot_be_followed_is_status_2_whatever_its_name() {
         }
     }
 }
+
+#[test]
+fn a_rule_sets_transition_checks_hold_or_say_that_they_cannot() {
+    let folder = with_fault("rule-set-transitions");
+    let run = |arguments: &str| folder.run(&arguments.replace('@', "rule-set-transitions/"));
+    run("validate -r @crd.yaml -r @rules.yaml --old @old.yaml @new.yaml")
+        .exits(1)
+        .prints("spec.net.cidr: Invalid value: null: field is immutable")
+        .says("this check never runs: the items of `spec.disks` are not paired");
+    let lint = run("lint -r @crd.yaml @rules.yaml").exits(1);
+    lint.prints("rules.yaml:7:").prints("rules.yaml:8:").prints("this check never runs");
+}
+
+#[test]
+fn a_rule_sets_default_is_its_own_and_heeds_when() {
+    let folder = with_fault("rule-set-default");
+    let run = |arguments: &str| folder.run(&arguments.replace('@', "rule-set-default/"));
+    run("validate -r @crd.yaml -r @rules.yaml @box.yaml")
+        .exits(1)
+        .prints("spec.locked: Required value");
+    let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: b}}";
+    folder.pipe("validate -r rule-set-default/when-false.yaml -", map).exits(0);
+}

@@ -24,3 +24,13 @@ fn a_later_version_is_refused_by_name() {
         folder.run("test shop.test.yaml").exits(2).complains(complaint);
     }
 }
+
+#[test]
+fn the_first_built_in_rule_sets_still_work() {
+    let folder = Folder::new();
+    copy_tree(&repository().join("cli/tests/version-1/built-in"), &folder.path().join("built-in"));
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}";
+    let arguments = "validate --no-built-in-rules --rules built-in -";
+    folder.pipe(arguments, pod).exits(0);
+    folder.pipe(arguments, pod.replace(", image: a", "")).exits(1).prints("image: Required value");
+}

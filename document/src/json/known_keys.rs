@@ -8,7 +8,7 @@ const ONES: u128 = u128::MAX / 0xff;
 const SEEDS_TRIED: u64 = 64;
 
 /// Short names, each under its position in the list that they came from.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct KnownKeys {
     /// A power of two long. A name that finds its bucket taken is left out.
     buckets: Box<[(u128, usize)]>,

@@ -1,6 +1,6 @@
 //! What a policy sees of a request.
 
-use kcel_schema::Admitted;
+use kcel_status::Admitted;
 use kcel_value::{Arena, Constant, Value};
 
 use super::{attributes, plural_of};

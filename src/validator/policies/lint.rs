@@ -2,7 +2,7 @@
 
 use kcel_admission::{Binding, POLICY_KIND, Policy, Resources, TypeWarning};
 use kcel_document::json::{self, Header};
-use kcel_schema::Reason;
+use kcel_status::Reason;
 
 use super::load::{tell, tell_resource};
 use crate::diagnostic::Severity;
@@ -19,11 +19,11 @@ impl Validator {
         body: &str,
         fields: Strictness,
     ) -> Verdict {
-        let (mut found, mut pruned) = (kcel_schema::Verdict::default(), None);
+        let (mut found, mut pruned) = (kcel_status::Verdict::default(), None);
         match self.catalogue.find(&header.api_version, &header.kind) {
             Ok(schema) => {
-                let scratch = &mut kcel_schema::Scratch::default();
-                let request = kcel_schema::Request {
+                let scratch = &mut kcel_rules::Scratch::default();
+                let request = kcel_status::Request {
                     unknown_fields: fields.for_fields(),
                     ..Default::default()
                 };
@@ -32,7 +32,7 @@ impl Validator {
                 found.advice.clear();
                 pruned = schema.as_stored(scratch, body, "").ok();
             }
-            Err(kcel_schema::NotFound::Kind) => {}
+            Err(kcel_rules::NotFound::Kind) => {}
             Err(other) => return self.refuse(other.cause()),
         }
         let is_unreadable = found.causes.iter().any(|cause| cause.reason == Reason::BadRequest);
@@ -69,7 +69,7 @@ impl Validator {
                     let (telling, cause) = (tell(&problem), problem.cause);
                     let (reason, message, field) =
                         (cause.reason.as_str(), cause.message(), cause.field.clone());
-                    verdict.status = kcel_schema::Verdict::refusal(cause).status().map(Status::of);
+                    verdict.status = kcel_status::Verdict::refusal(cause).status().map(Status::of);
                     verdict.causes.push(Cause { reason, field, message, telling });
                 }
             }

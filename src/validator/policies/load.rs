@@ -7,7 +7,8 @@ use kcel_admission::{
     UnknownResource, booleans,
 };
 use kcel_document::json::{self, Header};
-use kcel_schema::{Path, Schema};
+use kcel_openapi::Schema;
+use kcel_status::Path;
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Severity};
@@ -113,7 +114,7 @@ impl Validator {
         }
         let release = self.catalogue.release();
         let read = if header.name.is_empty() {
-            Err(vec![kcel_schema::Cause::required(Path::of(&["metadata", "name"]), "").into()])
+            Err(vec![kcel_status::Cause::required(Path::of(&["metadata", "name"]), "").into()])
         } else if header.kind == POLICY_KIND {
             let libraries = kcel_libs::environment(release, self.extensions);
             Policy::compile(&json, number, &libraries, release).map(|policy| {
@@ -160,13 +161,13 @@ impl Validator {
     ) -> Result<Json, String> {
         let schema = match self.catalogue.find(&header.api_version, &header.kind) {
             Ok(schema) => schema,
-            Err(kcel_schema::NotFound::Kind) => return Ok(object),
+            Err(kcel_rules::NotFound::Kind) => return Ok(object),
             Err(other) => return Err(other.to_string()),
         };
         let stored = schema
             .as_stored(
-                &mut kcel_schema::Scratch::default(),
-                &kcel_schema::marshal(&object),
+                &mut kcel_rules::Scratch::default(),
+                &kcel_status::marshal(&object),
                 namespace,
             )
             .map_err(|cause| cause.to_string())?;

@@ -11,7 +11,8 @@ use kcel_admission::{
     Attributes, Finding, FindingKind, Operation as Verb, Outcome, Qualified, User, Wants,
 };
 use kcel_document::json::Header;
-use kcel_schema::{Admitted, Definition, Note as SchemaNote, Path};
+use kcel_rules::Definition;
+use kcel_status::{Admitted, Note as SchemaNote, Path};
 use kcel_value::{Arena, Value};
 
 pub(crate) use self::load::is_for_policies;
@@ -80,7 +81,7 @@ impl Validator {
         header: &Header<'_>,
         json: &'a str,
         request: &Request<'a>,
-    ) -> Result<Admitted<'a>, Box<kcel_schema::Cause>> {
+    ) -> Result<Admitted<'a>, Box<kcel_status::Cause>> {
         let object = match request.operation {
             Operation::Delete => self.stored(arena, header, json, request)?,
             _ => parse(json, arena)?,
@@ -95,7 +96,7 @@ impl Validator {
         header: &Header<'_>,
         json: &'a str,
         request: &Request<'_>,
-    ) -> Result<Value<'a>, Box<kcel_schema::Cause>> {
+    ) -> Result<Value<'a>, Box<kcel_status::Cause>> {
         let Ok((schema, _)) = self.find(header, request) else { return parse(json, arena) };
         let stored = schema.as_stored(&mut Default::default(), json, request.namespace)?;
         parse(arena.str(&stored), arena)
@@ -129,7 +130,7 @@ impl Validator {
             };
             list.push(Note { severity, telling });
         }
-        kcel_schema::trim_warnings(&mut verdict.warnings, |note| &mut note.telling.text);
+        kcel_status::trim_warnings(&mut verdict.warnings, |note| &mut note.telling.text);
     }
 
     fn telling(&self, Finding { message, kind, site }: Finding) -> Telling {
@@ -145,9 +146,9 @@ impl Validator {
     }
 }
 
-fn parse<'a>(json: &'a str, arena: &'a Arena) -> Result<Value<'a>, Box<kcel_schema::Cause>> {
+fn parse<'a>(json: &'a str, arena: &'a Arena) -> Result<Value<'a>, Box<kcel_status::Cause>> {
     kcel_document::json::parse(json, arena).map_err(|error| {
-        Box::new(kcel_schema::Cause::bad_request(Path::root(), format!("invalid JSON: {error}")))
+        Box::new(kcel_status::Cause::bad_request(Path::root(), format!("invalid JSON: {error}")))
     })
 }
 

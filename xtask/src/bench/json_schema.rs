@@ -13,7 +13,7 @@ pub fn of_crd(crd: &Value, version: &str) -> Result<Value> {
 
 /// From the schemas that kcel embeds, which have no descriptions for it to read.
 pub fn of_built_in(name: &str) -> Result<Value> {
-    let schemas = workspace::read(&workspace::root().join("schema/data/schemas.json"))?;
+    let schemas = workspace::read(&workspace::root().join("kubernetes/builtin/data/schemas.json"))?;
     let schemas: Value = serde_json::from_str(&schemas)?;
     Ok(strict(schemas.get(name).context("no such schema")?, &schemas))
 }

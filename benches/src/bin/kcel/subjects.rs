@@ -6,7 +6,8 @@ use std::sync::Arc;
 use kcel::{Document, Environment, Program, Release, Request, Scratch, Type, Validator};
 use kcel_benches::protocol::{Job, Task};
 use kcel_benches::{Result, Stopwatch};
-use kcel_schema::{Definition, Reader};
+use kcel_openapi::Reader;
+use kcel_rules::Definition;
 use kcel_value::Arena;
 
 /// That of the Go peer.
@@ -26,10 +27,10 @@ fn parsed_crd(job: &Job) -> Result<serde_json::Value> {
     Ok(serde_json::from_str(job.rules.first().ok_or("no CRD")?)?)
 }
 
-fn compile_version(crd: &serde_json::Value, version: &str) -> Result<kcel_schema::Validator> {
+fn compile_version(crd: &serde_json::Value, version: &str) -> Result<kcel_rules::Validator> {
     let definition = Arc::new(Definition::from_crd(crd, &Reader::default())?);
     let release = kcel_value::Release::v1(RELEASE.minor());
-    Ok(kcel_schema::Validator::new(definition, version, release).ok_or("no such version")?)
+    Ok(kcel_rules::Validator::new(definition, version, release).ok_or("no such version")?)
 }
 
 fn compile(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
@@ -39,7 +40,7 @@ fn compile(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
 
 fn rules(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
     let validator = compile_version(&parsed_crd(job)?, &job.version)?;
-    let (arena, mut scratch) = (Arena::new(), kcel_schema::Scratch::default());
+    let (arena, mut scratch) = (Arena::new(), kcel_rules::Scratch::default());
     let (mut objects, mut cost) = (Vec::new(), 0);
     for json in &job.objects {
         let object = validator.decode(&arena, json).map_err(|cause| cause.to_string())?;

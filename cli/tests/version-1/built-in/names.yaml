@@ -1,0 +1,77 @@
+# The formats of the built-in kinds' names. A kind that is not here may have any name that is safe
+# in a URL's path.
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: subdomain-names}
+spec:
+  nameFormat: dns1123Subdomain
+  targets:
+  - {kind: ConfigMap}
+  - {kind: Endpoints}
+  - {kind: LimitRange}
+  - {kind: Node}
+  - {kind: PersistentVolumeClaim}
+  - {kind: PodTemplate}
+  - {kind: ReplicationController}
+  - {kind: ResourceQuota}
+  - {kind: Secret}
+  - {kind: ServiceAccount}
+  - {group: admissionregistration.k8s.io, kind: MutatingWebhookConfiguration}
+  - {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicy}
+  - {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicyBinding}
+  - {group: admissionregistration.k8s.io, kind: ValidatingWebhookConfiguration}
+  - {group: apps, kind: ControllerRevision}
+  - {group: apps, kind: DaemonSet}
+  - {group: apps, kind: Deployment}
+  - {group: apps, kind: ReplicaSet}
+  - {group: autoscaling, kind: HorizontalPodAutoscaler}
+  - {group: batch, kind: CronJob}
+  - {group: batch, kind: Job}
+  - {group: coordination.k8s.io, kind: Lease}
+  - {group: discovery.k8s.io, kind: EndpointSlice}
+  - {group: events.k8s.io, kind: Event}
+  - {group: flowcontrol.apiserver.k8s.io, kind: FlowSchema}
+  - {group: flowcontrol.apiserver.k8s.io, kind: PriorityLevelConfiguration}
+  - {group: networking.k8s.io, kind: Ingress}
+  - {group: networking.k8s.io, kind: IngressClass}
+  - {group: networking.k8s.io, kind: NetworkPolicy}
+  - {group: networking.k8s.io, kind: ServiceCIDR}
+  - {group: node.k8s.io, kind: RuntimeClass}
+  - {group: resource.k8s.io, kind: DeviceClass}
+  - {group: resource.k8s.io, kind: ResourceClaim}
+  - {group: resource.k8s.io, kind: ResourceClaimTemplate}
+  - {group: resource.k8s.io, kind: ResourceSlice}
+  - {group: scheduling.k8s.io, kind: PriorityClass}
+  - {group: storage.k8s.io, kind: CSIDriver}
+  - {group: storage.k8s.io, kind: CSINode}
+  - {group: storage.k8s.io, kind: CSIStorageCapacity}
+  - {group: storage.k8s.io, kind: StorageClass}
+  - {group: storage.k8s.io, kind: VolumeAttachment}
+  - {group: storage.k8s.io, kind: VolumeAttributesClass}
+---
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: label-names}
+spec:
+  nameFormat: dns1123Label
+  targets:
+  - {kind: Namespace}
+  - {group: apps, kind: StatefulSet}
+---
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: service-names}
+spec:
+  until: "1.34"
+  nameFormat: dns1035Label
+  targets:
+  - {kind: Service}
+---
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: later-service-names}
+spec:
+  since: "1.35"
+  nameFormat: dns1123Label
+  targets:
+  - {kind: Service}

@@ -1,0 +1,127 @@
+# A container's environment, and the downward API.
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: pod-environment}
+spec:
+  definitions:
+    environment:
+      fields:
+        env:
+          during: [create]
+          rules:
+          - forEach: self.duplicateIndexesBy(variable, variable.name)
+            # One that adds to the earlier value is meant.
+            rule: |
+              cel.bind(reference, '$(' + self[item].name + ')', cel.bind(value, self[item].?value.orValue(''),
+                value.contains(reference) && value != reference))
+            severity: Warning
+            fieldExpression: "'[%d]'.format([item])"
+            messageExpression: "'hides previous definition of %s, which may be dropped when using apply'.format([strings.quote(self[item].name)])"
+        env[*]:
+          variables:
+            hasValue: has(self.value)
+          fields:
+            name: {required: true, format: relaxedEnvVarName}
+            valueFrom: {use: valueFrom}
+        envFrom[*]:
+          fields:
+            prefix: {format: relaxedEnvVarName}
+            configMapRef.name, secretRef.name: {required: true, format: dns1123SubdomainPrefix}
+          groups:
+          - reportAs: ^
+            rules:
+            - rule: has(self.configMapRef) || has(self.secretRef)
+              valueExpression: "''"
+              message: 'must specify one of: `configMapRef` or `secretRef`'
+            - rule: '!has(self.configMapRef) || !has(self.secretRef)'
+              valueExpression: "''"
+              message: may not have more than one field specified at a time
+
+    valueFrom:
+      variables:
+        count: size(dyn(self))
+      rules:
+      - rule: variables.count > 0
+        valueExpression: "''"
+        message: 'must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`'
+      - rule: variables.count == 0 || !variables.hasValue
+        valueExpression: "''"
+        message: may not be specified when `value` is not empty
+      - rule: variables.count <= 1 || variables.hasValue
+        valueExpression: "''"
+        message: may not have more than one field specified at a time
+      fields:
+        fieldRef:
+          use:
+            fieldRef:
+              supported: [metadata.name, metadata.namespace, metadata.uid, spec.nodeName, spec.serviceAccountName,
+                          status.hostIP, status.hostIPs, status.podIP, status.podIPs]
+        resourceFieldRef: {use: resourceFieldRef}
+        configMapKeyRef, secretKeyRef:
+          fields:
+            key: {required: true, format: configMapKey}
+          rules:
+          - messageExpression: format.dns1123Subdomain().validate(self.?name.orValue(''))
+            fieldPath: .name
+            valueExpression: self.?name.orValue('')
+
+    fieldRef:
+      parameters: {supported: null}
+      fields:
+        apiVersion: {default: v1}
+        fieldPath: {required: true}
+      variables:
+        # The field, and its subscript if it has one.
+        parts: |
+          self.fieldPath.endsWith("']") && self.fieldPath.substring(0, size(self.fieldPath) - 2).indexOf("['") > 0 ?
+          self.fieldPath.substring(0, size(self.fieldPath) - 2).split("['", 2) : [self.fieldPath]
+        field: "variables.parts[0] == 'spec.host' ? 'spec.nodeName' : variables.parts[0]"
+        fault: |
+          self.apiVersion != 'v1' ? 'unsupported pod version: ' + self.apiVersion :
+          variables.field in ['metadata.annotations', 'metadata.labels'] ? '' :
+          size(variables.parts) > 1 ? 'field label does not support subscript: ' + self.fieldPath :
+          variables.field.matches(r'^(metadata\.(name|namespace|uid)|spec\.(nodeName|restartPolicy|serviceAccountName|schedulerName)|status\.(phase|hostIPs?|podIPs?))$') ? '' :
+          'field label not supported: ' + self.fieldPath
+      groups:
+      - when: self.fieldPath != ''
+        rules:
+        - rule: variables.fault == ''
+          fieldPath: .fieldPath
+          messageExpression: "'error converting fieldPath: ' + variables.fault"
+      - when: variables.fault == '' && size(variables.parts) == 1
+        rules:
+        - rule: variables.field in variables.supported
+          fieldPath: .fieldPath
+          reason: NotSupported
+          valueExpression: variables.field
+          messageExpression: "'supported values: ' + variables.supported.map(one, strings.quote(one)).join(', ')"
+      - when: variables.fault == '' && size(variables.parts) > 1
+        variables:
+          key: "variables.field == 'metadata.labels' ? variables.parts[1] : variables.parts[1].lowerAscii()"
+        rules:
+        - {messageExpression: format.qualifiedName().validate(variables.key), valueExpression: variables.key}
+
+    resourceFieldRef:
+      parameters: {inVolume: false}
+      variables:
+        measure: self.resource.find(r'^(limits|requests)\.((cpu|memory|ephemeral-storage)$|hugepages-)').replace('limits.', '').replace('requests.', '')
+        divisors: |
+          variables.measure == 'cpu' ? ['1m', '1'] :
+          ['1', '1k', '1M', '1G', '1T', '1P', '1E', '1Ki', '1Mi', '1Gi', '1Ti', '1Pi', '1Ei']
+      rules:
+      - rule: variables.measure == '' || self.?divisor.orValue('0') in variables.divisors + ['0']
+        fieldPath: .divisor
+        valueExpression: self.resource
+        messageExpression: |
+          "only divisor's values %s are supported with the %s resource".format([
+            variables.divisors.join(variables.measure == 'cpu' ? ' and ' : ', '),
+            {'ephemeral-storage': 'local ephemeral storage', 'hugepages-': 'hugepages'}[?variables.measure].orValue(variables.measure)])
+      fields:
+        containerName: {when: variables.inVolume, required: true}
+      groups:
+      - when: '!variables.inVolume || has(self.containerName)'
+        fields:
+          resource:
+            when: variables.measure == ''
+            required: true
+            enum: [limits.cpu, limits.ephemeral-storage, limits.memory, requests.cpu, requests.ephemeral-storage, requests.memory]

@@ -1,0 +1,244 @@
+//! Policies joined to their bindings and parameters, and indexed by resource.
+
+use std::collections::{BTreeMap, HashMap};
+
+use kcel_rules::Catalogue;
+use kcel_runtime::Reads;
+use kcel_status::{Note, Path};
+use kcel_value::{Constant, Shape};
+
+use crate::attributes::Qualified;
+use crate::binding::Binding;
+use crate::defaults::{self, Defaulted};
+use crate::params::{ParamIndex, Params};
+use crate::policy::{Input, ParamKind, Policy};
+use crate::store::{Store, bare_namespace};
+
+/// The Namespaces that every cluster starts with.
+const STOCK_NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
+
+/// No policy applies to these: stopping them could lock everyone out of the cluster.
+const EXEMPT: [(&str, &[&str]); 3] = [
+    ("authentication.k8s.io", &["selfsubjectreviews", "tokenreviews"]),
+    (
+        "authorization.k8s.io",
+        &[
+            "localsubjectaccessreviews",
+            "selfsubjectaccessreviews",
+            "selfsubjectrulesreviews",
+            "subjectaccessreviews",
+        ],
+    ),
+    (
+        crate::GROUP,
+        &[
+            "mutatingadmissionpolicies",
+            "mutatingadmissionpolicybindings",
+            "validatingadmissionpolicies",
+            "validatingadmissionpolicybindings",
+        ],
+    ),
+];
+
+/// Immutable, and shared between threads.
+#[derive(Debug, Default)]
+pub struct Policies {
+    /// In the order of their names; the server's order is random.
+    pub(crate) entries: Vec<Entry>,
+    /// For each resource that a rule names, the entries that may match it.
+    by_resource: BTreeMap<String, Vec<usize>>,
+    /// The entries that may match any other.
+    for_any_resource: Vec<usize>,
+    /// What any policy reads of `object` and `oldObject`. With one layout for each place, a
+    /// selection keeps its cached slot from one kind to the next.
+    pub(crate) shape: Shape,
+    pub(crate) namespaces: HashMap<String, Constant>,
+    pub(crate) stock_namespaces: Vec<(&'static str, Constant)>,
+    pub(crate) store: Store,
+    advice: Vec<(usize, Note)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub policy: Policy,
+    /// In the order of their names.
+    pub bindings: Vec<(Binding, Params)>,
+    /// Why the policy cannot be used.
+    pub error: Option<String>,
+    pub defaulted: Vec<Defaulted>,
+}
+
+impl Policies {
+    /// Of two policies or bindings with one name, the later counts.
+    pub fn new(
+        policies: Vec<Policy>,
+        bindings: Vec<Binding>,
+        store: &Store,
+        catalogue: &Catalogue,
+    ) -> Self {
+        if policies.is_empty() && bindings.is_empty() {
+            return Self { namespaces: store.namespaces().collect(), ..Self::default() };
+        }
+        let policies: BTreeMap<_, _> =
+            policies.into_iter().map(|one| (one.name.clone(), one)).collect();
+        let bindings: BTreeMap<_, _> =
+            bindings.into_iter().map(|one| (one.name.clone(), one)).collect();
+        let mut by_policy: BTreeMap<String, Vec<Binding>> = BTreeMap::new();
+        for binding in bindings.into_values() {
+            by_policy.entry(binding.spec.policy_name.clone()).or_default().push(binding);
+        }
+        let (shape, params_shape) = shapes(policies.values());
+        let mut all = Self {
+            shape,
+            store: store.clone(),
+            namespaces: store.namespaces().collect(),
+            stock_namespaces: STOCK_NAMESPACES.map(|name| (name, bare_namespace(name))).into(),
+            ..Self::default()
+        };
+        let mut decoded: HashMap<(String, String), ParamIndex> = HashMap::new();
+        let none = ParamIndex::default();
+        for (name, policy) in policies {
+            let objects = policy.param_kind.as_ref().map_or(&none, |kind| {
+                let group = Qualified::new(&kind.api_version, "").group;
+                let entry = decoded.entry((group.to_owned(), kind.kind.clone()));
+                entry.or_insert_with(|| store.params(group, &kind.kind, &params_shape))
+            });
+            all.add(policy, by_policy.remove(&name).unwrap_or_default(), objects, catalogue);
+        }
+        for Binding { name, source, spec } in by_policy.values().flatten() {
+            let text = format!(
+                "binding '{name}' has no effect: no policy '{}' is loaded",
+                spec.policy_name
+            );
+            all.advice.push((*source, Note::new(Path::of(&["spec", "policyName"]), text)));
+        }
+        all
+    }
+
+    /// What deserves a word at load time, with the number of the document that it is about.
+    pub fn advice(&self) -> &[(usize, Note)] {
+        &self.advice
+    }
+
+    /// In the order of their names.
+    pub fn iter(&self) -> impl Iterator<Item = &Policy> {
+        self.entries.iter().map(|entry| &entry.policy)
+    }
+
+    /// Whether any policy may match a request for this resource.
+    #[inline]
+    pub fn may_match(&self, group: &str, resource: &str) -> bool {
+        !self.candidates(group, resource).is_empty()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub(crate) fn candidates(&self, group: &str, resource: &str) -> &[usize] {
+        if EXEMPT
+            .iter()
+            .any(|(exempt, resources)| *exempt == group && resources.contains(&resource))
+        {
+            return &[];
+        }
+        self.by_resource.get(resource).unwrap_or(&self.for_any_resource)
+    }
+
+    fn add(
+        &mut self,
+        policy: Policy,
+        bindings: Vec<Binding>,
+        objects: &ParamIndex,
+        catalogue: &Catalogue,
+    ) {
+        let mut advise = |field: &[&str], text: &str| {
+            let text = format!("policy '{}' {text}", policy.name);
+            self.advice.push((policy.source, Note::new(Path::of(field), text)));
+        };
+        if bindings.is_empty() {
+            advise(&["metadata", "name"], "has no effect: no binding names it");
+        }
+        if policy.reads(Input::Authorizer) || policy.reads(Input::RequestResource) {
+            let text = "asks the authorizer, whose answer is known only for users in \
+                        system:masters; for others its failurePolicy decides";
+            advise(&["metadata", "name"], text);
+        }
+        let scope = policy.param_kind.as_ref().map(|kind| is_namespaced(kind, objects, catalogue));
+        if matches!(scope, Some(Err(_))) {
+            advise(&["spec", "paramKind"], "takes parameters of a kind that is not loaded");
+        }
+        let bind = |binding: Binding| {
+            let params = match (&binding.spec.param_ref, &scope) {
+                (Some(reference), Some(Ok(namespaced))) => objects.select(reference, *namespaced),
+                _ => Params::Unused,
+            };
+            (binding, params)
+        };
+        let bindings = bindings.into_iter().map(bind).collect();
+        self.index(&policy);
+        self.entries.push(Entry {
+            bindings,
+            error: scope.and_then(Result::err),
+            defaulted: defaults::named_by(&policy.words()),
+            policy,
+        });
+    }
+
+    /// Indexes the policy that will be the next entry.
+    fn index(&mut self, policy: &Policy) {
+        let position = self.entries.len();
+        let add = |list: &mut Vec<usize>| {
+            if list.last() != Some(&position) {
+                list.push(position);
+            }
+        };
+        for resource in policy.constraints.resources() {
+            if resource == "*" {
+                self.by_resource.values_mut().chain([&mut self.for_any_resource]).for_each(add);
+            } else {
+                let entry = self.by_resource.entry(resource.to_owned());
+                add(entry.or_insert_with(|| self.for_any_resource.clone()));
+            }
+        }
+    }
+}
+
+/// Of the objects, and of the parameters.
+fn shapes<'p>(policies: impl Iterator<Item = &'p Policy>) -> (Shape, Shape) {
+    let mut reads = Reads::default();
+    let (object, params) = (reads.root(), reads.root());
+    for root in [object, params] {
+        reads.keep(root, &["metadata", "labels"]);
+    }
+    for policy in policies {
+        reads.unbind_all();
+        for (input, root) in
+            [(Input::Object, object), (Input::OldObject, object), (Input::Params, params)]
+        {
+            reads.bind(input.name(), root);
+        }
+        policy.add_reads(&mut reads);
+    }
+    (reads.shape(object), reads.shape(params))
+}
+
+/// A kind with no definition is taken to have the scope that its objects show.
+fn is_namespaced(
+    kind: &ParamKind,
+    objects: &ParamIndex,
+    catalogue: &Catalogue,
+) -> Result<bool, String> {
+    let Qualified { group, version, name } = Qualified::new(&kind.api_version, &kind.kind);
+    let namespaced = match catalogue.definition(group, name) {
+        Some(known) => {
+            let is_served = known.versions.iter().any(|one| one.served && one.name == version);
+            is_served.then_some(known.namespaced)
+        }
+        None => objects.is_namespaced(),
+    };
+    namespaced.ok_or_else(|| {
+        format!("failed to find resource referenced by paramKind: '{group}/{version}, Kind={name}'")
+    })
+}

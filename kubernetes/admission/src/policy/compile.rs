@@ -1,0 +1,311 @@
+//! From a document to a policy, refusing what the server refuses on create.
+
+use std::collections::{BTreeSet, HashSet};
+
+use kcel_libs::{Tracer, names};
+use kcel_parser::ExprKind;
+use kcel_parser::operators::ADD;
+use kcel_runtime::Environment;
+use kcel_status::{Cause, Path, Reason, Shown, Status};
+use kcel_value::{Layout, LayoutKind, Release, Type, escape};
+use serde_json::Value as Json;
+
+use super::scope::{Input, Scope};
+use super::spec::{self, AuditAnnotation, Named, Spec};
+use super::{Expression, INVALID, NO_MESSAGE, Policy, Validation};
+use crate::problem::{Problem, Problems, read_spec};
+
+const MAX_CONDITIONS: usize = 64;
+const MAX_ANNOTATIONS: usize = 20;
+const MAX_ANNOTATION_EXPRESSION_BYTES: usize = 5 << 10;
+
+const STATUSES: [Status; 3] = [
+    Status { code: 403, reason: "Forbidden" },
+    INVALID,
+    Status { code: 413, reason: "RequestEntityTooLarge" },
+];
+
+impl Policy {
+    /// Compiles a policy against `libraries`. Its metadata is left for the schema to judge.
+    pub fn compile(
+        document: &Json,
+        source: usize,
+        libraries: &Environment,
+        release: Release,
+    ) -> Result<Self, Vec<Problem>> {
+        let (name, spec) = read_spec::<Spec>(document)?;
+        let params = spec.param_kind.as_ref().map(|_| Type::Dyn);
+        let scope = Scope { object: Type::Dyn, params, has_authorizer: true, variables: None };
+        let mut compiler = Compiler { libraries, scope, problems: Problems::new(release) };
+
+        check_frame(&spec, &mut compiler.problems);
+        // On create the server declares no `variables` for match conditions.
+        let conditions = compiler.conditions(&spec.match_conditions);
+        let variables = compiler.variables(&spec.variables);
+        let has_effect = !spec.validations.is_empty() || !spec.audit_annotations.is_empty();
+        for field in ["validations", "auditAnnotations"] {
+            let detail = "validations or auditAnnotations must contain at least one item";
+            compiler.problems.require(at(field), has_effect, detail);
+        }
+        let validations = compiler.validations(&spec.validations);
+        let annotations = compiler.annotations(&name, &spec.audit_annotations);
+
+        let names: BTreeSet<&str> = variables.iter().map(|(name, _)| name.as_str()).collect();
+        let messages = validations.iter().filter_map(|one| one.message_expression.as_ref());
+        let mut policy = Self {
+            name,
+            source,
+            constraints: spec.match_constraints.unwrap_or_default(),
+            param_kind: spec.param_kind,
+            ignores_errors: spec.failure_policy.as_deref() == Some("Ignore"),
+            conditions,
+            layout: Layout::new(LayoutKind::Plain, names),
+            message_weight: messages
+                .map(message_weight)
+                .try_fold(0, |sum: u64, weight| sum.checked_add(weight?)),
+            variables,
+            validations,
+            annotations,
+            reads: Default::default(),
+        };
+        policy.reads = Input::ALL.map(|input| {
+            policy.expressions().any(|expression| expression.program.uses_variable(input as usize))
+        });
+        compiler.problems.finish(policy)
+    }
+}
+
+fn at(field: &str) -> Path {
+    Path::of(&["spec", field])
+}
+
+/// The parts that hold no expression.
+fn check_frame(spec: &Spec, problems: &mut Problems) {
+    problems.one_of(at("failurePolicy"), spec.failure_policy.as_deref(), &["Fail", "Ignore"]);
+    if let Some(kind) = &spec.param_kind {
+        kind.check(&at("paramKind"), problems);
+    }
+    let path = at("matchConstraints");
+    problems.require(path.clone(), spec.match_constraints.is_some(), "");
+    if let Some(constraints) = &spec.match_constraints {
+        constraints.check(&path, problems);
+        problems.require(path.field("resourceRules"), !constraints.resource_rules.is_empty(), "");
+    }
+}
+
+/// A bound on a message's cost for each byte of input, if it only joins strings of the documents.
+///
+/// No value in it is longer than all its nodes' together, and joining costs a tenth of the length.
+fn message_weight(message: &Expression) -> Option<u64> {
+    let documents = [Input::Object, Input::OldObject].map(Input::name);
+    let mut nodes: u64 = 0;
+    for node in message.checked.root().walk() {
+        nodes += match &node.kind {
+            ExprKind::Literal(_) | ExprKind::Select(_) => 1,
+            ExprKind::Ident(name) if documents.contains(&name.as_str()) => 1,
+            ExprKind::Call(call) if call.function == ADD || call.function == "string" => 1,
+            _ => return None,
+        };
+    }
+    // A literal counts as input too, and `string` makes at most 32 bytes of a number.
+    Some(nodes * nodes * (1 + message.text.len() as u64 / Policy::LEAST_INPUT_BYTES))
+}
+
+struct Compiler<'e> {
+    libraries: &'e Environment,
+    scope: Scope,
+    problems: Problems,
+}
+
+impl Compiler<'_> {
+    fn conditions(&mut self, conditions: &[Named]) -> Vec<Expression> {
+        let path = at("matchConditions");
+        if conditions.len() > MAX_CONDITIONS {
+            let limit = MAX_CONDITIONS as i64;
+            self.problems.add(Cause::too_many(path.clone(), conditions.len(), limit));
+        }
+        let (environment, mut seen) = (self.scope.environment(self.libraries), HashSet::new());
+        let mut compiled = Vec::new();
+        for (index, Named { name, expression }) in conditions.iter().enumerate() {
+            let [at_name, at] = ["name", "expression"].map(|field| path.index(index).field(field));
+            if self.problems.require(at.clone(), !expression.trim().is_empty(), "") {
+                let found = self.expression(&environment, at, expression.trim(), &[Type::Bool]);
+                // It is checked trimmed, and quoted in errors as it is written.
+                compiled.extend(found.map(|one| Expression { text: expression.clone(), ..one }));
+            }
+            if self.problems.require(at_name.clone(), !name.is_empty(), "") {
+                self.problems.name(&at_name, name, names::qualified_name);
+                self.problems.unique(at_name, name, &mut seen);
+            }
+        }
+        compiled
+    }
+
+    fn variables(&mut self, variables: &[Named]) -> Vec<(String, Expression)> {
+        let mut compiled = Vec::new();
+        for (index, Named { name, expression }) in variables.iter().enumerate() {
+            let path = at("variables").index(index);
+            let [at_name, at] = ["name", "expression"].map(|field| path.field(field));
+            if self.problems.require(
+                at_name.clone(),
+                !name.trim().is_empty(),
+                "name is not specified",
+            ) && !is_identifier(name)
+            {
+                let detail = "must be a valid CEL identifier";
+                self.problems.add(Cause::invalid(at_name, name.as_str(), detail));
+            }
+            self.scope.variables.get_or_insert_default();
+            if self.is_specified(&at, expression, "expression") {
+                let environment = self.scope.environment(self.libraries);
+                let found = self.expression(&environment, at, expression, &[]);
+                self.scope.define(name, found.as_ref().map(|one| one.checked.result_type()));
+                compiled.extend(found.map(|one| (name.clone(), one)));
+            }
+        }
+        compiled
+    }
+
+    fn validations(&mut self, validations: &[spec::Validation]) -> Vec<Validation> {
+        let for_tests = self.scope.environment(self.libraries);
+        let for_messages =
+            Scope { has_authorizer: false, ..self.scope.clone() }.environment(self.libraries);
+        let mut compiled = Vec::new();
+        for (index, validation) in validations.iter().enumerate() {
+            let path = at("validations").index(index);
+            let spec::Validation { expression: text, message, message_expression, reason } =
+                validation;
+            let expression =
+                self.is_specified(&path.field("expression"), text, "expression").then(|| {
+                    self.expression(&for_tests, path.field("expression"), text, &[Type::Bool])
+                });
+            let at_message = path.field("messageExpression");
+            let message_expression = self.is_given(&at_message, message_expression).then(|| {
+                self.expression(&for_messages, at_message, message_expression, &[Type::String])
+            });
+            if self.is_given(&path.field("message"), message)
+                && message.trim().contains(['\n', '\r'])
+            {
+                let detail = "must not contain line breaks";
+                self.problems.add(Cause::invalid(path.field("message"), message.as_str(), detail));
+            }
+            let reason = reason.as_deref();
+            self.problems.one_of(path.field("reason"), reason, &STATUSES.map(|one| one.reason));
+            compiled.extend(expression.flatten().map(|expression| Validation {
+                expression,
+                message: match message.trim() {
+                    "" => format!("{NO_MESSAGE}{}", text.trim()),
+                    given => given.to_owned(),
+                },
+                message_expression: message_expression.flatten(),
+                status:
+                    STATUSES.into_iter().find(|one| Some(one.reason) == reason).unwrap_or(INVALID),
+            }));
+        }
+        compiled
+    }
+
+    fn annotations(&mut self, policy: &str, all: &[AuditAnnotation]) -> Vec<(String, Expression)> {
+        let path = at("auditAnnotations");
+        if all.len() > MAX_ANNOTATIONS {
+            let dump = Shown::Verbatim(serde_json::to_string(all).unwrap_or_default());
+            let detail = format!("must not have more than {MAX_ANNOTATIONS} auditAnnotations");
+            self.problems.add(Cause::invalid(path.clone(), dump, detail));
+        }
+        let (environment, mut seen) = (self.scope.environment(self.libraries), HashSet::new());
+        let mut compiled = Vec::new();
+        for (index, AuditAnnotation { key, value_expression: text }) in all.iter().enumerate() {
+            let [at_key, at] =
+                ["key", "valueExpression"].map(|field| path.index(index).field(field));
+            if policy.is_empty() {
+                let detail = "requires metadata.name be non-empty";
+                self.problems.add(Cause::invalid(at_key.clone(), key.as_str(), detail));
+            } else {
+                self.problems.name(&at_key, &format!("{policy}/{key}"), names::qualified_name);
+            }
+            let too_long =
+                format!("must not exceed {MAX_ANNOTATION_EXPRESSION_BYTES} bytes in length");
+            let fits = text.trim().len() <= MAX_ANNOTATION_EXPRESSION_BYTES;
+            if self.is_specified(&at, text, "valueExpression")
+                && self.problems.require(at.clone(), fits, &too_long)
+            {
+                let found = self.expression(&environment, at, text, &[Type::String, Type::Null]);
+                compiled.extend(found.map(|one| (key.clone(), one)));
+            }
+            self.problems.unique(at_key, key, &mut seen);
+        }
+        compiled
+    }
+
+    /// For a text that must be there.
+    fn is_specified(&mut self, path: &Path, text: &str, field: &str) -> bool {
+        let detail = format!("{field} is not specified");
+        self.problems.require(path.clone(), !text.trim().is_empty(), &detail)
+    }
+
+    /// For a text that may be absent, but not blank.
+    fn is_given(&mut self, path: &Path, text: &str) -> bool {
+        if !text.is_empty() && text.trim().is_empty() {
+            self.problems.add(Cause::invalid(path.clone(), text, "must be non-empty if specified"));
+        }
+        !text.trim().is_empty()
+    }
+
+    /// The result must be exactly one of `wanted`, if there are any: `dyn` does not do.
+    fn expression(
+        &mut self,
+        environment: &Environment,
+        path: Path,
+        text: &str,
+        wanted: &[Type],
+    ) -> Option<Expression> {
+        let invalid = |detail: String| Cause::invalid(path.clone(), text, detail);
+        let compile = || {
+            let checked = environment.check(text).map_err(|issues| {
+                let cause = invalid(format!("compilation failed: {issues}"));
+                Box::new(Problem { cause, issues: Some(issues) })
+            })?;
+            if !wanted.is_empty() && !wanted.contains(checked.result_type()) {
+                return Err(Box::new(Problem::from(invalid(mismatch(
+                    wanted,
+                    checked.result_type(),
+                )))));
+            }
+            let program = environment.plan(&checked).map_err(|error| {
+                let cause =
+                    Cause::new(Reason::Internal, path.clone(), Shown::Nothing, error.to_string());
+                Box::new(Problem::from(cause))
+            })?;
+            let tracer = Tracer::new(environment);
+            Ok(Expression { path: path.clone(), text: text.to_owned(), checked, program, tracer })
+        };
+        compile().map_err(|problem| self.problems.add(*problem)).ok()
+    }
+}
+
+fn is_identifier(name: &str) -> bool {
+    !name.starts_with(|first: char| first.is_ascii_digit())
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
+        && !escape::is_reserved(name)
+}
+
+fn mismatch(wanted: &[Type], found: &Type) -> String {
+    let wanted = match wanted {
+        [only] => runtime_name(only),
+        all => format!("one of [{}]", all.iter().map(runtime_name).collect::<Vec<_>>().join(" ")),
+    };
+    format!("must evaluate to {wanted} but got {}", runtime_name(found))
+}
+
+/// As cel-go's `Type.String` writes it, which is not as its checker does.
+fn runtime_name(of: &Type) -> String {
+    match of {
+        Type::Null => "null_type".to_owned(),
+        Type::Duration => "google.protobuf.Duration".to_owned(),
+        Type::Timestamp => "google.protobuf.Timestamp".to_owned(),
+        Type::List(item) => format!("list({})", runtime_name(item)),
+        Type::Map(types) => format!("map({}, {})", runtime_name(&types.0), runtime_name(&types.1)),
+        Type::Optional(inner) => format!("optional_type({})", runtime_name(inner)),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,137 @@
+//! A compiled ValidatingAdmissionPolicy.
+
+mod assist;
+mod compile;
+mod evaluate;
+mod scope;
+mod spec;
+mod type_check;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use kcel_checker::Checked;
+use kcel_libs::Tracer;
+use kcel_parser::ExprKind;
+use kcel_runtime::{Program, Reads};
+use kcel_status::{Path, Status};
+use kcel_value::Layout;
+
+pub(crate) use self::evaluate::{Evaluation, Interrupted, Violation};
+pub(crate) use self::scope::{Input, Inputs};
+pub(crate) use self::spec::ParamKind;
+pub use self::type_check::TypeWarning;
+use crate::matching::Criteria;
+use crate::outcome::Site;
+
+/// What a denial is unless its validation gives a reason.
+pub(crate) const INVALID: Status = Status { code: 422, reason: "Invalid" };
+
+/// What comes before the expression of a validation that has no message.
+const NO_MESSAGE: &str = "failed expression: ";
+
+#[derive(Debug)]
+pub struct Policy {
+    pub(crate) name: String,
+    /// The caller's number for its document.
+    pub(crate) source: usize,
+    pub(crate) constraints: Criteria,
+    pub(crate) param_kind: Option<ParamKind>,
+    /// `failurePolicy: Ignore`.
+    pub(crate) ignores_errors: bool,
+    conditions: Vec<Expression>,
+    variables: Vec<(String, Expression)>,
+    /// Of the object `variables`.
+    layout: Arc<Layout>,
+    validations: Vec<Validation>,
+    annotations: Vec<(String, Expression)>,
+    /// By [`Input`]: whether any expression reads it.
+    reads: [bool; Input::ALL.len()],
+    /// With inputs of `n` bytes, all message expressions together cost less than `n` times this.
+    message_weight: Option<u64>,
+}
+
+#[derive(Debug)]
+struct Validation {
+    expression: Expression,
+    /// What is said when there is no computed message.
+    message: String,
+    message_expression: Option<Expression>,
+    status: Status,
+}
+
+#[derive(Debug)]
+pub(crate) struct Expression {
+    /// Where it is in the policy.
+    path: Path,
+    text: String,
+    checked: Checked,
+    program: Program,
+    tracer: Box<Tracer>,
+}
+
+impl Policy {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn source(&self) -> usize {
+        self.source
+    }
+
+    /// Each validation, with its `message`.
+    pub fn validations(&self) -> impl Iterator<Item = (Site, &str)> {
+        self.validations.iter().map(|one| {
+            let is_own = !one.message.starts_with(NO_MESSAGE);
+            (self.site(&one.expression), if is_own { one.message.as_str() } else { "" })
+        })
+    }
+
+    pub(crate) fn reads(&self, input: Input) -> bool {
+        self.reads[input as usize]
+    }
+
+    pub(crate) fn site(&self, expression: &Expression) -> Site {
+        let (path, expression) = (expression.path.clone(), expression.text.clone());
+        Site { source: self.source, path, expression, trace: None }
+    }
+
+    /// Adds what it reads of the documents that `reads` has names for.
+    pub(crate) fn add_reads(&self, reads: &mut Reads) {
+        // A repeated name means its last definition everywhere, which `Reads` does not follow.
+        let has_repeats = self.layout.len() < self.variables.len();
+        for (name, variable) in &self.variables {
+            reads.define(&format!("variables.{name}"), variable.checked.root());
+            if has_repeats {
+                reads.add(variable.checked.root());
+            }
+        }
+        self.results().for_each(|expression| reads.add(expression.checked.root()));
+    }
+
+    /// Every field name and string in its expressions.
+    pub(crate) fn words(&self) -> HashSet<&str> {
+        let nodes = self.expressions().flat_map(|expression| expression.checked.root().walk());
+        let words = nodes.map(|node| match &node.kind {
+            ExprKind::Select(select) => Some(select.field.as_str()),
+            _ => node.as_str(),
+        });
+        words.flatten().collect()
+    }
+
+    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        self.variables.iter().map(|(_, variable)| variable).chain(self.results())
+    }
+
+    /// Every expression but the variables.
+    fn results(&self) -> impl Iterator<Item = &Expression> {
+        let annotations = self.annotations.iter().map(|(_, value)| value);
+        self.conditions.iter().chain(self.validating()).chain(annotations)
+    }
+
+    /// The expression and message expression of each validation.
+    fn validating(&self) -> impl Iterator<Item = &Expression> {
+        let pairs = self.validations.iter();
+        pairs.flat_map(|one| [&one.expression].into_iter().chain(&one.message_expression))
+    }
+}

@@ -1,0 +1,72 @@
+//! What a document is to those who load rules.
+
+use kcel_document::json::{self, Header};
+use kcel_rules::RuleSet;
+
+use crate::{BINDING_KIND, GROUP, POLICY_KIND};
+
+const CRD_GROUP: &str = "apiextensions.k8s.io";
+const CRD_KIND: &str = "CustomResourceDefinition";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    OpenApi,
+    Crd,
+    RuleSet,
+    Policy,
+    Binding,
+    /// A mutating policy or its binding, which a cluster applies and kcel does not.
+    Unsupported,
+    /// Any other object. A policy may look it up.
+    Object,
+    /// No object at all, such as a chart's values.
+    Data,
+}
+
+/// Why a document that seems meant to hold rules cannot: the field, and a message.
+pub type Mistyped = (&'static str, String);
+
+impl Role {
+    /// What holds no rules is passed over, so rules with a slip in their type must not look like that.
+    pub fn of(text: &str) -> Result<Self, Mistyped> {
+        let invalid = |error| ("", format!("invalid JSON: {error}"));
+        let header = Header::of_type(text).map_err(invalid)?;
+        let (api_version, kind) = (&*header.api_version, &*header.kind);
+        // An `apiVersion` that lacks its version still shows which group was meant.
+        let group = api_version.split('/').next().unwrap_or_default();
+        let has_version = api_version.contains('/');
+        let misplaced = |wanted: &str| match api_version {
+            "" => ("", "apiVersion not set".to_owned()),
+            _ => ("apiVersion", format!("a {kind} has the apiVersion {wanted}/v1")),
+        };
+        match (group, kind) {
+            _ if RuleSet::is_type(api_version, kind) => Ok(Self::RuleSet),
+            (CRD_GROUP, CRD_KIND) if has_version => Ok(Self::Crd),
+            (GROUP, POLICY_KIND) if has_version => Ok(Self::Policy),
+            (GROUP, BINDING_KIND) if has_version => Ok(Self::Binding),
+            (_, CRD_KIND) => Err(misplaced(CRD_GROUP)),
+            (_, POLICY_KIND | BINDING_KIND) => Err(misplaced(GROUP)),
+            // Others have kinds of this name too, and a custom group always has a dot.
+            (_, "RuleSet") if group.starts_with("kcel") || !group.contains('.') => {
+                Err(misplaced("kcel"))
+            }
+            (GROUP, "MutatingAdmissionPolicy" | "MutatingAdmissionPolicyBinding") => {
+                Ok(Self::Unsupported)
+            }
+            (GROUP, "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration") => {
+                Ok(Self::Object)
+            }
+            ("kcel", "RuleTest") => Ok(Self::Data),
+            (CRD_GROUP | GROUP | "kcel", "") => Err(("", "kind not set".to_owned())),
+            (CRD_GROUP | GROUP | "kcel", _) => {
+                Err(("kind", format!("no matches for kind {kind:?} in version {api_version:?}")))
+            }
+            (_, "") => match json::parse_serde(text).map_err(invalid)? {
+                json if kcel_builtin::is_openapi(&json) => Ok(Self::OpenApi),
+                _ => Ok(Self::Data),
+            },
+            ("", _) => Ok(Self::Data),
+            _ => Ok(Self::Object),
+        }
+    }
+}

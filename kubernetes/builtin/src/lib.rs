@@ -1,0 +1,62 @@
+//! Internal to kcel: the kinds that Kubernetes has built in. Their schemas are generated from its
+//! OpenAPI documents, and their validation and defaults are the rule sets in `rules/`.
+
+mod adapt;
+mod embedded;
+mod openapi;
+mod rule_sets;
+
+use std::sync::Arc;
+
+use kcel_rules::{Catalogue, Definition};
+use kcel_value::Release;
+
+use adapt::Types;
+pub use openapi::{OpenApi, is_openapi};
+
+/// The release that the embedded schemas were taken from.
+const SCHEMAS_RELEASE: Release = Release::v1(34);
+
+/// Adds the embedded kinds and those of a cluster's own documents, which go first. An embedded
+/// kind is read only when it is used. `with_rules` applies the built-in rule sets to them.
+pub fn add_to(catalogue: &mut Catalogue, published: OpenApi, with_rules: bool) {
+    catalogue.built_in_definitions = rule_sets::definition;
+    catalogue.lacks_built_in_rules = !with_rules;
+    let (release, mut published, types) =
+        (catalogue.release(), published.kinds, Arc::<Types>::default());
+    let finish = move |mut definition: Definition| {
+        if with_rules {
+            rule_sets::add_to(&mut definition, release);
+        }
+        definition
+    };
+    for (group, kind) in embedded::kinds() {
+        let (given, types) =
+            (published.remove(&(group.to_owned(), kind.to_owned())), types.clone());
+        catalogue.add_deferred(group, kind, move || {
+            finish(with_embedded(
+                given.as_ref(),
+                embedded::definition(group, kind, &types),
+                release,
+            ))
+        });
+    }
+    for ((group, kind), definition) in published {
+        catalogue.add_deferred(&group, &kind, move || finish(definition.clone()));
+    }
+}
+
+/// `given`, and the embedded versions that it lacks.
+fn with_embedded(
+    given: Option<&Definition>,
+    mut embedded: Definition,
+    release: Release,
+) -> Definition {
+    embedded.versions.iter_mut().for_each(|version| version.outdated = release > SCHEMAS_RELEASE);
+    let Some(mut definition) = given.cloned() else { return embedded };
+    embedded
+        .versions
+        .retain(|version| definition.versions.iter().all(|own| own.name != version.name));
+    definition.versions.extend(embedded.versions);
+    definition
+}

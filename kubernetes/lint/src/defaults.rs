@@ -1,0 +1,105 @@
+//! Holding each `default` to its own schema and rules.
+
+use kcel_openapi::Schema;
+use kcel_rules::DefaultCheck;
+use kcel_status::{Cause, Path, Reason};
+use kcel_value::Release;
+use serde_json::{Value as Json, json};
+
+use crate::cursor::{Cursor, Step};
+use crate::problems::{Problems, short};
+use crate::{Finding, Mark, Problem};
+
+/// The defaults of one schema, which share a cost budget.
+pub(crate) struct Defaults {
+    release: Release,
+    spent: u64,
+    is_exhausted: bool,
+}
+
+impl Defaults {
+    pub fn new(release: Release) -> Self {
+        Self { release, spent: 0, is_exhausted: false }
+    }
+
+    pub fn check(&mut self, node: &Cursor<'_>, out: &mut Problems) {
+        let Some(value) = node.schema().default.as_ref().filter(|_| !self.is_exhausted) else {
+            return;
+        };
+        let (at, release, spent) = (&node.keyword("default"), self.release, self.spent);
+        let report =
+            DefaultCheck { schema: node.schema(), is_resource: node.is_root(), at, release, spent }
+                .run(value);
+        let invalid = |detail: String| Cause::invalid(at.clone(), value.clone(), detail);
+        let resources = match surrounded(node, value) {
+            Some(object) => {
+                let faults: Vec<_> =
+                    metadata_causes(object, release).iter().map(Cause::to_string).collect();
+                let all = if faults.len() > 1 {
+                    format!("[{}]", faults.join(", "))
+                } else {
+                    faults.concat()
+                };
+                Vec::from_iter(
+                    (!all.is_empty())
+                        .then(|| invalid(format!("must result in valid metadata: {all}"))),
+                )
+            }
+            None => {
+                if report.has_unknown_fields {
+                    out.add(invalid("must not have unknown fields".into()));
+                }
+                report.resources
+            }
+        };
+        let first = [resources, report.keywords, report.rules]
+            .into_iter()
+            .find(|causes| !causes.is_empty());
+        for cause in first.into_iter().flatten() {
+            out.add(explained(cause));
+        }
+        self.spent = spent.saturating_add(report.cost);
+        self.is_exhausted = report.exhausted;
+    }
+}
+
+fn explained(cause: Cause) -> Problem {
+    if cause.detail.starts_with("rule compile error") {
+        let text =
+            format!("{}: cannot be checked, as a rule on it does not compile", short(&cause.path));
+        let finding = Finding::new("", Mark::Value(cause.path.clone()), text);
+        return Problem::told(cause, finding);
+    }
+    let lacks_field = cause.reason == Reason::Required || cause.detail.starts_with("no such key");
+    let mut problem = Problem::from(cause);
+    if lacks_field {
+        problem.help(
+            "a default is checked before the defaults of its own fields are applied: \
+            repeat them in it",
+        );
+    }
+    problem
+}
+
+/// The resource that `value` would make, if the node is in one's `apiVersion`, `kind` or `metadata`.
+fn surrounded(node: &Cursor<'_>, value: &Json) -> Option<Json> {
+    let resource = (0..=node.depth()).rev().find(|&depth| node.is_resource_at(depth))?;
+    node.resources_above_meta().next_back().filter(|&depth| depth == resource)?;
+    Some(node.steps[resource..].iter().rev().fold(value.clone(), |inner, (step, _)| match *step {
+        Step::Property(name) => json!({ name: inner }),
+        Step::Items => json!([inner]),
+        _ => json!({ "key": inner }),
+    }))
+}
+
+/// What is wrong with the `apiVersion`, `kind` or `metadata` that `object` has.
+pub(crate) fn metadata_causes(mut object: Json, release: Release) -> Vec<Cause> {
+    if let Some(fields) = object.as_object_mut() {
+        fields.entry("apiVersion").or_insert("validation/v1".into());
+        fields.entry("kind").or_insert("Validation".into());
+    }
+    let schema = &Schema { type_name: "object".into(), ..Schema::default() };
+    DefaultCheck { schema, is_resource: true, at: &Path::root(), release, spent: 0 }
+        .run(&object)
+        .resources
+}

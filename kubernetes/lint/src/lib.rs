@@ -1,0 +1,273 @@
+//! Internal to kcel: what the API server checks when a CRD is created, advice on what it lets through,
+//! and the same for rule sets.
+//!
+//! Every check works with paths in the user's document. The server's names for them, which come
+//! from its internal form of a CRD, are put in last.
+
+mod advice;
+mod conversion;
+mod cost;
+mod cursor;
+mod decode;
+mod defaults;
+mod dump;
+mod identity;
+mod keywords;
+mod part;
+mod problems;
+mod remedy;
+mod report;
+mod request;
+mod rule_set;
+mod rules;
+mod stages;
+mod structs;
+mod structural;
+mod versions;
+mod warnings;
+
+use std::collections::HashSet;
+
+pub use advice::additions::may_use_additions;
+use kcel_openapi::{Reader, Schema};
+use kcel_status::{Cause, Note, Path, Shown, UnknownFields, Verdict};
+use kcel_value::Release;
+pub use report::{Bound, Finding, Mark, Oldest, Problem, Remedy, Report, RuleCost, SchemaCost};
+pub use rule_set::{environment_in_rule_set, lint_rule_set};
+
+use advice::additions;
+use cursor::Cursor;
+use decode::Decoded;
+use part::Part;
+use problems::{MAX_PROBLEMS, Problems};
+use stages::Stages;
+use versions::Versions;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub release: Release,
+    pub extensions: bool,
+    pub unknown_fields: UnknownFields,
+}
+
+/// Judges the creation of the CRD whose JSON text is `json`.
+pub fn lint(json: &str, options: Options) -> Report {
+    Linter::new(options, true).run(json)
+}
+
+/// The part of [`lint`] that is about fields which the server does not know. It compiles nothing.
+pub fn unknown_fields(json: &str, options: Options) -> Report {
+    let mut report = Report::default();
+    let Ok(decoded) = decode::decode(json, options) else { return report };
+    let decoded = Decoded { mismatches: Vec::new(), ..decoded };
+    report.errors = request::check(&decoded, options.unknown_fields, &mut report).0;
+    // Additions have advice of their own, of which only the help is wanted here.
+    for addition in report.advice.extract_if(.., |finding| finding.code == "addition") {
+        for finding in report.errors.iter_mut().filter_map(|problem| problem.finding.as_mut()) {
+            finding.help.retain(|help| !addition.help.contains(help));
+            finding.help.extend_from_slice(&addition.help);
+        }
+    }
+    report
+}
+
+/// `None` if no supported release accepts the CRD.
+pub fn oldest_release(json: &str, options: Options) -> Option<Oldest> {
+    let mut refusal = Vec::new();
+    for release in Release::supported() {
+        let errors = Linter::new(Options { release, ..options }, false).run(json).errors;
+        if errors.is_empty() {
+            let findings = refusal.into_iter().filter_map(|problem: Problem| problem.finding);
+            let needs = findings.map(|finding| {
+                let reason = finding.help.first().unwrap_or(&finding.text);
+                let text = format!("Kubernetes {} refuses this: {reason}", release.previous());
+                Finding { code: "needs-release", text, marks: finding.marks, ..Finding::default() }
+            });
+            return Some(Oldest { release, needs: needs.collect() });
+        }
+        refusal = errors;
+    }
+    None
+}
+
+struct Linter {
+    options: Options,
+    /// Whether to look for advice and remedies too.
+    explains: bool,
+    now: Problems,
+    later: Problems,
+    /// The warnings that the server gives only with its acceptance.
+    if_accepted: Vec<Finding>,
+    report: Report,
+}
+
+impl Linter {
+    fn new(options: Options, explains: bool) -> Self {
+        let (now, later, if_accepted, report) = Default::default();
+        Self { options, explains, now, later, if_accepted, report }
+    }
+
+    fn run(mut self, json: &str) -> Report {
+        let refusal = |problem| Report { errors: vec![problem], ..Report::default() };
+        let decoded = match decode::decode(json, self.options) {
+            Ok(decoded) => decoded,
+            Err(error) => {
+                let finding = Finding::new("", Mark::Value(Path::root()), error.to_string());
+                return refusal(Problem::told(
+                    request::undecodable(Path::root(), &error.to_string()),
+                    finding,
+                ));
+            }
+        };
+        if let Some(problem) = request::unserved(&decoded) {
+            return refusal(problem);
+        }
+        let of_decoding = request::check(&decoded, self.options.unknown_fields, &mut self.report);
+        self.validate(&Part { json: &decoded.crd, path: Path::root() });
+        if !of_decoding.is_empty() {
+            self.defer_to(of_decoding, &decoded);
+        }
+        if self.explains && json.len() > 200_000 {
+            self.report
+                .advice
+                .extend(advice::too_large_to_apply(kcel_status::marshal(&decoded.crd).len()));
+        }
+        self.finish()
+    }
+
+    fn validate(&mut self, crd: &Part<'_>) {
+        let (spec, release) = (crd.get("spec"), self.options.release);
+        identity::check(crd, release, &mut self.now);
+        let versions = Versions::new(&spec, release);
+        versions.check(&mut self.now);
+        let having = versions.having_own("schema").iter();
+        let schemas: Vec<_> = having.map(|version| self.schema(&versions, version)).collect();
+        let schema_of = |index: usize| schemas.get(index.min(schemas.len() - 1))?.as_deref();
+        versions.check_selectable_fields(schema_of, &mut self.now);
+        conversion::check(&spec, release, &mut self.now);
+
+        let preserves = spec.get("preserveUnknownFields");
+        if preserves.is_set() {
+            let invalid = |detail| Cause::invalid(preserves.path.clone(), true, detail);
+            let mut has_defaults = false;
+            for schema in schemas.iter().flatten() {
+                Cursor::new(schema, &spec.path)
+                    .walk(&mut |node| has_defaults |= node.schema().default.is_some());
+            }
+            if has_defaults {
+                self.now.add(Problem::untold(invalid(
+                    "must be false in order to use defaults in the schema",
+                )));
+            }
+            self.now.add(invalid(
+                "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in \
+                 spec.versions[*].schema instead",
+            ));
+        }
+    }
+
+    /// Checks the schema of a version, and gives it if it can be read.
+    fn schema(&mut self, versions: &Versions<'_>, version: &Part<'_>) -> Option<Box<Schema>> {
+        let options = self.options;
+        let decoded = Some(version.get("schema").get("openAPIV3Schema")).filter(Part::is_set)?;
+        let schema = match Reader::new(options.extensions).read(decoded.json, &decoded.path) {
+            Ok(schema) => Box::new(schema),
+            Err(error) => {
+                self.now.add(Cause::invalid(error.path, Shown::Nothing, error.message));
+                return None;
+            }
+        };
+        let root = Cursor::new(&schema, &decoded.path);
+        let mut stages = Stages::run(&root, &decoded, versions.restricts_root(version), options);
+        let cost = stages.price(&root, self.explains);
+        if !cost.rules.is_empty() {
+            let having = if versions.share("schema") {
+                &versions.all
+            } else {
+                std::slice::from_ref(version)
+            };
+            let versions =
+                having.iter().map(|version| version.get("name").text().to_owned()).collect();
+            self.report.costs.push(SchemaCost { versions, ..cost });
+        }
+        versions.report(version, "schema", stages.now, &mut self.now);
+        self.later.append(stages.later);
+        if self.explains {
+            let advice = &mut self.report.advice;
+            root.walk(&mut |node| {
+                if advice.len().max(self.if_accepted.len()) < MAX_PROBLEMS {
+                    warnings::check(node, options, &mut self.if_accepted);
+                    additions::in_schema(node, options, advice);
+                }
+            });
+            stages
+                .sites
+                .iter()
+                .filter(|_| !options.extensions)
+                .for_each(|site| additions::in_rules(site, advice));
+            advice::rules::advise(&schema, &stages.sites, advice);
+            advice.extend(advice::unchecked_defaults(stages.unchecked));
+        }
+        Some(schema)
+    }
+
+    /// A CRD that cannot be decoded gets one error, and all else comes later.
+    fn defer_to(&mut self, mut of_decoding: Problems, decoded: &Decoded) {
+        let mut later = Problems(of_decoding.0.split_off(1));
+        let found = std::mem::replace(&mut self.now, of_decoding)
+            .0
+            .into_iter()
+            .chain(self.later.0.drain(..));
+        // A value that was dropped is not missing.
+        later.0.extend(found.filter(|problem| {
+            decoded
+                .mismatches
+                .iter()
+                .all(|dropped| !problem.cause.path.segments().starts_with(dropped.path.segments()))
+        }));
+        self.later = later;
+    }
+
+    fn finish(mut self) -> Report {
+        let mut report = self.report;
+        if self.now.is_empty() {
+            let (repeats, others): (Vec<_>, _) = report
+                .advice
+                .into_iter()
+                .partition(|finding| finding.code == advice::REPEATS_WARNING);
+            report.advice = others;
+            for warning in &mut self.if_accepted {
+                let same = repeats.iter().find(|finding| finding.marks == warning.marks);
+                warning.help.extend(same.into_iter().flat_map(|finding| finding.help.clone()));
+            }
+            report.warnings.append(&mut self.if_accepted);
+        }
+        report.warnings = as_headers(report.warnings);
+        report.advice.splice(0..0, advice::later(self.later));
+        // A schema that is reached through several `$ref`s is still written once.
+        let mut told = HashSet::new();
+        report.advice.retain(|finding| told.insert((finding.marks.clone(), finding.text.clone())));
+        report.errors = self.now.0;
+        report.errors.iter_mut().for_each(|problem| problem.cause.reword(self.options.release));
+        report
+    }
+}
+
+/// One warning for each text, with the marks of all, and cut down as the server cuts its headers.
+fn as_headers(warnings: Vec<Finding>) -> Vec<Finding> {
+    let mut merged: Vec<Finding> = Vec::new();
+    for warning in warnings {
+        match merged.iter_mut().find(|earlier| earlier.text == warning.text) {
+            Some(earlier) => earlier.marks.extend(warning.marks),
+            None => merged.push(warning),
+        }
+    }
+    let notes = merged.iter().map(|warning| Note::new(Path::root(), &warning.text));
+    let mut verdict = Verdict { warnings: notes.collect(), ..Verdict::default() };
+    verdict.trim_warnings();
+    merged
+        .into_iter()
+        .zip(verdict.warnings)
+        .map(|(warning, note)| Finding { text: note.text, ..warning })
+        .collect()
+}

@@ -1,0 +1,137 @@
+//! What decoding notices besides values: unknown, repeated and unreadable fields.
+
+use kcel_libs::go::Quoted;
+use kcel_status::{BYTES_AN_ERROR, Cause, MAX_ERROR_BYTES, Note, Path, Segment, Step};
+use serde_json::Value as Json;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finding {
+    Repeated,
+    Unknown,
+    /// A field that `ObjectMeta` does not have.
+    UnknownInMetadata,
+    /// An `apiVersion` or a `kind`.
+    NotAString(Json),
+    /// Go's complaint about some metadata, the metadata, and the place within it.
+    BadMetadata {
+        problem: String,
+        metadata: Json,
+        within: Path,
+    },
+}
+
+/// The decoder keeps no path. A finding gains its steps, innermost first, as the decoder
+/// returns through each value that holds it.
+#[derive(Default)]
+pub struct Findings {
+    found: Vec<(Finding, Vec<Segment>)>,
+    /// Past [`MAX_ERROR_BYTES`], findings are dropped unless they change the verdict.
+    bytes: usize,
+    has_fatal: bool,
+}
+
+impl Finding {
+    fn is_fatal(&self) -> bool {
+        matches!(self, Self::NotAString(_) | Self::BadMetadata { .. })
+    }
+}
+
+impl Findings {
+    #[inline(always)]
+    pub fn mark(&self) -> usize {
+        self.found.len()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
+    #[cold]
+    pub fn add(&mut self, finding: Finding) {
+        let is_first_fatal = finding.is_fatal() && !std::mem::replace(&mut self.has_fatal, true);
+        if self.bytes <= MAX_ERROR_BYTES || is_first_fatal {
+            self.bytes += BYTES_AN_ERROR;
+            self.found.push((finding, Vec::new()));
+        }
+    }
+
+    /// Says that what was found since `mark` lies under `step`.
+    #[inline(always)]
+    pub fn locate(&mut self, mark: usize, step: Step<'_>) {
+        if self.found.len() != mark {
+            self.prefix(mark, step);
+        }
+    }
+
+    #[cold]
+    fn prefix(&mut self, mark: usize, step: Step<'_>) {
+        let name = match step {
+            Step::Field(name) | Step::Key(name) => name,
+            Step::Index(_) => "",
+        };
+        let bytes = (self.found.len() - mark).saturating_mul(size_of::<Segment>() + name.len());
+        self.bytes = self.bytes.saturating_add(bytes);
+        // Twice the limit, so that what `add` let in is kept unless its path is long.
+        if self.bytes > 2 * MAX_ERROR_BYTES {
+            let fatal = self.found[mark..].iter().position(|(finding, _)| finding.is_fatal());
+            self.found.swap(mark, mark + fatal.unwrap_or(0));
+            self.found.truncate(mark + 1);
+        }
+        self.found[mark..].iter_mut().for_each(|(_, steps)| steps.push(step.into()));
+    }
+
+    fn located(&self) -> impl Iterator<Item = (&Finding, Path)> {
+        self.found.iter().map(|(finding, steps)| (finding, steps.iter().rev().cloned().collect()))
+    }
+
+    pub fn has_unknown(&self) -> bool {
+        self.found.iter().any(|(finding, _)| *finding == Finding::Unknown)
+    }
+
+    /// What keeps the server from reading the body at all, as an error on its field, and as the
+    /// server says it: of the root's own metadata it gives only Go's complaint.
+    pub fn fatal(&self) -> Option<(Cause, String)> {
+        let errors = self.located().filter_map(|(finding, path)| match finding {
+            Finding::NotAString(value) => {
+                Some((false, Cause::invalid(path, value.clone(), "must be a string")))
+            }
+            Finding::BadMetadata { problem, metadata, within } => {
+                let cause = Cause::invalid(path.clone(), metadata.clone(), problem);
+                Some((path.segments().len() == 1, Cause { path: path.join(within), ..cause }))
+            }
+            _ => None,
+        });
+        let (at_root, cause) = errors.min_by_key(|(at_root, _)| !at_root)?;
+        let text = if at_root { cause.detail.clone() } else { cause.to_string() };
+        Some((cause, text))
+    }
+
+    /// The strict decoding errors, in the server's order.
+    pub fn strict(&self) -> Vec<Note> {
+        let mut found = Vec::new();
+        for (position, (finding, path)) in self.located().enumerate() {
+            let in_root_metadata =
+                path.segments().first() == Some(&Segment::Field("metadata".into()));
+            let (stage, what) = match finding {
+                Finding::Repeated => ((0, position), "duplicate"),
+                Finding::UnknownInMetadata if in_root_metadata => ((1, 0), "unknown"),
+                Finding::Unknown => ((2, 0), "unknown"),
+                Finding::UnknownInMetadata => ((3, 0), "unknown"),
+                _ => continue,
+            };
+            // The pruner joins names as they are, where the JSON decoder quotes the whole.
+            let text = match stage.0 {
+                0 => format!("{what} field {}", Quoted(&path.dotted())),
+                3 => format!("{what} field \"{path}\""),
+                _ => format!("{what} field \"{}\"", path.dotted()),
+            };
+            found.push((stage, Note::new(path, text)));
+        }
+        found.sort_by(|(a, one), (b, other)| {
+            (a, one.text.trim_end_matches('"')).cmp(&(b, other.text.trim_end_matches('"')))
+        });
+        found.dedup_by(|(_, one), (_, other)| one.text == other.text);
+        found.into_iter().map(|(_, note)| note).collect()
+    }
+}

@@ -1,0 +1,125 @@
+//! Reading the checks of a block that need no expression.
+
+use kcel_status::Reason;
+use serde_json::Value as Json;
+
+use super::part::{Part, Read};
+use super::paths;
+use crate::block::{Block, Given};
+use crate::keywords::{Immutable, Keywords, Union};
+
+pub(super) const NAMES: [&str; 15] = [
+    "enum",
+    "exclusiveMinimum",
+    "forbidden",
+    "format",
+    "immutable",
+    "maxItems",
+    "maxLength",
+    "maximum",
+    "minItems",
+    "minLength",
+    "minimum",
+    "pattern",
+    "required",
+    "union",
+    "unique",
+];
+
+pub(super) fn read(written: &Part<'_, '_>, block: &mut Block) -> Read<()> {
+    let (mut keywords, mut has_any) = (Keywords::default(), false);
+    for (key, part) in written.entries()? {
+        let Some(&key) = NAMES.iter().find(|name| **name == key) else { continue };
+        let number = || Ok(Some(part.cast("a number", Json::as_number)?.clone()));
+        match key {
+            "required" => keywords.required = Some(part.message()?),
+            "forbidden" => keywords.forbidden = Some(part.message()?),
+            "immutable" => keywords.immutable = Some(immutable(&part)?),
+            "union" => keywords.union = Some(union(&part, block)?),
+            "unique" if *part.json == true => keywords.unique = Some(String::new()),
+            "unique" => {
+                keywords.unique = Some(part.cast("`true` or a field's name", Json::as_str)?.into())
+            }
+            "enum" => keywords.allowed = Some(part.cast("a list", Json::as_array)?.clone()),
+            "format" => keywords.format = Some(part.text()?),
+            "pattern" => keywords.pattern = Some(part.text()?),
+            "minimum" => keywords.minimum = number()?,
+            "exclusiveMinimum" => keywords.exclusive_minimum = number()?,
+            "maximum" => keywords.maximum = number()?,
+            "minLength" => keywords.min_length = Some(part.count()?),
+            "maxLength" => keywords.max_length = Some(part.count()?),
+            "minItems" => keywords.min_items = Some(part.count()?),
+            _ => keywords.max_items = Some(part.count()?),
+        }
+        has_any = true;
+        if !block.is_built_in() {
+            keywords.written.push((
+                key,
+                part.json.as_str().map_or_else(|| part.json.to_string(), str::to_owned),
+            ));
+        }
+    }
+    let severity = written.get("severity");
+    keywords.warning = severity.is_warning()?;
+    if !has_any && !severity.json.is_null() {
+        return Err(
+            severity.error("`severity` is for the checks of its own block, and this one has none")
+        );
+    }
+    block.keywords = has_any.then(|| keywords.into());
+    Ok(())
+}
+
+fn immutable(part: &Part<'_, '_>) -> Read<Immutable> {
+    if !part.json.is_object() {
+        return Ok(Immutable {
+            message: part.message()?,
+            reason: Reason::Invalid,
+            except: Vec::new(),
+        });
+    }
+    part.only(&["except", "message", "reason"], &[])?;
+    let except = part
+        .get("except")
+        .items(|it| paths::parse(&it.text()?).map_err(|message| it.error(message)))?;
+    Ok(Immutable {
+        message: part.get("message").text_or_empty()?,
+        reason: part
+            .get("reason")
+            .optional(Part::reason)?
+            .map_or(Reason::Invalid, |(_, reason)| reason),
+        except: except.concat(),
+    })
+}
+
+fn union(part: &Part<'_, '_>, block: &mut Block) -> Read<Union> {
+    part.only(&["exempt", "forbidden", "members", "reportAs", "required", "variable"], &[])?;
+    let members = part.get("members").items(|it| it.text())?;
+    if members.is_empty() {
+        return Err(part.error("a union needs `members`"));
+    }
+    let member = |name: String, part: &Part<'_, '_>| match members.contains(&name) {
+        true => Ok(name),
+        false => Err(part.error(format!("{name:?} is not among the `members`"))),
+    };
+    if let Some(name) = part.get("variable").optional(|it| it.identifier(&it.text()?))? {
+        block.given.push((name, Given::FirstOf(members.clone())));
+    }
+    let (names, renamed) = (members.join(", "), part.get("reportAs"));
+    let or = |message: String, plain: &str| {
+        if message.is_empty() { format!("{plain} {names}") } else { message }
+    };
+    Ok(Union {
+        required: part
+            .get("required")
+            .optional(Part::message)?
+            .map(|it| or(it, "must specify one of")),
+        forbidden: or(part.get("forbidden").text_or_empty()?, "may not specify more than one of"),
+        exempt: part.get("exempt").items(|it| member(it.text()?, it))?,
+        report_as: renamed
+            .entries()?
+            .map(|(name, it)| Ok((member(name.into(), &it)?, it.text()?)))
+            .collect::<Read<_>>()?,
+        members,
+    })
+}

@@ -1,0 +1,345 @@
+//! Reading a rule set. A key that is not known is an error, since a misspelt check checks nothing.
+
+use std::sync::{Arc, OnceLock};
+
+use kcel_openapi::formats::NameFormat;
+use kcel_openapi::node::{Force, Published};
+use kcel_openapi::{ComputedDefault, ReadError, Rule, Variable};
+use kcel_status::{Path, Trail};
+use serde_json::{Map, Value as Json};
+
+use super::part::{Part, Read};
+use super::{RuleSet, Target, TargetName, keywords, paths, variables};
+use crate::block::{Block, BuiltIn, Given, NamedBlock, Operation, Use, suggestion};
+use crate::definition::Definition;
+
+/// Blocks inside blocks, counting each step of a path and each `use`.
+pub(super) const MAX_DEPTH: usize = 64;
+/// Blocks in a rule set, counting a definition each time that it is used.
+pub(super) const MAX_BLOCKS: usize = 20_000;
+const MAX_VARIABLES: usize = 200;
+
+/// Beside those of the [checks](keywords::NAMES).
+const BLOCK_KEYS: [&str; 23] = [
+    "computedDefaults",
+    "default",
+    "description",
+    "droppedWithout",
+    "during",
+    "enforce",
+    "featureGate",
+    "fields",
+    "groups",
+    "key",
+    "passed",
+    "path",
+    "ratchet",
+    "relax",
+    "reportAs",
+    "rules",
+    "set",
+    "severity",
+    "since",
+    "until",
+    "use",
+    "variables",
+    "when",
+];
+const RULE_KEYS: [&str; 11] = [
+    "fieldExpression",
+    "fieldPath",
+    "forEach",
+    "message",
+    "messageExpression",
+    "optionalOldSelf",
+    "reason",
+    "reportAs",
+    "rule",
+    "severity",
+    "valueExpression",
+];
+
+impl RuleSet {
+    /// Reads a document, which the caller numbers `source`.
+    pub fn read(json: &Json, source: usize) -> Read<Self> {
+        Self::read_with(json, source, None)
+    }
+
+    /// Reads one of Kubernetes' own, whose definitions `library` gives.
+    pub fn read_built_in(json: &Json, library: BuiltIn) -> Read<Self> {
+        Self::read_with(json, Definition::BUILT_IN, Some(library))
+    }
+
+    fn read_with(json: &Json, source: usize, built_in: Option<BuiltIn>) -> Read<Self> {
+        let document = Part { json, at: Trail::ROOT };
+        document.only(&["apiVersion", "kind", "metadata", "spec"], &[])?;
+        document.get("apiVersion").one_of(&[("kcel/v1", ())])?;
+        let (name, spec) = (document.get("metadata").get("name").text()?, document.get("spec"));
+        let mut reading = Reading { set: &name, source, built_in, blocks: 0 };
+        let root = Arc::new(reading.block(
+            &spec,
+            &["definitions", "nameFormat", "scope", "targets"],
+            0,
+        )?);
+        let definitions = spec.get("definitions");
+        let definitions = definitions
+            .entries()?
+            .map(|(name, part)| Ok((name.to_owned(), reading.definition(&part)?)));
+        let name_format = spec.get("nameFormat").optional(|part| {
+            let name = part.text()?;
+            let known = kcel_libs::names::all().map(|(name, _)| name);
+            let unknown =
+                || part.error(format!("{name:?} is not a name format{}", suggestion(&name, known)));
+            NameFormat::named(&name).ok_or_else(unknown).map(|_| name.clone())
+        })?;
+        let set = Self {
+            definitions: definitions.collect::<Read<_>>()?,
+            targets: spec.get("targets").items(target)?,
+            namespaced: spec
+                .get("scope")
+                .optional(|part| part.one_of(&[("Namespaced", true), ("Cluster", false)]))?,
+            name_format,
+            name,
+            root,
+        };
+        let is_for_kinds = set.name_format.is_some() || set.namespaced.is_some();
+        if set.targets.is_empty()
+            && (!set.root.is_empty() || is_for_kinds || set.definitions.is_empty())
+        {
+            return Err(
+                spec.error("`targets` is required, unless the rule set has only `definitions`")
+            );
+        }
+        match set
+            .targets
+            .iter()
+            .find(|target| is_for_kinds && matches!(target.name, TargetName::Type(_)))
+        {
+            Some(target) => Err(ReadError::new(
+                target.location.clone(),
+                "a type has no `scope` or `nameFormat`",
+            )),
+            None => Ok(set),
+        }
+    }
+}
+
+impl NamedBlock {
+    /// Reads the definition `name` of the built-in rule set `set`.
+    pub fn read_built_in(set: &str, name: &str, json: &Json, library: BuiltIn) -> Read<Arc<Self>> {
+        let mut reading =
+            Reading { set, source: Definition::BUILT_IN, built_in: Some(library), blocks: 0 };
+        let home = Trail::ROOT.field(set);
+        reading.definition(&Part { json, at: home.field(name) })
+    }
+}
+
+fn target(part: &Part<'_, '_>) -> Read<Target> {
+    let name = match part.get("type").optional(Part::text)? {
+        Some(name) => part.only(&["type"], &[]).map(|()| TargetName::Type(name))?,
+        None => {
+            part.only(&["group", "kind", "type", "versions"], &[])?;
+            let group = part.get("group").optional(|it| it.cast("a string", Json::as_str))?;
+            TargetName::Kind {
+                group: group.unwrap_or_default().into(),
+                kind: part.get("kind").text()?,
+                versions: part.get("versions").items(|it| it.text())?,
+            }
+        }
+    };
+    Ok(Target { name, location: part.at.path() })
+}
+
+struct Reading<'r> {
+    /// The name of the rule set.
+    set: &'r str,
+    source: usize,
+    built_in: Option<BuiltIn>,
+    blocks: usize,
+}
+
+impl Reading<'_> {
+    fn definition(&mut self, part: &Part<'_, '_>) -> Read<Arc<NamedBlock>> {
+        let declared = |key| {
+            let part = part.get(key);
+            part.entries()?.try_for_each(|(name, part)| part.identifier(name).map(drop))?;
+            Ok(part.members()?.cloned())
+        };
+        Ok(Arc::new(NamedBlock {
+            block: Arc::new(self.block(part, &["inputs", "parameters"], 1)?),
+            parameters: declared("parameters")?.unwrap_or_default(),
+            inputs: declared("inputs")?.map(|inputs| inputs.into_iter().collect()),
+        }))
+    }
+
+    fn block(&mut self, part: &Part<'_, '_>, other_keys: &[&str], depth: usize) -> Read<Block> {
+        self.blocks += 1;
+        if depth > MAX_DEPTH || self.blocks > MAX_BLOCKS {
+            return Err(too_large(part.at.path()));
+        }
+        let mut block = self.own(part, other_keys)?;
+        for (key, field) in part.get("fields").entries()? {
+            for mut path in paths::parse(key).map_err(|message| field.error(message))? {
+                let mut inner = self.block(&field, &[], depth + path.len())?;
+                inner.step = path.pop();
+                while let step @ Some(_) = path.pop() {
+                    inner = Block { step, parts: vec![inner.into()], ..self.blank(&field) };
+                }
+                block.parts.push(inner.into());
+            }
+        }
+        block.parts.extend(
+            part.get("groups").items(|group| self.block(group, &[], depth + 1).map(Arc::new))?,
+        );
+        Ok(block)
+    }
+
+    fn blank(&self, part: &Part<'_, '_>) -> Block {
+        Block { location: part.at.path(), source: self.source, ..Block::default() }
+    }
+
+    /// The keys that hold no blocks, apart so as to keep the recursion's frames small.
+    #[inline(never)]
+    fn own(&self, part: &Part<'_, '_>, other_keys: &[&str]) -> Read<Block> {
+        part.only(&BLOCK_KEYS, &[&keywords::NAMES, other_keys].concat())?;
+        let mut block = self.blank(part);
+        keywords::read(part, &mut block)?;
+        part.entries()?.try_for_each(|(key, part)| self.key(&mut block, key, &part))?;
+        Ok(block)
+    }
+
+    fn key(&self, block: &mut Block, key: &str, part: &Part<'_, '_>) -> Read<()> {
+        let source = self.source;
+        let by_field = || {
+            let entries = part.entries()?.map(|(field, part)| {
+                Ok(ComputedDefault {
+                    field: field.into(),
+                    expression: part.text()?,
+                    location: part.at.path(),
+                    source,
+                })
+            });
+            entries.collect::<Read<_>>()
+        };
+        match key {
+            "description" => _ = part.text()?,
+            "since" => block.since = Some(part.release()?),
+            "until" => block.until = Some(part.release()?),
+            "featureGate" => {
+                let written = part.text()?;
+                let name = written.trim_start_matches('!');
+                block.feature_gate = Some((part.feature_gate(name)?, name == written));
+            }
+            "droppedWithout" => block.dropped_without = Some(part.feature_gate(&part.text()?)?),
+            "during" => {
+                use Operation::{Create, Status, Update};
+                let known = [("create", Create), ("update", Update), ("status", Status)];
+                block.during = part.items(|item| item.one_of(&known))?;
+            }
+            "when" => block.when = part.text()?,
+            "ratchet" => block.ratchets = part.cast("a boolean", Json::as_bool)?,
+            "reportAs" => block.report_as = part.text()?,
+            "key" => block.given.push((part.identifier(&part.text()?)?, Given::Key)),
+            "path" => block.given.push((part.identifier(&part.text()?)?, Given::Path)),
+            "passed" => {
+                for (name, list) in part.entries()? {
+                    block.given.push((list.identifier(name)?, Given::Passed(list.text()?)));
+                }
+            }
+            "variables" => {
+                let declared = part.entries()?.map(|(name, part)| {
+                    Ok(Variable {
+                        name: part.identifier(name)?,
+                        expression: part.text()?,
+                        location: part.at.path(),
+                        source,
+                    })
+                });
+                let declared: Vec<_> = declared.collect::<Read<_>>()?;
+                if declared.len() > MAX_VARIABLES {
+                    return Err(
+                        part.error(format!("a block can have at most {MAX_VARIABLES} variables"))
+                    );
+                }
+                block.variables = variables::in_order(declared)?;
+            }
+            "default" => {
+                block.default =
+                    Some(part.cast("a value", |json| (!json.is_null()).then(|| json.clone()))?)
+            }
+            "computedDefaults" => block.computed_defaults = by_field()?,
+            "set" => block.assignments = by_field()?,
+            "relax" | "enforce" => {
+                use Published::{Enum, ListKeys, Required};
+                let force = if key == "relax" { Force::Relaxed } else { Force::Enforced };
+                let known = [("required", Required), ("enum", Enum), ("listKeys", ListKeys)];
+                block.published.extend(part.items(|item| Ok((item.one_of(&known)?, force)))?);
+            }
+            "rules" => block.rules = part.items(|item| rule(item, source))?,
+            "use" if part.json.is_array() => block.parts = part.items(|item| self.one_use(item))?,
+            "use" => block.parts = vec![self.one_use(part)?],
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn one_use(&self, part: &Part<'_, '_>) -> Read<Arc<Block>> {
+        let only = part.json.as_object().filter(|members| members.len() == 1);
+        let (name, arguments) = match only.and_then(|members| members.keys().next()) {
+            Some(name) => (name.clone(), part.get(name).members()?.cloned().unwrap_or_default()),
+            None if part.json.is_string() => (part.text()?, Map::new()),
+            None => {
+                return Err(part.error("expected a definition's name, or `NAME: {INPUT: VALUE}`"));
+            }
+        };
+        let name = if name.contains('/') { name } else { format!("{}/{name}", self.set) };
+        let used = Use { name, arguments, target: OnceLock::new(), built_in: self.built_in };
+        Ok(Arc::new(Block { used: Some(used.into()), ..self.blank(part) }))
+    }
+}
+
+pub(super) fn too_large(at: Path) -> ReadError {
+    let message =
+        format!("a rule set can have at most {MAX_BLOCKS} blocks, nested {MAX_DEPTH} deep");
+    ReadError::new(at, message)
+}
+
+fn rule(part: &Part<'_, '_>, source: usize) -> Read<Arc<Rule>> {
+    part.only(&RULE_KEYS, &[])?;
+    let text = |key| part.get(key).text_or_empty();
+    let reason = part.get("reason").optional(Part::reason)?.map(|(name, _)| name);
+    let mut rule = Rule {
+        rule: text("rule")?,
+        message: text("message")?,
+        message_expression: text("messageExpression")?,
+        field_path: text("fieldPath")?,
+        field_expression: text("fieldExpression")?,
+        value_expression: text("valueExpression")?,
+        for_each: text("forEach")?,
+        optional_old_self: part
+            .get("optionalOldSelf")
+            .optional(|it| it.cast("a boolean", Json::as_bool))?,
+        warning: part.get("severity").is_warning()?,
+        reason,
+        extensions: true,
+        always: true,
+        location: part.at.path().into(),
+        source,
+        ..Rule::default()
+    };
+    if let Some(field) = part.get("reportAs").optional(Part::text)? {
+        if !rule.field_expression.is_empty() {
+            return Err(part.error("a rule cannot have both `reportAs` and `fieldExpression`"));
+        }
+        rule.field_expression = Json::from(field).to_string();
+    }
+    if [&rule.rule, &rule.for_each, &rule.message_expression].iter().all(|text| text.is_empty()) {
+        if rule.message.is_empty() && rule.reason.is_none() {
+            return Err(
+                part.error("a rule needs `rule`, `forEach`, `messageExpression` or `message`")
+            );
+        }
+        rule.rule = "false".into();
+    }
+    Ok(rule.into())
+}

@@ -1,0 +1,230 @@
+//! The errors of a rule that does not hold: their messages, field and value.
+
+use kcel_libs::go::{Printed, Quoted};
+use kcel_openapi::Rule;
+use kcel_openapi::difference::Comparison;
+use kcel_runtime::FailureKind;
+use kcel_status::{Cause, Crowded, Path, Reason, RuleOutcome, RuleSite, Segment, Shown, to_json};
+use kcel_value::{Value, escape};
+
+use super::rules::OUT_OF_BUDGET;
+use super::{Inputs, Place, Run, Stop, relative};
+use crate::compile::Expression;
+use crate::plan::PlannedRule;
+use crate::scope::input;
+
+const MAX_MESSAGE_BYTES: usize = 5 << 10;
+
+/// Why no further rule will run.
+struct Spent(String);
+
+impl<'a> Run<'_, 'a> {
+    pub(super) fn failed(
+        &mut self,
+        rule: &'a PlannedRule,
+        place: &Place<'_, 'a>,
+        inputs: &Inputs<'a>,
+    ) -> Result<RuleOutcome, Stop> {
+        let (compiled, written) = (&*rule.compiled, &*rule.written);
+        let mut inputs = *inputs;
+        if rule.optional_old_self && !written.extensions {
+            // The server gives a `messageExpression` the bare value, whatever its declared type.
+            inputs[input::OLD_SELF] =
+                inputs[input::OLD_SELF].as_optional().flatten().unwrap_or(Value::ABSENT);
+        }
+        if !rule.beside_transition && !written.extensions {
+            inputs[input::OLD_SELF] = Value::ABSENT;
+        }
+
+        let mut details = Vec::new();
+        let message = if compiled.rule.is_some() {
+            &rule.worded(self.planner).message
+        } else {
+            &compiled.message
+        };
+        match self.evaluate(message, "messageExpression", &inputs) {
+            Err(spent) => return Err(self.give_up(rule, place, spent)),
+            Ok(Some(result)) => details.extend(messages(result, !self.settings.native)),
+            Ok(None) if compiled.rule.is_none() && compiled.message.is_some() => {
+                return self.evaluation_error(rule, place);
+            }
+            Ok(None) => {}
+        }
+        // Without a `rule`, the messages are the test.
+        if compiled.rule.is_none() && compiled.message.is_some() && details.is_empty() {
+            return Ok(RuleOutcome::Passed);
+        }
+        if !written.extensions {
+            details.retain(|detail| detail.len() <= MAX_MESSAGE_BYTES && !detail.contains('\n'));
+        }
+        let fallback = self.fallback(rule, written);
+        if details.is_empty() {
+            details.push(&fallback);
+        }
+        let cause =
+            self.cause(rule, place, &inputs).map_err(|spent| self.give_up(rule, place, spent))?;
+        for detail in details {
+            // `field.Duplicate` takes no message.
+            let detail = if rule.reason == Reason::Duplicate { "" } else { detail };
+            if !self.afford_error(written, detail) {
+                return Err(self.give_up(
+                    rule,
+                    place,
+                    Spent(format!("validation {OUT_OF_BUDGET}")),
+                ));
+            }
+            let mut cause = Cause { detail: detail.to_owned(), ..cause.clone() };
+            cause.rule.iter_mut().for_each(|site| site.authored = Some(detail.into()));
+            self.add(rule, place, cause);
+            if self.verdict.causes.is_full() {
+                return Err(Stop);
+            }
+        }
+        Ok(RuleOutcome::Failed)
+    }
+
+    /// `None` if there is no such expression, or if it ends in an error.
+    fn evaluate(
+        &mut self,
+        expression: &'a Option<Expression>,
+        keyword: &str,
+        inputs: &Inputs<'a>,
+    ) -> Result<Option<Value<'a>>, Spent> {
+        let Some(expression) = expression else { return Ok(None) };
+        let result = expression.program.evaluate(&mut self.cx, inputs);
+        if !self.afford() {
+            return Err(Spent(format!("{keyword} evaluation {OUT_OF_BUDGET}")));
+        }
+        if result.is_err() && self.cx.failure().kind != FailureKind::Error {
+            let source = Quoted(&expression.checked.ast().source);
+            return Err(Spent(format!(
+                "no further validation rules will be run due to call cost exceeds limit for {keyword}: {source}"
+            )));
+        }
+        Ok(result.ok())
+    }
+
+    fn fallback(&self, rule: &PlannedRule, written: &Rule) -> String {
+        let is_added =
+            written.reason.as_ref().is_some_and(|name| Reason::of_rule(name, false).is_none());
+        let speaks_for_itself = rule.reason != Reason::Invalid
+            && (self.settings.native || is_added || rule.compiled.rule.is_none());
+        match written.message.as_str() {
+            "" if speaks_for_itself => String::new(),
+            "" => format!("failed rule: {}", written.label()),
+            message => message.trim().to_owned(),
+        }
+    }
+
+    /// The error without its message.
+    fn cause(
+        &mut self,
+        rule: &'a PlannedRule,
+        place: &Place<'_, 'a>,
+        inputs: &Inputs<'a>,
+    ) -> Result<Cause, Spent> {
+        let (mut cause, worded) = (self.blank(rule, place), rule.worded(self.planner));
+        if rule.compiled.uses_old_self {
+            cause.difference = self.difference(&rule.written.rule, place);
+        }
+        if let Some(field) =
+            self.evaluate(&worded.field, "fieldExpression", inputs)?.and_then(Value::as_str)
+        {
+            // A step up may lead to a field that is only the server's name for this one.
+            let path = relative(self.path(place), field);
+            cause.field = path.to_string();
+            if !field.starts_with('^') {
+                cause.path = path;
+            }
+        }
+        let is_composite = matches!(&*place.node.type_name, "object" | "array");
+        cause.value = match self.evaluate(&worded.value, "valueExpression", inputs)? {
+            Some(value) if value.is_identical(Value::NONE) => Shown::Nothing,
+            Some(value) => {
+                let json =
+                    kcel_value::Json::with_text(value, |value| Some(Printed(value).to_string()));
+                serde_json::to_value(json).map_or(Shown::Nothing, Shown::Json)
+            }
+            None if !self.settings.shows_values => cause.value,
+            None if self.settings.native => {
+                let mut steps = rule.field_path.iter().flat_map(Path::segments);
+                let value = steps.try_fold(place.value, |value, step| match step {
+                    Segment::Field(name) | Segment::Key(name) => value.field(name),
+                    Segment::Index(_) => None,
+                });
+                let scalar =
+                    value.filter(|value| value.as_map().is_none() && value.as_items().is_none());
+                scalar.map_or(Shown::Nothing, |value| Shown::Json(to_json(value)))
+            }
+            None if is_composite => Shown::Nothing,
+            None => Shown::Json(to_json(place.value)),
+        };
+        Ok(Cause { reason: rule.reason, ..cause })
+    }
+
+    /// For a rule such as `self.spec == oldSelf.spec`, the first place in those that differs.
+    fn difference(&self, rule: &str, place: &Place<'_, 'a>) -> Option<Path> {
+        let (left, right) = rule.split_once("==")?;
+        let (left, right) = (left.trim(), right.trim());
+        let tail = |new: &'_ str, old: &str| {
+            new.strip_prefix("self")
+                .filter(|&tail| old.strip_prefix("oldSelf") == Some(tail))
+                .map(str::to_owned)
+        };
+        let tail = tail(left, right).or_else(|| tail(right, left))?;
+        let (mut at, mut node, mut new, mut old) =
+            (self.path(place), place.node, place.value, place.old?);
+        for name in tail.split('.').skip(1) {
+            let name = escape::unescape(name)?;
+            (node, new, old) = (node.part(node.slot(&name)), new.field(&name)?, old.field(&name)?);
+            at = at.field(name);
+        }
+        let within =
+            Comparison { as_go: false, is_excused: &|_| false }.first_difference(node, new, old)?;
+        (!within.is_root()).then(|| at.join(&within))
+    }
+
+    /// An invalid value at the rule's `fieldPath`.
+    fn blank(&self, rule: &PlannedRule, place: &Place<'_, 'a>) -> Cause {
+        let at = self.path(place);
+        let path = at.join(rule.field_path.as_ref().unwrap_or(&Path::root()));
+        // The server appends the whole `fieldPath` as one name, so a key comes out as `map.[key]`.
+        let field = rule
+            .field_path
+            .as_ref()
+            .filter(|_| !self.settings.native)
+            .map_or_else(|| path.to_string(), |tail| at.field(tail.to_string()).to_string());
+        Cause {
+            field,
+            rule: Some(RuleSite { rule: rule.info().clone(), at, trace: None, authored: None }),
+            ..Cause::invalid(path, &*place.node.type_name, "")
+        }
+    }
+
+    fn give_up(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>, Spent(detail): Spent) -> Stop {
+        self.add(rule, place, Cause { detail, ..self.blank(rule, place) });
+        Stop
+    }
+
+    /// A rule that reads `oldSelf` or a variable depends on more than its value, so it is never forgiven.
+    fn add(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>, cause: Cause) {
+        let may_ratchet =
+            self.settings.ratchets && !rule.compiled.uses_old_self && !rule.compiled.uses_variables;
+        if rule.written.warning && self.settings.native {
+            self.warn(cause, place);
+        } else if rule.written.warning || may_ratchet && place.is_forgiven(self.cx.arena()) {
+            self.verdict.warnings.add(cause.into());
+        } else {
+            self.refuse(cause, place);
+        }
+    }
+}
+
+/// The messages in a string or a list, either of which may be optional. Blank ones do not count.
+fn messages(result: Value<'_>, trims: bool) -> impl Iterator<Item = &str> {
+    let result = result.as_optional().flatten().unwrap_or(result);
+    let all = result.as_items().into_iter().flatten().copied().chain([result]);
+    all.filter_map(Value::as_str)
+        .map(move |message| if trims { message.trim() } else { message })
+        .filter(|message| !message.trim().is_empty())
+}

@@ -1,0 +1,145 @@
+//! Where in an object a walk has got to.
+
+use std::cell::Cell;
+
+use kcel_openapi::correlate::{identical, unchanged};
+use kcel_openapi::node::{Node, Role};
+use kcel_status::{Path, Segment, Step};
+use kcel_value::{Arena, Value};
+
+use crate::plan::{Plan, Reach};
+
+/// A value, the old value that is correlated with it, and the steps that lead there.
+pub(crate) struct Place<'p, 'a> {
+    parent: Option<&'p Place<'p, 'a>>,
+    pub step: Option<Step<'a>>,
+    /// Whether the step stands for any item or key.
+    is_each: bool,
+    pub node: &'a Node,
+    pub value: Value<'a>,
+    pub old: Option<Value<'a>>,
+    unchanged: Cell<Option<bool>>,
+}
+
+impl<'p, 'a> Place<'p, 'a> {
+    pub fn root(node: &'a Node, value: Value<'a>, old: Option<Value<'a>>) -> Self {
+        Self {
+            parent: None,
+            step: None,
+            is_each: false,
+            node,
+            value,
+            old,
+            unchanged: Cell::new(None),
+        }
+    }
+
+    #[inline(always)]
+    pub fn child(
+        &'p self,
+        step: Step<'a>,
+        node: &'a Node,
+        value: Value<'a>,
+        old: Option<Value<'a>>,
+    ) -> Self {
+        Self { parent: Some(self), step: Some(step), ..Self::root(node, value, old) }
+    }
+
+    /// An item of a list, or a value of a map.
+    #[inline(always)]
+    pub fn element(&'p self, step: Step<'a>, value: Value<'a>, old: Option<Value<'a>>) -> Self {
+        Self { is_each: true, ..self.child(step, self.node.part(None), value, old) }
+    }
+
+    /// The property or key that `part` is for. It is absent if the value lacks it.
+    #[inline(always)]
+    pub fn member(&'p self, part: &'a Plan) -> Self {
+        let name = part.name();
+        let (step, slot) = match part.reach {
+            Reach::Field(slot) => (Step::Field(name), slot),
+            _ => (Step::Key(name), None),
+        };
+        let read = |owner: Value<'a>| {
+            slot.map_or_else(|| owner.field(name), |slot| self.node.field_of(owner, slot))
+        };
+        self.child(
+            step,
+            self.node.part(slot),
+            read(self.value).unwrap_or(Value::ABSENT),
+            self.old.and_then(read),
+        )
+    }
+
+    /// The same place, once its value has been changed.
+    pub fn with(&self, value: Value<'a>) -> Self {
+        Self { value, unchanged: Cell::new(None), ..*self }
+    }
+
+    #[inline(always)]
+    pub fn is_missing(&self) -> bool {
+        self.value.is_absent() || self.value.is_null()
+    }
+
+    /// Whether it is missing only because an object above it is. An absent map is an empty one.
+    pub fn is_orphan(&self) -> bool {
+        let in_missing = |place: &Self| {
+            matches!(place.step, Some(Step::Field(_))) && place.parent.is_some_and(Self::is_missing)
+        };
+        self.is_missing() && self.ancestry().any(in_missing)
+    }
+
+    /// What was stored here, which is absent if only its owner was. A new item has no owner.
+    pub fn stored(&self) -> Option<Value<'a>> {
+        let owner = self.parent.filter(|_| !matches!(self.step, Some(Step::Index(_))));
+        self.old.or_else(|| owner?.old.map(|_| Value::ABSENT))
+    }
+
+    fn ancestry(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |place| place.parent)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.ancestry().count() - 1
+    }
+
+    pub fn path(&self) -> Path {
+        let steps: Vec<_> = self.ancestry().filter_map(|place| place.step).collect();
+        steps.into_iter().rev().map(Segment::from).collect()
+    }
+
+    /// The node of the schema, such as `spec.rules[*]`; empty for the root.
+    pub fn node_name(&self) -> String {
+        let mut name = self.parent.map(Self::node_name).unwrap_or_default();
+        match self.step {
+            _ if self.is_each => name.push_str("[*]"),
+            Some(Step::Field(own) | Step::Key(own)) => {
+                name.extend([if name.is_empty() { "" } else { "." }, own])
+            }
+            _ => {}
+        }
+        name
+    }
+
+    /// Whether a CRD's ratcheting forgives a failure here: the value is unchanged, or if it has no old
+    /// value the nearest one above that has. The root holds the metadata, and so is never unchanged.
+    pub fn is_forgiven(&self, arena: &'a Arena) -> bool {
+        let Some((place, old)) = self.ancestry().find_map(|place| Some((place, place.old?))) else {
+            return false;
+        };
+        let Some(parent) = place.parent else { return false };
+        let is_type_name = place.node.role == Role::TypeName && parent.parent.is_none();
+        !is_type_name && place.compared(|| unchanged(place.node, place.value, old, arena))
+    }
+
+    /// The same for `ratchet` in a rule set, where a field that stays absent is unchanged too.
+    pub fn is_unchanged(&self) -> bool {
+        let stored = self.ancestry().find_map(|place| Some((place, place.stored()?)));
+        stored.is_some_and(|(place, old)| place.compared(|| identical(place.value, old)))
+    }
+
+    fn compared(&self, compare: impl FnOnce() -> bool) -> bool {
+        let answer = self.unchanged.get().unwrap_or_else(compare);
+        self.unchanged.set(Some(answer));
+        answer
+    }
+}

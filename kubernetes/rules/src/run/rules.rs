@@ -1,0 +1,252 @@
+//! Running the rules of one block, and paying for them.
+
+use kcel_openapi::Rule;
+use kcel_runtime::{Failed, FailureKind, RULE_COST_LIMIT};
+use kcel_status::{Cause, Crowded, RuleOutcome, RuleRun, RuleSite};
+use kcel_value::Value;
+
+use super::{Inputs, Place, Run, Stop, inputs};
+use crate::compile::Expression;
+use crate::plan::{PlannedRule, Rules};
+use crate::scope::input;
+
+pub(super) const OUT_OF_BUDGET: &str =
+    "failed due to running out of cost budget, no further validation rules will be run";
+
+const ERROR_COST: u64 = 50;
+
+impl<'a> Run<'_, 'a> {
+    #[inline(never)]
+    pub(super) fn rules(
+        &mut self,
+        rules: &'a Rules,
+        place: &Place<'_, 'a>,
+        variables: Value<'a>,
+    ) -> Result<(), Stop> {
+        let (own, old) = self.seen(place);
+        if self.budget == 0 {
+            return Err(self.out_of_budget(None, place));
+        }
+        let plain = inputs(own, old, false, variables, &self.cx);
+        let is_special = self.settings.blocked | self.settings.records_runs | self.settings.traces;
+        let settled = !is_special && self.joined_rules_hold(rules, own);
+        if settled && rules.apart == 0 {
+            return Ok(());
+        }
+        for rule in rules.all.iter().filter(|rule| !(settled && rule.joined)) {
+            match &rule.compiled.rule {
+                Some(test) if rule.is_plain && !is_special => {
+                    let result = test.program.holds(&mut self.cx, &plain);
+                    self.charge(rule, place)?;
+                    if !matches!(result, Ok(true)) {
+                        self.conclude(rule, place, result, &plain)?;
+                    }
+                }
+                _ => self.any_rule(rule, place, &plain)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the joined rules ahead of the others, unless the order could decide which of them the
+    /// budget runs out at.
+    #[inline(always)]
+    fn joined_rules_hold(&mut self, rules: &'a Rules, own: Value<'a>) -> bool {
+        let Some(joined) = &rules.joined else { return false };
+        joined.hold(&mut self.cx, own)
+            && self.cx.cost() + rules.apart * RULE_COST_LIMIT <= self.budget
+            && self.afford()
+    }
+
+    #[inline(never)]
+    fn any_rule(
+        &mut self,
+        rule: &'a PlannedRule,
+        place: &Place<'_, 'a>,
+        plain: &Inputs<'a>,
+    ) -> Result<(), Stop> {
+        let (compiled, written) = (&*rule.compiled, &*rule.written);
+        let old = plain[input::OLD_SELF].present();
+        if self.settings.blocked && !written.always || rule.never_runs {
+            return Ok(());
+        }
+        // The server runs a stored rule whose `messageExpression` does not compile.
+        if let Some(error) =
+            compiled.error.as_ref().filter(|_| compiled.rule.is_none() || written.extensions)
+        {
+            self.fault(Some(rule), place, format!("rule compile error: {}", error.detail));
+            return Ok(());
+        }
+        if compiled.uses_old_self && old.is_none() && !rule.optional_old_self
+            || compiled.expressions().next().is_none()
+        {
+            return Ok(());
+        }
+        let mut inputs = inputs(
+            plain[input::SELF],
+            old,
+            rule.optional_old_self,
+            plain[input::VARIABLES],
+            &self.cx,
+        );
+        let (budget, mut outcome) = (self.budget + self.error_charges, RuleOutcome::Passed);
+        let finished = self.each_item(rule, place, &mut inputs, &mut outcome);
+        if self.settings.records_runs {
+            let site = RuleSite {
+                rule: rule.info().clone(),
+                at: self.path(place),
+                trace: None,
+                authored: None,
+            };
+            let outcome = if finished.is_ok() { outcome } else { RuleOutcome::Error };
+            let left = self.budget + self.error_charges;
+            let cost = if finished.is_ok() { budget - left } else { self.cx.cost() };
+            self.verdict.runs.push(RuleRun { site, node: place.node_name(), outcome, cost });
+        }
+        finished
+    }
+
+    /// Judges the rule once, or once for each item of its `forEach`.
+    fn each_item(
+        &mut self,
+        rule: &'a PlannedRule,
+        place: &Place<'_, 'a>,
+        inputs: &mut Inputs<'a>,
+        outcome: &mut RuleOutcome,
+    ) -> Result<(), Stop> {
+        let mut items = &[Value::ABSENT][..];
+        if let Some(list) = &rule.compiled.for_each {
+            let result = list.program.evaluate(&mut self.cx, inputs);
+            self.charge(rule, place)?;
+            match result.and_then(|list| {
+                list.as_items().ok_or_else(|| self.cx.fail_with("forEach did not give a list"))
+            }) {
+                Ok(found) => items = found,
+                Err(failed) => {
+                    return self
+                        .conclude(rule, place, Err(failed), inputs)
+                        .map(|found| *outcome = found);
+                }
+            }
+        }
+        for &item in items {
+            inputs[input::ITEM] = item;
+            let mut result = Ok(false);
+            if let Some(test) = &rule.compiled.rule {
+                result = test.program.holds(&mut self.cx, inputs);
+                self.charge(rule, place)?;
+            }
+            let reported = (self.verdict.causes.len(), self.verdict.warnings.len());
+            match self.conclude(rule, place, result, inputs)? {
+                RuleOutcome::Passed => continue,
+                found => *outcome = found,
+            }
+            if let Some(test) = rule.compiled.rule.as_ref().filter(|_| self.settings.traces) {
+                self.trace(test, inputs, reported);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives what decided `test` to the causes and warnings after those that were `reported`.
+    #[cold]
+    fn trace(&mut self, test: &'a Expression, inputs: &Inputs<'a>, reported: (usize, usize)) {
+        let trace = test.tracer.trace(&test.checked, &mut self.cx, inputs);
+        let causes = self.verdict.causes[reported.0..].iter_mut().map(|cause| &mut cause.rule);
+        let warnings = self.verdict.warnings[reported.1..].iter_mut().map(|note| &mut note.rule);
+        causes.chain(warnings).flatten().for_each(|site| site.trace.clone_from(&trace));
+    }
+
+    /// Takes the cost of the last evaluation from the budget, if it is there.
+    #[inline(always)]
+    pub(super) fn afford(&mut self) -> bool {
+        let cost = self.cx.cost().saturating_add(self.cx.take_deferred_cost());
+        self.budget.checked_sub(cost).map(|left| self.budget = left).is_some()
+    }
+
+    /// A rule under extensions can make many errors at little cost, so each is charged for the
+    /// memory that it takes.
+    pub(super) fn afford_error(&mut self, rule: &Rule, detail: &str) -> bool {
+        let cost = if rule.extensions { ERROR_COST + detail.len() as u64 / 10 } else { 0 };
+        let Some(left) = self.budget.checked_sub(cost) else { return false };
+        (self.budget, self.error_charges) = (left, self.error_charges + cost);
+        true
+    }
+
+    /// As [`Run::afford_error`], for errors that no rule made.
+    #[inline]
+    pub(super) fn afford_errors(&mut self, count: usize) -> bool {
+        self.budget.checked_sub(ERROR_COST * count as u64).map(|left| self.budget = left).is_some()
+    }
+
+    #[inline(always)]
+    fn charge(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>) -> Result<(), Stop> {
+        if self.afford() { Ok(()) } else { Err(self.out_of_budget(Some(rule), place)) }
+    }
+
+    #[cold]
+    pub(super) fn out_of_budget(
+        &mut self,
+        rule: Option<&PlannedRule>,
+        place: &Place<'_, 'a>,
+    ) -> Stop {
+        self.fault(rule, place, format!("validation {OUT_OF_BUDGET}"));
+        Stop
+    }
+
+    #[inline(never)]
+    fn conclude(
+        &mut self,
+        rule: &'a PlannedRule,
+        place: &Place<'_, 'a>,
+        result: Result<bool, Failed>,
+        inputs: &Inputs<'a>,
+    ) -> Result<RuleOutcome, Stop> {
+        match result {
+            Ok(true) => Ok(RuleOutcome::Passed),
+            Ok(false) => self.failed(rule, place, inputs),
+            Err(_) => self.evaluation_error(rule, place),
+        }
+    }
+
+    pub(super) fn evaluation_error(
+        &mut self,
+        rule: &PlannedRule,
+        place: &Place<'_, 'a>,
+    ) -> Result<RuleOutcome, Stop> {
+        let (failure, name) = (self.cx.failure(), rule.written.label());
+        // An error has already been reported for the data that such a rule stumbles on.
+        if self.settings.blocked && failure.kind == FailureKind::Error {
+            return Ok(RuleOutcome::Error);
+        }
+        let detail = match failure.kind {
+            FailureKind::Error if failure.message.starts_with("no such overload") => {
+                format!(
+                    "'{failure}': call arguments did not match a supported operator, function or macro signature for rule: {name}"
+                )
+            }
+            FailureKind::Error => format!("{failure} evaluating rule: {name}"),
+            FailureKind::CostLimit => {
+                format!(
+                    "'{failure}': no further validation rules will be run due to call cost exceeds limit for rule: {name}"
+                )
+            }
+            _ => format!("'{failure}': no further validation rules will be run after rule: {name}"),
+        };
+        self.fault(Some(rule), place, detail);
+        let goes_on = failure.kind == FailureKind::Error && !self.verdict.causes.is_full();
+        if goes_on { Ok(RuleOutcome::Error) } else { Err(Stop) }
+    }
+
+    /// An error that is not a rule's own verdict, which ratcheting never forgives.
+    fn fault(&mut self, rule: Option<&PlannedRule>, place: &Place<'_, 'a>, detail: String) {
+        let at = self.path(place);
+        let rule = rule.map(|rule| RuleSite {
+            rule: rule.info().clone(),
+            at: at.clone(),
+            trace: None,
+            authored: None,
+        });
+        self.refuse(Cause { rule, ..Cause::invalid(at, &*place.node.type_name, detail) }, place);
+    }
+}

@@ -1,0 +1,76 @@
+//! An allowed object as admission sees it, and as the server returns it.
+
+use kcel_openapi::correlate::identical;
+use kcel_openapi::decode::metadata::slot;
+use kcel_openapi::decode::{Decoder, Mode};
+use kcel_openapi::edit::with_field;
+use kcel_openapi::node::{Builder, Node};
+use kcel_status::{Admitted, marshal, to_json};
+use kcel_value::{Arena, Value};
+use serde_json::Value as Json;
+
+use super::{Decoded, Validator};
+
+/// The metadata that differs from one server's reply to the next.
+const GENERATED: [&str; 5] =
+    ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"];
+
+impl Validator {
+    pub(super) fn admitted<'a>(&self, write: &Decoded<'a>, arena: &'a Arena) -> Admitted<'a> {
+        let at = |object: Value<'a>, generation| {
+            // A built-in kind with no spec, such as a ConfigMap, counts no generations.
+            if self.is_native() && object.field("spec").is_none() {
+                return object;
+            }
+            let metadata = object.field("metadata").unwrap_or(Value::ABSENT);
+            let metadata = with_field(metadata, "generation", Value::int(generation), arena);
+            with_field(object, "metadata", metadata, arena)
+        };
+        let generation = write.meta().get(slot::GENERATION).as_int().unwrap_or(1);
+        let Some(old) = write.old else {
+            // The server gives a new built-in object a status, which only the body can tell us.
+            let object = if self.is_native() {
+                with_field(write.object, "status", write.given_status, arena)
+            } else {
+                write.object
+            };
+            return Admitted { object: at(object, generation), old: None };
+        };
+        let content = |object| with_field(object, "metadata", Value::ABSENT, arena);
+        let changed = !write.to_status && !identical(content(write.object), content(old));
+        Admitted {
+            object: at(write.object, generation.saturating_add(changed.into())),
+            old: Some(at(old, generation)),
+        }
+    }
+
+    /// The reply is read back from storage. That applies the storage version's pruning and
+    /// defaults, also to a `status` that was dropped, and then this version's pruning.
+    pub(super) fn stored<'a>(&'a self, write: &Decoded<'a>, arena: &'a Arena) -> Json {
+        let through = |root: &'a Node, object: Value<'a>, mode| {
+            let text = arena.str(&marshal(&to_json(object)));
+            Decoder::resource(root, text, arena, mode).map_or(object, |decoded| decoded.value)
+        };
+        let mut reply = to_json(match self.storage() {
+            Some(storage) => {
+                through(&self.root, through(storage, write.object, Mode::Default), Mode::Prune)
+            }
+            None => through(&self.root, write.object, Mode::Default),
+        });
+        if let Some(Json::Object(metadata)) = reply.get_mut("metadata") {
+            metadata.retain(|name, _| !GENERATED.contains(&name.as_str()));
+        }
+        reply
+    }
+
+    /// `None` if this is the storage version, or if a webhook stands between the two.
+    fn storage(&self) -> Option<&Node> {
+        let build = || {
+            let differs = !self.version().storage && !self.definition.conversion_webhook;
+            let storage =
+                self.definition.versions.iter().find(|version| differs && version.storage)?;
+            Some(Builder::new(self.release).resource(storage.schema.as_ref()?))
+        };
+        self.storage.get_or_init(build).as_deref()
+    }
+}

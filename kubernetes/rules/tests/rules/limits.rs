@@ -1,0 +1,215 @@
+//! Memory and depth.
+
+use kcel_openapi::Reader;
+use kcel_rules::{Definition, Scratch};
+use kcel_status::{Path, Request};
+use kcel_value::Release;
+use serde_json::{Value as Json, json};
+
+use crate::support::{NONE, compile, crd, create, errors, stock, thing, update, with_spec};
+
+const ROUTE: &str = "
+type: object
+required: [hosts]
+oneOf: [{required: [hosts]}, {required: [everywhere]}]
+properties:
+  everywhere: {type: boolean}
+  hosts:
+    type: array
+    x-kubernetes-list-type: set
+    items: {type: string, maxLength: 253, pattern: '^[a-z.]+$'}
+  timeout: {type: string, format: duration}
+  weights: {type: object, additionalProperties: {type: number, minimum: 0}}
+  backends:
+    type: array
+    x-kubernetes-list-type: map
+    x-kubernetes-list-map-keys: [name, port]
+    items:
+      type: object
+      properties:
+        name: {type: string}
+        port: {type: integer, default: 80, minimum: 1, maximum: 65535}
+        protocol: {type: string, enum: [HTTP, GRPC], default: HTTP}
+      x-kubernetes-validations:
+      - rule: self.protocol == 'HTTP' || self.port != 80
+      - rule: self.protocol == oldSelf.protocol
+x-kubernetes-validations:
+- rule: self.backends.all(a, self.backends.exists_one(b, a.name == b.name))
+- rule: self.timeout < duration('1m') && self.weights.all(name, self.weights[name] <= 1.0)
+";
+
+#[test]
+fn a_valid_object_allocates_nothing_once_warm() {
+    let spec = r#"{"hosts":["a.example","b.example"],"timeout":"5s","weights":{"a":1,"b":0.5},
+        "backends":[{"name":"a"},{"name":"b","port":9000,"protocol":"GRPC"}]}"#;
+    let metadata = r#""name":"a","labels":{"example.com/tier":"web"},"annotations":{"Example.com/Note":"say \"hi\""},
+        "finalizers":["example.com/keep"],"creationTimestamp":"2024-01-01T00:00:00Z",
+        "ownerReferences":[{"apiVersion":"v1","kind":"Pod","name":"p","uid":"u","controller":true}]"#;
+    let (kind, body, mut scratch) =
+        (stock(ROUTE), thing(spec).replacen(r#""name":"a""#, metadata, 1), Scratch::default());
+    for old in [None, Some(body.as_str())] {
+        let mut validate = || {
+            assert_eq!(
+                errors(&kind.validate(&mut scratch, &body, &Request { old, ..Request::default() })),
+                NONE
+            )
+        };
+        (0..3).for_each(|_| validate());
+        assert_eq!(allocation_counter::measure(validate).count_total, 0);
+    }
+}
+
+#[test]
+fn memory_grows_in_step_with_a_list_of_errors() {
+    let kind = stock(
+        "{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id], items: {type: object, \
+          properties: {id: {type: integer, maximum: -1}}, x-kubernetes-validations: [{rule: self.id < 0}]}}",
+    );
+    let bytes = |length| {
+        let list = |start| {
+            (start..start + length).map(|id| json!({"id": id})).collect::<Json>().to_string()
+        };
+        let (old, new) = (list(0), list(length / 2));
+        allocation_counter::measure(|| assert_eq!(update(&kind, &old, &new).causes.len(), length))
+            .bytes_total
+    };
+    assert!(bytes(2000) < 15 * bytes(200));
+}
+
+fn on_a_small_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(2 << 20).spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
+fn the_deepest_document_fits_a_small_stack() {
+    on_a_small_stack(|| {
+        let kind = stock(
+            "{type: object, x-kubernetes-preserve-unknown-fields: true, x-kubernetes-validations: [{rule: self == oldSelf}]}",
+        );
+        let nested = |depth| format!("{}1{}", r#"{"a":"#.repeat(depth), "}".repeat(depth));
+        assert!(create(&kind, &nested(499)).stored.is_some());
+        assert_eq!(errors(&update(&kind, &nested(499), &nested(499))), NONE);
+        assert!(errors(&create(&kind, &nested(500)))[0].contains("limit of 500"));
+    });
+}
+
+#[test]
+fn the_deepest_schema_fits_a_small_stack() {
+    fn wrap(schema: Json, keyword: &str) -> Json {
+        let kind = if keyword == "items" { "array" } else { "object" };
+        let inner = if keyword == "properties" { Json::from_iter([("a", schema)]) } else { schema };
+        Json::from_iter([("type", json!(kind)), (keyword, inner)])
+    }
+    on_a_small_stack(|| {
+        for (keyword, open, close) in [
+            ("items", "[", "]"),
+            ("properties", r#"{"a":"#, "}"),
+            ("additionalProperties", r#"{"a":"#, "}"),
+        ] {
+            let leaf = json!({"type": "number", "minimum": 1, "x-kubernetes-validations": [{"rule": "self > 0.0"}]});
+            let nested = |depth| {
+                let mut crd = crd(with_spec(Json::Null));
+                let spec = (0..depth).fold(leaf.clone(), |schema, _| wrap(schema, keyword));
+                crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"] =
+                    spec;
+                crd
+            };
+            let (kind, spec) = (
+                compile(&nested(248), true, Release::DEFAULT),
+                format!("{}0{}", open.repeat(248), close.repeat(248)),
+            );
+            assert_eq!(create(&kind, &spec).causes.len(), 2);
+            assert_eq!(errors(&update(&kind, &spec, &spec)), NONE);
+            assert!(
+                Definition::from_crd(&nested(249), &Reader::new(false))
+                    .unwrap_err()
+                    .message
+                    .contains("more than 250 deep")
+            );
+        }
+    });
+}
+
+#[test]
+fn memory_to_compile_grows_in_step_with_the_variables() {
+    let bytes = |count| {
+        let variable =
+            |n| json!({"name": format!("v{n}"), "expression": format!("variables.v{} + 1", n / 2)});
+        let first = json!({"name": "v0", "expression": "self"});
+        let variables: Json = [first].into_iter().chain((1..count).map(variable)).collect();
+        let rules = json!([{"rule": "variables.v99 == 7"}]);
+        let spec = json!({"type": "integer", "x-kcel-variables": variables, "x-kubernetes-validations": rules});
+        let crd = crd(with_spec(spec));
+        allocation_counter::measure(|| {
+            assert_eq!(errors(&create(&compile(&crd, true, Release::DEFAULT), "0")), NONE);
+        })
+        .bytes_total
+    };
+    bytes(100);
+    assert!(bytes(1000) < 15 * bytes(100));
+}
+
+#[test]
+fn a_schema_may_have_50_000_nodes() {
+    let read = |count| {
+        let properties: Json = (1..count).map(|n: u32| (n.to_string(), json!({}))).collect();
+        Reader::new(false).read(&json!({"properties": properties}), &Path::root()).map(drop)
+    };
+    assert_eq!(read(50_000), Ok(()));
+    assert!(read(50_001).unwrap_err().message.contains("more than 50000 nodes"));
+}
+
+#[test]
+fn a_chain_of_references_counts_as_nesting() {
+    let read = |length: usize| {
+        let link = |n| json!({"$ref": format!("#/definitions/{n}")});
+        let last = (length.to_string(), json!({"type": "string"}));
+        let mut root = link(1);
+        root["definitions"] =
+            (1..length).map(|n| (n.to_string(), link(n + 1))).chain([last]).collect();
+        Reader::new(true).read(&root, &Path::root()).map(|schema| schema.type_name)
+    };
+    assert_eq!(read(249).unwrap(), "string");
+    assert!(read(250).unwrap_err().message.contains("more than 250 deep"));
+}
+
+#[test]
+fn references_may_copy_32_mib() {
+    let read = |uses: u32| {
+        let link = |n: u32| (n.to_string(), json!({"$ref": "#/definitions/a"}));
+        let root = json!({
+            "properties": (0..uses).map(link).collect::<Json>(),
+            "definitions": {"a": {"description": "x".repeat(1_040_000)}},
+        });
+        Reader::new(true).read(&root, &Path::root()).map(drop)
+    };
+    assert_eq!(read(32), Ok(()));
+    assert!(read(33).unwrap_err().message.contains("exceeds 32 MiB"));
+}
+
+#[test]
+fn a_null_field_costs_the_same_however_the_rules_are_run() {
+    let kind = stock(
+        "{type: object, properties: {a: {type: object, nullable: true, properties: {b: {type: string}}}}, \
+          x-kubernetes-validations: [{rule: \"self.?a.?b.orValue('') == ''\"}]}",
+    );
+    let body = thing(r#"{"a":null}"#);
+    let costs = [false, true, false, true].map(|want_runs| {
+        kind.validate(&mut Scratch::default(), &body, &Request { want_runs, ..Request::default() })
+            .cost
+    });
+    assert_eq!(costs, [costs[0]; 4]);
+}
+
+#[test]
+fn an_object_may_cost_ten_million() {
+    // Each item costs a tenth of the length of the two texts, multiplied: 250,000, and a little more.
+    let kind = stock(
+        "{type: array, items: {type: string, x-kubernetes-validations: [{rule: self.contains(self)}]}}",
+    );
+    let texts = |count, length| Json::from(vec!["a".repeat(length); count]).to_string();
+    assert_eq!(errors(&create(&kind, &texts(39, 5000))), NONE);
+    assert!(errors(&create(&kind, &texts(40, 5000)))[0].contains("running out of cost budget"));
+    assert_eq!(errors(&create(&kind, &texts(1, 9990))), NONE);
+    assert!(errors(&create(&kind, &texts(1, 10_000)))[0].contains("call cost exceeds limit"));
+}

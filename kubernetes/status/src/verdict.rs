@@ -1,0 +1,213 @@
+//! A request, and the answer to it.
+
+use kcel_value::Value;
+use serde_json::Value as Json;
+
+use crate::cause::{Cause, Reason, RuleSite};
+use crate::path::Path;
+
+/// kubectl's `--validate`: what unknown and repeated fields do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UnknownFields {
+    #[default]
+    Error,
+    Warn,
+    Ignore,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subresource {
+    Status,
+}
+
+/// Everything about a write but its body.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The stored object as JSON text, which makes the write an update.
+    pub old: Option<&'a str>,
+    pub subresource: Option<Subresource>,
+    /// For a namespaced object that names none.
+    pub namespace: &'a str,
+    pub unknown_fields: UnknownFields,
+    /// Take a body of any version for this one, as conversion without a webhook does.
+    pub convert: bool,
+    /// Fill in [`Verdict::stored`].
+    pub want_stored: bool,
+    /// Give what admission sees too.
+    pub want_admitted: bool,
+    /// Fill in [`Verdict::runs`].
+    pub want_runs: bool,
+    /// Fill in [`RuleSite::trace`] for each rule that does not hold.
+    pub want_traces: bool,
+    /// Asked now and then during a long rule. Once it says true, the object is refused.
+    pub interrupt: Option<&'a dyn Fn() -> bool>,
+}
+
+impl Default for Request<'_> {
+    fn default() -> Self {
+        Self {
+            old: None,
+            subresource: None,
+            namespace: "default",
+            unknown_fields: UnknownFields::default(),
+            convert: false,
+            want_stored: false,
+            want_admitted: false,
+            want_runs: false,
+            want_traces: false,
+            interrupt: None,
+        }
+    }
+}
+
+/// A Warning header, or a piece of advice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    pub text: String,
+    /// Where to mark the source.
+    pub path: Path,
+    pub rule: Option<RuleSite>,
+}
+
+impl Note {
+    pub fn new(path: Path, text: impl Into<String>) -> Self {
+        Self { text: text.into(), path, rule: None }
+    }
+
+    /// Advice for what a schema asks and the server may not.
+    pub fn advising(cause: Cause) -> Self {
+        let note = Self::from(cause);
+        Self {
+            text: format!(
+                "{} (by the published schema, which can be stricter than the server)",
+                note.text
+            ),
+            ..note
+        }
+    }
+}
+
+impl From<Cause> for Note {
+    fn from(cause: Cause) -> Self {
+        Self { text: cause.to_string(), path: cause.path, rule: cause.rule }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleOutcome {
+    Passed,
+    Failed,
+    /// Evaluation ended in an error.
+    Error,
+}
+
+/// One evaluation of one rule.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RuleRun {
+    pub site: RuleSite,
+    /// The rule's node in the schema, such as `spec.rules[*]`; empty for the root.
+    pub node: String,
+    pub outcome: RuleOutcome,
+    pub cost: u64,
+}
+
+/// What validating admission sees: pruned, defaulted and in its namespace.
+#[derive(Clone, Copy, Debug)]
+pub struct Admitted<'a> {
+    pub object: Value<'a>,
+    pub old: Option<Value<'a>>,
+}
+
+/// The HTTP code and reason of a refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status {
+    pub code: u16,
+    pub reason: &'static str,
+}
+
+/// The server's answer. An empty one holds no allocation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    pub causes: Vec<Cause>,
+    pub warnings: Vec<Note>,
+    /// What we notice and the server would not say.
+    pub advice: Vec<Note>,
+    /// The cost that the rules were charged.
+    pub cost: u64,
+    /// The server's reply to an allowed write, without the metadata that it generates.
+    pub stored: Option<Json>,
+    pub runs: Vec<RuleRun>,
+    /// Whether [`Request::interrupt`] cut the rules short.
+    pub interrupted: bool,
+}
+
+impl Verdict {
+    pub fn refusal(cause: Cause) -> Self {
+        Self { causes: vec![cause], ..Self::default() }
+    }
+
+    pub fn is_allowed(&self) -> bool {
+        self.causes.is_empty()
+    }
+
+    /// Keeps one piece of advice for a place, and none at or just above an error.
+    pub fn trim_advice(&mut self) {
+        if !self.advice.is_empty() {
+            let mut seen: std::collections::HashSet<_> =
+                self.causes.iter().map(|cause| cause.path.clone()).collect();
+            seen.extend(self.causes.iter().map(|cause| {
+                let mut owner = cause.path.clone();
+                owner.pop();
+                owner
+            }));
+            self.advice.retain(|note| note.path.is_root() || seen.insert(note.path.clone()));
+        }
+    }
+
+    /// `None` when the write is allowed.
+    pub fn status(&self) -> Option<Status> {
+        let (code, reason) = match self.causes.first()?.reason {
+            Reason::BadRequest => (400, "BadRequest"),
+            Reason::NoSuchResource => (404, "NotFound"),
+            _ => (422, "Invalid"),
+        };
+        Some(Status { code, reason })
+    }
+
+    pub fn trim_warnings(&mut self) {
+        trim_warnings(&mut self.warnings, |note| &mut note.text);
+    }
+}
+
+/// Leaves of the warnings what fits in the server's headers (`filters.recorder.AddWarning`).
+pub fn trim_warnings<W>(warnings: &mut Vec<W>, text: fn(&mut W) -> &mut String) {
+    const ALL: usize = 4096;
+    const EACH: usize = 256;
+    if warnings.is_empty() {
+        return;
+    }
+    let keeps: Vec<bool> = {
+        let mut seen = std::collections::BTreeSet::new();
+        let texts = warnings.iter_mut().map(|one| text(one).as_str());
+        texts.map(|text| !has_control(text) && seen.insert(text)).collect()
+    };
+    let mut keeps = keeps.into_iter();
+    warnings.retain(|_| keeps.next() == Some(true));
+    if warnings.iter_mut().map(|one| kcel_value::text::code_points(text(one))).sum::<usize>() <= ALL
+    {
+        return;
+    }
+    let mut written = 0;
+    warnings.retain_mut(|one| {
+        let (text, fits) = (text(one), written < ALL);
+        *text = text.chars().take(EACH).collect();
+        written += text.chars().count();
+        fits
+    });
+}
+
+fn has_control(text: &str) -> bool {
+    // With no early exit this is done many bytes at a time. U+0080 to U+009F start with 0xc2.
+    let may_have = |byte: u8| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2);
+    text.bytes().fold(false, |any, byte| any | may_have(byte)) && text.contains(char::is_control)
+}

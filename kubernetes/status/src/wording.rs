@@ -1,0 +1,182 @@
+//! Values as the server's messages show them, and the wording of earlier releases.
+
+use std::fmt::Write;
+
+use kcel_libs::go::{Float, JsonFloat, Quoted};
+use kcel_value::{Kind, Release, Value, View};
+use serde_json::Value as Json;
+
+use crate::behaviour::Behaviour;
+use crate::cause::{Cause, Reason, Shown};
+
+impl Cause {
+    /// Rewords the cause as a release before 1.34 had it.
+    pub fn reword(&mut self, release: Release) {
+        let behaviour = Behaviour::of(release);
+        if behaviour.plain_wording {
+            return;
+        }
+        match &self.value {
+            Shown::Json(Json::Null) => self.value = "null".into(),
+            Shown::Json(value @ (Json::Array(_) | Json::Object(_))) => {
+                self.value = Shown::Verbatim(go_syntax(value));
+            }
+            _ => {}
+        }
+        if self.rule.is_some() || !matches!(self.reason, Reason::TooLong | Reason::TooMany) {
+            return;
+        }
+        if self.detail.ends_with(" 1 item") || self.detail.ends_with(" 1 byte") {
+            self.detail.push('s');
+        }
+        let limit = self
+            .detail
+            .strip_prefix("may not be more than ")
+            .and_then(|rest| rest.strip_suffix(" bytes"));
+        if let Some(limit) = limit.filter(|_| !behaviour.length_in_bytes) {
+            self.detail = match self.field.ends_with("metadata.annotations") {
+                true => format!("must have at most {limit} bytes"),
+                false => format!("may not be longer than {limit}"),
+            };
+        }
+    }
+}
+
+/// Go's `%#v` of decoded JSON.
+fn go_syntax(value: &Json) -> String {
+    match value {
+        Json::Null => "interface {}(nil)".to_owned(),
+        Json::String(text) => Quoted(text).to_string(),
+        Json::Array(items) => {
+            format!(
+                "[]interface {{}}{{{}}}",
+                items.iter().map(go_syntax).collect::<Vec<_>>().join(", ")
+            )
+        }
+        Json::Object(fields) => {
+            let fields =
+                fields.iter().map(|(name, field)| format!("{}:{}", Quoted(name), go_syntax(field)));
+            format!("map[string]interface {{}}{{{}}}", fields.collect::<Vec<_>>().join(", "))
+        }
+        Json::Bool(_) | Json::Number(_) => go_print(value),
+    }
+}
+
+/// Go's `%v` of decoded JSON.
+pub fn go_print(value: &Json) -> String {
+    match value {
+        Json::Null => "<nil>".to_owned(),
+        Json::String(text) => text.clone(),
+        Json::Number(number) if number.is_f64() => {
+            Float(number.as_f64().unwrap_or_default()).to_string()
+        }
+        Json::Array(items) => {
+            format!("[{}]", items.iter().map(go_print).collect::<Vec<_>>().join(" "))
+        }
+        Json::Object(fields) => {
+            let fields = fields.iter().map(|(name, field)| format!("{name}:{}", go_print(field)));
+            format!("map[{}]", fields.collect::<Vec<_>>().join(" "))
+        }
+        Json::Bool(_) | Json::Number(_) => value.to_string(),
+    }
+}
+
+/// Go's `%T` of decoded JSON.
+pub fn go_type(value: Value<'_>) -> &'static str {
+    match value.kind() {
+        Kind::Bool => "bool",
+        Kind::Int => "int64",
+        Kind::Double => "float64",
+        Kind::String => "string",
+        Kind::List => "[]interface {}",
+        Kind::Map | Kind::Object => "map[string]interface {}",
+        _ => "<nil>",
+    }
+}
+
+/// Go's `json.Marshal`: keys sorted, HTML escaped, whole floats without a fraction.
+pub fn marshal(value: &Json) -> String {
+    let mut out = String::new();
+    write_json(&mut out, value);
+    out
+}
+
+/// A decoded value as JSON text, in which a double stays one.
+pub fn to_text(value: Value<'_>) -> String {
+    to_json(value).to_string()
+}
+
+/// A decoded value as a tree.
+pub fn to_json(value: Value<'_>) -> Json {
+    match value.view() {
+        View::Bool(truth) => truth.into(),
+        View::Int(number) => number.into(),
+        View::Double(number) => number.into(),
+        View::String(text) => text.into(),
+        View::List(list) => {
+            let mut items = Vec::with_capacity(list.items.len());
+            for &item in list.items {
+                items.push(to_json(item));
+            }
+            items.into()
+        }
+        View::Map(map) => {
+            let mut members = serde_json::Map::new();
+            for (name, member) in map.iter() {
+                members.insert(name.as_str().unwrap_or_default().to_owned(), to_json(member));
+            }
+            members.into()
+        }
+        _ => Json::Null,
+    }
+}
+
+fn write_json(out: &mut String, value: &Json) {
+    match value {
+        Json::String(text) => write_string(out, text),
+        Json::Number(number) if number.is_f64() => {
+            _ = write!(out, "{}", JsonFloat(number.as_f64().unwrap_or_default()));
+        }
+        Json::Array(items) => {
+            out.push('[');
+            for (position, item) in items.iter().enumerate() {
+                out.push_str(if position > 0 { "," } else { "" });
+                write_json(out, item);
+            }
+            out.push(']');
+        }
+        Json::Object(fields) => {
+            let mut fields: Vec<_> = fields.iter().collect();
+            fields.sort_by_key(|(name, _)| *name);
+            out.push('{');
+            for (position, (name, field)) in fields.into_iter().enumerate() {
+                out.push_str(if position > 0 { "," } else { "" });
+                write_string(out, name);
+                out.push(':');
+                write_json(out, field);
+            }
+            out.push('}');
+        }
+        Json::Null | Json::Bool(_) | Json::Number(_) => _ = write!(out, "{value}"),
+    }
+}
+
+fn write_string(out: &mut String, text: &str) {
+    for c in Json::from(text).to_string().chars() {
+        match c {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => _ = write!(out, "\\u{:04x}", u32::from(c)),
+            _ => out.push(c),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn json_is_marshalled_as_in_go() {
+        let value = json!({"b": [2.0, 1e21, 1e-7], "a": "<&>"});
+        assert_eq!(super::marshal(&value), r#"{"a":"\u003c\u0026\u003e","b":[2,1e+21,1e-7]}"#);
+    }
+}

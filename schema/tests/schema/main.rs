@@ -1,8 +1,0 @@
-#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
-
-mod corpus;
-mod extensions;
-mod limits;
-mod lint;
-mod requests;
-mod support;
