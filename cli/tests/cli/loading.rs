@@ -299,7 +299,7 @@ fn a_rule_sets_transition_checks_hold_or_say_that_they_cannot() {
     run("validate -r @crd.yaml -r @rules.yaml --old @old.yaml @new.yaml")
         .exits(1)
         .prints("spec.net.cidr: Invalid value: null: field is immutable")
-        .says("this check never runs: the items of `spec.disks` are not paired");
+        .complains("this check never runs: the items of `spec.disks` are not paired");
     let lint = run("lint -r @crd.yaml @rules.yaml").exits(1);
     lint.prints("rules.yaml:7:").prints("rules.yaml:8:").prints("this check never runs");
 }

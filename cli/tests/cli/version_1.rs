@@ -27,8 +27,7 @@ fn a_later_version_is_refused_by_name() {
 
 #[test]
 fn the_first_built_in_rule_sets_still_work() {
-    let folder = Folder::new();
-    copy_tree(&repository().join("cli/tests/version-1/built-in"), &folder.path().join("built-in"));
+    let folder = frozen();
     let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}";
     let arguments = "validate --no-built-in-rules --rules built-in -";
     folder.pipe(arguments, pod).exits(0);

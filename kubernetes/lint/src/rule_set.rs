@@ -192,22 +192,23 @@ impl<'o> Linter<'o> {
     }
 }
 
-/// The checker finds no fault with what is done to a value of the error type.
+/// All is `dyn`, so only names and syntax are checked.
 fn untyped_environment(definition: &NamedBlock, release: Release) -> Environment {
     fn declared<'b>(block: &'b Block, names: &mut Vec<&'b String>) {
         names.extend(block.given.iter().map(|(name, _)| name));
         names.extend(block.variables.iter().map(|variable| &variable.name));
         block.parts.iter().for_each(|part| declared(part, names));
     }
-    let variables = definition.inputs.as_ref().map_or(Type::Error, |inputs| {
+    let variables = definition.inputs.as_ref().map_or(Type::Dyn, |inputs| {
         let mut names = inputs.keys().chain(definition.parameters.keys()).collect();
         declared(&definition.block, &mut names);
-        Type::object("variables", names.into_iter().map(|name| (name, Type::Error)))
+        Type::object("variables", names.into_iter().map(|name| (name, Type::Dyn)))
     });
-    let libraries = kcel_libs::environment(release.max(Release::DEFAULT), true);
+    let mut libraries = kcel_libs::environment(release.max(Release::DEFAULT), true);
+    libraries.declarations.options.homogeneous_literals = false;
     let unknown = ["self", "oldSelf", "item"].into_iter();
     unknown
-        .fold(libraries, |all, name| all.with_variable(name, Type::Error))
+        .fold(libraries, |all, name| all.with_variable(name, Type::Dyn))
         .with_variable("variables", variables)
 }
 
