@@ -1,6 +1,7 @@
 //! Everything about a request but its body.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use kcel_status::UnknownFields;
 
@@ -119,6 +120,20 @@ pub struct Request<'a> {
     pub(crate) keep_stored: bool,
     pub(crate) explain: bool,
     pub(crate) record_runs: bool,
+    pub(crate) interrupt: Option<Interrupt<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Interrupt<'a>(pub &'a (dyn Fn() -> bool + Sync));
+
+// It is only ever called, so a request stays as safe to unwind past as one without it.
+impl UnwindSafe for Interrupt<'_> {}
+impl RefUnwindSafe for Interrupt<'_> {}
+
+impl fmt::Debug for Interrupt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Interrupt")
+    }
 }
 
 impl Default for Request<'_> {
@@ -142,6 +157,7 @@ impl<'a> Request<'a> {
             keep_stored: false,
             explain: false,
             record_runs: false,
+            interrupt: None,
         }
     }
 
@@ -285,5 +301,29 @@ impl<'a> Request<'a> {
     /// Whether the verdict lists the [evaluations](crate::Verdict::runs) of rules, which takes time.
     pub fn record_runs(self, record_runs: bool) -> Self {
         Self { record_runs, ..self }
+    }
+
+    /// Long work asks `interrupt` now and then. Once it says true, the request is denied with the
+    /// status 504, `Timeout`.
+    ///
+    /// ```
+    /// use std::time::Instant;
+    /// use kcel::{Request, Scratch, Validator};
+    ///
+    /// let labels: serde_json::Value = (0..5000).map(|n| (format!("-{n}"), "")).collect();
+    /// let json = serde_json::json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "labels": labels}});
+    /// let deadline = Instant::now();
+    /// let is_late = || Instant::now() >= deadline;
+    /// let request = Request::new().interrupt(&is_late);
+    /// let verdict = Validator::builder().build()?.validate_with(&mut Scratch::new(), &json.to_string(), &request);
+    /// assert!(verdict.is_interrupted() && !verdict.is_allowed());
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn interrupt(self, interrupt: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self { interrupt: Some(Interrupt(interrupt)), ..self }
+    }
+
+    pub(crate) fn given_interrupt(&self) -> Option<kcel_value::Interrupt<'a>> {
+        self.interrupt.map(|Interrupt(interrupt)| interrupt as _)
     }
 }

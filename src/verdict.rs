@@ -68,6 +68,11 @@ impl Verdict {
         self.is_skipped
     }
 
+    /// Whether it was denied because it was [interrupted](crate::Request::interrupt).
+    pub fn is_interrupted(&self) -> bool {
+        self.is_interrupted
+    }
+
     /// The HTTP code and reason of a refusal.
     pub fn status(&self) -> Option<Status> {
         self.status

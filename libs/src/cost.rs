@@ -5,7 +5,7 @@
 
 use kcel_checker::{Bounds, Estimate, Operand};
 use kcel_runtime::{Charge, Cost};
-use kcel_value::{Arena, MAX_DEPTH, MAX_MEMORY, Type, Value, View, work};
+use kcel_value::{Arena, MAX_DEPTH, MAX_MEMORY, Meter, Stop, Type, Value, View};
 
 /// What reading one character or byte costs.
 pub const PER_CHARACTER: f64 = 0.1;
@@ -70,7 +70,9 @@ pub const fn match_price(text: u64, pattern: u64) -> u64 {
 /// One visit to every part of the receiver, by name: Kubernetes' price for `indexOf`, `min`,
 /// `isSorted` and their like.
 pub fn visiting() -> Cost {
-    let charge = Charge::of_arguments(|args| args.first().map_or(0, |&value| visit_price(value)));
+    let charge = Charge::Metered(|args, meter| {
+        args.first().map_or(Ok(0), |&value| visit_price(value, meter))
+    });
     Cost::new(charge, |operands| {
         let size = size_bounds(operands, 0);
         Estimate::new(match operands.first().and_then(|list| Some((list, list.item_type()?))) {
@@ -85,44 +87,57 @@ pub fn visiting() -> Cost {
 }
 
 /// Kubernetes' `traversalCost`, which counts bytes and rounds down.
-pub fn visit_price(value: Value<'_>) -> u64 {
-    // A value can hold one part many times over at little cost. Past what memory could hold
-    // without such sharing, the price is beyond any limit.
-    const BEYOND_ANY_LIMIT: u64 = u64::MAX / 2;
-    const MOST_PARTS: usize = MAX_MEMORY / size_of::<Value<'_>>();
-    let mut parts_left = MOST_PARTS;
-    let price = visit(value, 0, &mut parts_left).unwrap_or(BEYOND_ANY_LIMIT);
-    // Strings of under ten bytes are free, and each part is read here and again by the function.
-    work::spend(6 * (MOST_PARTS - parts_left) as u64);
-    price
+fn visit_price(value: Value<'_>, meter: &Meter<'_>) -> Result<u64, Stop> {
+    Visit { meter, parts_left: MAX_MEMORY / size_of::<Value<'_>>() }.value(value, 0)
 }
 
-#[inline]
-fn visit(value: Value<'_>, depth: usize, parts_left: &mut usize) -> Option<u64> {
-    match value.view() {
-        View::String(text) => Some(text.len() as u64 / 10),
-        View::Bytes(bytes) => Some(bytes.len() as u64 / 10),
-        View::List(list) => visit_all(list.items.iter().copied(), depth, parts_left),
-        View::Map(map) => {
-            let arena = Arena::new();
-            let parts = map.visible(&arena).iter().flat_map(|&(key, value)| [key, value]);
-            visit_all(parts, depth, parts_left)
+/// A value can hold one part many times over at little cost. Past what memory could hold without
+/// such sharing, the price is this.
+const BEYOND_ANY_LIMIT: u64 = u64::MAX / 2;
+
+struct Visit<'m> {
+    meter: &'m Meter<'m>,
+    parts_left: usize,
+}
+
+impl Visit<'_> {
+    #[inline]
+    fn value(&mut self, value: Value<'_>, depth: usize) -> Result<u64, Stop> {
+        match value.view() {
+            View::String(text) => Ok(text.len() as u64 / 10),
+            View::Bytes(bytes) => Ok(bytes.len() as u64 / 10),
+            View::List(list) => self.all(list.items.iter().copied(), list.items.len(), depth),
+            View::Map(map) => {
+                let arena = Arena::new();
+                let entries = map.visible(&arena);
+                let parts = entries.iter().flat_map(|&(key, value)| [key, value]);
+                self.all(parts, 2 * entries.len(), depth)
+            }
+            _ => Ok(1),
         }
-        _ => Some(1),
     }
-}
 
-fn visit_all<'a>(
-    parts: impl Iterator<Item = Value<'a>>,
-    depth: usize,
-    parts_left: &mut usize,
-) -> Option<u64> {
-    let mut total = 0;
-    for part in parts {
-        *parts_left = parts_left.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
-        total += visit(part, depth + 1, parts_left)?;
+    fn all<'a>(
+        &mut self,
+        parts: impl Iterator<Item = Value<'a>>,
+        count: usize,
+        depth: usize,
+    ) -> Result<u64, Stop> {
+        match self.parts_left.checked_sub(count) {
+            Some(left) if depth < MAX_DEPTH || count == 0 => self.parts_left = left,
+            _ => return Ok(BEYOND_ANY_LIMIT),
+        }
+        // Strings of under ten bytes are free, and each part is read here and again by the function.
+        self.meter.spend(6 * count as u64)?;
+        let mut total = 0;
+        for part in parts {
+            match self.value(part, depth + 1)? {
+                BEYOND_ANY_LIMIT => return Ok(BEYOND_ANY_LIMIT),
+                price => total += price,
+            }
+        }
+        Ok(total)
     }
-    Some(total)
 }
 
 /// Tells the estimator how large a result can be, so that what is done with it has a bound.

@@ -3,8 +3,7 @@
 use std::any::Any;
 use std::fmt::{Display, Write};
 
-use kcel_value::work::{self, Allowance};
-use kcel_value::{Arena, ArenaVec, Equality, Kind, MAX_MEMORY, Registers, Value};
+use kcel_value::{Arena, ArenaVec, Interrupt, Kind, MAX_MEMORY, Meter, Registers, Stop, Value};
 
 use crate::trace::Event;
 use crate::{Failed, Failure, FailureKind, Outcome, Program};
@@ -16,6 +15,8 @@ pub const RULE_COST_LIMIT: u64 = 1_000_000;
 pub(crate) const NEAR_SLOTS: usize = 8;
 /// A long evaluation asks whether to stop each time it has cost this much more.
 const COST_BETWEEN_CHECKS: u64 = 256;
+/// Smaller allocations meet the arena's own limit at the next of those checks.
+const LARGE_ALLOCATION: usize = 4096;
 /// A lazy variable is evaluated on top of whatever reads it; this bounds the pile, in nodes.
 const MAX_LAZY_HEIGHT: usize = 1024;
 /// Starting a lazy variable takes about as much of the stack as this many nodes.
@@ -31,7 +32,7 @@ pub struct Context<'a> {
     /// The most that the running program can have paid in advance.
     prepaid: u64,
     memory_left: usize,
-    allowance: Allowance,
+    meter: Meter<'a>,
     near: Registers<'a, NEAR_SLOTS>,
     arena: &'a Arena,
     failure: Option<Failure<'a>>,
@@ -49,7 +50,6 @@ pub(crate) struct Rare<'a> {
     deferred_cost: u64,
     lazy_height: usize,
     host: Option<&'a dyn Any>,
-    interrupt: Option<&'a dyn Fn() -> bool>,
     pub(crate) trace: ArenaVec<'a, Event<'a>>,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Context<'a> {
             limit: RULE_COST_LIMIT,
             prepaid: 0,
             memory_left: MAX_MEMORY,
-            allowance: Allowance::full(),
+            meter: Meter::new(arena, None),
             near: Registers::default(),
             arena,
             failure: None,
@@ -125,8 +125,8 @@ impl<'a> Context<'a> {
     }
 
     /// A long evaluation calls `interrupt` now and then, and fails once it says true.
-    pub fn set_interrupt(&mut self, interrupt: &'a dyn Fn() -> bool) {
-        self.rare().interrupt = Some(interrupt);
+    pub fn set_interrupt(&mut self, interrupt: Interrupt<'a>) {
+        self.meter.set_interrupt(interrupt);
     }
 
     pub(crate) fn rare(&mut self) -> &mut Rare<'a> {
@@ -139,7 +139,6 @@ impl<'a> Context<'a> {
                 deferred_cost: 0,
                 lazy_height: 0,
                 host: None,
-                interrupt: None,
                 trace: arena.vec(0),
             })
         })
@@ -202,7 +201,7 @@ impl<'a> Context<'a> {
     pub fn reserve(&mut self, bytes: usize) -> Result<(), Failed> {
         self.memory_left =
             self.memory_left.checked_sub(bytes).ok_or_else(|| self.stop(Failure::MEMORY_LIMIT))?;
-        Ok(())
+        if bytes > LARGE_ALLOCATION { self.metered(|meter| meter.afford(bytes)) } else { Ok(()) }
     }
 
     /// As [`reserve`](Self::reserve), for a list of `count` values.
@@ -211,19 +210,37 @@ impl<'a> Context<'a> {
         self.reserve(count.saturating_mul(size_of::<Value<'_>>()))
     }
 
-    /// Counts `steps` of work that no cost pays for, and fails past the work limit. Comparing and
-    /// hashing count their own, so a loop of them passes none.
+    /// What counts the work that no cost pays for.
     #[inline(always)]
-    pub fn work(&mut self, steps: u64) -> Result<(), Failed> {
-        work::spend(steps);
-        if self.allowance.is_spent() { Err(self.stop(Failure::WORK_LIMIT)) } else { Ok(()) }
+    pub fn meter(&self) -> &Meter<'a> {
+        &self.meter
     }
 
-    /// Whether `left == right` is true, within the work limit.
+    /// Does something that counts its own work, and fails if that is stopped.
+    #[inline(always)]
+    pub fn metered<T>(
+        &mut self,
+        work: impl FnOnce(&Meter<'a>) -> Result<T, Stop>,
+    ) -> Result<T, Failed> {
+        work(&self.meter).map_err(|stop| self.stopped(stop))
+    }
+
+    /// Fails the evaluation with what no expression may absorb.
+    #[cold]
+    pub fn stopped(&mut self, stop: Stop) -> Failed {
+        self.stop(stop.into())
+    }
+
+    /// Counts `steps` of work, and fails past the work limit or when interrupted.
+    #[inline(always)]
+    pub fn work(&mut self, steps: u64) -> Result<(), Failed> {
+        self.metered(|meter| meter.spend(steps))
+    }
+
+    /// Whether `left == right` is true.
     #[inline]
     pub fn equals(&mut self, left: Value<'_>, right: Value<'_>) -> Result<bool, Failed> {
-        let equal = left.equality(right) == Equality::Equal;
-        self.work(0).map(|()| equal)
+        self.metered(|meter| meter.spend(1).and_then(|()| left.try_equals(right, meter)))
     }
 
     /// Fails if a charge of `cost` would pass the limit, and charges nothing. A function that is
@@ -262,10 +279,7 @@ impl<'a> Context<'a> {
     #[cold]
     fn pass_checkpoint(&mut self) -> Result<(), Failed> {
         self.afford(0)?;
-        self.work(0)?;
-        if self.rare.as_ref().and_then(|rare| rare.interrupt).is_some_and(|interrupt| interrupt()) {
-            return Err(self.stop(Failure::INTERRUPTED));
-        }
+        self.metered(Meter::check)?;
         self.checkpoint = self.cost.saturating_add(COST_BETWEEN_CHECKS).min(self.limit);
         Ok(())
     }
@@ -286,13 +300,6 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub(crate) fn end<T>(&mut self, outcome: Result<T, Failed>) -> Result<T, Failed> {
         if self.is_within_limit() { outcome } else { Err(self.stop(Failure::COST_LIMIT)) }
-    }
-
-    /// What nodes gave. Past the work limit a comparison may have given up, so that no outcome can be
-    /// trusted.
-    #[inline(always)]
-    pub(crate) fn trusted<T>(&mut self, outcome: Result<T, Failed>) -> Result<T, Failed> {
-        self.work(0).and(outcome)
     }
 
     #[inline(always)]
@@ -430,9 +437,9 @@ impl<'a> Context<'a> {
     /// Runs further evaluations that count against no budget, and leave the last cost and failure.
     pub fn aside<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
         let before = (self.cost, self.memory_left, self.failure, self.rare().deferred_cost);
-        let steps_left = self.allowance.left();
+        let steps_left = self.meter.steps_left();
         let result = evaluate(self);
-        self.allowance = Allowance::new(steps_left);
+        self.meter.refill(steps_left);
         (self.cost, self.memory_left, self.failure, self.rare().deferred_cost) = before;
         result
     }

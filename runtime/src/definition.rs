@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kcel_checker::{Estimate, Estimator, Operand, Signature};
-use kcel_value::{Type, Value};
+use kcel_value::{Meter, Stop, Type, Value};
 
 use crate::{Availability, Call, Outcome};
 
@@ -18,8 +18,9 @@ pub fn body(
 
 type PriceOfArguments = Arc<dyn Fn(&[Value<'_>]) -> u64 + Send + Sync>;
 type PriceOfResult = Arc<dyn Fn(&[Value<'_>], Value<'_>) -> u64 + Send + Sync>;
-/// For an ASCII receiver: the call's result, and its whole charge.
-pub type TextTest = Arc<dyn Fn(&str) -> (bool, u64) + Send + Sync>;
+type MeteredPrice = fn(&[Value<'_>], &Meter<'_>) -> Result<u64, Stop>;
+/// For an ASCII receiver: the call's result and its whole charge, or `None` to leave it to the body.
+pub type TextTest = Arc<dyn Fn(&str) -> Option<(bool, u64)> + Send + Sync>;
 type MakeTextTest = Arc<dyn Fn(&str) -> Option<TextTest> + Send + Sync>;
 type Prepare = Arc<dyn Fn(&str) -> Result<Body, String> + Send + Sync>;
 
@@ -30,6 +31,8 @@ pub enum Charge {
     Fixed(u64),
     /// Charged before the body runs.
     Arguments(PriceOfArguments),
+    /// The same, where finding the price is itself work.
+    Metered(MeteredPrice),
     /// Charged after it, from the arguments and the result.
     Result(PriceOfResult),
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use kcel_value::Value;
+use kcel_value::{Stop, Value};
 
 /// Says that the [`Context`](crate::Context) holds a [`Failure`]. It is empty so that an
 /// [`Outcome`] fits two registers, and only the context makes one.
@@ -36,12 +36,20 @@ impl Failure<'_> {
         kind: FailureKind::MemoryLimit,
         message: "operation cancelled: memory limit of 256 MiB exceeded",
     };
-    pub(crate) const WORK_LIMIT: Self = Self {
-        kind: FailureKind::WorkLimit,
-        message: "operation cancelled: work limit exceeded: values are too large or too deep",
-    };
-    pub(crate) const INTERRUPTED: Self =
-        Self { kind: FailureKind::Interrupted, message: "operation interrupted" };
+}
+
+impl From<Stop> for Failure<'_> {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::WorkLimit => Self {
+                kind: FailureKind::WorkLimit,
+                message: "operation cancelled: work limit exceeded: values are too large or too deep",
+            },
+            Stop::Interrupted => {
+                Self { kind: FailureKind::Interrupted, message: "operation interrupted" }
+            }
+        }
+    }
 }
 
 impl fmt::Display for Failure<'_> {

@@ -54,10 +54,7 @@ impl Version {
         }
         match &self.root {
             Root::Graph(start) => start.evaluate(cx),
-            Root::Nodes(operand) => {
-                let outcome = operand.evaluate(cx);
-                cx.trusted(outcome)
-            }
+            Root::Nodes(operand) => operand.evaluate(cx),
         }
     }
 }

@@ -36,7 +36,7 @@ use crate::release::Release;
 use crate::request::{Operation, Request, Strictness};
 use crate::secrets::Secrets;
 use crate::telling::{Mark, Telling};
-use crate::verdict::{Cause, Note, Verdict};
+use crate::verdict::{Cause, Note, Status, Verdict};
 
 /// Gives the API server's answer for objects of the kinds that it has rules for.
 ///
@@ -117,7 +117,6 @@ pub struct Scratch {
 /// What admission asks of the schema, and gets from it.
 #[derive(Default)]
 struct Admission<'a> {
-    interrupt: Option<&'a dyn Fn() -> bool>,
     wants_objects: bool,
     objects: Option<kcel_status::Admitted<'a>>,
 }
@@ -186,6 +185,9 @@ impl Validator {
         } else {
             self.admit(&scratch.arena, &header, json, request)
         };
+        if verdict.is_interrupted {
+            verdict = self.timed_out();
+        }
         self.conceal(&mut verdict, &header.kind, [Some(json), request.old]);
         // Finding the errors' places in a huge document takes as much memory again.
         scratch.arena.release_if_large();
@@ -268,7 +270,7 @@ impl Validator {
             want_runs: request.record_runs,
             want_traces: request.explain,
             want_admitted: admission.wants_objects,
-            interrupt: admission.interrupt,
+            interrupt: request.given_interrupt(),
         };
         let verdict;
         (verdict, admission.objects) = schema.validate_in(arena, json, &write);
@@ -377,6 +379,21 @@ impl Validator {
 
     pub(crate) fn bad_request(&self, message: String) -> Verdict {
         self.refuse(kcel_status::Cause::bad_request(Path::root(), message))
+    }
+
+    #[cold]
+    fn timed_out(&self) -> Verdict {
+        let status = Status { code: 504, reason: "Timeout" };
+        Verdict {
+            is_interrupted: true,
+            ..self.given_up(status, "the rules could not be evaluated in time")
+        }
+    }
+
+    fn given_up(&self, status: Status, message: &str) -> Verdict {
+        let mut verdict = self.bad_request(message.to_owned());
+        verdict.causes.iter_mut().for_each(|cause| cause.reason = status.reason);
+        Verdict { status: Some(status), ..verdict }
     }
 
     fn refuse(&self, cause: kcel_status::Cause) -> Verdict {

@@ -44,13 +44,21 @@ pub struct ReviewOptions<'a> {
     unknown_fields: Strictness,
     unknown_kinds: Strictness,
     interrupt: Option<&'a (dyn Fn() -> bool + Sync)>,
+    memory_limit: Option<usize>,
+    may_compile: bool,
 }
 
 impl<'a> ReviewOptions<'a> {
     /// Unknown fields get a warning, since the cluster's schema may be newer than the one loaded.
     /// A kind that has no schema and that no policy matches is denied.
     pub const fn new() -> Self {
-        Self { unknown_fields: Strictness::Warn, unknown_kinds: Strictness::Error, interrupt: None }
+        Self {
+            unknown_fields: Strictness::Warn,
+            unknown_kinds: Strictness::Error,
+            interrupt: None,
+            memory_limit: None,
+            may_compile: true,
+        }
     }
 
     /// What is done about a field that the schema does not have.
@@ -63,10 +71,23 @@ impl<'a> ReviewOptions<'a> {
         Self { unknown_kinds, ..self }
     }
 
-    /// Long evaluations ask `interrupt` now and then. Once it says true, the request is denied
+    /// Long work asks `interrupt` now and then. Once it says true, the request is denied
     /// with the status 504, `Timeout`.
     pub fn interrupt(self, interrupt: &'a (dyn Fn() -> bool + Sync)) -> Self {
         Self { interrupt: Some(interrupt), ..self }
+    }
+
+    /// Limits the memory of the review's values, errors and patterns together. Past it, the request
+    /// is denied with the status 413, `RequestEntityTooLarge`. Without it, each stage has only its
+    /// own limit.
+    pub fn memory_limit(self, bytes: usize) -> Self {
+        Self { memory_limit: Some(bytes), ..self }
+    }
+
+    /// A kind may be compiled at its first review, which takes some milliseconds and cannot be
+    /// interrupted. With `false`, such a review counts as interrupted at once.
+    pub fn may_compile(self, may_compile: bool) -> Self {
+        Self { may_compile, ..self }
     }
 }
 
@@ -81,6 +102,8 @@ impl fmt::Debug for ReviewOptions<'_> {
         f.debug_struct("ReviewOptions")
             .field("unknown_fields", &self.unknown_fields)
             .field("unknown_kinds", &self.unknown_kinds)
+            .field("memory_limit", &self.memory_limit)
+            .field("may_compile", &self.may_compile)
             .finish_non_exhaustive()
     }
 }
@@ -108,6 +131,7 @@ impl fmt::Debug for ReviewOptions<'_> {
 #[must_use]
 pub struct Review {
     verdict: Verdict,
+    is_out_of_memory: bool,
     operation: Operation,
     uid: String,
     group: String,
@@ -117,7 +141,7 @@ pub struct Review {
 }
 
 impl Review {
-    /// The JSON to send back, with the HTTP status 200 whatever the verdict.
+    /// The JSON to send back, with the HTTP status 200 whatever the verdict. It is at most 1 MiB.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.response().to_bytes()
     }
@@ -130,6 +154,11 @@ impl Review {
     /// Whether it was denied because it was [interrupted](ReviewOptions::interrupt).
     pub fn is_interrupted(&self) -> bool {
         self.verdict.is_interrupted
+    }
+
+    /// Whether it was denied for the [limit on memory](ReviewOptions::memory_limit).
+    pub fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory
     }
 
     /// The request's `uid`.
@@ -264,10 +293,25 @@ impl Validator {
         body: &[u8],
         options: &ReviewOptions<'_>,
     ) -> Result<Review, ReviewError> {
-        let interrupt = options.interrupt.map(|interrupt| interrupt as &dyn Fn() -> bool);
         scratch.arena.reset();
-        let arena = &scratch.arena;
+        scratch.arena.set_limit(options.memory_limit);
+        let review = self.review_in(&scratch.arena, body, options);
+        scratch.arena.set_limit(None);
+        scratch.arena.release_if_large();
+        review
+    }
+
+    fn review_in(
+        &self,
+        arena: &Arena,
+        body: &[u8],
+        options: &ReviewOptions<'_>,
+    ) -> Result<Review, ReviewError> {
+        let interrupt = options.interrupt.map(|interrupt| interrupt as &dyn Fn() -> bool);
         let Asked { uid, kind, attributes } = Asked::read(body, arena).map_err(ReviewError)?;
+        if !options.may_compile && !self.catalogue.is_ready(kind.group, kind.version, kind.name) {
+            return Ok(self.answer(self.timed_out(), arena, uid, kind, &attributes));
+        }
         let definition = self.catalogue.definition(kind.group, kind.name);
         let mut attributes = Attributes {
             definition: definition
@@ -280,8 +324,7 @@ impl Validator {
             self.policies.may_match(attributes.resource.group, attributes.resource.name);
         // The server has filled in a built-in object better than its schema can.
         let is_custom = definition.is_some_and(|one| one.decoding == Decoding::Custom);
-        let mut admission =
-            Admission { interrupt, wants_objects: has_policies && is_custom, objects: None };
+        let mut admission = Admission { wants_objects: has_policies && is_custom, objects: None };
         let mut verdict = self.check_reviewed(arena, kind, &attributes, options, &mut admission);
         attributes.decoded =
             admission.objects.map_or([None; 2], |both| [Some(both.object), both.old]);
@@ -293,11 +336,11 @@ impl Validator {
             if is_unknown && outcome.vouches_for_kind {
                 verdict = Verdict::allowed();
             }
-            if verdict.is_allowed() {
+            if verdict.is_allowed() || outcome.interrupted {
                 self.add_outcome(&mut verdict, outcome, Severity::Warning);
             }
         }
-        Ok(self.answer(verdict, uid, kind, &attributes))
+        Ok(self.answer(verdict, arena, uid, kind, &attributes))
     }
 
     /// The schema's part of a review.
@@ -306,7 +349,7 @@ impl Validator {
         arena: &'a Arena,
         kind: Qualified<'_>,
         asked: &Attributes<'a>,
-        options: &ReviewOptions<'_>,
+        options: &ReviewOptions<'a>,
         admission: &mut Admission<'a>,
     ) -> Verdict {
         let request = Request::new()
@@ -314,6 +357,7 @@ impl Validator {
             .subresource(if asked.subresource == "status" { "status" } else { "" })
             .unknown_fields(options.unknown_fields)
             .unknown_kinds(options.unknown_kinds);
+        let request = options.interrupt.map_or(request, |interrupt| request.interrupt(interrupt));
         let (object, request) = match (asked.operation, asked.object, asked.old) {
             (Operation::Delete | Operation::Connect, ..) => return Verdict::allowed(),
             (Operation::Create, Some(object), _) => (object, request),
@@ -348,19 +392,23 @@ impl Validator {
     fn answer(
         &self,
         mut verdict: Verdict,
+        arena: &Arena,
         uid: &str,
         kind: Qualified<'_>,
         asked: &Attributes<'_>,
     ) -> Review {
-        self.conceal(&mut verdict, kind.name, [asked.object, asked.old]);
-        if verdict.is_interrupted {
-            verdict = self.bad_request("the rules could not be evaluated in time".to_owned());
-            verdict.causes.iter_mut().for_each(|cause| cause.reason = "Timeout");
-            (verdict.status, verdict.is_interrupted) =
-                (Some(Status { code: 504, reason: "Timeout" }), true);
+        let is_out_of_memory = arena.has_met_limit();
+        if is_out_of_memory {
+            let status = Status { code: 413, reason: "RequestEntityTooLarge" };
+            verdict = self.given_up(status, "the review needs more memory than it may have");
+        } else if verdict.is_interrupted {
+            verdict = self.timed_out();
+        } else {
+            self.conceal(&mut verdict, kind.name, [asked.object, asked.old]);
         }
         Review {
             verdict,
+            is_out_of_memory,
             operation: asked.operation,
             uid: uid.to_owned(),
             group: kind.group.to_owned(),

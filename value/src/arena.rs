@@ -1,8 +1,10 @@
 //! The memory that values point into.
 
+use std::cell::Cell;
+
 use bumpalo::Bump;
 
-use crate::{MAX_MEMORY, Value};
+use crate::{Interrupt, MAX_MEMORY, Meter, Value};
 
 /// A growable vector in an [`Arena`]. `into_bump_slice` ends the building.
 pub type ArenaVec<'a, T> = bumpalo::collections::Vec<'a, T>;
@@ -14,18 +16,63 @@ pub type ArenaString<'a> = bumpalo::collections::String<'a>;
 const KEPT_BYTES: usize = 8 << 20;
 
 /// Holds the values of one object or evaluation. It runs no destructors and belongs to one thread.
-#[derive(Debug, Default)]
-pub struct Arena(Bump);
+#[derive(Debug)]
+pub struct Arena {
+    bump: Bump,
+    /// The caller's limit, less what is held outside the arena.
+    limit: Cell<u64>,
+    /// The lower of that and [`MAX_MEMORY`].
+    overfull_past: Cell<usize>,
+    has_met_limit: Cell<bool>,
+}
+
+impl Default for Arena {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 impl Arena {
     pub fn new() -> Self {
-        Self::default()
+        let (limit, overfull_past) = (Cell::new(u64::MAX), Cell::new(MAX_MEMORY));
+        Self { bump: Bump::new(), limit, overfull_past, has_met_limit: Cell::new(false) }
+    }
+
+    /// Limits all that is decoded and evaluated in it together, where [`MAX_MEMORY`] is for each
+    /// stage. Work that would pass the limit is [interrupted](crate::Stop::Interrupted).
+    #[inline]
+    pub fn set_limit(&mut self, bytes: Option<usize>) {
+        self.limit.set(bytes.map_or(u64::MAX, |bytes| bytes as u64));
+        self.has_met_limit.set(false);
+        self.lower_limit(0);
+    }
+
+    /// Whether anything was given up for that limit. If so, no result is to be trusted.
+    #[inline]
+    pub fn has_met_limit(&self) -> bool {
+        self.has_met_limit.get()
+    }
+
+    #[inline]
+    pub(crate) fn lower_limit(&self, bytes: usize) {
+        self.limit.set(self.limit.get().saturating_sub(bytes as u64));
+        self.overfull_past.set(self.limit.get().min(MAX_MEMORY as u64) as usize);
+    }
+
+    pub(crate) fn has_room(&self, bytes: usize) -> bool {
+        let has_room = self.used().saturating_add(bytes) as u64 <= self.limit.get();
+        self.has_met_limit.set(self.has_met_limit.get() || !has_room);
+        has_room
+    }
+
+    fn used(&self) -> usize {
+        self.bump.allocated_bytes() - self.bump.chunk_capacity()
     }
 
     /// Drops every value and keeps the memory for the next ones.
     #[inline]
     pub fn reset(&mut self) {
-        if self.0.chunk_capacity() != self.0.allocated_bytes() {
+        if self.bump.chunk_capacity() != self.bump.allocated_bytes() {
             self.reset_used();
         }
     }
@@ -33,51 +80,65 @@ impl Arena {
     /// Gives the memory of a huge object back at once, where [`reset`](Self::reset) would later.
     #[inline(always)]
     pub fn release_if_large(&mut self) {
-        if self.0.allocated_bytes() > KEPT_BYTES {
+        if self.bump.allocated_bytes() > KEPT_BYTES {
             self.reset_used();
         }
     }
 
     #[inline(never)]
     fn reset_used(&mut self) {
-        if self.0.allocated_bytes() <= KEPT_BYTES { self.0.reset() } else { self.0 = Bump::new() }
+        if self.bump.allocated_bytes() <= KEPT_BYTES {
+            self.bump.reset()
+        } else {
+            self.bump = Bump::new()
+        }
     }
 
     #[inline]
     pub fn bump(&self) -> &Bump {
-        &self.0
+        &self.bump
     }
 
-    /// Whether it holds more than the memory limit.
+    /// Whether it holds more than [`MAX_MEMORY`], or than its own limit.
     #[inline(always)]
     pub fn is_overfull(&self) -> bool {
-        let held = self.0.allocated_bytes();
-        held > MAX_MEMORY && held - self.0.chunk_capacity() > MAX_MEMORY
+        self.bump.allocated_bytes() > self.overfull_past.get() && self.uses_too_much()
+    }
+
+    #[cold]
+    fn uses_too_much(&self) -> bool {
+        !self.has_room(0) || self.used() > MAX_MEMORY
+    }
+
+    /// A meter that lasts as long as the values do.
+    #[inline]
+    pub fn meter<'a>(&'a self, interrupt: Option<Interrupt<'a>>) -> &'a Meter<'a> {
+        self.bump.alloc(Meter::new(self, interrupt))
     }
 
     #[inline]
     pub fn alloc<T: Copy>(&self, item: T) -> &T {
-        self.0.alloc(item)
+        self.bump.alloc(item)
     }
 
     #[inline]
     pub fn str(&self, text: &str) -> &str {
-        self.0.alloc_str(text)
+        self.bump.alloc_str(text)
     }
 
     #[inline]
     pub fn slice<T: Copy>(&self, items: &[T]) -> &[T] {
-        self.0.alloc_slice_copy(items)
+        self.bump.alloc_slice_copy(items)
     }
 
     #[inline]
     pub fn vec<T>(&self, capacity: usize) -> ArenaVec<'_, T> {
-        ArenaVec::with_capacity_in(capacity, &self.0)
+        ArenaVec::with_capacity_in(capacity, &self.bump)
     }
 
     #[inline]
     pub fn string_builder(&self, capacity: usize) -> ArenaString<'_> {
-        ArenaString::with_capacity_in(capacity, &self.0)
+        ArenaString::with_capacity_in(capacity, &self.bump)
     }
 
     /// A string value holding a copy of `text`.
@@ -89,7 +150,7 @@ impl Arena {
     /// A plain list of `items`.
     #[inline]
     pub fn list<'a>(&'a self, items: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
-        Value::list(ArenaVec::from_iter_in(items, &self.0).into_bump_slice())
+        Value::list(ArenaVec::from_iter_in(items, &self.bump).into_bump_slice())
     }
 
     /// `optional.of(value)` or `optional.none()`.

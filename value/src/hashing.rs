@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use ordered_float::OrderedFloat;
 
-use crate::work::{self, Walk};
-use crate::{Arena, ArenaVec, Kind, ListKind, MAX_DEPTH, Map, Value, View};
+use crate::work::{self, Meter, Stop, Walk};
+use crate::{Arena, ArenaVec, Kind, ListKind, Map, Value, View};
 
 /// SipHash under a key of this process, so that no object can be written to collide.
 static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
@@ -14,26 +14,39 @@ static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
 /// Up to this many items, comparing each pair beats hashing.
 const SCANNED_ITEMS: usize = 12;
 
-/// A value that is too large or too deep to hash [exhausts](work::exhaust) the evaluation.
-fn hash(value: Value<'_>) -> u64 {
-    within(value, 0, &mut Walk::new())
+/// It stops at a value that is too large or too deep to hash.
+fn hash(value: Value<'_>, meter: &Meter<'_>) -> Result<u64, Stop> {
+    within(value, 0, &mut Walk::new(meter))
 }
 
-pub(crate) fn of_key(key: Value<'_>) -> u64 {
-    within(key, 0, &mut Walk::of_key())
+pub(crate) fn of_key(key: Value<'_>, meter: &Meter<'_>) -> Result<u64, Stop> {
+    within(key, 0, &mut Walk::of_key(meter))
+}
+
+/// The same as [`of_key`] gives for a string.
+pub(crate) fn of_name(name: &str) -> u64 {
+    KEY.hash_one(name)
 }
 
 /// The hash of a part that lies at `depth` in what is being walked.
-pub(crate) fn within(value: Value<'_>, depth: usize, walk: &mut Walk) -> u64 {
+pub(crate) fn within(value: Value<'_>, depth: usize, walk: &mut Walk<'_>) -> Result<u64, Stop> {
     let mut state = KEY.build_hasher();
-    feed(value, &mut state, depth, walk);
-    state.finish()
+    feed(value, &mut state, depth, walk)?;
+    Ok(state.finish())
 }
 
 /// Every part counts, since values that differed only in a part left out would all collide.
-fn feed(value: Value<'_>, state: &mut DefaultHasher, depth: usize, walk: &mut Walk) -> Option<()> {
-    walk.take(if depth > MAX_DEPTH { work::MAX_WORK } else { work::PART }).then_some(())?;
-    match feed_own(value, state, depth, walk) {
+fn feed(
+    value: Value<'_>,
+    state: &mut DefaultHasher,
+    depth: usize,
+    walk: &mut Walk<'_>,
+) -> Result<(), Stop> {
+    walk.enter(depth)?;
+    // Memory bounds one string, so it never makes a walk too long.
+    let steps = work::of_text(value);
+    (if depth == 0 { walk.meter.spend(steps) } else { walk.take(steps) })?;
+    match feed_own(value, state, depth) {
         Parts::InOrder(items) => {
             for &item in items {
                 feed(item, state, depth + 1, walk)?;
@@ -47,7 +60,7 @@ fn feed(value: Value<'_>, state: &mut DefaultHasher, depth: usize, walk: &mut Wa
             state.write_u64(in_any_order::<2>(map.iter().map(Into::into), depth, walk)?)
         }
     }
-    Some(())
+    Ok(())
 }
 
 enum Parts<'a> {
@@ -58,17 +71,8 @@ enum Parts<'a> {
 }
 
 /// All but the parts. It is apart from [`feed`], which recurses, to spare the stack.
-fn feed_own<'a>(
-    value: Value<'a>,
-    state: &mut DefaultHasher,
-    depth: usize,
-    walk: &mut Walk,
-) -> Parts<'a> {
-    if depth == 0 {
-        // Memory bounds one string, so it never makes a walk too long.
-        work::spend(work::of_text(value));
-    } else {
-        walk.take(work::of_text(value));
+fn feed_own<'a>(value: Value<'a>, state: &mut DefaultHasher, depth: usize) -> Parts<'a> {
+    if depth > 0 {
         state.write_u8(class(value));
     }
     match value.view() {
@@ -109,8 +113,8 @@ fn class(value: Value<'_>) -> u8 {
 fn in_any_order<'a, const N: usize>(
     groups: impl Iterator<Item = [Value<'a>; N]>,
     depth: usize,
-    walk: &mut Walk,
-) -> Option<u64> {
+    walk: &mut Walk<'_>,
+) -> Result<u64, Stop> {
     let mut sum = 0u64;
     for group in groups {
         let mut state = KEY.build_hasher();
@@ -119,7 +123,7 @@ fn in_any_order<'a, const N: usize>(
         }
         sum = sum.wrapping_add(state.finish());
     }
-    Some(sum)
+    Ok(sum)
 }
 
 /// An open-addressed table of positions. A bucket holds the top half of a hash above the position
@@ -169,23 +173,41 @@ impl<'a> Index<'a> {
     }
 }
 
-/// The first position filed under `hash` that `matches`.
-pub(crate) fn probe(buckets: &[u64], hash: u64, matches: impl Fn(usize) -> bool) -> Option<usize> {
-    let mask = buckets.len().checked_sub(1)?;
-    let mut at = (hash >> 32) as usize & mask;
-    loop {
-        let position = (buckets[at] as u32 as usize).checked_sub(1)?;
-        if buckets[at] >> 32 == hash >> 32 && matches(position) {
-            return Some(position);
+/// The positions filed under `hash`, and perhaps a few others.
+#[inline]
+pub(crate) fn probe(buckets: &[u64], hash: u64) -> impl Iterator<Item = usize> {
+    let (mask, mut at) = (buckets.len().wrapping_sub(1), (hash >> 32) as usize);
+    std::iter::from_fn(move || {
+        loop {
+            let bucket = *buckets.get(at & mask)?;
+            let position = (bucket as u32 as usize).checked_sub(1)?;
+            at = at.wrapping_add(1);
+            if bucket >> 32 == hash >> 32 {
+                return Some(position);
+            }
         }
-        at = (at + 1) & mask;
+    })
+}
+
+/// The first position that passes a test that can stop.
+#[inline(always)]
+pub(crate) fn first(
+    positions: impl Iterator<Item = usize>,
+    passes: impl Fn(usize) -> Result<bool, Stop>,
+) -> Result<Option<usize>, Stop> {
+    for position in positions {
+        if passes(position)? {
+            return Ok(Some(position));
+        }
     }
+    Ok(None)
 }
 
 /// Distinct values under CEL's `==`, in order of first appearance, in linear time.
 ///
-/// A plain list and a set of the same items hash apart, so they may be kept as two. Values that are
-/// too large to compare are kept as two as well, and [exhaust](work::exhaust) the evaluation.
+/// A plain list and a set of the same items hash apart, so they may be kept as two.
+///
+/// The methods that take no meter are for parts of documents, whose size bounds the work.
 pub struct ValueSet<'a> {
     items: ArenaVec<'a, Value<'a>>,
     index: Index<'a>,
@@ -209,51 +231,66 @@ impl<'a> ValueSet<'a> {
     /// Where in [`ValueSet::items`] an equal value is.
     #[inline]
     pub fn position(&self, value: Value<'_>) -> Option<usize> {
-        if self.index.len() == 0 {
-            self.items.iter().position(|item| item.equals(value))
-        } else {
-            probe(self.index.buckets(), hash(value), |at| self.items[at].equals(value))
-        }
+        self.try_position(value, &Meter::unlimited()).unwrap_or(None)
     }
 
     #[inline]
-    pub fn contains(&self, value: Value<'_>) -> bool {
-        self.position(value).is_some()
+    pub fn try_position(&self, value: Value<'_>, meter: &Meter<'_>) -> Result<Option<usize>, Stop> {
+        let is_equal = |at: usize| self.items[at].try_equals(value, meter);
+        match self.index.len() {
+            0 => first(0..self.items.len(), is_equal),
+            _ => first(probe(self.index.buckets(), hash(value, meter)?), is_equal),
+        }
     }
 
     /// Adds `value`, or returns the position of the equal one that is there.
     #[inline]
     pub fn insert(&mut self, value: Value<'a>) -> Option<usize> {
-        if self.items.len() >= SCANNED_ITEMS {
-            return self.insert_hashed(value);
-        }
-        let found = self.position(value);
-        if found.is_none() {
-            self.items.push(value);
-        }
-        found
+        self.try_insert(value, &Meter::unlimited()).unwrap_or(None)
     }
 
-    fn insert_hashed(&mut self, value: Value<'a>) -> Option<usize> {
-        for at in self.index.len()..self.items.len() {
-            self.file(self.items[at], hash(self.items[at]));
+    #[inline]
+    pub fn try_insert(
+        &mut self,
+        value: Value<'a>,
+        meter: &Meter<'_>,
+    ) -> Result<Option<usize>, Stop> {
+        if self.items.len() >= SCANNED_ITEMS {
+            return self.insert_hashed(value, meter);
         }
-        let hash = hash(value);
-        let found = probe(self.index.buckets(), hash, |at| self.items[at].equals(value));
+        let found = first(0..self.items.len(), |at| self.items[at].try_equals(value, meter))?;
         if found.is_none() {
             self.items.push(value);
-            self.file(value, hash);
         }
-        found
+        Ok(found)
+    }
+
+    fn insert_hashed(
+        &mut self,
+        value: Value<'a>,
+        meter: &Meter<'_>,
+    ) -> Result<Option<usize>, Stop> {
+        for at in self.index.len()..self.items.len() {
+            self.file(self.items[at], hash(self.items[at], meter)?, meter)?;
+        }
+        let hash = hash(value, meter)?;
+        let alike = probe(self.index.buckets(), hash);
+        let found = first(alike, |at| self.items[at].try_equals(value, meter))?;
+        if found.is_none() {
+            self.items.push(value);
+            self.file(value, hash, meter)?;
+        }
+        Ok(found)
     }
 
     /// What holds a NaN equals nothing, so it stays out of the table, where all such would collide.
-    fn file(&mut self, value: Value<'a>, hash: u64) {
-        if value.kind() == Kind::String || value.equals(value) {
+    fn file(&mut self, value: Value<'a>, hash: u64, meter: &Meter<'_>) -> Result<(), Stop> {
+        if value.kind() == Kind::String || value.try_equals(value, meter)? {
             self.index.push(hash, self.arena);
         } else {
             self.index.len += 1;
         }
+        Ok(())
     }
 
     #[inline]

@@ -41,6 +41,7 @@ pub use scoped::ScopedMap;
 pub use shape::{Parts, Shape};
 pub use types::{ObjectType, Type};
 pub use view::View;
+pub use work::{Interrupt, Meter, Stop};
 
 /// The deepest value that is compared, hashed, copied or printed: a document's limit of 500, and
 /// room for an expression to wrap it.

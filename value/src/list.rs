@@ -1,7 +1,6 @@
 //! Lists, and what Kubernetes' sets and map lists do differently.
 
-use crate::work::Allowance;
-use crate::{Arena, Value, ValueSet};
+use crate::{Arena, Meter, Stop, Value, ValueSet};
 
 /// The schema's `x-kubernetes-list-type`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,28 +28,33 @@ impl<'a> Value<'a> {
 impl<'a> List<'a> {
     /// `self + other`. A set gains only what it lacks; in a map list, an item of `other` replaces
     /// the one with its keys.
-    pub fn concat(self, other: List<'a>, arena: &'a Arena) -> Value<'a> {
+    pub fn concat(
+        self,
+        other: List<'a>,
+        arena: &'a Arena,
+        meter: &Meter<'_>,
+    ) -> Result<Value<'a>, Stop> {
         let mut joined = arena.vec(self.items.len() + other.items.len());
         joined.extend_from_slice_copy(self.items);
         if self.kind == ListKind::Plain {
             joined.extend_from_slice_copy(other.items);
         } else {
-            // Once it is spent so is the evaluation's, and the result is never seen.
-            let allowance = Allowance::full();
-            let index = ItemIndex::new(self, arena, allowance);
+            let index = ItemIndex::new(self, arena, meter)?;
             let mut added = ValueSet::new(arena);
-            for &item in other.items.iter().take_while(|_| !allowance.is_spent()) {
-                match index.position(item) {
+            for &item in other.items {
+                match index.position(item, meter)? {
                     Some(at) if self.kind == ListKind::Map => joined[at] = item,
                     Some(_) => {}
-                    None if self.kind == ListKind::Map || added.insert(item).is_none() => {
+                    None if self.kind == ListKind::Map
+                        || added.try_insert(item, meter)?.is_none() =>
+                    {
                         joined.push(item)
                     }
                     None => {}
                 }
             }
         }
-        Value::list_of_kind(joined.into_bump_slice(), self.kind)
+        Ok(Value::list_of_kind(joined.into_bump_slice(), self.kind))
     }
 
     /// The fields that tell the items of a map list apart.
@@ -71,22 +75,21 @@ struct ItemIndex<'a> {
 }
 
 impl<'a> ItemIndex<'a> {
-    fn new(list: List<'a>, arena: &'a Arena, allowance: Allowance) -> Self {
+    fn new(list: List<'a>, arena: &'a Arena, meter: &Meter<'_>) -> Result<Self, Stop> {
         let positions = arena.vec(list.items.len());
         let mut index =
             Self { keys: list.keys(), identities: ValueSet::new(arena), positions, arena };
-        for (position, &item) in list.items.iter().take_while(|_| !allowance.is_spent()).enumerate()
-        {
-            match index.identities.insert(index.identity(item)) {
+        for (position, &item) in list.items.iter().enumerate() {
+            match index.identities.try_insert(index.identity(item), meter)? {
                 Some(earlier) => index.positions[earlier] = position,
                 None => index.positions.push(position),
             }
         }
-        index
+        Ok(index)
     }
 
-    fn position(&self, item: Value<'a>) -> Option<usize> {
-        self.identities.position(self.identity(item)).map(|at| self.positions[at])
+    fn position(&self, item: Value<'a>, meter: &Meter<'_>) -> Result<Option<usize>, Stop> {
+        Ok(self.identities.try_position(self.identity(item), meter)?.map(|at| self.positions[at]))
     }
 
     fn identity(&self, item: Value<'a>) -> Value<'a> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::hashing::{self, Index};
-use crate::{Arena, ArenaVec, Kind, LayoutKind, Value, View, escape, text, work};
+use crate::{Arena, ArenaVec, Kind, LayoutKind, Meter, Stop, Value, View, escape, text, work};
 
 /// A key and its value.
 pub type Entry<'a> = (Value<'a>, Value<'a>);
@@ -31,39 +31,47 @@ impl<'a> IndexedEntries<'a> {
         if self.index.is_empty() {
             return self.entries.iter().position(matches);
         }
-        hashing::probe(self.index, hashing::of_key(Value::string(key)), |at| {
-            matches(&self.entries[at])
-        })
+        hashing::probe(self.index, hashing::of_name(key)).find(|&at| matches(&self.entries[at]))
     }
 
     #[inline]
-    fn position(self, key: Value<'_>) -> Option<usize> {
-        if let Some(name) = key.as_str() {
-            return self.position_of_string(name);
+    fn position(self, key: Value<'_>, meter: &Meter<'_>) -> Result<Option<usize>, Stop> {
+        match key.as_str() {
+            Some(name) => read_name(name, meter).map(|()| self.position_of_string(name)),
+            None => self.position_of_other(key, meter),
         }
-        let matches = |entry: &Entry<'_>| entry.0.is_same_key(key);
+    }
+
+    fn position_of_other(self, key: Value<'_>, meter: &Meter<'_>) -> Result<Option<usize>, Stop> {
+        let matches = |at: usize| self.entries[at].0.is_same_key(key, meter);
         if self.index.is_empty() {
-            return self.entries.iter().position(matches);
+            return hashing::first(0..self.entries.len(), matches);
         }
-        hashing::probe(self.index, hashing::of_key(key), |at| matches(&self.entries[at]))
+        hashing::first(hashing::probe(self.index, hashing::of_key(key, meter)?), matches)
     }
 
     /// A number also finds the int or uint key that it converts to without loss.
-    fn find(self, key: Value<'_>) -> Option<Value<'a>> {
+    fn find(self, key: Value<'_>, meter: &Meter<'_>) -> Result<Option<Value<'a>>, Stop> {
         let whole = || match key.view() {
             View::Int(number) => Some(i128::from(number)),
             View::Uint(number) => Some(i128::from(number)),
             View::Double(number) if number.fract() == 0.0 => Some(number as i128),
             _ => None,
         };
-        let position = self.position(key).or_else(|| {
-            let whole = whole()?;
-            let as_int =
-                i64::try_from(whole).ok().and_then(|number| self.position(Value::int(number)));
-            as_int.or_else(|| self.position(Value::uint(u64::try_from(whole).ok()?)))
-        });
-        position.map(|at| self.entries[at].1)
+        let mut position = self.position(key, meter)?;
+        if let Some(whole) = whole().filter(|_| position.is_none()) {
+            let as_int = i64::try_from(whole).map(Value::int);
+            for key in as_int.into_iter().chain(u64::try_from(whole).map(Value::uint)) {
+                position = position.or(self.position(key, meter)?);
+            }
+        }
+        Ok(position.map(|at| self.entries[at].1))
     }
+}
+
+#[inline(always)]
+fn read_name(name: &str, meter: &Meter<'_>) -> Result<(), Stop> {
+    if name.len() > text::LONG { meter.spend(work::of_bytes(name.len())) } else { Ok(()) }
 }
 
 /// A map or an object.
@@ -135,24 +143,22 @@ impl<'a> Map<'a> {
 
     /// The value under `key` in the JSON, which for a map of entries may be of any type.
     #[inline]
-    pub(crate) fn entry(self, key: Value<'_>) -> Option<Value<'a>> {
+    pub(crate) fn entry(
+        self,
+        key: Value<'_>,
+        meter: &Meter<'_>,
+    ) -> Result<Option<Value<'a>>, Stop> {
         match key.as_str() {
-            Some(name) if name.len() > text::LONG => self.long_field(name),
-            Some(name) => self.field(name),
-            None => self.0.as_entries()?.find(key),
+            Some(name) => read_name(name, meter).map(|()| self.field(name)),
+            None => self.0.as_entries().map_or(Ok(None), |entries| entries.find(key, meter)),
         }
-    }
-
-    #[cold]
-    fn long_field(self, name: &str) -> Option<Value<'a>> {
-        work::spend(work::of_bytes(name.len()));
-        self.field(name)
     }
 
     /// Whether a map of entries has `key`, and not just a number that equals it.
     #[inline]
-    pub fn has_exact_key(self, key: Value<'_>) -> bool {
-        self.0.as_entries().is_some_and(|entries| entries.position(key).is_some())
+    pub fn has_exact_key(self, key: Value<'_>, meter: &Meter<'_>) -> Result<bool, Stop> {
+        let Some(entries) = self.0.as_entries() else { return Ok(false) };
+        Ok(entries.position(key, meter)?.is_some())
     }
 
     #[inline]
@@ -162,21 +168,29 @@ impl<'a> Map<'a> {
 
     /// `map[key]` in a rule.
     #[inline]
-    pub fn get(self, key: Value<'_>) -> Option<Value<'a>> {
-        match self.0.as_cells() {
-            Some((layout, _, slots)) if layout.kind() == LayoutKind::Typed => slots
-                .get(layout.slot_in_rule(key.as_str()?)?)?
-                .present()
-                .filter(|value| !value.is_null()),
-            _ => self.entry(key),
+    pub fn get(self, key: Value<'_>, meter: &Meter<'_>) -> Result<Option<Value<'a>>, Stop> {
+        match key.as_str() {
+            Some(name) => read_name(name, meter).map(|()| self.get_by_name(name)),
+            None => self.entry(key, meter),
         }
     }
 
-    /// As [`get`](Self::get), quickest in a small map of entries.
+    #[inline]
+    fn get_by_name(self, name: &str) -> Option<Value<'a>> {
+        match self.0.as_cells() {
+            Some((layout, _, slots)) if layout.kind() == LayoutKind::Typed => {
+                slots.get(layout.slot_in_rule(name)?)?.present().filter(|value| !value.is_null())
+            }
+            _ => self.field(name),
+        }
+    }
+
+    /// As [`get`](Self::get), for a key that is a constant or is not [long](text::LONG). It is
+    /// quickest in a small map of entries.
     #[inline(always)]
     pub fn get_string(self, key: &str) -> Option<Value<'a>> {
         match self.0.as_entries() {
-            Some(IndexedEntries { entries, index: [] }) if key.len() <= text::LONG => {
+            Some(IndexedEntries { entries, index: [] }) => {
                 for entry in entries {
                     if has_key(entry, key) {
                         return Some(entry.1);
@@ -184,7 +198,7 @@ impl<'a> Map<'a> {
                 }
                 None
             }
-            _ => self.get(Value::string(key)),
+            _ => self.get_by_name(key),
         }
     }
 
@@ -251,14 +265,45 @@ impl<'a> MapBuilder<'a> {
 
     /// Whether a rule would find `key` in the map so far.
     #[inline]
-    pub fn contains(&self, key: Value<'_>) -> bool {
-        self.so_far().find(key).is_some()
+    pub fn contains(&self, key: Value<'_>, meter: &Meter<'_>) -> Result<bool, Stop> {
+        Ok(self.so_far().find(key, meter)?.is_some())
     }
 
-    /// Returns the value that this one replaces.
+    /// Returns the value that this one replaces. The key is a document's, or has been in a map.
     #[inline]
     pub fn insert(&mut self, key: Value<'a>, value: Value<'a>) -> Option<Value<'a>> {
-        if let Some(at) = self.so_far().position(key) {
+        let position = match key.as_str() {
+            Some(name) => self.so_far().position_of_string(name),
+            None => self.so_far().position_of_other(key, &Meter::unlimited()).unwrap_or(None),
+        };
+        self.put(position, key, value)
+    }
+
+    /// As [`insert`](Self::insert), for a key that an expression computed.
+    #[inline]
+    pub fn try_insert(
+        &mut self,
+        key: Value<'a>,
+        value: Value<'a>,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        if matches!(key.kind(), Kind::List | Kind::Map | Kind::Object | Kind::Optional) {
+            // So that every key can be hashed when the map needs an index.
+            hashing::of_key(key, meter)?;
+        }
+        let position = self.so_far().position(key, meter)?;
+        self.put(position, key, value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn put(
+        &mut self,
+        position: Option<usize>,
+        key: Value<'a>,
+        value: Value<'a>,
+    ) -> Option<Value<'a>> {
+        if let Some(at) = position {
             return Some(std::mem::replace(&mut self.entries[at].1, value));
         }
         self.entries.push((key, value));
@@ -271,7 +316,7 @@ impl<'a> MapBuilder<'a> {
     #[cold]
     fn index_new_entries(&mut self) {
         for (key, _) in &self.entries[self.index.len()..] {
-            self.index.push(hashing::of_key(*key), self.arena);
+            self.index.push(hashing::of_key(*key, &Meter::unlimited()).unwrap_or(0), self.arena);
         }
     }
 

@@ -1,8 +1,6 @@
 //! Comparing and counting the short strings that objects are made of, without a call to `memcmp`.
 
-use crate::work;
-
-/// Reading a string of more bytes than this counts as [work].
+/// Reading a string of more bytes than this counts as [work](crate::work).
 pub const LONG: usize = 256;
 
 /// The first and last bytes of a string, which with its length tell it from any other of at most
@@ -118,7 +116,6 @@ pub fn code_points(text: &str) -> usize {
 
 #[cold]
 fn count_slowly(text: &str) -> usize {
-    work::spend(work::of_bytes(text.len()) / 4);
     text.chars().count()
 }
 

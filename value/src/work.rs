@@ -1,36 +1,148 @@
 //! A count of the work that Kubernetes' costs leave out.
 //!
-//! `x in list` on `dyn` costs 1 however long the list is, and a value can hold one part many times
-//! over. So whatever walks a value or a long string adds its steps to a counter of the thread, which
-//! only goes up, and an evaluation fails once the counter has moved too far. Being the thread's, it
-//! adds no parameter to the common paths.
+//! `x in list` on `dyn` costs 1 however long the list is, a value can hold one part many times
+//! over, and a schema's `pattern` costs nothing. So whatever an input's size can multiply spends
+//! steps on a [`Meter`], which says when to [`Stop`].
 
 use std::cell::Cell;
 
-use crate::{Kind, Value, text};
+use crate::{Arena, Kind, MAX_DEPTH, Value, text};
 
 /// The steps of one evaluation. A step is about as long as reading eight bytes of a string.
 pub const MAX_WORK: u64 = 200_000_000;
 
+/// The interrupt and the arena's limit are looked at after this many steps: some tens of
+/// microseconds.
+const STEPS_BETWEEN_CHECKS: i64 = 8192;
+
 /// The steps of comparing or hashing one part of a value.
-pub(crate) const PART: u64 = 3;
+const PART: u64 = 3;
 
 /// The steps of one comparison or hash: as many parts as memory could hold if none were shared.
 const MAX_WALK: u64 = PART * (crate::MAX_MEMORY / size_of::<Value<'_>>()) as u64;
 
-thread_local! {
-    static SPENT: Cell<u64> = const { Cell::new(0) };
+/// The same for a map's key, which is hashed again with no meter when its map grows.
+const MAX_KEY_WALK: u64 = 1 << 16;
+
+/// Why work was given up, with no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    WorkLimit,
+    /// By the caller: through its interrupt, or its [limit](Arena::set_limit) on the arena.
+    Interrupted,
 }
 
-#[inline(always)]
-pub fn spend(steps: u64) {
-    SPENT.set(SPENT.get().wrapping_add(steps));
+/// Says true when the caller no longer wants the answer.
+pub type Interrupt<'a> = &'a dyn Fn() -> bool;
+
+/// Counts steps against a limit. Once it has said to stop, it always does.
+pub struct Meter<'a> {
+    /// The steps that are left are these and `after_check`.
+    until_check: Cell<i64>,
+    after_check: Cell<i64>,
+    stop: Cell<Option<Stop>>,
+    arena: Option<&'a Arena>,
+    interrupt: Option<Interrupt<'a>>,
 }
 
-/// Fails the evaluation under way, for an answer that could not be worked out.
-#[cold]
-pub fn exhaust() {
-    spend(MAX_WORK + 1);
+impl<'a> Meter<'a> {
+    /// Allows [`MAX_WORK`] steps.
+    #[inline(always)]
+    pub fn new(arena: &'a Arena, interrupt: Option<Interrupt<'a>>) -> Self {
+        Self {
+            until_check: Cell::new(STEPS_BETWEEN_CHECKS),
+            after_check: Cell::new(MAX_WORK.cast_signed() - STEPS_BETWEEN_CHECKS),
+            stop: Cell::new(None),
+            arena: Some(arena),
+            interrupt,
+        }
+    }
+
+    /// For work that is linear in a document that has been read.
+    #[inline(always)]
+    pub fn unlimited() -> Self {
+        let (until_check, after_check) = (Cell::new(i64::MAX), Cell::new(0));
+        Self { until_check, after_check, stop: Cell::new(None), arena: None, interrupt: None }
+    }
+
+    pub fn interrupt(&self) -> Option<Interrupt<'a>> {
+        self.interrupt
+    }
+
+    #[inline]
+    pub fn set_interrupt(&mut self, interrupt: Interrupt<'a>) {
+        self.interrupt = Some(interrupt);
+    }
+
+    #[inline(always)]
+    pub fn spend(&self, steps: u64) -> Result<(), Stop> {
+        self.count(steps);
+        if self.until_check.get() < 0 { self.check() } else { Ok(()) }
+    }
+
+    /// As [`spend`](Self::spend), for work that gives its answer whatever the limit.
+    #[inline(always)]
+    pub fn count(&self, steps: u64) {
+        self.until_check.set(self.until_check.get().wrapping_sub_unsigned(steps));
+    }
+
+    /// Looks at the limits and asks the interrupt now.
+    #[cold]
+    pub fn check(&self) -> Result<(), Stop> {
+        if let Some(stop) = self.stop.get() {
+            return Err(stop);
+        }
+        let left = self.steps_left();
+        if left < 0 {
+            return Err(self.halt(Stop::WorkLimit));
+        }
+        self.afford(0)?;
+        if self.interrupt.is_some_and(|interrupt| interrupt()) {
+            return Err(self.halt(Stop::Interrupted));
+        }
+        self.refill(left);
+        Ok(())
+    }
+
+    /// Stops unless the arena's limit leaves room for `bytes` more.
+    pub fn afford(&self, bytes: usize) -> Result<(), Stop> {
+        match self.arena {
+            Some(arena) if !arena.has_room(bytes) => Err(self.halt(Stop::Interrupted)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts memory outside the arena against the arena's limit.
+    pub fn hold(&self, bytes: usize) -> Result<(), Stop> {
+        self.arena.inspect(|arena| arena.lower_limit(bytes));
+        self.afford(0)
+    }
+
+    /// What it has said, if it has said to stop.
+    #[inline(always)]
+    pub fn stopped(&self) -> Option<Stop> {
+        self.stop.get()
+    }
+
+    pub fn steps_left(&self) -> i64 {
+        self.until_check.get() + self.after_check.get()
+    }
+
+    /// Starts again with so many steps.
+    pub fn refill(&self, steps: i64) {
+        self.until_check.set(steps.min(STEPS_BETWEEN_CHECKS));
+        self.after_check.set(steps - self.until_check.get());
+        self.stop.set(None);
+    }
+
+    /// Has it say `stop` from now on.
+    #[cold]
+    pub fn halt(&self, stop: Stop) -> Stop {
+        self.after_check.set(self.steps_left() + 1);
+        self.until_check.set(-1);
+        self.stop.set(Some(stop));
+        stop
+    }
 }
 
 /// The steps of reading so many bytes.
@@ -54,64 +166,43 @@ pub fn of_text(value: Value<'_>) -> u64 {
     }
 }
 
-/// So many steps from now, on this thread.
-#[derive(Clone, Copy, Debug)]
-pub struct Allowance {
-    deadline: u64,
+/// The steps of finding a value's [size](Value::cost_size), which for a string that is not known
+/// to be ASCII means counting its characters.
+#[inline]
+pub fn of_measuring(mut value: Value<'_>) -> u64 {
+    while let Some(Some(inner)) = value.as_optional() {
+        value = inner;
+    }
+    let unmeasured = value.as_str().filter(|_| value.as_ascii().is_none());
+    unmeasured.map_or(0, |text| of_bytes(text.len()) / 4)
 }
 
-impl Allowance {
-    #[inline(always)]
-    pub fn new(steps: i64) -> Self {
-        Self { deadline: SPENT.get().wrapping_add_signed(steps) }
-    }
-
-    #[inline(always)]
-    pub fn full() -> Self {
-        Self::new(MAX_WORK.cast_signed())
-    }
-
-    /// Negative once it is spent.
-    #[inline(always)]
-    pub fn left(self) -> i64 {
-        self.deadline.wrapping_sub(SPENT.get()).cast_signed()
-    }
-
-    #[inline(always)]
-    pub fn is_spent(self) -> bool {
-        self.left() < 0
-    }
+/// One comparison or hash, which has limits of its own.
+pub(crate) struct Walk<'m> {
+    pub meter: &'m Meter<'m>,
+    left: u64,
 }
 
-/// The steps of one comparison or hash, which are spent when it ends.
-pub(crate) struct Walk {
-    taken: u64,
-    most: u64,
-}
-
-impl Walk {
+impl<'m> Walk<'m> {
     #[inline(always)]
-    pub fn new() -> Self {
-        Self { taken: 0, most: MAX_WALK }
+    pub fn new(meter: &'m Meter<'m>) -> Self {
+        Self { meter, left: MAX_WALK }
     }
 
-    /// For a map's key. Looking one up does not look at the limit, so it must be short.
     #[inline(always)]
-    pub fn of_key() -> Self {
-        Self { taken: 0, most: 1 << 16 }
+    pub fn of_key(meter: &'m Meter<'m>) -> Self {
+        Self { meter, left: MAX_KEY_WALK }
     }
 
-    /// False once it has gone too far.
+    /// Visits a part that lies at `depth`.
     #[inline(always)]
-    pub fn take(&mut self, steps: u64) -> bool {
-        self.taken += steps;
-        self.taken <= self.most
+    pub fn enter(&mut self, depth: usize) -> Result<(), Stop> {
+        if depth > MAX_DEPTH { Err(Stop::WorkLimit) } else { self.take(PART) }
     }
-}
 
-impl Drop for Walk {
     #[inline(always)]
-    fn drop(&mut self) {
-        if self.taken > self.most { exhaust() } else { spend(self.taken) }
+    pub fn take(&mut self, steps: u64) -> Result<(), Stop> {
+        self.left = self.left.checked_sub(steps).ok_or(Stop::WorkLimit)?;
+        self.meter.spend(steps)
     }
 }

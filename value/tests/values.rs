@@ -1,8 +1,8 @@
 #![cfg(test)]
 
 use kcel_value::{
-    Arena, Constant, Equality, Json, Layout, LayoutKind, ListKind, MapBuilder, ObjectBuilder,
-    Release, SlotCache, Timestamp, Value, ValueSet, from_json,
+    Arena, Constant, Equality, Json, Layout, LayoutKind, ListKind, MapBuilder, Meter,
+    ObjectBuilder, Release, SlotCache, Timestamp, Value, ValueSet, from_json,
 };
 use serde_json::json;
 
@@ -57,7 +57,7 @@ fn rules_see_a_typed_object_escaped_and_without_nulls_or_extras() {
     builder.slots().copy_from_slice(&[Value::int(1), Value::NULL]);
     builder.set_extras(arena.map([(Value::string("other"), Value::TRUE)]));
     let map = builder.finish().as_map().unwrap();
-    let seen = ["a__dash__b", "empty", "other"].map(|name| map.get(Value::string(name)).is_some());
+    let seen = ["a__dash__b", "empty", "other"].map(|name| map.get_string(name).is_some());
     assert_eq!(seen, [true, false, false]);
     assert_eq!(to_json(map.as_value()), json!({"a-b": 1, "empty": null, "other": true}));
 }
@@ -72,10 +72,11 @@ fn maps_of_any_size_find_numbers_across_types() {
         }
         let map = builder.finish().as_map().unwrap();
         assert_eq!(map.len() as i64, size);
+        let get = |key| map.get(key, &Meter::unlimited()).unwrap();
         for key in [Value::int(2), Value::uint(2), Value::double(2.0)] {
-            assert_eq!(map.get(key).and_then(Value::as_int), Some(-2));
+            assert_eq!(get(key).and_then(Value::as_int), Some(-2));
         }
-        assert!(map.get(Value::double(2.5)).or(map.get(Value::int(size))).is_none());
+        assert!(get(Value::double(2.5)).or(get(Value::int(size))).is_none());
     }
 }
 
@@ -110,8 +111,8 @@ fn only_a_set_on_the_left_ignores_order() {
         let reversed: Vec<_> = items.iter().rev().copied().collect();
         let (set, list) = (Value::list_of_kind(&items, ListKind::Set), Value::list(&reversed));
         assert_eq!(
-            (set.equality(list), list.equality(set)),
-            (Equality::Equal, Equality::Different)
+            (set.equality(list, &Meter::unlimited()), list.equality(set, &Meter::unlimited())),
+            (Ok(Equality::Equal), Ok(Equality::Different))
         );
     }
 }
@@ -131,7 +132,12 @@ fn a_map_list_is_compared_and_joined_by_its_keys() {
     assert!(!list(&[("a", 1), ("b", 2)]).equals(list(&[("b", 1), ("a", 2)])));
     let (left, right) = (list(&[("a", 1), ("b", 2)]), list(&[("c", 3), ("a", 9)]));
     assert_eq!(
-        to_json(left.as_list().unwrap().concat(right.as_list().unwrap(), &arena)),
+        to_json(
+            left.as_list()
+                .unwrap()
+                .concat(right.as_list().unwrap(), &arena, &Meter::unlimited())
+                .unwrap()
+        ),
         json!([{"name": "a", "port": 9}, {"name": "b", "port": 2}, {"name": "c", "port": 3}])
     );
 }

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::Router;
@@ -12,10 +12,11 @@ use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use serde_json::json;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::io::InspectReader;
 
+use super::clients::{Client, Phase, Room};
 use super::{Shared, routes};
 
 /// Longer than the 90 seconds after which the API server closes an idle connection itself, so
@@ -32,14 +33,9 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub struct Authenticated(pub bool);
 
 /// Never ends. `closing` asks each connection to close, and has no receiver left once all have.
-pub async fn accept(
-    listener: TcpListener,
-    most: usize,
-    shared: &Arc<Shared>,
-    closing: &watch::Sender<()>,
-) {
-    let (router, places) = (routes::router(Arc::clone(shared)), Arc::new(Semaphore::new(most)));
-    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+pub async fn accept(listener: TcpListener, shared: &Arc<Shared>, closing: &watch::Sender<()>) {
+    let router = routes::router(Arc::clone(shared));
+    loop {
         let (stream, peer) = match listener.accept().await {
             Ok(accepted) => accepted,
             Err(error) => {
@@ -48,13 +44,15 @@ pub async fn accept(
                 continue;
             }
         };
+        let place = shared.clients.take(Room::Connection).await;
         let (shared, router, closing) = (Arc::clone(shared), router.clone(), closing.subscribe());
         tokio::spawn(async move {
             shared.metrics.connections.inc();
-            let pace = Pace(Mutex::new(Phase::Reading(Instant::now())));
+            let client = shared.clients.register();
             tokio::select! {
-                () = serve(stream, peer, &pace, router, &shared, closing) => {}
-                () = pace.expiry(&shared) => {}
+                () = serve(stream, peer, &client, router, &shared, closing) => {}
+                () = expiry(&client, &shared) => {}
+                () = client.displacement() => shared.metrics.count_refusal("displaced"),
             }
             shared.metrics.connections.dec();
             drop(place);
@@ -65,14 +63,14 @@ pub async fn accept(
 async fn serve(
     stream: TcpStream,
     peer: SocketAddr,
-    pace: &Pace,
+    client: &Arc<Client>,
     router: Router,
     shared: &Shared,
     mut closing: watch::Receiver<()>,
 ) {
     // Without it an answer is only slower.
     _ = stream.set_nodelay(true);
-    let stream = InspectReader::new(stream, |_: &[u8]| pace.note_bytes());
+    let stream = InspectReader::new(stream, |bytes: &[u8]| client.note_bytes(bytes.len()));
     let handshake = tokio::select! {
         handshake = TlsAcceptor::from(shared.tls.get()).accept(stream) => handshake,
         _ = closing.changed() => return,
@@ -90,12 +88,13 @@ async fn serve(
     let authenticated = Authenticated(stream.get_ref().1.peer_certificates().is_some());
     let router = TowerToHyperService::new(router);
     let service = service_fn(|mut request: hyper::Request<_>| {
-        *pace.phase() = Phase::Answering;
+        *client.phase() = Phase::Answering;
         request.extensions_mut().insert(authenticated);
+        request.extensions_mut().insert(Arc::clone(client));
         let answer = router.call(request);
         async move {
             let response = answer.await;
-            *pace.phase() = Phase::Idle(Instant::now());
+            *client.phase() = Phase::Idle(Instant::now());
             response
         }
     });
@@ -111,42 +110,17 @@ async fn serve(
     _ = connection.await;
 }
 
-/// hyper has one limit for an idle connection and for a head that trickles in; they need two.
-struct Pace(Mutex<Phase>);
-
-#[derive(Clone, Copy)]
-enum Phase {
-    /// A handshake or a request's head, since then.
-    Reading(Instant),
-    /// The handler bounds this by the request's own timeout.
-    Answering,
-    /// The last answer was ready then; the client may not have taken it yet.
-    Idle(Instant),
-}
-
-impl Pace {
-    fn phase(&self) -> MutexGuard<'_, Phase> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn note_bytes(&self) {
-        let mut phase = self.phase();
-        if matches!(*phase, Phase::Idle(_)) {
-            *phase = Phase::Reading(Instant::now());
-        }
-    }
-
-    /// Ends when the connection should be dropped.
-    async fn expiry(&self, shared: &Shared) {
-        loop {
-            tokio::time::sleep(PACE_CHECK).await;
-            match *self.phase() {
-                Phase::Reading(since) if since.elapsed() > shared.read_timeout => {
-                    return shared.metrics.count_refusal("slow_client");
-                }
-                Phase::Idle(since) if since.elapsed() > IDLE_TIMEOUT => return,
-                _ => {}
+/// Ends when the connection should be dropped. hyper has one limit for an idle connection and for a
+/// head that trickles in; they need two.
+async fn expiry(client: &Client, shared: &Shared) {
+    loop {
+        tokio::time::sleep(PACE_CHECK).await;
+        match *client.phase() {
+            Phase::Reading(since) if since.elapsed() > shared.read_timeout => {
+                return shared.metrics.count_refusal("slow_client");
             }
+            Phase::Idle(since) if since.elapsed() > IDLE_TIMEOUT => return,
+            _ => {}
         }
     }
 }

@@ -22,6 +22,7 @@ pub struct Metrics {
     refusals: Labelled<1, Counter>,
     reloads: Labelled<2, Counter>,
     is_current: Labelled<1, Gauge>,
+    pub lossy_reloads: Counter,
     pub connections: Gauge,
     pub dropped_log_lines: Counter,
 }
@@ -52,8 +53,14 @@ impl Metrics {
             is_current: add(
                 all,
                 "files_current",
-                "1 if the files are in use, 0 if they are broken",
+                "1 if the files are in use, 0 if they are broken or may be half-written",
                 Family::default(),
+            ),
+            lossy_reloads: add(
+                all,
+                "reloads_removing_rules",
+                "Reloads after which a document, a field or an item was gone",
+                Counter::default(),
             ),
             connections: add(all, "connections", "Open connections", Gauge::default()),
             dropped_log_lines: add(

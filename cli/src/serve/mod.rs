@@ -1,7 +1,10 @@
 //! `kcel serve`: a validating webhook over HTTPS.
 
+mod clients;
 mod connection;
+mod lanes;
 mod log;
+mod losses;
 mod metrics;
 mod reload;
 mod review;
@@ -22,8 +25,10 @@ use kcel::Validator;
 use rustls::ServerConfig;
 use serde_json::json;
 use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 
+use self::clients::Clients;
+use self::lanes::Workers;
 use self::log::Log;
 use self::metrics::Metrics;
 use self::reload::Reloadable;
@@ -83,11 +88,11 @@ pub struct Arguments {
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = LIMITS)]
     read_timeout: Duration,
 
-    /// How many connections are open at once; others wait
+    /// How many connections are open at once; idle and stalled ones give way to new ones
     #[arg(long, value_name = "COUNT", default_value = "1000", help_heading = LIMITS)]
     max_connections: NonZero<u16>,
 
-    /// How many long reviews run at once [default: the number of CPUs]
+    /// How many long reviews run at once, which bounds their memory too [default: the number of CPUs]
     #[arg(long, value_name = "COUNT", help_heading = LIMITS)]
     workers: Option<NonZero<u16>>,
 }
@@ -100,10 +105,8 @@ struct Shared {
     unknown_fields: kcel::Strictness,
     unknown_kinds: kcel::Strictness,
     read_timeout: Duration,
-    /// One permit for each review that may run off the network's threads.
-    workers: Arc<Semaphore>,
-    /// One permit for each byte of large bodies that may be held.
-    body_bytes: Arc<Semaphore>,
+    workers: Workers,
+    clients: Clients,
     is_draining: AtomicBool,
     metrics: Metrics,
     log: Log,
@@ -129,8 +132,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         unknown_fields: arguments.unknown_fields.unwrap_or(Strictness::Warn).into(),
         unknown_kinds: arguments.unknown_kinds.into(),
         read_timeout: arguments.read_timeout,
-        workers: Arc::new(Semaphore::new(workers)),
-        body_bytes: Arc::new(Semaphore::new(review::HELD_BYTES)),
+        workers: Workers::new(workers),
+        clients: Clients::new(arguments.max_connections.get().into(), review::HELD_BYTES),
         is_draining: AtomicBool::new(false),
         log: Log::start(metrics.dropped_log_lines.clone())
             .map_err(|error| cannot("start", error))?,
@@ -139,7 +142,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     reload::watch(Arc::clone(&shared)).map_err(|error| cannot("start", error))?;
 
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .max_blocking_threads(workers)
+        .max_blocking_threads(Workers::threads(workers))
         .enable_all()
         .build();
     let runtime = runtime.map_err(|error| cannot("start", error))?;
@@ -165,7 +168,7 @@ async fn serve(arguments: &Arguments, shared: &Arc<Shared>) -> std::io::Result<(
     };
     tokio::select! {
         () = stop => {}
-        () = connection::accept(listener, arguments.max_connections.get().into(), shared, &closing) => {}
+        () = connection::accept(listener, shared, &closing) => {}
     }
     closing.send_replace(());
     let is_drained = tokio::time::timeout(review::LONGEST_TIMEOUT, closing.closed()).await.is_ok();

@@ -3,21 +3,26 @@
 //! Contents are polled, not watched: a mounted Secret or ConfigMap changes by a swap of a symlink
 //! above its files, which neither their events nor their times show reliably.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, PoisonError, RwLock};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use kcel::Diagnostic;
 use serde_json::json;
 
 use super::Shared;
+use super::losses::{Losses, losses};
 use crate::failure::Failure;
 
 const POLL: Duration = Duration::from_millis(500);
-/// Files count as changed once two readings this far apart agree, so that neither a half-written
-/// file nor a mixture of two versions is loaded.
+/// Files count as changed once two readings this far apart agree, so that a mixture of two versions
+/// is not loaded.
 const SETTLE: Duration = Duration::from_millis(100);
+/// A file that was rewritten in place and has lost something may have a slow writer. It is loaded
+/// once it has stood still for this long.
+const SETTLE_AFTER_LOSS: Duration = Duration::from_secs(10);
 
 /// The name and bytes of each file.
 pub type Contents = Vec<(String, Vec<u8>)>;
@@ -36,17 +41,53 @@ pub trait Source<T>: Send + Sync {
 pub struct Reloadable<T> {
     source: Box<dyn Source<T>>,
     current: RwLock<Arc<T>>,
-    /// Of the contents that were loaded at the start.
-    first_digest: u64,
+    /// What that was built from.
+    loaded: Mutex<Reading>,
+}
+
+/// What a source gave at one moment.
+struct Reading {
+    contents: Result<Contents, Vec<Diagnostic>>,
+    digest: u64,
+    /// By name. It changes when another file takes the name, which is atomic.
+    inodes: HashMap<String, Option<u64>>,
+}
+
+impl Reading {
+    fn of<T>(source: &dyn Source<T>) -> Self {
+        let contents = source.read();
+        let names = contents.iter().flatten().map(|(name, _)| name);
+        let inodes = names.map(|name| (name.clone(), inode(name))).collect();
+        let mut hasher = DefaultHasher::new();
+        contents.as_ref().map_err(|problems| lines(problems)).hash(&mut hasher);
+        Self { contents, digest: hasher.finish(), inodes }
+    }
+
+    fn build<T>(&self, source: &dyn Source<T>) -> Result<T, Vec<Diagnostic>> {
+        source.build(self.contents.as_ref().map_err(Clone::clone)?)
+    }
+
+    fn has_same_file(&self, other: &Self, name: &str) -> bool {
+        self.inodes.get(name) == other.inodes.get(name)
+    }
+}
+
+#[cfg(unix)]
+fn inode(name: &str) -> Option<u64> {
+    std::fs::metadata(name).ok().as_ref().map(std::os::unix::fs::MetadataExt::ino)
+}
+
+/// Every change then counts as made in place.
+#[cfg(not(unix))]
+fn inode(_: &str) -> Option<u64> {
+    None
 }
 
 impl<T> Reloadable<T> {
     pub fn load(source: impl Source<T> + 'static) -> Result<Self, Failure> {
-        let reading = source.read();
-        let first_digest = digest(&reading);
-        let built = reading.and_then(|contents| source.build(&contents));
-        let current = RwLock::new(Arc::new(built.map_err(Failure::Problems)?));
-        Ok(Self { source: Box::new(source), current, first_digest })
+        let reading = Reading::of(&source);
+        let current = RwLock::new(Arc::new(reading.build(&source).map_err(Failure::Problems)?));
+        Ok(Self { source: Box::new(source), current, loaded: Mutex::new(reading) })
     }
 
     /// A request keeps what it took, whatever is loaded meanwhile.
@@ -55,21 +96,54 @@ impl<T> Reloadable<T> {
     }
 
     /// Gives a function that reloads if the files have changed since it last tried.
-    fn poller(&self, shared: &Shared) -> impl FnMut() {
-        let (files, mut tried) = (self.source.name(), self.first_digest);
+    fn poller(
+        &self,
+        shared: &Shared,
+        find_losses: fn(&Contents, &Contents) -> Losses,
+    ) -> impl FnMut() {
+        let (source, files) = (&*self.source, self.source.name());
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        // When what was last tried is to be tried again, as it is.
+        let (mut tried, mut retry) = (loaded.digest, None);
         shared.metrics.set_current(files, true);
         self.log_advice(shared);
         move || {
-            let seen = digest(&self.source.read());
-            if seen == tried {
+            let seen = Reading::of(source);
+            if seen.digest == loaded.digest {
+                loaded.inodes = seen.inodes;
+            }
+            let has_waited = seen.digest == tried && retry.is_some_and(|at| Instant::now() >= at);
+            if seen.digest == tried && !has_waited {
                 return;
             }
             thread::sleep(SETTLE);
-            let reading = self.source.read();
-            if digest(&reading) == seen {
-                tried = seen;
-                self.replace(reading.and_then(|contents| self.source.build(&contents)), shared);
+            let reading = Reading::of(source);
+            if reading.digest != seen.digest {
+                return;
             }
+            (tried, retry) = (reading.digest, None);
+            let built = reading.build(source);
+            let lost = match (&built, &loaded.contents, &reading.contents) {
+                (Ok(_), Ok(old), Ok(new)) => find_losses(old, new),
+                _ => Losses::new(),
+            };
+            let fields = json!({"files": files, "lost": lost});
+            if !has_waited && lost.keys().any(|name| reading.has_same_file(&loaded, name)) {
+                retry = Some(Instant::now() + SETTLE_AFTER_LOSS);
+                shared.metrics.set_current(files, false);
+                return shared.log.warn(
+                    "a file may be half-written; keeping what was loaded before for now",
+                    fields,
+                );
+            }
+            if !lost.is_empty() {
+                shared.metrics.lossy_reloads.inc();
+                shared.log.warn("rules were removed", fields);
+            }
+            if built.is_ok() {
+                *loaded = reading;
+            }
+            self.replace(built, shared);
         }
     }
 
@@ -102,7 +176,8 @@ impl<T> Reloadable<T> {
 /// Polls for as long as the process lives.
 pub fn watch(shared: Arc<Shared>) -> io::Result<()> {
     let watch = move || {
-        let (mut rules, mut tls) = (shared.rules.poller(&shared), shared.tls.poller(&shared));
+        let mut rules = shared.rules.poller(&shared, losses);
+        let mut tls = shared.tls.poller(&shared, |_, _| Losses::new());
         loop {
             thread::sleep(POLL);
             tls();
@@ -110,12 +185,6 @@ pub fn watch(shared: Arc<Shared>) -> io::Result<()> {
         }
     };
     thread::Builder::new().name("reload".into()).spawn(watch).map(drop)
-}
-
-fn digest(reading: &Result<Contents, Vec<Diagnostic>>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    reading.as_ref().map_err(|problems| lines(problems)).hash(&mut hasher);
-    hasher.finish()
 }
 
 /// Places and messages, without the source: parameters may be secret.

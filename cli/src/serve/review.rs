@@ -1,42 +1,65 @@
 //! `POST /validate`, within the request's time and the server's memory.
 
-use std::cell::RefCell;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::{Request, State};
+use axum::body::{Body, HttpBody};
+use axum::extract::{Extension, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use kcel::{Review, ReviewError, ReviewOptions, Scratch};
-use serde_json::json;
+use http_body_util::BodyExt;
+use kcel::{Review, ReviewError};
+use serde_json::{Value, json};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout_at;
 
 use super::Shared;
+use super::clients::{Client, Phase, Room};
 use super::connection::Authenticated;
+use super::lanes::Lane;
 
 /// Two objects of the 3 MiB that the API server takes, and what surrounds them.
 const MAX_BODY: usize = 8 << 20;
-/// A body up to this size needs no permit, and is first tried on the thread that read it.
+/// So much of a body is read before it needs room, so that a client that sends less holds none.
 const SMALL_BODY: usize = 64 << 10;
 /// How many bytes of larger bodies are held at once.
 pub const HELD_BYTES: usize = 128 << 20;
-/// A review that takes longer is started again on a worker, so that it holds up no other.
-const INLINE_TIME: Duration = Duration::from_millis(2);
 
 /// The API server's default and maximum.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// The share of the timeout that is used; the rest is for the answer to arrive.
 const USABLE: f64 = 0.9;
+/// The share after which a review that has not heeded its deadline is no longer waited for.
+const AWAITED: f64 = 0.97;
 
 /// The longest name in Kubernetes. A log line takes no more of a request's text.
 const LOGGED_BYTES: usize = 253;
 
-thread_local! {
-    static SCRATCH: RefCell<Scratch> = RefCell::default();
+/// A review, reduced on its own thread to what is sent and what is recorded.
+struct Answer {
+    reply: Vec<u8>,
+    operation: &'static str,
+    result: &'static str,
+    /// For the log.
+    denial: Option<Value>,
+}
+
+/// A body, and the room to hold it if it is large.
+struct Upload {
+    bytes: Vec<u8>,
+    room: Option<OwnedSemaphorePermit>,
+}
+
+/// Tells a worker that no one is waiting any more.
+#[derive(Default)]
+struct Waiter(Arc<AtomicBool>);
+
+impl Drop for Waiter {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
 }
 
 /// Why a request gets no review. The webhook's `failurePolicy` then decides.
@@ -51,13 +74,18 @@ enum Refusal {
     Crashed,
 }
 
-pub async fn validate(State(shared): State<Arc<Shared>>, request: Request) -> Response {
+pub async fn validate(
+    State(shared): State<Arc<Shared>>,
+    Extension(client): Extension<Arc<Client>>,
+    request: Request,
+) -> Response {
     let start = Instant::now();
-    match answer(&shared, request, start).await {
-        Ok(review) => {
-            record(&shared, &review, start.elapsed());
+    match answer(&shared, &client, request, start).await {
+        Ok(Answer { reply, operation, result, denial }) => {
+            shared.metrics.count_review(operation, result, start.elapsed());
+            denial.into_iter().for_each(|fields| shared.log.info("denied", fields));
             let json = HeaderValue::from_static("application/json");
-            ([(header::CONTENT_TYPE, json)], Body::from(review.to_bytes())).into_response()
+            ([(header::CONTENT_TYPE, json)], Body::from(reply)).into_response()
         }
         Err(refusal) => {
             let (status, reason, text) = refusal.describe();
@@ -68,73 +96,85 @@ pub async fn validate(State(shared): State<Arc<Shared>>, request: Request) -> Re
     }
 }
 
-async fn answer(shared: &Arc<Shared>, request: Request, start: Instant) -> Result<Review, Refusal> {
+async fn answer(
+    shared: &Arc<Shared>,
+    client: &Client,
+    request: Request,
+    start: Instant,
+) -> Result<Answer, Refusal> {
     let is_authenticated = request.extensions().get().is_some_and(|&Authenticated(is)| is);
     if shared.needs_client_certificate && !is_authenticated {
         return Err(Refusal::Unauthenticated);
     }
-    let deadline =
-        start + timeout(request.uri().query()).ok_or(Refusal::BadTimeout)?.mul_f64(USABLE);
-    let (body, held) = read(shared, request.into_body(), deadline).await?;
-    if body.len() <= SMALL_BODY {
-        let review = evaluate(shared, &body, deadline.min(Instant::now() + INLINE_TIME))?;
-        if !review.is_interrupted() {
-            return Ok(review);
+    let timeout = timeout(request.uri().query()).ok_or(Refusal::BadTimeout)?;
+    let [deadline, last_moment] = [USABLE, AWAITED].map(|share| start + timeout.mul_f64(share));
+    let upload = Arc::new(read(shared, client, request.into_body(), deadline).await?);
+    *client.phase() = Phase::Answering;
+    let waiter = Waiter::default();
+    for lane in Lane::ALL {
+        if !lane.takes(&upload.bytes) {
+            continue;
+        }
+        let (server, upload, is_abandoned) =
+            (Arc::clone(shared), Arc::clone(&upload), Arc::clone(&waiter.0));
+        let run = move || {
+            let review = lane.run(&server, &upload.bytes, deadline, &is_abandoned);
+            Ok(review.map_err(Refusal::NoReview)?.as_ref().map(Answer::of))
+        };
+        let answer = if lane == Lane::Inline {
+            run()?
+        } else {
+            let turn = timeout_at(deadline.into(), shared.workers.turn(lane)).await;
+            let turn = turn.map_err(|_| Refusal::Busy)?;
+            let job = tokio::task::spawn_blocking(move || {
+                // The client may leave, but the work and its memory are there until this ends.
+                let _turn = turn;
+                run()
+            });
+            let ended = timeout_at(last_moment.into(), job).await.map_err(|_| Refusal::Busy)?;
+            ended.map_err(|_| Refusal::Crashed)??
+        };
+        if let Some(answer) = answer {
+            return Ok(answer);
         }
     }
-    let turn = timeout_at(deadline.into(), Arc::clone(&shared.workers).acquire_owned()).await;
-    let turn = turn.ok().and_then(Result::ok).ok_or(Refusal::Busy)?;
-    let shared = Arc::clone(shared);
-    let job = tokio::task::spawn_blocking(move || {
-        // The client may leave, but the work and its memory are there until this ends.
-        let _permits = (turn, held);
-        evaluate(&shared, &body, deadline)
-    });
-    // Decoding cannot be interrupted, so the whole timeout is the last word.
-    let last_moment = start + (deadline - start).div_f64(USABLE);
-    timeout_at(last_moment.into(), job)
-        .await
-        .map_err(|_| Refusal::Busy)?
-        .map_err(|_| Refusal::Crashed)?
+    Err(Refusal::Busy)
 }
 
-/// The body, and the permit to hold it if it is large or of unknown size.
 async fn read(
     shared: &Shared,
-    body: Body,
+    client: &Client,
+    mut body: Body,
     deadline: Instant,
-) -> Result<(Bytes, Option<OwnedSemaphorePermit>), Refusal> {
+) -> Result<Upload, Refusal> {
     let size = body.size_hint().exact().unwrap_or(MAX_BODY as u64);
     let size = u32::try_from(size)
         .ok()
         .filter(|&size| size as usize <= MAX_BODY)
         .ok_or(Refusal::TooLarge)?;
-    let mut held = None;
-    if size as usize > SMALL_BODY {
-        let room =
-            timeout_at(deadline.into(), Arc::clone(&shared.body_bytes).acquire_many_owned(size))
-                .await;
-        held = Some(room.ok().and_then(Result::ok).ok_or(Refusal::Busy)?);
+    let begin = |holds_room| {
+        let now = Instant::now();
+        *client.phase() = Phase::Uploading { due: now, holds_room };
+        deadline.min(now + shared.read_timeout)
+    };
+    let (mut upload, mut limit) = (Upload { bytes: Vec::new(), room: None }, begin(false));
+    while let Some(frame) =
+        timeout_at(limit.into(), body.frame()).await.map_err(|_| Refusal::Slow)?
+    {
+        let data = frame.map_err(|_| Refusal::Broken)?.into_data().unwrap_or_default();
+        let length = upload.bytes.len() + data.len();
+        if length > MAX_BODY {
+            return Err(Refusal::TooLarge);
+        }
+        if length > SMALL_BODY && upload.room.is_none() {
+            let room = timeout_at(deadline.into(), shared.clients.take(Room::Body(size))).await;
+            upload.room = Some(room.ok().flatten().ok_or(Refusal::Busy)?);
+            upload.bytes.reserve_exact(size as usize - upload.bytes.len());
+            limit = begin(true);
+        }
+        upload.bytes.extend_from_slice(&data);
     }
-    let deadline = deadline.min(Instant::now() + shared.read_timeout);
-    match timeout_at(deadline.into(), Limited::new(body, MAX_BODY).collect()).await {
-        Ok(Ok(collected)) => Ok((collected.to_bytes(), held)),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Refusal::TooLarge),
-        Ok(Err(_)) => Err(Refusal::Broken),
-        Err(_) => Err(Refusal::Slow),
-    }
-}
-
-fn evaluate(shared: &Shared, body: &[u8], deadline: Instant) -> Result<Review, Refusal> {
-    let is_late = || Instant::now() >= deadline;
-    let options = ReviewOptions::new()
-        .unknown_fields(shared.unknown_fields)
-        .unknown_kinds(shared.unknown_kinds)
-        .interrupt(&is_late);
-    let rules = shared.rules.get();
-    SCRATCH
-        .with_borrow_mut(|scratch| rules.review_with(scratch, body, &options))
-        .map_err(Refusal::NoReview)
+    Ok(upload)
 }
 
 /// The API server sends a Go duration, such as `timeout=10s`.
@@ -148,20 +188,25 @@ fn timeout(query: Option<&str>) -> Option<Duration> {
     Some(duration.min(LONGEST_TIMEOUT)).filter(|duration| !duration.is_zero())
 }
 
+impl Answer {
+    fn of(review: &Review) -> Self {
+        let denial = denial(review);
+        let result = match denial {
+            None => "allowed",
+            Some(_) if review.is_interrupted() => "timeout",
+            Some(_) => "denied",
+        };
+        Self { reply: review.to_bytes(), operation: review.operation().as_str(), result, denial }
+    }
+}
+
 /// Messages and field paths are left out of the log: both can quote the object.
-fn record(shared: &Shared, review: &Review, took: Duration) {
-    let status = review.verdict().status();
-    let result = match status {
-        None => "allowed",
-        Some(_) if review.is_interrupted() => "timeout",
-        Some(_) => "denied",
-    };
-    shared.metrics.count_review(review.operation().as_str(), result, took);
-    let Some(status) = status else { return };
+fn denial(review: &Review) -> Option<Value> {
+    let status = review.verdict().status()?;
     let [uid, group, kind, namespace, name] =
         [review.uid(), review.group(), review.kind(), review.namespace(), review.name()]
             .map(|text| &text[..text.floor_char_boundary(LOGGED_BYTES)]);
-    let fields = json!({
+    Some(json!({
         "uid": uid,
         "operation": review.operation().as_str(),
         "group": group,
@@ -171,8 +216,7 @@ fn record(shared: &Shared, review: &Review, took: Duration) {
         "code": status.code(),
         "reason": status.reason(),
         "causes": review.verdict().causes().len(),
-    });
-    shared.log.info("denied", fields);
+    }))
 }
 
 impl Refusal {

@@ -147,6 +147,18 @@ impl Catalogue {
         loaded.flat_map(|loaded| loaded.validators.iter().filter_map(OnceLock::get))
     }
 
+    /// Whether finding this version of a kind would load and compile nothing.
+    pub fn is_ready(&self, group: &str, version: &str, kind: &str) -> bool {
+        let entry = self.kinds.get(kind).and_then(|groups| groups.get(group));
+        entry.filter(|entry| entry.origin.is_some()).is_none_or(|entry| {
+            entry.loaded.get().is_some_and(|loaded| {
+                loaded
+                    .position(version)
+                    .map_or(true, |index| loaded.validators[index].get().is_some())
+            })
+        })
+    }
+
     fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.kinds.values().flat_map(BTreeMap::values)
     }

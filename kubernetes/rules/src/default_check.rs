@@ -46,7 +46,8 @@ impl DefaultCheck<'_> {
         let plan = planner.schema_rules(schema, is_resource || schema.embedded_resource);
         let plan = plan.map(|plan| RootPlan { plan, precheck: None });
         let (text, arena) = (marshal(value), Arena::new());
-        let decoded = match Decoder::part(&node, &text, &arena, Mode::Keep) {
+        let meter = arena.meter(None);
+        let decoded = match Decoder::part(&node, &text, &arena, meter, Mode::Keep) {
             Ok(decoded) => decoded,
             Err(error) => {
                 let keywords = vec![Cause::invalid(
@@ -64,7 +65,13 @@ impl DefaultCheck<'_> {
 
         match decoded.findings.fatal() {
             Some((cause, _)) => report.resources.push(cause),
-            None => check::embedded_resources(&node, decoded.value, release, &mut report.resources),
+            None => check::embedded_resources(
+                &node,
+                decoded.value,
+                release,
+                meter,
+                &mut report.resources,
+            ),
         }
         for cause in report.resources.iter_mut().filter(|_| !at.is_root()) {
             cause.field = format!(
@@ -75,7 +82,8 @@ impl DefaultCheck<'_> {
             cause.path = at.join(&cause.path);
         }
         let mut verdict = Verdict::default();
-        check::report(&node, decoded.value, None, at, &arena, &mut verdict);
+        check::report(&node, decoded.value, None, at, &arena, meter, &mut verdict);
+        meter.stopped().inspect(|&stop| verdict.give_up(stop));
         report.keywords = verdict.causes;
 
         // As an update to itself, and if that passes as a create.

@@ -10,8 +10,8 @@ use kcel_openapi::Schema;
 use kcel_openapi::difference::Comparison;
 use kcel_openapi::formats::Format;
 use kcel_openapi::node::{Allowed, Node, Selector};
-use kcel_status::{Cause, Path, Reason, RuleInfo, Segment, Shown, to_json};
-use kcel_value::{Arena, Release, Value, ValueSet};
+use kcel_status::{Cause, Path, Reason, RuleInfo, Segment, Shown, shown};
+use kcel_value::{Arena, Meter, Release, Stop, Value, ValueSet, work};
 use serde_json::{Number, Value as Json};
 
 use crate::block::{Block, suggestion};
@@ -84,6 +84,7 @@ pub(crate) struct Subject<'s, 'a> {
     pub as_go: bool,
     pub at: &'s dyn Fn() -> Path,
     pub arena: &'a Arena,
+    pub meter: &'s Meter<'s>,
 }
 
 /// Each with the keyword that it comes from.
@@ -197,46 +198,53 @@ impl Checks {
     }
 
     /// False if nothing more is to be said of the value: it is required and empty, or forbidden.
-    pub(crate) fn judge(&self, subject: Subject<'_, '_>, failures: &mut Failures) -> bool {
-        let (keywords, Subject { value, at, .. }) = (&*self.keywords, subject);
+    pub(crate) fn judge(
+        &self,
+        subject: Subject<'_, '_>,
+        failures: &mut Failures,
+    ) -> Result<bool, Stop> {
+        let (keywords, Subject { value, at, meter, .. }) = (&*self.keywords, subject);
+        meter
+            .spend(work::of_text(value) + value.as_items().map_or(0, |items| items.len() as u64))?;
         let is_missing = value.is_absent() || value.is_null();
         if let Some(message) = &keywords.required
             && !subject.is_orphan
             && (is_missing || is_empty(value))
         {
             failures.push(("required", Cause::required(at(), message)));
-            return keywords.warning;
+            return Ok(keywords.warning);
         }
         if let Some((immutable, old)) = keywords.immutable.as_ref().zip(subject.old) {
             failures.extend(immutable.judge(subject, old).map(|cause| ("immutable", cause)));
         }
         if is_missing {
-            return true;
+            return Ok(true);
         } else if let Some(message) = &keywords.forbidden {
             failures.push(("forbidden", Cause::forbidden(at(), message)));
             if !keywords.warning {
-                return false;
+                return Ok(false);
             }
         }
-        if let Some(allowed) = self.allowed.as_ref().filter(|allowed| !allowed.has(value)) {
-            failures.push(("enum", Cause::not_supported(at(), to_json(value), &allowed.spelt)));
+        if let Some(allowed) = &self.allowed
+            && !allowed.has(value, meter)?
+        {
+            failures.push(("enum", Cause::not_supported(at(), shown(value), &allowed.spelt)));
         }
         if let Some(text) = value.as_str() {
-            self.judge_text(text, at, failures);
+            self.judge_text(text, subject, failures)?;
         } else if let Some(items) = value.as_items() {
             self.judge_items(items, subject, failures);
         } else if let Some(number) =
             value.as_int().map(Number::from).or_else(|| Number::from_f64(value.as_double()?))
         {
             let fault = self.range_fault(&number);
-            failures
-                .extend(fault.map(|(keyword, fault)| {
-                    (keyword, Cause::invalid(at(), to_json(value), fault))
-                }));
+            failures.extend(
+                fault.map(|(keyword, fault)| (keyword, Cause::invalid(at(), shown(value), fault))),
+            );
         } else if let Some(union) = &keywords.union {
             union.judge(value, at, failures);
         }
-        true
+        Ok(true)
     }
 
     /// The members of the union that are passed over, since they follow another.
@@ -250,7 +258,13 @@ impl Checks {
         Some(names.into_bump_slice())
     }
 
-    fn judge_text(&self, text: &str, at: &dyn Fn() -> Path, failures: &mut Failures) {
+    fn judge_text(
+        &self,
+        text: &str,
+        subject: Subject<'_, '_>,
+        failures: &mut Failures,
+    ) -> Result<(), Stop> {
+        let Subject { at, meter, .. } = subject;
         let mut invalid = |keyword, detail: String| {
             failures.push((keyword, Cause::invalid(at(), Shown::from(text), detail)))
         };
@@ -263,7 +277,9 @@ impl Checks {
             }
             _ => {}
         }
-        if let Some(pattern) = self.pattern.as_ref().filter(|pattern| !pattern.is_match(text)) {
+        if let Some(pattern) = &self.pattern
+            && !pattern.is_match(text, meter)?
+        {
             invalid("pattern", format!("must match the pattern '{}'", pattern.as_str()));
         }
         if let Some(limit) = self.keywords.min_length.filter(|&limit| (text.len() as i64) < limit) {
@@ -272,6 +288,7 @@ impl Checks {
         if let Some(limit) = self.keywords.max_length.filter(|&limit| text.len() as i64 > limit) {
             failures.push(("maxLength", Cause::too_long(at(), limit)));
         }
+        Ok(())
     }
 
     fn judge_items<'a>(
@@ -300,7 +317,7 @@ impl Checks {
                 "unique",
                 Cause::duplicate(
                     if field.is_empty() { item } else { item.field(field) },
-                    to_json(key),
+                    shown(key),
                 ),
             )
         }));
@@ -355,7 +372,7 @@ impl Immutable {
         let message = if self.message.is_empty() { "field is immutable" } else { &self.message };
         let at = (subject.at)();
         let difference = (!within.is_root()).then(|| at.join(&within));
-        Some(Cause { difference, ..Cause::new(self.reason, at, to_json(subject.value), message) })
+        Some(Cause { difference, ..Cause::new(self.reason, at, shown(subject.value), message) })
     }
 }
 

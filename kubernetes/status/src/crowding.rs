@@ -1,25 +1,45 @@
 //! The limit on one object's errors. Two bytes of a list can make an error, and each error repeats
 //! its path and perhaps a long `enum`.
 
+use kcel_value::{Meter, Stop};
 use serde_json::Value as Json;
 
 use crate::cause::{Cause, Reason, Shown};
 use crate::path::Path;
 use crate::verdict::Note;
-use crate::wording::marshal;
+use crate::wording::{BYTES_A_JSON_OBJECT, BYTES_A_JSON_VALUE};
 
 pub const MAX_ERROR_BYTES: usize = 64 << 20;
 /// What an error takes beside its texts.
 pub const BYTES_AN_ERROR: usize = 512;
-const TOO_MANY: &str = "further errors are not listed: they would pass the limit of 64 MiB";
+const LEFT_OUT: &str = "further errors are not listed: they would pass";
+/// An error is copied as it is worded for the caller and for people.
+pub const COPIES_OF_AN_ERROR: usize = 3;
 
 /// A list of errors or notes that stops growing at the limit. It keeps no count, but takes all of
 /// them to be as large as the last.
 pub trait Crowded<T> {
     fn is_full(&self) -> bool;
 
-    /// Does nothing if the list is full.
-    fn add(&mut self, item: T);
+    /// Counts the work of having built the item, and keeps it unless the list is full.
+    fn add(&mut self, item: T, meter: &Meter<'_>);
+}
+
+/// `bytes` are those of its texts.
+fn charge(bytes: usize, is_kept: bool, meter: &Meter<'_>) -> Result<(), Stop> {
+    meter.spend((BYTES_AN_ERROR + bytes) as u64 / 4)?;
+    meter.hold(if is_kept { COPIES_OF_AN_ERROR * (BYTES_AN_ERROR + bytes) } else { 0 })
+}
+
+fn bytes_of(value: &Json) -> usize {
+    let member =
+        |(name, value): (&String, _)| name.len() + 2 * BYTES_A_JSON_VALUE + bytes_of(value);
+    match value {
+        Json::String(text) => text.len(),
+        Json::Array(items) => items.iter().map(|item| BYTES_A_JSON_VALUE + bytes_of(item)).sum(),
+        Json::Object(members) => BYTES_A_JSON_OBJECT + members.iter().map(member).sum::<usize>(),
+        _ => 0,
+    }
 }
 
 fn is_past_limit(count: usize, bytes_each: usize) -> bool {
@@ -28,22 +48,33 @@ fn is_past_limit(count: usize, bytes_each: usize) -> bool {
 
 impl Crowded<Cause> for Vec<Cause> {
     fn is_full(&self) -> bool {
-        self.last().is_some_and(|last| last.detail == TOO_MANY)
+        self.last()
+            .is_some_and(|last| last.reason == Reason::TooMany && last.detail.starts_with(LEFT_OUT))
     }
 
-    fn add(&mut self, cause: Cause) {
+    /// A meter that says to stop makes the list full.
+    fn add(&mut self, cause: Cause, meter: &Meter<'_>) {
         if self.is_full() {
             return;
         }
         let value = match &cause.value {
             Shown::Nothing => 0,
-            Shown::Verbatim(text) | Shown::Json(Json::String(text)) => text.len(),
-            Shown::Json(value) => marshal(value).len(),
+            Shown::Verbatim(text) => text.len(),
+            Shown::Json(value) => bytes_of(value),
         };
-        let is_last = is_past_limit(self.len(), 2 * cause.field.len() + cause.detail.len() + value);
+        let bytes = 2 * cause.field.len() + cause.detail.len() + value;
+        let limit = match charge(bytes, true, meter) {
+            Err(_) => Some("the work limit"),
+            Ok(()) => is_past_limit(self.len(), bytes).then_some("the limit of 64 MiB"),
+        };
         self.push(cause);
-        if is_last {
-            self.push(Cause::new(Reason::TooMany, Path::root(), Shown::Nothing, TOO_MANY));
+        if let Some(limit) = limit {
+            self.push(Cause::new(
+                Reason::TooMany,
+                Path::root(),
+                Shown::Nothing,
+                format!("{LEFT_OUT} {limit}"),
+            ));
         }
     }
 }
@@ -54,8 +85,9 @@ impl Crowded<Note> for Vec<Note> {
         self.last().is_some_and(|last| is_past_limit(self.len(), 2 * last.text.len()))
     }
 
-    fn add(&mut self, note: Note) {
-        if !self.is_full() {
+    fn add(&mut self, note: Note, meter: &Meter<'_>) {
+        let is_kept = !self.is_full();
+        if charge(2 * note.text.len(), is_kept, meter).is_ok() && is_kept {
             self.push(note);
         }
     }

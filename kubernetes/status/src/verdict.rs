@@ -1,9 +1,9 @@
 //! A request, and the answer to it.
 
-use kcel_value::Value;
+use kcel_value::{Stop, Value};
 use serde_json::Value as Json;
 
-use crate::cause::{Cause, Reason, RuleSite};
+use crate::cause::{Cause, Reason, RuleSite, Shown};
 use crate::path::Path;
 
 /// kubectl's `--validate`: what unknown and repeated fields do.
@@ -39,7 +39,7 @@ pub struct Request<'a> {
     pub want_runs: bool,
     /// Fill in [`RuleSite::trace`] for each rule that does not hold.
     pub want_traces: bool,
-    /// Asked now and then during a long rule. Once it says true, the object is refused.
+    /// Asked now and then during long work. Once it says true, the object is refused.
     pub interrupt: Option<&'a dyn Fn() -> bool>,
 }
 
@@ -137,13 +137,26 @@ pub struct Verdict {
     /// The server's reply to an allowed write, without the metadata that it generates.
     pub stored: Option<Json>,
     pub runs: Vec<RuleRun>,
-    /// Whether [`Request::interrupt`] cut the rules short.
+    /// Whether [`Request::interrupt`] cut the validation short.
     pub interrupted: bool,
 }
 
 impl Verdict {
     pub fn refusal(cause: Cause) -> Self {
         Self { causes: vec![cause], ..Self::default() }
+    }
+
+    /// Replaces the errors, since a check that was stopped has no answer.
+    #[cold]
+    pub fn give_up(&mut self, stop: Stop) {
+        let detail = match stop {
+            Stop::Interrupted => "validation was interrupted",
+            Stop::WorkLimit => {
+                "work limit exceeded: the object is too large for the patterns, enums and other keywords of its schema"
+            }
+        };
+        let cause = Cause::invalid(Path::root(), Shown::Nothing, detail);
+        *self = Self { interrupted: stop == Stop::Interrupted, ..Self::refusal(cause) };
     }
 
     pub fn is_allowed(&self) -> bool {

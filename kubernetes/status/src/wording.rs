@@ -106,6 +106,39 @@ pub fn to_text(value: Value<'_>) -> String {
     to_json(value).to_string()
 }
 
+pub(crate) const BYTES_A_JSON_VALUE: usize = size_of::<Json>();
+/// The first node of its B-tree.
+pub(crate) const BYTES_A_JSON_OBJECT: usize = 640;
+/// What a message shows in place of a value that is [too large](is_showable).
+pub const NOT_SHOWN: &str = "(too large to show)";
+
+/// About the memory of a value's [tree](to_json), apart from its texts; `None` past `most`.
+pub fn tree_bytes(value: Value<'_>, most: usize) -> Option<usize> {
+    fn room_after(value: Value<'_>, room: usize, depth: usize) -> Option<usize> {
+        let room =
+            room.checked_sub(BYTES_A_JSON_VALUE).filter(|_| depth <= kcel_value::MAX_DEPTH)?;
+        let within = |room, part| room_after(part, room, depth + 1);
+        match value.view() {
+            View::List(list) => list.items.iter().copied().try_fold(room, within),
+            View::Map(map) => (map.iter().flat_map(<[_; 2]>::from))
+                .try_fold(room.checked_sub(BYTES_A_JSON_OBJECT)?, within),
+            View::Optional(Some(inner)) => within(room, inner),
+            _ => Some(room),
+        }
+    }
+    room_after(value, most, 0).map(|room| most - room)
+}
+
+/// Seven bytes of JSON, `{"":0},`, take a hundred times as many in a tree.
+pub fn is_showable(value: Value<'_>) -> bool {
+    tree_bytes(value, 4 << 20).is_some()
+}
+
+/// A value for a message.
+pub fn shown(value: Value<'_>) -> Json {
+    if is_showable(value) { to_json(value) } else { NOT_SHOWN.into() }
+}
+
 /// A decoded value as a tree.
 pub fn to_json(value: Value<'_>) -> Json {
     match value.view() {

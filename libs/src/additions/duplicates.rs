@@ -5,12 +5,13 @@ use kcel_parser::Syntax;
 use kcel_runtime::{Availability, Call, Library, Outcome, Overload};
 use kcel_value::{Type, Value, ValueSet};
 
-use super::items::{any_list, hashable, linear};
+use super::items::{any_list, hashable, insert, linear};
 
 fn is_unique<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let mut seen = ValueSet::new(call.arena());
     for &item in call.items(0)? {
-        if seen.insert(hashable(call, item)?).is_some() {
+        let item = hashable(call, item)?;
+        if insert(call, &mut seen, item)? {
             return Ok(Value::FALSE);
         }
     }
@@ -21,8 +22,8 @@ fn duplicates<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let (mut seen, mut repeated) = (ValueSet::new(call.arena()), ValueSet::new(call.arena()));
     for &item in call.items(0)? {
         let item = hashable(call, item)?;
-        if seen.insert(item).is_some() {
-            repeated.insert(item);
+        if insert(call, &mut seen, item)? {
+            insert(call, &mut repeated, item)?;
         }
     }
     Ok(repeated.into_list())
@@ -31,7 +32,8 @@ fn duplicates<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
 fn duplicate_indexes<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let (mut seen, mut indexes) = (ValueSet::new(call.arena()), call.arena().vec(0));
     for (index, &item) in (0..).zip(call.items(0)?) {
-        if seen.insert(hashable(call, item)?).is_some() {
+        let item = hashable(call, item)?;
+        if insert(call, &mut seen, item)? {
             indexes.push(Value::int(index));
         }
     }

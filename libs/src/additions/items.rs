@@ -1,8 +1,8 @@
 //! What sets and duplicates share: reading items for hashing, and the price of that.
 
 use kcel_checker::{Bounds, Estimate, Operand};
-use kcel_runtime::{Charge, Context, Cost, Outcome};
-use kcel_value::{Type, Value, work};
+use kcel_runtime::{Charge, Context, Cost, Failed, Outcome};
+use kcel_value::{Type, Value, ValueSet, work};
 
 use crate::kubernetes::quantity;
 use crate::standard::T;
@@ -19,8 +19,18 @@ pub(super) fn any_list() -> Type {
 pub(super) fn hashable<'a>(cx: &mut Context<'a>, item: Value<'a>) -> Outcome<'a> {
     let item = cx.read(item)?;
     cx.reserve_values(VALUES_AN_ITEM)?;
-    cx.work(work::of_text(item))?;
+    cx.work(1 + work::of_text(item))?;
     Ok(quantity::comparable(cx, item))
+}
+
+/// Adds a [`hashable`] item, and says whether it was there already.
+#[inline]
+pub(super) fn insert<'a>(
+    cx: &mut Context<'a>,
+    set: &mut ValueSet<'a>,
+    item: Value<'a>,
+) -> Result<bool, Failed> {
+    Ok(cx.metered(|meter| set.try_insert(item, meter))?.is_some())
 }
 
 /// One for the call and one for each item of each list, whatever its size, as `in` is priced.

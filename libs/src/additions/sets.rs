@@ -2,48 +2,52 @@
 //! which their items first appear.
 
 use kcel_runtime::{Availability, Call, Failed, Library, Overload};
-use kcel_value::{Value, ValueSet};
+use kcel_value::{Meter, Stop, Value, ValueSet};
 
-use super::items::{any_list, hashable, linear};
+use super::items::{any_list, hashable, insert, linear};
 
 /// Adds to `set` the items of argument `index` that `wanted` takes.
 fn gather<'a>(
     call: &mut Call<'_, 'a>,
     index: usize,
     mut set: ValueSet<'a>,
-    wanted: impl Fn(Value<'a>) -> bool,
+    wanted: impl Fn(Value<'a>, &Meter<'a>) -> Result<bool, Stop>,
 ) -> Result<ValueSet<'a>, Failed> {
     for &item in call.items(index)? {
         let item = hashable(call, item)?;
-        if wanted(item) {
-            set.insert(item);
+        if call.metered(|meter| wanted(item, meter))? {
+            insert(call, &mut set, item)?;
         }
     }
     Ok(set)
 }
 
 fn set_of<'a>(call: &mut Call<'_, 'a>, index: usize) -> Result<ValueSet<'a>, Failed> {
-    gather(call, index, ValueSet::new(call.arena()), |_| true)
+    gather(call, index, ValueSet::new(call.arena()), |_, _| Ok(true))
 }
 
 fn union<'a>(call: &mut Call<'_, 'a>) -> Result<ValueSet<'a>, Failed> {
     let first = set_of(call, 0)?;
-    gather(call, 1, first, |_| true)
+    gather(call, 1, first, |_, _| Ok(true))
 }
 
 fn intersection<'a>(call: &mut Call<'_, 'a>) -> Result<ValueSet<'a>, Failed> {
     let second = set_of(call, 1)?;
-    gather(call, 0, ValueSet::new(call.arena()), |item| second.contains(item))
+    gather(call, 0, ValueSet::new(call.arena()), |item, meter| {
+        Ok(second.try_position(item, meter)?.is_some())
+    })
 }
 
 fn difference<'a>(call: &mut Call<'_, 'a>) -> Result<ValueSet<'a>, Failed> {
     let second = set_of(call, 1)?;
-    gather(call, 0, ValueSet::new(call.arena()), |item| !second.contains(item))
+    gather(call, 0, ValueSet::new(call.arena()), |item, meter| {
+        Ok(second.try_position(item, meter)?.is_none())
+    })
 }
 
 fn symmetric_difference<'a>(call: &mut Call<'_, 'a>) -> Result<ValueSet<'a>, Failed> {
     let (first, only_in_first) = (set_of(call, 0)?, difference(call)?);
-    gather(call, 1, only_in_first, |item| !first.contains(item))
+    gather(call, 1, only_in_first, |item, meter| Ok(first.try_position(item, meter)?.is_none()))
 }
 
 fn operation(

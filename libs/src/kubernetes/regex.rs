@@ -5,17 +5,13 @@ use std::sync::Arc;
 use kcel_checker::{Bounds, Checked};
 use kcel_parser::{ExprKind, Issue, Literal};
 use kcel_runtime::{Availability, Call, Cost, Failed, Library, Outcome, Overload, TextTest, body};
-use kcel_value::text::LONG;
-use kcel_value::{Kind, MAX_MEMORY, Release, Type, Value};
+use kcel_value::{Kind, Release, Type, Value};
 
 use crate::cost::{self, ResultSize};
-use crate::re2::Pattern;
+use crate::re2::{CompileError, Pattern};
 
 /// Before this release `matches(text, pattern)` costs one, whatever its arguments.
 const GLOBAL_MATCHES_PRICED_SINCE: Release = Release::v1(37);
-
-/// In bytes, of a pattern that is only known at run time.
-const LONGEST_COMPUTED: usize = 1 << 20;
 
 /// The text to search. With a constant pattern Go looks only at the receiver's native value, so an
 /// optional string and the name of a type pass too.
@@ -30,24 +26,22 @@ fn subject<'a>(call: &mut Call<'_, 'a>) -> Result<&'a str, Failed> {
 
 fn is_match<'a>(call: &mut Call<'_, 'a>, pattern: &Pattern) -> Outcome<'a> {
     let text = subject(call)?;
-    if text.len() > LONG {
-        call.work(pattern.steps_to_match(text))?;
-    }
-    Ok(Value::bool(pattern.is_match(text)))
+    call.metered(|meter| pattern.is_match(text, meter)).map(Value::bool)
 }
 
 fn find<'a>(call: &mut Call<'_, 'a>, pattern: &Pattern) -> Outcome<'a> {
     let text = subject(call)?;
-    call.work(pattern.steps_to_find(text))?;
-    Ok(Value::string(pattern.find(text).unwrap_or_default()))
+    let found = call.metered(|meter| pattern.matches(text).next(meter))?;
+    Ok(Value::string(found.unwrap_or_default()))
 }
 
 fn find_all<'a>(call: &mut Call<'_, 'a>, pattern: &Pattern) -> Outcome<'a> {
-    let text = subject(call)?;
+    let mut matches = pattern.matches(subject(call)?);
     let limit = if call.args.len() > 2 { call.int(2)? } else { -1 };
-    call.work(pattern.steps_to_find(text))?;
     let mut found = call.arena().vec(0);
-    for one in pattern.find_all(text).take(limit.try_into().unwrap_or(usize::MAX)) {
+    while found.len() < limit.try_into().unwrap_or(usize::MAX)
+        && let Some(one) = call.metered(|meter| matches.next(meter))?
+    {
         call.reserve_values(1)?;
         found.push(Value::string(one));
     }
@@ -78,17 +72,11 @@ fn with_computed_pattern<'a>(
     blame: &str,
 ) -> Outcome<'a> {
     let text = call.string(1)?;
-    if text.len() > LONGEST_COMPUTED {
-        // Its tree would take hundreds of bytes for each of its own.
-        call.reserve(MAX_MEMORY + 1)?;
+    match Pattern::computed(text, call.meter()) {
+        Ok(pattern) => search(call, &pattern),
+        Err(CompileError::Invalid(error)) => Err(call.fail(format_args!("{blame}{error}"))),
+        Err(CompileError::Stopped(stop)) => Err(call.stopped(stop)),
     }
-    let found = Pattern::with(text, |pattern| {
-        let before = pattern.bytes_built();
-        let found = search(call, pattern)?;
-        // Cost does not bound this: a few characters can stand for megabytes of automaton.
-        call.reserve(pattern.bytes_built() - before).map(|()| found)
-    });
-    found.map_err(|error| call.fail(format_args!("{blame}{error}")))?
 }
 
 fn matching(overload: Overload) -> Overload {
@@ -103,7 +91,9 @@ fn matching(overload: Overload) -> Overload {
 
 fn text_test(source: &str) -> Option<TextTest> {
     let (pattern, size) = (Pattern::new(source).ok()?, source.chars().count() as u64);
-    Some(Arc::new(move |text| (pattern.is_match(text), cost::match_price(text.len() as u64, size))))
+    Some(Arc::new(move |text| {
+        Some((pattern.match_by_table(text)?, cost::match_price(text.len() as u64, size)))
+    }))
 }
 
 fn finding(overload: Overload, search: impl Search) -> Overload {

@@ -2,61 +2,69 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
-use std::sync::{LazyLock, PoisonError, RwLock};
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
-use super::{Pattern, PatternError};
+use kcel_value::Meter;
 
-const MAX_PATTERNS: usize = 1024;
-const MAX_TOTAL_WEIGHT: u64 = 4_000_000;
+use super::{CompileError, Compiled, Pattern, lazy, parse};
+
+const MAX_TOTAL_BYTES: usize = 48 << 20;
 const RECENT_PATTERNS: usize = 16;
 /// Heavier patterns are not worth pinning in every thread.
-const MAX_RECENT_WEIGHT: u64 = 10_000;
+const MAX_RECENT_BYTES: usize = 512 << 10;
 
 #[derive(Default)]
 struct Shared {
-    patterns: HashMap<Box<str>, Pattern>,
-    weight: u64,
+    patterns: HashMap<Box<str>, Arc<Compiled>>,
+    bytes: usize,
 }
 
 static SHARED: LazyLock<RwLock<Shared>> = LazyLock::new(RwLock::default);
 
 thread_local! {
-    static RECENT: RefCell<VecDeque<Pattern>> = const { RefCell::new(VecDeque::new()) };
+    static RECENT: RefCell<VecDeque<Rc<Pattern>>> = const { RefCell::new(VecDeque::new()) };
 }
 
-fn weight(pattern: &Pattern) -> u64 {
-    pattern.0.size + pattern.as_str().len() as u64
+/// About the most that it takes once all its matchers are built.
+fn bytes(pattern: &Compiled) -> usize {
+    const LARGEST_TABLE: usize = 64 << 10;
+    let an_instruction = if pattern.size <= lazy::MAX_SIZE { 100 } else { 12 };
+    LARGEST_TABLE
+        + parse::BYTES_A_NODE * pattern.text.len()
+        + an_instruction * pattern.size as usize
 }
 
-pub(super) fn shared(text: &str) -> Result<Pattern, PatternError> {
+pub(super) fn shared(text: &str, meter: &Meter<'_>) -> Result<Pattern, CompileError> {
     if let Some(known) = SHARED.read().unwrap_or_else(PoisonError::into_inner).patterns.get(text) {
-        return Ok(known.clone());
+        return Ok(Pattern::of(Arc::clone(known)));
     }
-    let pattern = Pattern::compile(text)?;
-    let mut shared = SHARED.write().unwrap_or_else(PoisonError::into_inner);
-    // Programs and schemas hold their own patterns, so starting afresh loses little.
-    if shared.patterns.len() >= MAX_PATTERNS || shared.weight >= MAX_TOTAL_WEIGHT {
-        *shared = Shared::default();
+    let compiled = Arc::new(Compiled::new(text, meter)?);
+    if bytes(&compiled) <= MAX_TOTAL_BYTES {
+        let mut shared = SHARED.write().unwrap_or_else(PoisonError::into_inner);
+        // Programs and schemas hold their own patterns, so starting afresh loses little.
+        let is_full = shared.bytes + bytes(&compiled) > MAX_TOTAL_BYTES;
+        let evicted = is_full.then(|| std::mem::take(&mut *shared));
+        shared.bytes += bytes(&compiled);
+        shared.patterns.insert(text.into(), Arc::clone(&compiled));
+        // Other threads need not wait for them to be freed.
+        drop((shared, evicted));
     }
-    shared.weight += weight(&pattern);
-    Ok(shared.patterns.entry(text.into()).or_insert(pattern).clone())
+    Ok(Pattern::of(compiled))
 }
 
-pub(super) fn with_recent<R>(
-    text: &str,
-    use_it: impl FnOnce(&Pattern) -> R,
-) -> Result<R, PatternError> {
-    RECENT.with(|recent| {
-        if let Some(known) = recent.borrow().iter().find(|known| known.as_str() == text) {
-            return Ok(use_it(known));
-        }
-        let pattern = shared(text)?;
-        if weight(&pattern) <= MAX_RECENT_WEIGHT
-            && let Ok(mut recent) = recent.try_borrow_mut()
-        {
+pub(super) fn recent(text: &str, meter: &Meter<'_>) -> Result<Rc<Pattern>, CompileError> {
+    let find =
+        |recent: &VecDeque<Rc<Pattern>>| recent.iter().find(|it| it.as_str() == text).cloned();
+    if let Some(known) = RECENT.with_borrow(find) {
+        return Ok(known);
+    }
+    let pattern = Rc::new(shared(text, meter)?);
+    if bytes(&pattern.compiled) <= MAX_RECENT_BYTES {
+        RECENT.with_borrow_mut(|recent| {
             recent.truncate(RECENT_PATTERNS - 1);
-            recent.push_front(pattern.clone());
-        }
-        Ok(use_it(&pattern))
-    })
+            recent.push_front(Rc::clone(&pattern));
+        });
+    }
+    Ok(pattern)
 }

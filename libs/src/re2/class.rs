@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use kcel_value::Meter;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use super::error::{Fault, PatternError};
+use super::error::{CompileError, Fault, PatternError};
 use super::escape::{code_point, eat, next_char};
 
 /// The scripts that Go can name. Its `canonicalName` drops underscores and inner capitals before
@@ -54,12 +55,15 @@ pub(super) fn range(first: u32, last: u32) -> Option<ClassUnicodeRange> {
 /// Folding a class that is not ASCII may visit every letter that has a case.
 const STEPS_TO_FOLD: u64 = 20_000;
 
+/// Present where case is ignored, with the meter that counts the folding.
+pub(super) type Fold<'m> = Option<&'m Meter<'m>>;
+
 /// Adds the other cases of each member.
-pub(super) fn fold_case(class: &mut ClassUnicode) {
+pub(super) fn fold_case(class: &mut ClassUnicode, meter: &Meter<'_>) {
     if class.is_ascii() {
         return class.case_fold_simple();
     }
-    kcel_value::work::spend(STEPS_TO_FOLD);
+    meter.count(STEPS_TO_FOLD);
     let mut foldable = class.clone();
     foldable.intersect(&FOLDABLE);
     // A fresh class, because one that was folded before remembers it and is skipped.
@@ -70,9 +74,9 @@ pub(super) fn fold_case(class: &mut ClassUnicode) {
 }
 
 /// Folding comes before negation, so `(?i)\W` does not match the Kelvin sign.
-fn finish(mut class: ClassUnicode, fold: bool, negate: bool) -> ClassUnicode {
-    if fold {
-        fold_case(&mut class);
+fn finish(mut class: ClassUnicode, fold: Fold<'_>, negate: bool) -> ClassUnicode {
+    if let Some(meter) = fold {
+        fold_case(&mut class, meter);
     }
     if negate {
         class.negate();
@@ -81,7 +85,11 @@ fn finish(mut class: ClassUnicode, fold: bool, negate: bool) -> ClassUnicode {
 }
 
 /// Takes `[...]` off `rest`.
-pub(super) fn bracketed(rest: &mut &str, fold: bool) -> Result<ClassUnicode, PatternError> {
+pub(super) fn bracketed(
+    rest: &mut &str,
+    fold: Fold<'_>,
+    meter: &Meter<'_>,
+) -> Result<ClassUnicode, CompileError> {
     let whole = *rest;
     eat(rest, "[");
     let negate = eat(rest, "^");
@@ -91,8 +99,9 @@ pub(super) fn bracketed(rest: &mut &str, fold: bool) -> Result<ClassUnicode, Pat
     let mut may_have_posix = true;
     while rest.len() == first_item || !eat(rest, "]") {
         if rest.is_empty() {
-            return Err(Fault::UnclosedClass.at(whole));
+            return Err(Fault::UnclosedClass.at(whole).into());
         }
+        meter.check()?;
         if may_have_posix && rest.starts_with("[:") {
             match posix(rest, fold)? {
                 Some(group) => groups.union(&group),
@@ -106,7 +115,7 @@ pub(super) fn bracketed(rest: &mut &str, fold: bool) -> Result<ClassUnicode, Pat
     }
     let mut class = finish(ClassUnicode::new(ranges), fold, false);
     class.union(&groups);
-    Ok(finish(class, false, negate))
+    Ok(finish(class, None, negate))
 }
 
 fn plain_range(rest: &mut &str) -> Result<Option<ClassUnicodeRange>, PatternError> {
@@ -121,7 +130,7 @@ fn plain_range(rest: &mut &str) -> Result<Option<ClassUnicodeRange>, PatternErro
 }
 
 /// Takes `[:name:]` off a `rest` that starts with `[:`, unless it is never closed.
-fn posix(rest: &mut &str, fold: bool) -> Result<Option<ClassUnicode>, PatternError> {
+fn posix(rest: &mut &str, fold: Fold<'_>) -> Result<Option<ClassUnicode>, PatternError> {
     let Some((mut name, after)) = rest[2..].split_once(":]") else { return Ok(None) };
     let negate = eat(&mut name, "^");
     let pairs = match name {
@@ -146,7 +155,10 @@ fn posix(rest: &mut &str, fold: bool) -> Result<Option<ClassUnicode>, PatternErr
 }
 
 /// Takes a class written as an escape (`\d`, `\p{Greek}`) off `rest`, if it starts with one.
-pub(super) fn escaped(rest: &mut &str, fold: bool) -> Result<Option<ClassUnicode>, PatternError> {
+pub(super) fn escaped(
+    rest: &mut &str,
+    fold: Fold<'_>,
+) -> Result<Option<ClassUnicode>, PatternError> {
     let &[b'\\', letter, ..] = rest.as_bytes() else { return Ok(None) };
     let negate = letter.is_ascii_uppercase();
     let pairs = match letter.to_ascii_lowercase() {
@@ -160,7 +172,7 @@ pub(super) fn escaped(rest: &mut &str, fold: bool) -> Result<Option<ClassUnicode
     Ok(Some(finish(of_pairs(pairs), fold, negate)))
 }
 
-fn unicode(rest: &mut &str, fold: bool, negate: bool) -> Result<ClassUnicode, PatternError> {
+fn unicode(rest: &mut &str, fold: Fold<'_>, negate: bool) -> Result<ClassUnicode, PatternError> {
     let start = *rest;
     *rest = &rest[2..];
     let mut name;
@@ -174,7 +186,7 @@ fn unicode(rest: &mut &str, fold: bool, negate: bool) -> Result<ClassUnicode, Pa
     let name = name.replace(['_', '-', ' '], "").to_ascii_lowercase();
     let class = named(&name).ok_or_else(|| Fault::ClassRange.between(start, rest))?;
     // Go's `unicode.FoldCategory` has no entry for cased letters.
-    let fold = fold && !matches!(name.as_str(), "lc" | "casedletter");
+    let fold = fold.filter(|_| !matches!(name.as_str(), "lc" | "casedletter"));
     Ok(finish(class, fold, negate))
 }
 
@@ -192,9 +204,7 @@ fn named(name: &str) -> Option<ClassUnicode> {
     };
     class.intersect(&UNICODE_15);
     match name {
-        "c" | "other" | "cn" | "unassigned" => {
-            class.union(&finish(UNICODE_15.clone(), false, true))
-        }
+        "c" | "other" | "cn" | "unassigned" => class.union(&finish(UNICODE_15.clone(), None, true)),
         // The one character whose category has changed since.
         "mn" | "nonspacingmark" => class.union(&of_pairs("\u{1171e}\u{1171e}")),
         "mc" | "spacingmark" => class.difference(&of_pairs("\u{1171e}\u{1171e}")),

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use kcel_value::{Meter, Stop};
 use regex_syntax::hir::Hir;
 
 use super::nfa::{CharSet, Nfa, State, StateId};
@@ -20,7 +21,7 @@ const STRETCH: usize = 64;
 /// What a state says of the text so far.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Outcome {
-    /// The answer if the text ends here; `None` leaves it to the general engine.
+    /// The answer if the text ends here; `None` leaves it to the other engines.
     at_end: Option<bool>,
     /// No further text changes the answer.
     settled: bool,
@@ -36,20 +37,19 @@ pub(super) enum Dfa {
 
 impl Dfa {
     /// `None` if the pattern is not of the small and plain kind.
-    pub fn new(hir: &Hir) -> Option<Self> {
-        let nfa = Nfa::new(hir)?;
+    pub fn new(hir: &Hir, meter: &Meter<'_>) -> Result<Option<Self>, Stop> {
+        let Some(nfa) = Nfa::new(hir) else { return Ok(None) };
         let alphabet = Alphabet::new(&nfa);
-        let mut subsets = Subsets::new(&nfa);
-        let graph = subsets.explore(&alphabet);
-        kcel_value::work::spend(4 * subsets.work as u64);
-        let mut graph = graph?;
+        let Some(mut graph) = Subsets::new(&nfa).explore(&alphabet, meter)? else {
+            return Ok(None);
+        };
         if (MAX_PACKED_STATES + 1..=MAX_STATES_TO_MERGE).contains(&graph.len()) {
             graph = merge_equivalent(&graph);
         }
-        Some(match graph.len() {
+        Ok(Some(match graph.len() {
             ..=MAX_PACKED_STATES => Self::packed(&graph, &alphabet),
             _ => Self::table(&graph, &alphabet),
-        })
+        }))
     }
 
     fn packed(graph: &[Node], alphabet: &Alphabet) -> Self {
@@ -187,11 +187,16 @@ impl<'n> Subsets<'n> {
         Self { nfa, seen: vec![[0; 2]; nfa.states.len()], round: 0, work: 0, pending: Vec::new() }
     }
 
-    fn explore(&mut self, alphabet: &Alphabet) -> Option<Vec<Node>> {
+    fn explore(
+        &mut self,
+        alphabet: &Alphabet,
+        meter: &Meter<'_>,
+    ) -> Result<Option<Vec<Node>>, Stop> {
         let mut subsets = vec![self.close(true)];
         let mut ids = HashMap::from([(subsets[0].clone(), 0)]);
         let mut graph = Vec::new();
         while let Some(subset) = subsets.get(graph.len()).cloned() {
+            let before = self.work;
             let next = alphabet.symbols.iter().map(|&symbol| {
                 *ids.entry(self.successor(&subset, symbol)).or_insert_with_key(|new| {
                     subsets.push(new.clone());
@@ -199,11 +204,12 @@ impl<'n> Subsets<'n> {
                 })
             });
             graph.push(Node { outcome: subset.outcome, next: next.collect() });
+            meter.spend((4 * (self.work - before) + 16 * alphabet.symbols.len()) as u64)?;
             if subsets.len() * alphabet.symbols.len() > MAX_CELLS || self.work > MAX_WORK {
-                return None;
+                return Ok(None);
             }
         }
-        Some(graph)
+        Ok(Some(graph))
     }
 
     fn successor(&mut self, subset: &Subset, symbol: Symbol) -> Subset {

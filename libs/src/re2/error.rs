@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use kcel_value::Stop;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fault {
     ClassRange,
@@ -59,3 +61,22 @@ impl fmt::Display for PatternError {
 }
 
 impl std::error::Error for PatternError {}
+
+/// Why a text that is only known at run time gave no pattern.
+#[derive(Debug)]
+pub(crate) enum CompileError {
+    Invalid(PatternError),
+    Stopped(Stop),
+}
+
+impl From<PatternError> for CompileError {
+    fn from(error: PatternError) -> Self {
+        Self::Invalid(error)
+    }
+}
+
+impl From<Stop> for CompileError {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}

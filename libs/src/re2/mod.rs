@@ -1,133 +1,167 @@
 //! Regular expressions with Go's syntax, meaning and error texts.
 //!
 //! Syntax is checked when a [`Pattern`] is made. Its matchers are built on first use, since most
-//! patterns of a CRD never meet a value.
+//! patterns of a CRD never meet a value. A search goes to the first that can answer it:
+//!
+//! 1. A whole DFA, for whether a small, plain pattern matches.
+//! 2. regex-automata's lazy DFA, until its cache is full.
+//! 3. A Pike VM, which takes any pattern and can be stopped at any character.
+//!
+//! Building and searching both count as [work](kcel_value::work).
 
 mod cache;
 mod class;
 mod dfa;
 mod error;
 mod escape;
+mod lazy;
 mod nfa;
 mod parse;
+mod pike;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-use kcel_value::work;
-use regex_automata::meta::Regex;
-use regex_automata::nfa::thompson::WhichCaptures;
+use kcel_value::{Meter, Stop};
 use regex_syntax::hir::Hir;
 
 use dfa::Dfa;
+pub(crate) use error::CompileError;
 pub use error::PatternError;
 
-/// Past this size a lazy DFA would only thrash, after doubling the time to compile.
-const MAX_LAZY_DFA_SIZE: u64 = 20_000;
-
-/// Three bytes, `\pL`, make a class of hundreds of ranges.
-const STEPS_TO_PARSE_A_BYTE: u64 = 500;
-
-/// A compiled pattern: shared by threads and cheap to clone.
-#[derive(Clone)]
-pub struct Pattern(Arc<Compiled>);
+/// A compiled pattern, shared by threads.
+pub struct Pattern {
+    compiled: Arc<Compiled>,
+    /// These grow with use, so they end with the pattern, and are not in the cache of patterns.
+    caches: OnceLock<lazy::Caches>,
+}
 
 struct Compiled {
     dfa: OnceLock<Option<Dfa>>,
-    general: OnceLock<Regex>,
+    lazy: OnceLock<Option<Box<lazy::Engine>>>,
+    program: OnceLock<pike::Program>,
     text: Box<str>,
     hir: Hir,
     /// Roughly the number of instructions, with repetitions written out.
     size: u64,
 }
 
+impl Compiled {
+    fn new(text: &str, meter: &Meter<'_>) -> Result<Self, CompileError> {
+        let (hir, size) = parse::parse(text, meter)?;
+        let (dfa, lazy, program) = Default::default();
+        Ok(Self { dfa, lazy, program, text: text.into(), hir, size })
+    }
+}
+
+/// Threads that come at once each build their own, so that none waits where it cannot be stopped.
+fn built<T>(cell: &OnceLock<T>, build: impl FnOnce() -> Result<T, Stop>) -> Result<&T, Stop> {
+    match cell.get() {
+        Some(built) => Ok(built),
+        None => build().map(|built| cell.get_or_init(|| built)),
+    }
+}
+
 impl Pattern {
     /// Checks `text` as `regexp.Compile` does. A text seen lately is not compiled again.
     pub fn new(text: &str) -> Result<Self, PatternError> {
-        cache::shared(text)
+        cache::shared(text, &Meter::unlimited()).map_err(|error| match error {
+            CompileError::Invalid(error) => error,
+            CompileError::Stopped(_) => error::Fault::TooLarge.at(text),
+        })
     }
 
-    /// Lends the pattern to `use_it`, for texts that are only known at run time. A thread's recent
-    /// patterns are found without a lock.
-    pub fn with<R>(text: &str, use_it: impl FnOnce(&Self) -> R) -> Result<R, PatternError> {
-        cache::with_recent(text, use_it)
+    /// For a text that is only known at run time. A thread's recent patterns are found without a
+    /// lock.
+    pub(crate) fn computed(text: &str, meter: &Meter<'_>) -> Result<Rc<Self>, CompileError> {
+        cache::recent(text, meter)
     }
 
-    fn compile(text: &str) -> Result<Self, PatternError> {
-        work::spend(STEPS_TO_PARSE_A_BYTE * text.len() as u64);
-        let (hir, size) = parse::parse(text)?;
-        let (dfa, general) = (OnceLock::new(), OnceLock::new());
-        Ok(Self(Arc::new(Compiled { dfa, general, text: text.into(), hir, size })))
+    fn of(compiled: Arc<Compiled>) -> Self {
+        Self { compiled, caches: OnceLock::new() }
     }
 
     /// The text that the pattern was made from.
     pub fn as_str(&self) -> &str {
-        &self.0.text
+        &self.compiled.text
     }
 
-    /// Roughly the memory that its matchers have taken so far.
-    pub(crate) fn bytes_built(&self) -> usize {
-        self.0.general.get().map_or(0, |_| (self.0.size * parse::BYTES_AN_INSTRUCTION) as usize)
-    }
-
-    /// The most [work] that [`find`](Self::find) does. Each character may keep a thread alive for
-    /// each instruction.
-    pub(crate) fn steps_to_find(&self, text: &str) -> u64 {
-        let length = text.len() as u64;
-        length * length.min(self.0.size) / 4
-    }
-
-    /// The same for [`is_match`](Self::is_match), beyond reading the text.
-    pub(crate) fn steps_to_match(&self, text: &str) -> u64 {
-        match self.dfa().and_then(|dfa| dfa.is_match(text)) {
-            Some(_) => 0,
-            None => self.steps_to_find(text),
-        }
-    }
-
+    /// Whether the pattern matches, if a table that has been built says so. That only reads `text`.
     #[inline]
-    fn dfa(&self) -> Option<&Dfa> {
-        self.0.dfa.get_or_init(|| Dfa::new(&self.0.hir)).as_ref()
+    pub(crate) fn match_by_table(&self, text: &str) -> Option<bool> {
+        self.compiled.dfa.get()?.as_ref()?.is_match(text)
     }
 
-    /// Whether the pattern matches anywhere in `text`.
+    /// Whether the pattern matches anywhere in `text`. The caller pays for reading it once.
     #[inline]
-    pub fn is_match(&self, text: &str) -> bool {
-        match self.dfa().and_then(|dfa| dfa.is_match(text)) {
-            Some(answer) => answer,
-            None => self.is_match_in_general(text),
-        }
+    pub fn is_match(&self, text: &str, meter: &Meter<'_>) -> Result<bool, Stop> {
+        self.match_by_table(text).map_or_else(|| self.is_match_in_general(text, meter), Ok)
     }
 
     #[inline(never)]
-    fn is_match_in_general(&self, text: &str) -> bool {
-        // Not `Regex::is_match`: it stops at the earliest end, which for `\B` can lie inside a
-        // character, and then loses a longer match that began before it.
-        self.general().find(text).is_some()
+    fn is_match_in_general(&self, text: &str, meter: &Meter<'_>) -> Result<bool, Stop> {
+        let Compiled { dfa, hir, .. } = &*self.compiled;
+        if dfa.get().is_none() {
+            built(dfa, || Dfa::new(hir, meter))?;
+            return self.is_match(text, meter);
+        }
+        Ok(self.matches(text).search(Goal::AnyMatch, meter)?.is_some())
     }
 
-    /// The leftmost match.
-    pub fn find<'t>(&self, text: &'t str) -> Option<&'t str> {
-        text.get(self.general().find(text)?.range())
+    /// Every match that overlaps no earlier one, from the left.
+    pub(crate) fn matches<'p, 't>(&'p self, text: &'t str) -> Matches<'p, 't> {
+        Matches { pattern: self, text, at: 0, last_end: None, vm: None }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    /// Only whether there is one: its range means nothing.
+    AnyMatch,
+    Leftmost,
+}
+
+pub(crate) struct Matches<'p, 't> {
+    pattern: &'p Pattern,
+    text: &'t str,
+    at: usize,
+    last_end: Option<usize>,
+    /// Once the lazy DFA has given up.
+    vm: Option<pike::Vm<'p>>,
+}
+
+impl<'t> Matches<'_, 't> {
+    pub fn next(&mut self, meter: &Meter<'_>) -> Result<Option<&'t str>, Stop> {
+        while self.at <= self.text.len()
+            && let Some(found) = self.search(Goal::Leftmost, meter)?
+        {
+            let following = self.text[found.end..].chars().next().map_or(1, char::len_utf8);
+            self.at = found.end + if found.is_empty() { following } else { 0 };
+            // An empty match right after another does not count.
+            if self.last_end.replace(found.end) != Some(found.end) {
+                return Ok(self.text.get(found));
+            }
+        }
+        Ok(None)
     }
 
-    /// Every match that overlaps no earlier one.
-    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
-        self.general().find_iter(text).filter_map(|found| text.get(found.range()))
-    }
-
-    #[expect(clippy::expect_used, reason = "only a size limit can fail, and the parser's is lower")]
-    fn general(&self) -> &Regex {
-        self.0.general.get_or_init(|| {
-            let config = Regex::config()
-                .nfa_size_limit(None)
-                .which_captures(WhichCaptures::Implicit)
-                .hybrid(self.0.size <= MAX_LAZY_DFA_SIZE);
-            let built = Regex::builder().configure(config).build_from_hir(&self.0.hir);
-            built.expect("a pattern within the parser's limits compiles")
-        })
+    fn search(&mut self, goal: Goal, meter: &Meter<'_>) -> Result<Option<Range<usize>>, Stop> {
+        if let Some(vm) = &mut self.vm {
+            return vm.search(self.text, self.at, goal, meter);
+        }
+        let Compiled { lazy, program, hir, size, .. } = &*self.pattern.compiled;
+        if let Some(engine) = built(lazy, || lazy::Engine::new(hir, *size, meter))? {
+            let caches = self.pattern.caches.get_or_init(lazy::Caches::new);
+            if let Ok(found) = engine.search(caches, self.text, self.at, goal, meter)? {
+                return Ok(found);
+            }
+        }
+        let vm = pike::Vm::new(built(program, || pike::Program::new(hir, meter))?, meter)?;
+        self.vm.insert(vm).search(self.text, self.at, goal, meter)
     }
 }
 

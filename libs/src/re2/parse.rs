@@ -1,6 +1,7 @@
 //! Go's pattern syntax to regex-syntax's tree. Groups are kept on a stack of our own, so nesting
 //! costs no call depth. Nothing reads captures, so the tree has none.
 
+use kcel_value::Meter;
 use nom::branch::alt;
 use nom::bytes::complete::tag;
 use nom::character::complete::{char, digit1};
@@ -10,7 +11,7 @@ use nom::{IResult, Parser as _};
 use regex_syntax::hir::{Class, ClassUnicode, Dot, Hir, Look, Repetition};
 
 use super::class;
-use super::error::{Fault, PatternError};
+use super::error::{CompileError, Fault, PatternError};
 use super::escape::{code_point, eat, next_char};
 
 /// Go's limit on a count, and on the product of counts inside one another.
@@ -18,13 +19,20 @@ const MAX_COUNT: u32 = 1000;
 const MAX_HEIGHT: u32 = 1000;
 /// regex-automata compiles by recursion, so the levels that reach it have a lower limit than Go's.
 const MAX_DEPTH: u32 = 100;
-/// Go's limit in instructions. It counts a class as one; our engine works on bytes, so we count
+/// Go's limit in instructions. It counts a class as one; each takes memory in our tree, so we count
 /// each range outside ASCII, and refuse some thousands of `\pL` that Go would take.
 const MAX_SIZE: u64 = (128 << 20) / BYTES_AN_INSTRUCTION;
-pub(super) const BYTES_AN_INSTRUCTION: u64 = 40;
+const BYTES_AN_INSTRUCTION: u64 = 40;
+
+/// Three bytes, `\pL`, make a class of hundreds of ranges.
+const STEPS_TO_PARSE_A_BYTE: u64 = 500;
+/// The most that a byte of a pattern takes in the tree, but for the ranges of a class.
+pub(super) const BYTES_A_NODE: usize = 200;
 
 /// The tree of `pattern`, and its size.
-pub(super) fn parse(pattern: &str) -> Result<(Hir, u64), PatternError> {
+pub(super) fn parse(pattern: &str, meter: &Meter<'_>) -> Result<(Hir, u64), CompileError> {
+    meter.spend(STEPS_TO_PARSE_A_BYTE * pattern.len() as u64)?;
+    meter.hold(BYTES_A_NODE * pattern.len())?;
     let mut parser = Parser {
         pattern,
         rest: pattern,
@@ -32,13 +40,15 @@ pub(super) fn parse(pattern: &str) -> Result<(Hir, u64), PatternError> {
         group: Group::default(),
         enclosing: Vec::new(),
         atoms_size: 0,
+        meter,
     };
     while !parser.rest.is_empty() {
+        meter.check()?;
         parser.item()?;
     }
     let root = parser.within_limits(parser.group.measure())?;
     if !parser.enclosing.is_empty() {
-        return Err(Fault::UnclosedGroup.at(pattern));
+        return Err(Fault::UnclosedGroup.at(pattern).into());
     }
     Ok((parser.group.into_hir(), root.size))
 }
@@ -140,25 +150,27 @@ struct Parser<'p> {
     enclosing: Vec<Group>,
     /// Bounds the memory held before any group closes.
     atoms_size: u64,
+    meter: &'p Meter<'p>,
 }
 
 impl Parser<'_> {
-    fn item(&mut self) -> Result<(), PatternError> {
+    fn item(&mut self) -> Result<(), CompileError> {
         if let Ok((after, count)) = count(self.rest) {
-            return self.repeat(count, after);
+            return Ok(self.repeat(count, after)?);
         }
         let Flags { fold_case, multi_line, dot_takes_newline, .. } = self.flags;
+        let fold = fold_case.then_some(self.meter);
         let look = |line, text| Hir::look(if multi_line { line } else { text });
         let (width, hir) = match self.rest.as_bytes() {
-            [b'(', ..] => return self.open_group(),
-            [b')', ..] => return self.close_group(),
+            [b'(', ..] => return Ok(self.open_group()?),
+            [b')', ..] => return Ok(self.close_group()?),
             [b'|', ..] => {
                 self.rest = &self.rest[1..];
                 self.group.earlier_branches.push(std::mem::take(&mut self.group.branch));
                 return Ok(());
             }
             [b'[', ..] => {
-                let class = class::bracketed(&mut self.rest, fold_case)?;
+                let class = class::bracketed(&mut self.rest, fold, self.meter)?;
                 return self.push_class(class);
             }
             [b'\\', b'Q', ..] => {
@@ -176,7 +188,7 @@ impl Parser<'_> {
             [b'\\', b'b', ..] => (2, Hir::look(Look::WordAscii)),
             [b'\\', b'B', ..] => (2, Hir::look(Look::WordAsciiNegate)),
             _ => {
-                if let Some(class) = class::escaped(&mut self.rest, fold_case)? {
+                if let Some(class) = class::escaped(&mut self.rest, fold)? {
                     return self.push_class(class);
                 }
                 let literal = code_point(&mut self.rest)?;
@@ -187,21 +199,23 @@ impl Parser<'_> {
         self.push_atom(hir, 1)
     }
 
-    fn push_literal(&mut self, code: u32) -> Result<(), PatternError> {
+    fn push_literal(&mut self, code: u32) -> Result<(), CompileError> {
         let mut class = ClassUnicode::new(class::range(code, code));
         if self.flags.fold_case {
-            class::fold_case(&mut class);
+            class::fold_case(&mut class, self.meter);
         }
         self.push_class(class)
     }
 
-    fn push_class(&mut self, class: ClassUnicode) -> Result<(), PatternError> {
+    fn push_class(&mut self, class: ClassUnicode) -> Result<(), CompileError> {
         let wide_ranges = class.iter().filter(|range| !range.end().is_ascii()).count();
         self.push_atom(Hir::class(Class::Unicode(class)), wide_ranges.max(1) as u64)
     }
 
-    fn push_atom(&mut self, hir: Hir, size: u64) -> Result<(), PatternError> {
+    fn push_atom(&mut self, hir: Hir, size: u64) -> Result<(), CompileError> {
         self.atoms_size += size;
+        self.meter.spend(size)?;
+        self.meter.hold(size as usize * size_of::<[char; 2]>())?;
         self.within_limits(Measure { size: self.atoms_size, ..Measure::LEAF })?;
         self.group.branch.push((hir, Measure { size, ..Measure::LEAF }));
         Ok(())

@@ -165,7 +165,8 @@ fn join_lists<'a>(call: &mut Call<'_, 'a>, left: List<'a>, right: List<'a>) -> O
         // Merging also builds an index of the items.
         call.reserve_values(3 * (left.items.len() + right.items.len()))?;
     }
-    Ok(left.concat(right, call.arena()))
+    let arena = call.arena();
+    call.metered(|meter| left.concat(right, arena, meter))
 }
 
 fn subtract<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {

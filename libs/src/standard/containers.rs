@@ -42,7 +42,8 @@ fn is_in<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
             .map_err(|why| call.fail_with(why)),
         // The server converts the value that it finds, so a wrongly typed one is an error.
         View::Map(map) => {
-            map.get(wanted).map_or(Ok(Value::FALSE), |found| call.read(found).map(|_| Value::TRUE))
+            let found = call.metered(|meter| map.get(wanted, meter))?;
+            found.map_or(Ok(Value::FALSE), |found| call.read(found).map(|_| Value::TRUE))
         }
         _ => Err(call.no_such_overload()),
     }
@@ -63,10 +64,7 @@ pub(crate) fn list_contains<'a>(
             _ if (wanted.kind(), item.kind()) == (Kind::Int, Kind::Int) => {
                 wanted.is_identical(item).into()
             }
-            _ => {
-                cx.work(0)?;
-                wanted.equality(item)
-            }
+            _ => cx.metered(|meter| wanted.equality(item, meter))?,
         };
         match equality {
             Equality::Equal => return cx.work(passed).map(|()| Ok(true)),

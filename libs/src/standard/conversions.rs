@@ -124,7 +124,16 @@ fn conversions(
     sources: impl IntoIterator<Item = Type>,
     convert: Conversion,
 ) -> impl Iterator<Item = Overload> {
-    let (function, run) = (target.to_string(), kcel_runtime::body(move |call| run(call, convert)));
+    let function = target.to_string();
+    let run = match target {
+        Duration => kcel_runtime::body(move |call| {
+            // A text of many terms takes far longer to parse than to read.
+            let length = call.arg(0).as_str().map_or(0, str::len);
+            call.work(length.saturating_sub(32) as u64)?;
+            run(call, convert)
+        }),
+        _ => kcel_runtime::body(move |call| run(call, convert)),
+    };
     sources.into_iter().map(move |source| {
         let id = [id_of(&source), "to", id_of(&target)].join("_");
         let cost = match (&source, &target) {
@@ -223,8 +232,6 @@ fn to_string(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
 pub(crate) const NOT_UTF8: &str = "invalid UTF-8 in bytes, cannot convert to string";
 
 fn to_duration(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
-    // A text of many terms takes far longer to parse than to read.
-    kcel_value::work::spend(value.as_str().map_or(0, |text| text.len().saturating_sub(32)) as u64);
     let nanoseconds =
         value.as_str().map_or(value.as_duration(), |text| go::parse_duration(text).ok());
     fitting(nanoseconds.map(Value::duration), DURATION)

@@ -48,7 +48,7 @@ pub(super) fn overloads(server: Release) -> [Overload; 3] {
 /// The shortcut from 1.37 on; before, the planner's own comes first.
 fn priced_by_affix(affix: &str, holds: fn(&str, &str) -> bool) -> TextTest {
     let (affix, price) = (affix.to_owned(), cost::characters(affix.chars().count() as u64));
-    Arc::new(move |text| (holds(text, &affix), price))
+    Arc::new(move |text| Some((holds(text, &affix), price)))
 }
 
 fn test(

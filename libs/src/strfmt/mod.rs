@@ -64,11 +64,14 @@ pub fn find(format: &str, release: Release) -> Option<Check> {
     })
 }
 
-/// Whether `$text` matches a pattern that is compiled on first use.
+/// Whether `$text` matches a pattern that is compiled on first use. These patterns are small, so
+/// the search is linear.
 macro_rules! fits {
     ($text:expr, $pattern:expr) => {{
         static PATTERN: LazyLock<Option<Pattern>> = LazyLock::new(|| Pattern::new($pattern).ok());
-        PATTERN.as_ref().is_some_and(|pattern| pattern.is_match($text))
+        PATTERN.as_ref().is_some_and(|pattern| {
+            pattern.is_match($text, &kcel_value::Meter::unlimited()) == Ok(true)
+        })
     }};
 }
 

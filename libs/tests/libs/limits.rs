@@ -29,8 +29,7 @@ fn growth_stops_at_a_limit() {
         (&lists("lists.range(1000).map(i, x).flatten()"), MEMORY),
         (&lists("x.distinct()"), COST),
         (&lists("sets.contains(x, x)"), COST),
-        (&megabyte("matches('a', x + x)"), MEMORY),
-        (&megabyte("x.find('[ab]{1000}c')"), WORK),
+        (&megabyte("matches('a', x + x)"), WORK),
         ("lists.range(9223372036854775807)", COST),
     ]);
 }
@@ -90,8 +89,9 @@ fn work_that_costs_little_is_counted() {
         (text, "![x, x].isUnique()"),
         (("dyn('0s')", "x + x", 12), "duration(x) == duration('0s')"),
         (("dyn('/a')", "x + x", 10), "cel.bind(u, url(x), u.getHost() == '')"),
-        (("dyn('a')", "x + x", 9), "x.find('a{100}') != ''"),
-        (("dyn('é')", "x + x", 9), "x.matches('é{100}')"),
+        (("dyn('a')", "x + x", 12), "x.find('a+') != ''"),
+        (("dyn('A')", "x + x", 7), "size(x.findAll('.*[^A-Z]|[A-Z]')) > 0"),
+        (("dyn('é')", "x + x", 7), r"x.matches(r'\pL{100}')"),
         (("dyn('a')", "x + x", 5), "!'b'.matches(x + string(i))"),
     ] {
         let repeated = |turns| {
@@ -99,6 +99,32 @@ fn work_that_costs_little_is_counted() {
             after(with_steps(300_000), &grown(seed, step, times, &body))
         };
         assert_eq!([repeated(1), repeated(200)], ["true", WORK], "{test}");
+    }
+}
+
+#[test]
+fn one_long_call_heeds_the_interrupt() {
+    let environment = kcel_libs::environment(Release::DEFAULT, true);
+    let (shared, letters) = (("dyn([1])", "dyn([x, x])", 22), ("dyn('A')", "x + x", 16));
+    for ((seed, step, times), call) in [
+        (shared, "x == x"),
+        (shared, "[x, x].isUnique()"),
+        (shared, "dyn([x]).indexOf(1)"),
+        (letters, "dyn(x).findAll('.*[^A-Z]|[A-Z]', 5000)"),
+        (letters, r"matches(x, r'\pL{900}b')"),
+        (letters, "matches(x, '[A-Z]{900}b')"),
+        ((r"dyn(r'\pL')", "x + x", 12), "matches('a', '(?i)[' + x + ']')"),
+        (("dyn('a{1000}')", "x + x", 11), "matches('a', x)"),
+    ] {
+        let program = environment.compile(&grown(seed, step, times, call)).unwrap();
+        let (arena, asked) = (Arena::new(), std::cell::Cell::new(0));
+        // Not at once, so that it is asked from within the call.
+        let interrupt = || asked.replace(asked.get() + 1) >= 30;
+        let mut cx = Context::new(&arena);
+        cx.set_interrupt(&interrupt);
+        assert!(program.evaluate(&mut cx, &[]).is_err(), "{call}");
+        assert_eq!(cx.failure().message, "operation interrupted", "{call}");
+        assert!(cx.meter().steps_left() > MAX_WORK as i64 * 9 / 10, "{call}");
     }
 }
 

@@ -133,7 +133,7 @@ probes! {
     };
     // A long text is charged for before it is read, which only the planned node does.
     Passes(Work::Check(Check::Passes(test)) => test, &'a TextTest) |test, subject| {
-        Some(test(subject.as_ascii().filter(|text| text.len() <= text::LONG)?))
+        test(subject.as_ascii().filter(|text| text.len() <= text::LONG)?)
     };
 }
 

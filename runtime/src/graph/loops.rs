@@ -185,10 +185,7 @@ fn range<'a>(op: &'a Op, cx: &mut Context<'a>) -> Result<Value<'a>, Failed> {
         return Ok(range);
     }
     match op.planned.as_deref() {
-        Some(Test::Operand(range)) => {
-            let range = range.evaluate(cx);
-            cx.trusted(range).map_err(|failed| cx.abandon(failed))
-        }
+        Some(Test::Operand(range)) => range.evaluate(cx).map_err(|failed| cx.abandon(failed)),
         _ => Err(cx.abandon_untyped()),
     }
 }

@@ -142,7 +142,6 @@ impl Op {
 fn ask_planned<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
     cx.cost = cost;
     let Some(test) = &op.planned else { return Err(cx.abandon_untyped()) };
-    let answer = test.evaluate(cx);
-    let answer = cx.trusted(answer).map_err(|failed| cx.abandon(failed))?;
+    let answer = test.evaluate(cx).map_err(|failed| cx.abandon(failed))?;
     op.leave(answer, cx, cx.cost)
 }

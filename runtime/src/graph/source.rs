@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kcel_value::{SlotCache, Value};
+use kcel_value::{SlotCache, Value, text};
 
 use crate::Context;
 
@@ -151,7 +151,8 @@ impl Search {
 
 #[inline(never)]
 fn by_variable<'a>(map: Value<'a>, slot: usize, cx: &Context<'a>) -> Option<Value<'a>> {
-    let found = map.as_map()?.get_string(cx.near_slot(slot)?.as_str()?);
+    let key = cx.near_slot(slot)?.as_str().filter(|key| key.len() <= text::LONG)?;
+    let found = map.as_map()?.get_string(key);
     Some(found.map_or(Value::ABSENT, Value::measured))
 }
 

@@ -66,7 +66,7 @@ impl Node for MapLiteral {
             };
             let value = next_part(cx, value_part, later, misfit)?;
             has_gaps |= value.is_none();
-            map.insert(key, value.unwrap_or(Value::ABSENT));
+            cx.metered(|meter| map.try_insert(key, value.unwrap_or(Value::ABSENT), meter))?;
             rest = later;
         }
         let built = map.finish();

@@ -1,6 +1,6 @@
 //! `==`, `!=`, and `in` with a constant list.
 
-use kcel_value::{Constant, Equality, Kind, Value, text};
+use kcel_value::{Constant, Equality, Kind, Value, text, work};
 
 use super::{Node, Operand};
 use crate::{Context, Outcome};
@@ -38,6 +38,9 @@ impl Equals {
         let equal = match (left.as_str(), right.as_str()) {
             (Some(a), Some(b)) => {
                 if !(1..=10).contains(&a.len().min(b.len())) {
+                    if a.len().max(b.len()) > text::LONG {
+                        return None;
+                    }
                     cx.pay(beyond_usual_cost(left.code_points().min(right.code_points())));
                 }
                 text::same(a.as_bytes(), b.as_bytes())
@@ -87,13 +90,12 @@ fn compare<'a>(
 ) -> Outcome<'a> {
     // Kubernetes prices `==` on its own types at one.
     if negated || left.kind() != Kind::Opaque {
+        cx.work(work::of_measuring(left) + work::of_measuring(right))?;
         cx.pay(traversal(left.cost_size().min(right.cost_size())));
         cx.refund(USUAL_COST);
     }
     cx.check()?;
-    let equality = left.equality(right);
-    cx.work(0)?;
-    match equality {
+    match cx.metered(|meter| left.equality(right, meter))? {
         Equality::Equal => Ok(Value::bool(!negated)),
         Equality::Different => Ok(Value::bool(negated)),
         Equality::Undefined if negated => Ok(Value::TRUE),
@@ -180,7 +182,11 @@ impl EqualsText {
     fn shortcut<'a>(&self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
         let found = value.as_str()?;
         let shorter = found.len().min(self.text.code_points);
-        let shorter = if shorter > 10 { value.code_points().min(shorter) } else { shorter };
+        let shorter = match shorter {
+            ..=10 => shorter,
+            _ if found.len() > text::LONG => return None,
+            _ => value.code_points().min(shorter),
+        };
         cx.pay(beyond_usual_cost(shorter));
         Some(Value::bool(self.text.is(found.as_bytes()) != self.negated))
     }
@@ -213,7 +219,8 @@ impl InConstants {
     #[inline(never)]
     fn look_up<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let value = self.operand.evaluate(cx)?;
-        Ok(Value::bool(self.keys.get().as_map().is_some_and(|keys| keys.has_exact_key(value))))
+        let Some(keys) = self.keys.get().as_map() else { return Ok(Value::FALSE) };
+        cx.metered(|meter| keys.has_exact_key(value, meter)).map(Value::bool)
     }
 }
 

@@ -70,8 +70,13 @@ impl Callee {
     /// Where the number of arguments is known, the loops over them vanish.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn invoke_in_place<'a>(&'a self, cx: &mut Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
-        if let Charge::Arguments(price) = &self.charge {
-            cx.charge(price(args))?;
+        match &self.charge {
+            Charge::Arguments(price) => cx.charge(price(args))?,
+            Charge::Metered(price) => {
+                let price = cx.metered(|meter| price(args, meter))?;
+                cx.charge(price)?;
+            }
+            Charge::Fixed(_) | Charge::Result(_) => {}
         }
         // Many functions read a whole string at a fixed price, and on `dyn` nearly all do.
         cx.work(args.iter().map(|&arg| work::of_text(arg)).sum())?;

@@ -1,7 +1,7 @@
 //! Shortcuts for the commonest calls. Each handles the usual arguments in place, at the price that
 //! the library states, and leaves all others to the library's own body.
 
-use kcel_value::{Kind, Value, text};
+use kcel_value::{Kind, Value, text, work};
 
 use super::comparison::{Text, traversal};
 use super::invocation::Callee;
@@ -74,11 +74,12 @@ pub struct Size;
 
 impl Shortcut for Size {
     #[inline(always)]
-    fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
-        let size = value
-            .as_items()
-            .map(<[_]>::len)
-            .or_else(|| value.as_str().map(|_| value.code_points()))?;
+    fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        let size = value.as_items().map(<[_]>::len).or_else(|| {
+            value.as_str()?;
+            cx.meter().count(work::of_measuring(value));
+            Some(value.code_points())
+        })?;
         Some(Value::int(size as i64))
     }
 }
@@ -147,8 +148,7 @@ impl<F: Fn(Value<'_>, Value<'_>) -> Option<Value<'static>> + Send + Sync> Node f
 
 /// `key in map`.
 pub fn has_entry(key: Value<'_>, map: Value<'_>) -> Option<Value<'static>> {
-    key.as_str()?;
-    let found = map.as_map()?.get(key);
+    let found = map.as_map()?.get_string(key.as_str().filter(|key| key.len() <= text::LONG)?);
     // A wrongly typed value is left for the library to judge.
     found.is_none_or(|value| value.kind() >= Kind::Null).then_some(Value::bool(found.is_some()))
 }

@@ -289,14 +289,13 @@ impl Node for BuildMap {
         let range = over.evaluate(cx)?;
         let mut map = MapBuilder::new(cx.arena());
         let mut insert = |cx: &mut Context<'a>, key: Value<'a>, value: Value<'a>| {
-            if map.contains(key) {
+            if cx.metered(|meter| map.contains(key, meter))? {
                 return Err(
                     cx.fail(format_args!("insert failed: key {} already exists", key_text(key)))
                 );
             }
             cx.reserve_values(4)?;
-            map.insert(key, value);
-            Ok(())
+            cx.metered(|meter| map.try_insert(key, value, meter))
         };
         self.transform.each(cx, range, |cx, error| {
             if error.is_some() && !self.from_entries {

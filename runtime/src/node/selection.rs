@@ -3,7 +3,7 @@
 //! cel-go calls such a chain an attribute. Each step costs one, also the step that fails; from the
 //! first optional step on, a step costs one only if it finds something.
 
-use kcel_value::{Kind, LayoutKind, SlotCache, Value, View};
+use kcel_value::{Kind, LayoutKind, SlotCache, Value, View, text};
 
 use super::describe::{go_type, key_text, unadaptable_go_type};
 use super::{Node, Operand};
@@ -74,8 +74,10 @@ fn find<'a>(
             None => convert_index(cx, key)?,
         };
         usize::try_from(index).ok().and_then(|index| items.get(index).copied())
+    } else if let Some(map) = container.as_map() {
+        cx.metered(|meter| map.get(key, meter))?
     } else {
-        container.as_map().and_then(|map| map.get(key))
+        None
     };
     found.map(|found| cx.read(found)).transpose()
 }
@@ -265,7 +267,9 @@ impl Selection {
             Key::Field(field) => field.cached(value),
             Key::Computed(key, _) => match (key.peek(cx)?, value.as_items()) {
                 (index, Some(items)) => items.get(usize::try_from(index.as_int()?).ok()?).copied(),
-                (key, None) => value.as_map().filter(|_| key.kind() == Kind::String)?.get(key),
+                (key, None) => {
+                    value.as_map()?.get_string(key.as_str().filter(|key| key.len() <= text::LONG)?)
+                }
             },
         };
         let found = self.steps.iter().try_fold(self.root.peek(cx)?, step)?;

@@ -246,7 +246,6 @@ fn evaluate_now<T>(
     cx.set_cost_limit(limit);
     cx.begin(cost, 0);
     let outcome = operand.evaluate(&mut cx);
-    let outcome = cx.trusted(outcome);
     match cx.end(outcome) {
         Ok(value) => Ok(keep(value, cx.cost())),
         Err(_) => Err(cx.failure().message.to_owned()),

@@ -58,7 +58,7 @@ impl Validator {
                 verdict.advice.extend(self.doubt_kind(kind.group, header));
             }
         }
-        if verdict.is_allowed() {
+        if verdict.is_allowed() || outcome.interrupted {
             self.add_outcome(&mut verdict, outcome, Severity::Advice);
         }
         verdict
@@ -189,6 +189,7 @@ fn attributes<'a>(
         decoded,
         user: request.user.map_or(User::Administrator, |(name, groups)| User::Named(name, groups)),
         definition,
+        interrupt: request.given_interrupt(),
         wants: Wants { runs: request.record_runs, traces: request.explain },
         ..Attributes::default()
     }

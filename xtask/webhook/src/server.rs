@@ -61,6 +61,14 @@ impl Server {
         self.process.id()
     }
 
+    /// The most memory that it has had resident, in bytes. It needs Linux.
+    pub fn peak_memory(&self) -> Result<u64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id()))?;
+        let line =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
+        Ok(line.trim_end_matches("kB").trim().parse::<u64>()? << 10)
+    }
+
     pub fn connect(&self) -> Result<Client> {
         Client::connect(self.address, &self.authority, None)
     }

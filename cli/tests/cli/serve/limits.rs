@@ -46,14 +46,60 @@ fn slow_clients_are_dropped_and_idle_ones_are_kept() {
 }
 
 #[test]
-fn a_connection_past_the_limit_waits_for_a_place() {
-    let server = start(&["--max-connections=1", "--read-timeout=1"]);
-    let mut holder = server.connect().unwrap();
-    let metrics = server.connect().unwrap().get("/metrics").unwrap().body;
-    // It got in only once the first had been dropped.
-    assert!(metrics.contains("kcel_refusals_total{reason=\"slow_client\"} 1\n"), "{metrics}");
-    assert!(metrics.contains("kcel_connections 1\n"), "{metrics}");
-    assert!(holder.is_closed());
+fn idle_and_stalled_connections_give_way_to_a_new_one() {
+    let server = start(&["--max-connections=1", "--read-timeout=600"]);
+    let (head, whole) = (Client::head("/validate?timeout=30s", 100), setting("good").to_string());
+    let answered = Client::head("/validate", whole.len()) + &whole;
+    for sent in ["", "POST /validate HTTP/1.1\r\n", &(head + "{"), &answered] {
+        let mut holder = server.connect().unwrap();
+        holder.send(sent).unwrap();
+        if sent == answered {
+            assert_eq!(holder.receive().unwrap().status, 200);
+        }
+        assert!(allows(&mut server.connect().unwrap(), "good"));
+        // With no 408, which its own timeout would have brought.
+        assert!(holder.is_closed(), "{sent}");
+    }
+    assert_metric(&server, "kcel_connections 1");
+}
+
+#[test]
+fn stalled_uploads_give_way_to_a_large_review() {
+    let server = start(&["--read-timeout=600"]);
+    let stall = |sent: usize| {
+        let mut client = server.connect().unwrap();
+        client.send(&(Client::head("/validate?timeout=30s", 8 * MIB) + &" ".repeat(sent))).unwrap();
+        client
+    };
+    // The first kind holds no room, and sixteen of the second hold it all.
+    let _stalled: Vec<_> =
+        [0, 100_000].into_iter().flat_map(|sent| [sent; 17]).map(stall).collect();
+    let body = " ".repeat(MIB) + &setting("good").to_string();
+    let reply = server.connect().unwrap().post("/validate?timeout=20s", &body).unwrap();
+    assert_eq!(reply.response().unwrap()["allowed"], true);
+}
+
+#[test]
+fn a_review_that_outgrows_its_lanes_gets_its_own_verdict_or_meets_the_last_limit() {
+    let doubled =
+        |times| format!("[dyn(object.data.key)]{}[0].size()", ".map(x, dyn(x + x))".repeat(times));
+    let rules = policy(
+        &format!("object.data.key == 'huge' ? {0} + {0} > 0 : {0} == 1 << 24", doubled(24))
+            .replace("1 << 24", "16777216"),
+    );
+    let server = Server::start(
+        KCEL,
+        &[(
+            "policy.yaml",
+            &rules.replace(r#""validations""#, r#""failurePolicy":"Ignore","validations""#),
+        )],
+        &[],
+    )
+    .unwrap();
+    let mut client = server.connect().unwrap();
+    assert!(allows(&mut client, "a"));
+    assert_eq!(client.ask(&setting("ab")).unwrap()["status"]["code"], 422);
+    assert_eq!(client.ask(&setting("huge")).unwrap()["status"]["code"], 413);
 }
 
 #[test]

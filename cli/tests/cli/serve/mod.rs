@@ -4,6 +4,8 @@
 mod cluster;
 mod limits;
 mod reload;
+#[cfg(target_os = "linux")]
+mod worst;
 
 use kcel_webhook_client::{Authority, Client, Mount, Server, review};
 use serde_json::{Value, json};

@@ -50,6 +50,45 @@ fn rules_are_loaded_as_validate_loads_them() {
 }
 
 #[test]
+fn a_file_caught_half_written_switches_no_rule_off_unnoticed() {
+    let mut server = start(&[]);
+    let (mut client, file) = (server.connect().unwrap(), server.rules.file("policy.yaml"));
+    let whole = policy("!(object.data.key in ['bad', 'ugly'])");
+    let unbound = &whole[..whole.rfind("---").unwrap()];
+
+    std::fs::write(&file, unbound).unwrap();
+    let entry = server.wait_for("a file may be half-written").unwrap();
+    assert!(
+        entry["lost"].to_string().contains("ValidatingAdmissionPolicyBinding check"),
+        "{entry}"
+    );
+    assert!(!allows(&mut client, "bad"));
+    assert_metric(&server, r#"kcel_files_current{files="rules"} 0"#);
+
+    std::fs::write(&file, &whole).unwrap();
+    server.wait_for("reloaded").unwrap();
+    assert!(!allows(&mut client, "ugly"));
+    assert_metric(&server, r#"kcel_files_current{files="rules"} 1"#);
+    assert_metric(&server, "kcel_reloads_removing_rules_total 0");
+
+    // What stays so is meant.
+    std::fs::write(&file, unbound).unwrap();
+    server.wait_for("rules were removed").unwrap();
+    server.wait_for("reloaded").unwrap();
+    assert!(allows(&mut client, "bad"));
+    assert_metric(&server, "kcel_reloads_removing_rules_total 1");
+}
+
+#[test]
+fn a_swap_that_removes_rules_is_loaded_at_once_and_says_so() {
+    let mut server = start(&[]);
+    let whole = policy("false");
+    server.rules.swap(&[("policy.yaml", &whole[..whole.rfind("---").unwrap()])]).unwrap();
+    server.wait_for("rules were removed").unwrap();
+    assert!(!server.log.concat().contains("half-written"));
+}
+
+#[test]
 fn a_new_certificate_is_shown_and_a_mismatched_one_is_not() {
     let mut server = start(&[]);
     let mut early = server.connect().unwrap();

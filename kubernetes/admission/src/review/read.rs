@@ -6,6 +6,9 @@ use kcel_value::Arena;
 use super::{API_VERSION, KIND};
 use crate::attributes::{Attributes, Operation, Origin, Qualified, User};
 
+/// The reply has to repeat it whole. The server's are UUIDs.
+const MAX_UID_BYTES: usize = 1024;
+
 /// A review's `request`.
 #[derive(Clone, Copy, Default)]
 pub struct Review<'a> {
@@ -97,6 +100,7 @@ impl<'a> Parser<'a> {
             Ok(())
         })?;
         expect(!uid.is_empty(), "request.uid", "set")?;
+        expect(uid.len() <= MAX_UID_BYTES, "request.uid", "at most 1,024 bytes")?;
         expect(!kind.name.is_empty(), "request.kind", "set")?;
         expect(!resource.name.is_empty(), "request.resource", "set")?;
         found.operation = (Operation::ALL.into_iter().find(|one| one.as_str() == operation))

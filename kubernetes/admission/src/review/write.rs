@@ -1,5 +1,6 @@
 //! Writes the review that answers one.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -12,8 +13,21 @@ use crate::attributes::Qualified;
 const MAX_KEY: usize = 63;
 /// A reply holds each cause twice, and the API server passes it all on to the user.
 const MAX_CAUSES: usize = 1000;
-const LEFT_OUT: [&str; 3] =
-    ["FieldValueTooMany", "", "further errors are not listed: a reply holds at most 1,000"];
+const LEFT_OUT: [&str; 3] = [
+    "FieldValueTooMany",
+    "",
+    "further errors are not listed: a reply holds at most 1,000, and 1 MiB",
+];
+
+// Shares of the reply's 1 MiB, in bytes of JSON. The rest is for the uid, the names and the
+// warnings, which the server's own rule cuts to about 4,096 characters.
+const CAUSE_BYTES: usize = 800 << 10;
+const ANNOTATION_BYTES: usize = 128 << 10;
+/// The keys and punctuation around a cause or an annotation.
+const BYTES_AROUND: usize = 80;
+/// Longer texts are cut short. A byte takes at most six in JSON, so the first cause always fits.
+const MAX_TEXT: usize = 32 << 10;
+const MAX_NAME: usize = 512;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,7 +68,11 @@ impl<'a> Response<'a> {
         warnings: Vec<&'a str>,
         annotations: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Self {
-        let audit_annotations = annotations.map(|(key, value)| (webhook_key(key), value)).collect();
+        let mut room = Room(ANNOTATION_BYTES);
+        let audit_annotations = annotations
+            .map(|(key, value)| (webhook_key(key), value))
+            .filter(|(key, value)| room.take(BYTES_AROUND + json_bytes(key) + json_bytes(value)))
+            .collect();
         let status = denial.map(Denial::status);
         Self { uid, allowed: status.is_none(), status, warnings, audit_annotations }
     }
@@ -68,10 +86,26 @@ impl<'a> Response<'a> {
 }
 
 impl Denial<'_> {
-    fn status(mut self) -> Json {
-        if self.causes.len() > MAX_CAUSES {
-            self.causes.splice(MAX_CAUSES.., [LEFT_OUT]);
-        }
+    fn status(self) -> Json {
+        let mut room = Room(CAUSE_BYTES);
+        let short = (self.causes.iter().take(MAX_CAUSES))
+            .map(|cause| cause.map(|text| clipped(text, MAX_TEXT)))
+            .take_while(|cause| {
+                room.take(
+                    BYTES_AROUND + 2 * cause.iter().map(|text| json_bytes(text)).sum::<usize>(),
+                )
+            });
+        let short: Vec<_> = short.collect();
+        let mut causes: Vec<_> =
+            short.iter().map(|cause| cause.each_ref().map(|text| &**text)).collect();
+        causes.extend((causes.len() < self.causes.len()).then_some(LEFT_OUT));
+        let [group, kind, name] =
+            [self.kind.group, self.kind.name, self.name].map(|text| clipped(text, MAX_NAME));
+        let kind = Qualified { group: &group, version: "", name: &kind };
+        Denial { code: self.code, reason: self.reason, kind, name: &name, causes }.to_json()
+    }
+
+    fn to_json(&self) -> Json {
         let causes = self.causes.iter().map(|cause| {
             let fields = ["reason", "field", "message"].into_iter().zip(cause);
             fields
@@ -110,6 +144,34 @@ impl Denial<'_> {
     }
 }
 
+struct Room(usize);
+
+impl Room {
+    fn take(&mut self, bytes: usize) -> bool {
+        self.0.checked_sub(bytes).map(|left| self.0 = left).is_some()
+    }
+}
+
+/// No less than what `text` takes as a JSON string.
+fn json_bytes(text: &str) -> usize {
+    let escaped = |byte| match byte {
+        ..b' ' => 6,
+        b'"' | b'\\' => 2,
+        _ => 1,
+    };
+    text.bytes().map(escaped).sum()
+}
+
+/// A long text loses its middle: a message ends with what is wrong, after the value.
+fn clipped(text: &str, most: usize) -> Cow<'_, str> {
+    if text.len() <= most {
+        return text.into();
+    }
+    let (head, tail) =
+        (text.floor_char_boundary(most / 2), text.ceil_char_boundary(text.len() - most / 2));
+    format!("{}…{}", &text[..head], &text[tail..]).into()
+}
+
 /// The server puts the webhook's name and a slash before a key, and drops one that is then no
 /// qualified name. So `policy/key` becomes `policy.key`, and a long one keeps its end.
 fn webhook_key(key: &str) -> String {
@@ -120,7 +182,27 @@ fn webhook_key(key: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::webhook_key;
+    use super::*;
+
+    #[test]
+    fn a_reply_is_at_most_1_mib_and_keeps_its_first_cause() {
+        for (length, count) in [(1 << 20, 3), (400, 5000), (1, 5000)] {
+            let (text, uid, warning) = ("\0".repeat(length), "\0".repeat(1024), "\"");
+            let kind = Qualified { group: &text, version: "", name: &text };
+            let causes = vec![["FieldValueInvalid", &text, &text]; count];
+            let denial = Denial { code: 422, reason: "Invalid", kind, name: &text, causes };
+            let keys: Vec<_> = (0..count).map(|number| format!("policy/{number}")).collect();
+            let annotations = keys.iter().map(|key| (&**key, &*text));
+            let reply =
+                Response::new(&uid, Some(denial), vec![warning; 4352], annotations).to_bytes();
+            assert!(reply.len() <= 1 << 20, "{}", reply.len());
+
+            let reply: Json = serde_json::from_slice(&reply).unwrap();
+            let causes = reply["response"]["status"]["details"]["causes"].as_array().unwrap();
+            assert_eq!(causes[0]["reason"], "FieldValueInvalid");
+            assert_eq!(causes.last().unwrap()["message"], LEFT_OUT[2]);
+        }
+    }
 
     #[test]
     fn keys_stay_qualified_names_under_the_webhooks_prefix() {

@@ -1,8 +1,8 @@
 //! The checks that Kubernetes adds to OpenAPI: sets, map lists and embedded resources.
 
 use kcel_libs::names;
-use kcel_status::{Behaviour, Cause, Crowded, Note, Step, Trail, Verdict, to_json};
-use kcel_value::{Arena, Kind, ListKind, Release, Value, ValueSet};
+use kcel_status::{Behaviour, Cause, Crowded, Note, Step, Trail, Verdict, shown};
+use kcel_value::{Arena, Kind, ListKind, Meter, Release, Value, ValueSet};
 use serde_json::Value as Json;
 
 use super::metadata::{self, Meta};
@@ -51,7 +51,12 @@ pub fn is_unique<'a>(list: &Node, items: &[Value<'a>], arena: &'a Arena) -> bool
 }
 
 /// The errors and advice of every set and map list in a value.
-pub fn list_types<'a>(root: &Node, value: Value<'a>, arena: &'a Arena) -> Verdict {
+pub fn list_types<'a>(
+    root: &Node,
+    value: Value<'a>,
+    arena: &'a Arena,
+    meter: &Meter<'_>,
+) -> Verdict {
     let mut found = Verdict::default();
     each_part(root, value, &Trail::ROOT, &mut |node, value, at| {
         let Some(items) =
@@ -60,10 +65,10 @@ pub fn list_types<'a>(root: &Node, value: Value<'a>, arena: &'a Arena) -> Verdic
             return;
         };
         if !node.advisory_list_keys {
-            repeats(node, items, at, arena, &mut found.causes);
-        } else if !found.advice.is_full() {
+            repeats(node, items, at, arena, meter, &mut found.causes);
+        } else if !found.advice.is_full() && meter.stopped().is_none() {
             let mut causes = Vec::new();
-            repeats(node, items, at, arena, &mut causes);
+            repeats(node, items, at, arena, meter, &mut causes);
             found.advice.extend(causes.into_iter().map(Note::advising));
         }
     });
@@ -76,6 +81,7 @@ fn repeats<'a>(
     items: &[Value<'a>],
     at: &Trail<'_>,
     arena: &'a Arena,
+    meter: &Meter<'_>,
     causes: &mut Vec<Cause>,
 ) {
     if causes.is_full() {
@@ -86,21 +92,22 @@ fn repeats<'a>(
         items.iter().position(|item| is_map && !item.is_null() && item.as_map().is_none())
     {
         let detail = "must be an object for an array of list-type map";
-        return causes.add(Cause::invalid(at.path().index(index), to_json(items[index]), detail));
+        return causes
+            .add(Cause::invalid(at.path().index(index), shown(items[index]), detail), meter);
     }
     let (mut seen, mut reported) = (ValueSet::new(arena), ValueSet::new(arena));
     let repeated = items.iter().enumerate().filter(|&(_, &item)| {
         let identity = identity_in(list, item, arena);
         seen.insert(identity).is_some() && reported.insert(identity).is_none()
     });
-    let shown = |item: Value<'_>| match is_map {
+    let identified = |item: Value<'_>| match is_map {
         true => Json::from_iter(
-            list.list_keys.iter().filter_map(|key| Some((&**key, to_json(item.field(key)?)))),
+            list.list_keys.iter().filter_map(|key| Some((&**key, shown(item.field(key)?)))),
         ),
-        false => to_json(item),
+        false => shown(item),
     };
     for (index, &item) in repeated {
-        causes.add(Cause::duplicate(at.path().index(index), shown(item)));
+        causes.add(Cause::duplicate(at.path().index(index), identified(item)), meter);
         if causes.is_full() {
             return;
         }
@@ -112,32 +119,42 @@ pub fn embedded_resources(
     root: &Node,
     value: Value<'_>,
     release: Release,
+    meter: &Meter<'_>,
     causes: &mut Vec<Cause>,
 ) {
     each_part(root, value, &Trail::ROOT, &mut |node, value, at| {
         if node.embedded && !causes.is_full() {
-            resource(value, at, release, causes);
+            resource(value, at, release, meter, causes);
         }
     });
 }
 
-pub(super) fn is_resource(value: Value<'_>) -> bool {
+pub(super) fn is_resource(value: Value<'_>, meter: &Meter<'_>) -> bool {
     let mut causes = Vec::new();
-    resource(value, &Trail::ROOT, Release::DEFAULT, &mut causes);
+    resource(value, &Trail::ROOT, Release::DEFAULT, meter, &mut causes);
     causes.is_empty()
 }
 
-fn resource(value: Value<'_>, at: &Trail<'_>, release: Release, causes: &mut Vec<Cause>) {
+fn resource(
+    value: Value<'_>,
+    at: &Trail<'_>,
+    release: Release,
+    meter: &Meter<'_>,
+    causes: &mut Vec<Cause>,
+) {
     if value.as_map().is_none() {
         return;
     }
     for name in ["apiVersion", "kind"] {
         let path = || at.path().field(name);
         let Some(field) = value.field(name) else {
-            causes.add(Cause::required(
-                path(),
-                if Behaviour::of(release).plain_wording { "" } else { "must not be empty" },
-            ));
+            causes.add(
+                Cause::required(
+                    path(),
+                    if Behaviour::of(release).plain_wording { "" } else { "must not be empty" },
+                ),
+                meter,
+            );
             continue;
         };
         let problem = match field.as_str() {
@@ -152,10 +169,11 @@ fn resource(value: Value<'_>, at: &Trail<'_>, release: Release, causes: &mut Vec
                 .then(|| format!("unexpected GroupVersion string: {text}")),
         };
         if let Some(problem) = problem {
-            causes.add(Cause::invalid(path(), to_json(field), problem));
+            causes.add(Cause::invalid(path(), shown(field), problem), meter);
         }
     }
     if let Some(meta) = value.field("metadata") {
-        metadata::Check { at: &at.field("metadata"), release, causes }.embedded(Meta::of(meta));
+        metadata::Check { at: &at.field("metadata"), release, meter, causes }
+            .embedded(Meta::of(meta));
     }
 }

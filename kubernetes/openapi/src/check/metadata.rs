@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use kcel_libs::go::{Quoted, is_print};
 use kcel_libs::names;
-use kcel_status::{Behaviour, Cause, Crowded, Note, Path, Shown, Trail, marshal, to_json};
-use kcel_value::{Release, Value};
+use kcel_status::{Behaviour, Cause, Crowded, Note, Path, Shown, Trail, marshal, shown, to_json};
+use kcel_value::{Meter, Release, Value};
 
 use crate::decode::metadata::{OBJECT_META, slot};
 use crate::formats::{NameFormat, faults_in_lower_case};
@@ -68,6 +68,7 @@ pub struct Check<'c> {
     /// The metadata's own place.
     pub at: &'c Trail<'c>,
     pub release: Release,
+    pub meter: &'c Meter<'c>,
     pub causes: &'c mut Vec<Cause>,
 }
 
@@ -75,10 +76,10 @@ impl Check<'_> {
     /// For a new object. Its `managedFields` are not checked: the server replaces them first.
     pub fn created(&mut self, meta: Meta<'_>, namespaced: bool, format: NameFormat) {
         if meta.text(slot::NAME).is_empty() {
-            self.causes.add(Cause::required(self.path("name"), "name or generateName is required"));
+            self.add(Cause::required(self.path("name"), "name or generateName is required"));
         }
         if namespaced && meta.text(slot::NAMESPACE).is_empty() {
-            self.causes.add(Cause::required(self.path("namespace"), ""));
+            self.add(Cause::required(self.path("namespace"), ""));
         }
         self.common(meta, format);
     }
@@ -96,7 +97,7 @@ impl Check<'_> {
                 let opening = "no new finalizers can be added if the object is being deleted";
                 let detail =
                     format!("{opening}, found new finalizers []string{{{}}}", added.join(", "));
-                self.causes.add(Cause::forbidden(self.path("finalizers"), detail));
+                self.add(Cause::forbidden(self.path("finalizers"), detail));
             }
         }
         for slot in [
@@ -113,7 +114,7 @@ impl Check<'_> {
                 || slot == slot::UID && stored.is_absent())
             {
                 let path = self.path(&OBJECT_META.layout().names()[slot]);
-                self.causes.add(Cause::invalid(path, to_json(new), "field is immutable"));
+                self.add(Cause::invalid(path, to_json(new), "field is immutable"));
             }
         }
     }
@@ -122,7 +123,7 @@ impl Check<'_> {
     pub fn embedded(&mut self, meta: Meta<'_>) {
         self.common(meta, NameFormat::PATH_SEGMENT);
         if let Some(generation @ ..0) = meta.get(slot::GENERATION).as_int() {
-            self.causes.add(Cause::invalid(
+            self.add(Cause::invalid(
                 self.path("generation"),
                 generation,
                 "must be greater than or equal to 0",
@@ -161,7 +162,7 @@ impl Check<'_> {
             size += key.len() + value.len();
         }
         if size > MAX_ANNOTATION_BYTES {
-            self.causes.add(Cause::too_long(self.path("annotations"), MAX_ANNOTATION_BYTES as i64));
+            self.add(Cause::too_long(self.path("annotations"), MAX_ANNOTATION_BYTES as i64));
         }
         self.owners(meta.items(slot::OWNER_REFERENCES));
         for finalizer in meta.finalizers() {
@@ -171,9 +172,9 @@ impl Check<'_> {
             && meta.finalizers().any(|name| name == FOREGROUND)
         {
             let detail = format!("finalizer {ORPHAN} and {FOREGROUND} cannot be both set");
-            self.causes.add(Cause::invalid(
+            self.add(Cause::invalid(
                 self.path("finalizers"),
-                to_json(meta.get(slot::FINALIZERS)),
+                shown(meta.get(slot::FINALIZERS)),
                 detail,
             ));
         }
@@ -197,7 +198,7 @@ impl Check<'_> {
             let api_version = text_of(owner, "apiVersion");
             let version = api_version.split_once('/').map_or(api_version, |(_, version)| version);
             if version.is_empty() || version.contains('/') {
-                self.causes.add(place(
+                self.add(place(
                     Some("apiVersion"),
                     api_version.into(),
                     "version must not be empty".into(),
@@ -211,11 +212,7 @@ impl Check<'_> {
                 } else {
                     format!("{field} ")
                 };
-                self.causes.add(place(
-                    Some(field),
-                    "".into(),
-                    format!("{subject}must not be empty"),
-                ));
+                self.add(place(Some(field), "".into(), format!("{subject}must not be empty")));
             }
             if matches!(api_version, "v1" | "/v1") && text_of(owner, "kind") == "Event" {
                 let detail = "/v1, Kind=Event is disallowed from being an owner";
@@ -243,7 +240,7 @@ impl Check<'_> {
                 )),
                 false => Shown::Nothing,
             };
-            self.causes.add(place(None, shown, detail));
+            self.add(place(None, shown, detail));
         }
     }
 
@@ -256,25 +253,25 @@ impl Check<'_> {
         let (operation, fields_type, manager) =
             (text_of(entry, "operation"), text_of(entry, "fieldsType"), text_of(entry, "manager"));
         if !matches!(operation, "Apply" | "Update") {
-            self.causes.add(Cause::invalid(
-                path("operation"),
-                operation,
-                "must be `Apply` or `Update`",
-            ));
+            self.add(Cause::invalid(path("operation"), operation, "must be `Apply` or `Update`"));
         }
         if !matches!(fields_type, "" | "FieldsV1") {
-            self.causes.add(Cause::invalid(path("fieldsType"), fields_type, "must be `FieldsV1`"));
+            self.add(Cause::invalid(path("fieldsType"), fields_type, "must be `FieldsV1`"));
         }
         for (field, limit) in [("manager", 128), ("subresource", 256)] {
             if text_of(entry, field).len() > limit {
-                self.causes.add(Cause::too_long(path(field), limit as i64));
+                self.add(Cause::too_long(path(field), limit as i64));
             }
         }
         for (position, c) in manager.char_indices().filter(|&(_, c)| !is_print(c)).take(128) {
             let detail =
                 format!("invalid character U+{:04X} (at position {position})", u32::from(c));
-            self.causes.add(Cause::invalid(path("manager"), manager, detail));
+            self.add(Cause::invalid(path("manager"), manager, detail));
         }
+    }
+
+    fn add(&mut self, cause: Cause) {
+        self.causes.add(cause, self.meter);
     }
 
     fn path(&self, field: &str) -> Path {
@@ -289,7 +286,7 @@ impl Check<'_> {
             }
             let mut cause = Cause::invalid(self.path(field), value, fault);
             cause.path = key.map_or(cause.path.clone(), |key| cause.path.key(key));
-            self.causes.add(cause);
+            self.add(cause);
         }
     }
 }
@@ -312,6 +309,7 @@ pub fn finalizer_warnings(
     meta: Meta<'_>,
     old: Option<Meta<'_>>,
     release: Release,
+    meter: &Meter<'_>,
     warnings: &mut Vec<Note>,
 ) {
     let is_unqualified =
@@ -323,6 +321,6 @@ pub fn finalizer_warnings(
             Quoted(name),
             if has_domain { " including a path (/)" } else { "" },
         );
-        warnings.add(Note::new(Path::of(&["metadata", "finalizers"]), text));
+        warnings.add(Note::new(Path::of(&["metadata", "finalizers"]), text), meter);
     }
 }

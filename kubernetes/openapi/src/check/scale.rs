@@ -1,6 +1,6 @@
 //! The fields that the scale subresource reads, which every write must leave usable.
 
-use kcel_status::{Cause, Path, Segment, go_print, go_type, to_json};
+use kcel_status::{Cause, Path, Segment, go_print, go_type, shown};
 use kcel_value::Value;
 
 /// The paths that the scale subresource reads, such as `.spec.replicas`.
@@ -43,7 +43,7 @@ fn steps(path: &str) -> impl Iterator<Item = &str> {
 fn find<'a>(path: &str, object: Value<'a>, wanted: &str) -> Result<Option<Value<'a>>, String> {
     let mismatch = |depth: usize, value: Value<'_>, wanted: &str| {
         let reached: String = steps(path).take(depth).flat_map(|step| [".", step]).collect();
-        let (shown, found) = (go_print(&to_json(value)), go_type(value));
+        let (shown, found) = (go_print(&shown(value)), go_type(value));
         format!("{reached} accessor error: {shown} is of the type {found}, expected {wanted}")
     };
     let mut value = object;

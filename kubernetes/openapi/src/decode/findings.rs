@@ -1,7 +1,10 @@
 //! What decoding notices besides values: unknown, repeated and unreadable fields.
 
 use kcel_libs::go::Quoted;
-use kcel_status::{BYTES_AN_ERROR, Cause, MAX_ERROR_BYTES, Note, Path, Segment, Step};
+use kcel_status::{
+    BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Cause, MAX_ERROR_BYTES, Note, Path, Segment, Step,
+};
+use kcel_value::Meter;
 use serde_json::Value as Json;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,8 +25,9 @@ pub enum Finding {
 
 /// The decoder keeps no path. A finding gains its steps, innermost first, as the decoder
 /// returns through each value that holds it.
-#[derive(Default)]
-pub struct Findings {
+pub struct Findings<'a> {
+    /// Once they pass the arena's limit, the decoder finds it overfull.
+    meter: &'a Meter<'a>,
     found: Vec<(Finding, Vec<Segment>)>,
     /// Past [`MAX_ERROR_BYTES`], findings are dropped unless they change the verdict.
     bytes: usize,
@@ -36,7 +40,17 @@ impl Finding {
     }
 }
 
-impl Findings {
+impl<'a> Findings<'a> {
+    #[inline]
+    pub fn new(meter: &'a Meter<'a>) -> Self {
+        Self { meter, found: Vec::new(), bytes: 0, has_fatal: false }
+    }
+
+    /// Only the first such finding shows its value.
+    pub fn has_fatal(&self) -> bool {
+        self.has_fatal
+    }
+
     #[inline(always)]
     pub fn mark(&self) -> usize {
         self.found.len()
@@ -52,6 +66,7 @@ impl Findings {
         let is_first_fatal = finding.is_fatal() && !std::mem::replace(&mut self.has_fatal, true);
         if self.bytes <= MAX_ERROR_BYTES || is_first_fatal {
             self.bytes += BYTES_AN_ERROR;
+            _ = self.meter.hold(COPIES_OF_AN_ERROR * BYTES_AN_ERROR);
             self.found.push((finding, Vec::new()));
         }
     }
@@ -78,6 +93,7 @@ impl Findings {
             self.found.swap(mark, mark + fatal.unwrap_or(0));
             self.found.truncate(mark + 1);
         }
+        _ = self.meter.hold((self.found.len() - mark) * COPIES_OF_AN_ERROR * name.len());
         self.found[mark..].iter_mut().for_each(|(_, steps)| steps.push(step.into()));
     }
 

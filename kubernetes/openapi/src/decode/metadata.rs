@@ -153,6 +153,9 @@ struct Complaint {
     problem: String,
 }
 
+/// An error does not show longer metadata, whose tree can take a hundred times as much.
+const MAX_SHOWN_BYTES: usize = 64 << 10;
+
 struct Metadata<'d, 'a> {
     decoder: &'d mut Decoder<'a>,
     complaint: Option<Complaint>,
@@ -164,7 +167,12 @@ impl<'a> Decoder<'a> {
         let mut reading = Metadata { decoder: self, complaint: None };
         let value = reading.fields(&OBJECT_META, Spot { owner: "", trail: &Trail::ROOT })?;
         if let Some(Complaint { within, problem, .. }) = reading.complaint {
-            let metadata = serde_json::from_str(self.reader.since(start)).unwrap_or_default();
+            let metadata = match self.reader.since(start) {
+                text if text.len() > MAX_SHOWN_BYTES || self.findings.has_fatal() => {
+                    kcel_status::NOT_SHOWN.into()
+                }
+                text => serde_json::from_str(text).unwrap_or_default(),
+            };
             self.findings.add(Finding::BadMetadata { problem, metadata, within });
         }
         Ok(value)

@@ -10,8 +10,10 @@ mod findings;
 pub mod metadata;
 
 use kcel_document::json::{Kind as Token, Malformed, Number, Reader, SyntaxError};
-use kcel_status::{Step, to_json};
-use kcel_value::{Arena, ArenaVec, Kind, Layout, ListKind, MapBuilder, ObjectBuilder, Value};
+use kcel_status::{Step, shown};
+use kcel_value::{
+    Arena, ArenaVec, Kind, Layout, ListKind, MapBuilder, Meter, ObjectBuilder, Value,
+};
 
 use crate::check;
 use crate::edit::with_field;
@@ -48,15 +50,17 @@ pub enum Mode {
 pub struct Decoded<'a> {
     pub value: Value<'a>,
     pub flags: Flags,
-    pub findings: Findings,
+    pub findings: Findings<'a>,
 }
 
 pub struct Decoder<'a> {
     reader: Reader<'a>,
     arena: &'a Arena,
+    /// A check that it stops raises the flag.
+    meter: &'a Meter<'a>,
     mode: Mode,
     flags: Flags,
-    findings: Findings,
+    findings: Findings<'a>,
     /// The items of every list that is open.
     items: ArenaVec<'a, Value<'a>>,
 }
@@ -70,18 +74,20 @@ impl<'a> Decoder<'a> {
         root: &'a Node,
         json: &'a str,
         arena: &'a Arena,
+        meter: &'a Meter<'a>,
         mode: Mode,
     ) -> Result<Decoded<'a>, SyntaxError> {
-        Self::run(json, arena, mode, |decoder| decoder.members(root))
+        Self::run(json, arena, meter, mode, |decoder| decoder.members(root))
     }
 
     pub fn part(
         node: &'a Node,
         json: &'a str,
         arena: &'a Arena,
+        meter: &'a Meter<'a>,
         mode: Mode,
     ) -> Result<Decoded<'a>, SyntaxError> {
-        Self::run(json, arena, mode, |decoder| {
+        Self::run(json, arena, meter, mode, |decoder| {
             Ok(decoder.field(node)?.present().unwrap_or(Value::NULL))
         })
     }
@@ -89,12 +95,20 @@ impl<'a> Decoder<'a> {
     fn run(
         json: &'a str,
         arena: &'a Arena,
+        meter: &'a Meter<'a>,
         mode: Mode,
         read: impl FnOnce(&mut Self) -> Decode<Value<'a>>,
     ) -> Result<Decoded<'a>, SyntaxError> {
-        let (flags, findings) = Default::default();
-        let mut decoder =
-            Self { reader: Reader::new(json), arena, mode, flags, findings, items: arena.vec(32) };
+        let (flags, findings) = (Flags::default(), Findings::new(meter));
+        let mut decoder = Self {
+            reader: Reader::new(json),
+            arena,
+            meter,
+            mode,
+            flags,
+            findings,
+            items: arena.vec(32),
+        };
         match read(&mut decoder).and_then(|value| decoder.reader.end().map(|()| value)) {
             Ok(value) => Ok(Decoded { value, flags: decoder.flags, findings: decoder.findings }),
             Err(Malformed) => Err(decoder.reader.error()),
@@ -139,13 +153,13 @@ impl<'a> Decoder<'a> {
 
     #[inline(never)]
     fn passes_in_general(&self, node: &'a Node, value: Value<'a>) -> bool {
-        !self.flags.suspect && check::passes_locally(node, value, self.arena)
+        !self.flags.suspect && check::passes_locally(node, value, self.arena, self.meter)
     }
 
     fn string(&mut self, node: &'a Node) -> Decode<Value<'a>> {
         let (text, value) = self.reader.string_value(self.arena)?;
-        Ok(self.judged(node, value, |_| {
-            node.texts.fault(text).is_none()
+        Ok(self.judged(node, value, |this| {
+            matches!(node.texts.fault(text, this.meter), Ok(None))
                 && node.texts.has_format(text)
                 && node.allowed.as_ref().is_none_or(|allowed| allowed.has_string(text))
         }))
@@ -329,8 +343,11 @@ impl<'a> Decoder<'a> {
             let is_null = token == Token::Null && node.default.is_some();
             let value = self.value(node)?;
             let given = if is_null { Value::NULL } else { value };
-            if node.role == Role::TypeName && !matches!(given.kind(), Kind::String | Kind::Absent) {
-                self.findings.add(Finding::NotAString(to_json(given)));
+            if node.role == Role::TypeName
+                && !matches!(given.kind(), Kind::String | Kind::Absent)
+                && !self.findings.has_fatal()
+            {
+                self.findings.add(Finding::NotAString(shown(given)));
             }
             return Ok(value);
         }
@@ -339,7 +356,7 @@ impl<'a> Decoder<'a> {
             value = self.with_defaults(node, value);
         }
         if !node.fields.is_empty() || !node.required.is_empty() || !node.simple.has(Kind::Object) {
-            self.flags.suspect |= !check::passes(node, value, self.arena);
+            self.flags.suspect |= !check::passes(node, value, self.arena, self.meter);
         }
         Ok(value)
     }

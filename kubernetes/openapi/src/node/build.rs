@@ -340,7 +340,7 @@ impl Preset {
     pub fn of(node: &Node, default: &serde_json::Value) -> Option<Self> {
         // The server's default passes through JSON of Go's writing, where 1.0 is 1.
         let (text, arena) = (kcel_status::marshal(default), Arena::new());
-        let decoded = Decoder::part(node, &text, &arena, Mode::Default).ok()?;
+        let decoded = Decoder::part(node, &text, &arena, arena.meter(None), Mode::Default).ok()?;
         Some(Self { value: Constant::new(decoded.value), flags: decoded.flags })
     }
 }

@@ -4,7 +4,7 @@
 use kcel_libs::go::Float;
 use kcel_libs::re2::Pattern;
 use kcel_status::marshal;
-use kcel_value::{Arena, Constant, Value, View, from_json, text};
+use kcel_value::{Arena, Constant, Meter, Stop, Value, View, from_json, text, work};
 use serde_json::Value as Json;
 
 use super::Count;
@@ -12,10 +12,16 @@ use crate::correlate::identical;
 use crate::formats::Format;
 use crate::model::Schema;
 
+/// Up to this many strings, comparing each beats a binary search.
+const SCANNED_STRINGS: usize = 16;
+
 /// `enum`.
 pub struct Allowed {
+    /// Sorted.
     strings: Box<[Box<str>]>,
     others: Box<[Constant]>,
+    /// The work of comparing a value with all the others.
+    steps: u64,
     /// As the message lists them.
     pub spelt: Vec<String>,
     pub advisory: bool,
@@ -24,9 +30,14 @@ pub struct Allowed {
 impl Allowed {
     pub fn of(values: &[Json], advisory: bool) -> Option<Self> {
         let constant = |value: &Json| Constant::new(from_json(value, &Arena::new()));
+        let mut strings: Box<[Box<str>]> =
+            values.iter().filter_map(Json::as_str).map(Box::from).collect();
+        strings.sort_unstable();
+        let others = || values.iter().filter(|value| !value.is_string());
         (!values.is_empty()).then(|| Self {
-            strings: values.iter().filter_map(Json::as_str).map(Box::from).collect(),
-            others: values.iter().filter(|value| !value.is_string()).map(constant).collect(),
+            strings,
+            others: others().map(constant).collect(),
+            steps: others().map(|value| 1 + work::of_bytes(marshal(value).len())).sum(),
             spelt: values
                 .iter()
                 .map(|value| value.as_str().map_or_else(|| marshal(value), str::to_owned))
@@ -37,18 +48,22 @@ impl Allowed {
 
     #[inline]
     pub fn has_string(&self, value: &str) -> bool {
+        if self.strings.len() > SCANNED_STRINGS {
+            return self.strings.binary_search_by(|one| (**one).cmp(value)).is_ok();
+        }
         self.strings.iter().any(|one| text::same(one.as_bytes(), value.as_bytes()))
     }
 
     /// `basicCommonValidator` first converts the value to each entry's Go type: 1.5 is the
     /// integer 1, and 65 is the string "A". Null matches nothing.
-    pub fn has(&self, value: Value<'_>) -> bool {
+    pub fn has(&self, value: Value<'_>, meter: &Meter<'_>) -> Result<bool, Stop> {
+        meter.spend(if value.as_str().is_some() { 0 } else { self.steps })?;
         let matches = |entry: &Constant| match (value.view(), entry.get().view()) {
             (View::Int(number), View::Double(entry)) => number as f64 == entry,
             (View::Double(number), View::Int(entry)) => number as i64 == entry,
             _ => identical(value, entry.get()),
         };
-        match value.view() {
+        Ok(match value.view() {
             View::Null => false,
             View::String(value) => self.has_string(value),
             View::Int(number) => {
@@ -59,7 +74,7 @@ impl Allowed {
                     )
             }
             _ => self.others.iter().any(matches),
-        }
+        })
     }
 }
 
@@ -81,22 +96,23 @@ pub enum TextFault<'n> {
 
 impl Texts {
     #[inline(always)]
-    pub fn fault(&self, value: &str) -> Option<TextFault<'_>> {
+    pub fn fault(&self, value: &str, meter: &Meter<'_>) -> Result<Option<TextFault<'_>>, Stop> {
         // A character takes one to four bytes, so most strings need no counting.
         if self.length.is_long(value.len()) || self.length.is_short(value.len().div_ceil(4)) {
             let length = text::code_points(value);
             if self.length.is_long(length) {
-                return Some(TextFault::TooLong);
+                return Ok(Some(TextFault::TooLong));
             } else if self.length.is_short(length) {
-                return Some(TextFault::TooShort);
+                return Ok(Some(TextFault::TooShort));
             }
         }
-        match self.pattern.as_ref()? {
-            Ok(pattern) => {
-                (!pattern.is_match(value)).then(|| TextFault::Mismatch(pattern.as_str()))
+        Ok(match &self.pattern {
+            None => None,
+            Some(Ok(pattern)) => {
+                (!pattern.is_match(value, meter)?).then(|| TextFault::Mismatch(pattern.as_str()))
             }
-            Err(problem) => Some(TextFault::Mismatch(problem)),
-        }
+            Some(Err(problem)) => Some(TextFault::Mismatch(problem)),
+        })
     }
 
     #[inline(always)]

@@ -7,18 +7,20 @@ use kcel_openapi::edit::{map_children, with_field};
 use kcel_openapi::node::Node;
 use kcel_openapi::view::view;
 use kcel_openapi::{ComputedDefault, go};
-use kcel_runtime::{Context, Failed};
-use kcel_status::{Cause, Crowded, Note, Shown, Step, Verdict, marshal, to_json};
-use kcel_value::{Arena, Value};
+use kcel_runtime::{Context, Failed, Failure};
+use kcel_status::{Cause, Crowded, Note, Shown, Step, Verdict, marshal, to_json, tree_bytes};
+use kcel_value::{Arena, MAX_MEMORY, Meter, Stop, Value};
 use serde_json::Value as Json;
 
-use super::{Binding, OBJECT_COST_LIMIT, Place, RootPlan, inputs};
+use super::{Binding, OBJECT_COST_LIMIT, Place, RootPlan, STEPS_A_BLOCK, inputs};
 use crate::block::{Effect, Operation};
 use crate::compile::Expression;
 use crate::plan::{Body, Plan, Planner, Reach};
 
 pub(crate) struct Changes<'p, 'a> {
     cx: Context<'a>,
+    /// Once it says to stop, nothing more is changed, and the caller reports that.
+    meter: &'a Meter<'a>,
     planner: &'p Planner,
     operation: Operation,
     flags: &'p mut Flags,
@@ -31,12 +33,15 @@ pub(crate) struct Changes<'p, 'a> {
 impl<'p, 'a> Changes<'p, 'a> {
     pub fn new(
         arena: &'a Arena,
+        meter: &'a Meter<'a>,
         planner: &'p Planner,
         operation: Operation,
         flags: &'p mut Flags,
         verdict: &'p mut Verdict,
     ) -> Self {
-        Self { cx: Context::new(arena), planner, operation, flags, verdict, cost: 0, grew: false }
+        let mut cx = Context::new(arena);
+        meter.interrupt().inspect(|&interrupt| cx.set_interrupt(interrupt));
+        Self { cx, meter, planner, operation, flags, verdict, cost: 0, grew: false }
     }
 
     /// The object with its defaults: the constant ones, and then the others from the root down.
@@ -103,6 +108,9 @@ impl<'p, 'a> Changes<'p, 'a> {
         above: Value<'a>,
         effect: Effect,
     ) -> Value<'a> {
+        if self.meter.spend(STEPS_A_BLOCK).is_err() {
+            return given.value;
+        }
         let (block, body) = (&*plan.block, plan.body(given.node, self.planner));
         // A `when` beside a `default` sees that as `self`.
         let default = given.value.is_absent().then(|| plan.default(body, given.node)).flatten();
@@ -210,7 +218,7 @@ impl<'p, 'a> Changes<'p, 'a> {
         let text = format!(
             "{path} is dropped, since the feature gate {gate} is off in Kubernetes {release}"
         );
-        self.verdict.advice.add(Note::new(path, text));
+        self.verdict.advice.add(Note::new(path, text), self.meter);
         true
     }
 
@@ -249,6 +257,10 @@ impl<'p, 'a> Changes<'p, 'a> {
             let (own, old) = self.seen(place);
             let inputs = inputs(own, old, true, variables, &self.cx);
             let result = expression.program.evaluate(&mut self.cx, &inputs);
+            self.meter.count(self.cx.cost().min(OBJECT_COST_LIMIT));
+            if self.cx.meter().stopped() == Some(Stop::Interrupted) {
+                self.meter.halt(Stop::Interrupted);
+            }
             self.cost = self
                 .cost
                 .saturating_add(self.cx.cost())
@@ -257,7 +269,9 @@ impl<'p, 'a> Changes<'p, 'a> {
                 return result;
             }
             let detail = "ran out of cost budget computing the default";
-            self.verdict.causes.add(Cause::invalid(place.path(), Shown::Nothing, detail));
+            self.verdict
+                .causes
+                .add(Cause::invalid(place.path(), Shown::Nothing, detail), self.meter);
         }
         Err(self.cx.fail_with("ran out of cost budget"))
     }
@@ -288,6 +302,10 @@ impl<'p, 'a> Changes<'p, 'a> {
             {
                 return Ok(None);
             }
+            let bytes = |value| tree_bytes(value, MAX_MEMORY).ok_or("the value is too large");
+            let bytes = bytes(result)? + present.filter(|_| is_default).map_or(Ok(0), bytes)?;
+            (self.meter.spend(bytes as u64 / 8).and_then(|()| self.meter.afford(bytes)))
+                .map_err(|stop| Failure::from(stop).to_string())?;
             let result =
                 kcel_value::Json::with_text(result, |value| Some(Printed(value).to_string()));
             let json = serde_json::to_value(result).map_err(|error| error.to_string())?;
@@ -306,11 +324,10 @@ impl<'p, 'a> Changes<'p, 'a> {
                     "{problem} computing the {}",
                     if is_default { "default" } else { "value" }
                 );
-                self.verdict.causes.add(Cause::invalid(
-                    place.path().field(&written.field),
-                    Shown::Nothing,
-                    detail,
-                ));
+                self.verdict.causes.add(
+                    Cause::invalid(place.path().field(&written.field), Shown::Nothing, detail),
+                    self.meter,
+                );
             }
         }
         None
@@ -324,8 +341,9 @@ impl<'p, 'a> Changes<'p, 'a> {
             return Ok(Value::ABSENT);
         }
         let (arena, node) = (self.cx.arena(), owner.child(field).unwrap_or(Node::schemaless(true)));
-        let decoded = Decoder::part(node, arena.str(&marshal(json)), arena, Mode::Default)
-            .map_err(|error| error.to_string())?;
+        let decoded =
+            Decoder::part(node, arena.str(&marshal(json)), arena, self.meter, Mode::Default)
+                .map_err(|error| error.to_string())?;
         *self.flags |= decoded.flags;
         go::round_trip_field(node, decoded.value, arena).map_err(|(_, problem)| problem)
     }

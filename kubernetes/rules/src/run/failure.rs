@@ -4,7 +4,10 @@ use kcel_libs::go::{Printed, Quoted};
 use kcel_openapi::Rule;
 use kcel_openapi::difference::Comparison;
 use kcel_runtime::FailureKind;
-use kcel_status::{Cause, Crowded, Path, Reason, RuleOutcome, RuleSite, Segment, Shown, to_json};
+use kcel_status::{
+    Cause, Crowded, NOT_SHOWN, Path, Reason, RuleOutcome, RuleSite, Segment, Shown, is_showable,
+    shown,
+};
 use kcel_value::{Value, escape};
 
 use super::rules::OUT_OF_BUDGET;
@@ -140,6 +143,7 @@ impl<'a> Run<'_, 'a> {
         let is_composite = matches!(&*place.node.type_name, "object" | "array");
         cause.value = match self.evaluate(&worded.value, "valueExpression", inputs)? {
             Some(value) if value.is_identical(Value::NONE) => Shown::Nothing,
+            Some(value) if !is_showable(value) => NOT_SHOWN.into(),
             Some(value) => {
                 let json =
                     kcel_value::Json::with_text(value, |value| Some(Printed(value).to_string()));
@@ -154,10 +158,10 @@ impl<'a> Run<'_, 'a> {
                 });
                 let scalar =
                     value.filter(|value| value.as_map().is_none() && value.as_items().is_none());
-                scalar.map_or(Shown::Nothing, |value| Shown::Json(to_json(value)))
+                scalar.map_or(Shown::Nothing, |value| Shown::Json(shown(value)))
             }
             None if is_composite => Shown::Nothing,
-            None => Shown::Json(to_json(place.value)),
+            None => Shown::Json(shown(place.value)),
         };
         Ok(Cause { reason: rule.reason, ..cause })
     }
@@ -213,7 +217,7 @@ impl<'a> Run<'_, 'a> {
         if rule.written.warning && self.settings.native {
             self.warn(cause, place);
         } else if rule.written.warning || may_ratchet && place.is_forgiven(self.cx.arena()) {
-            self.verdict.warnings.add(cause.into());
+            self.verdict.warnings.add(cause.into(), self.cx.meter());
         } else {
             self.refuse(cause, place);
         }

@@ -33,6 +33,9 @@ use variables::{Inputs, inputs};
 /// What the API server lets the rules of one object cost.
 pub const OBJECT_COST_LIMIT: u64 = 10_000_000;
 
+/// The work of getting to a rule or a block, beside what it costs.
+const STEPS_A_BLOCK: u64 = 8;
+
 /// A plan for a whole object.
 pub(crate) struct RootPlan {
     pub plan: Plan,
@@ -131,7 +134,8 @@ impl<'r, 'a> Run<'r, 'a> {
         let finished = plans.iter().all(|RootPlan { plan, precheck }| {
             self.precheck(precheck.as_ref(), &place) || self.block(plan, &place, inherited).is_ok()
         });
-        self.verdict.interrupted = !finished && self.cx.failure().kind == FailureKind::Interrupted;
+        self.verdict.interrupted |=
+            self.cx.meter().stopped() == Some(kcel_value::Stop::Interrupted);
         self.verdict.cost += before - self.budget;
         finished
     }
@@ -176,6 +180,7 @@ impl<'r, 'a> Run<'r, 'a> {
         place: &Place<'_, 'a>,
         mut inherited: Inherited<'a>,
     ) -> Result<(), Stop> {
+        self.proceed(place)?;
         let block = &*plan.block;
         inherited.ratchets |= block.ratchets;
         if inherited.ratchets && place.is_unchanged() {
@@ -351,8 +356,10 @@ impl<'r, 'a> Run<'r, 'a> {
             as_go: self.settings.as_go,
             at: &|| self.path(place),
             arena: self.cx.arena(),
+            meter: self.cx.meter(),
         };
-        let goes_on = checks.judge(subject, &mut failures);
+        let goes_on =
+            checks.judge(subject, &mut failures).map_err(|stop| self.stopped(stop, place))?;
         if self.settings.records_runs {
             self.record_keywords(plan, checks, place, &failures);
         }
@@ -409,7 +416,7 @@ impl<'r, 'a> Run<'r, 'a> {
 
     fn refuse(&mut self, cause: Cause, place: &Place<'_, 'a>) {
         let cause = self.renamed(cause, place);
-        self.verdict.causes.add(cause);
+        self.verdict.causes.add(cause, self.cx.meter());
     }
 
     /// Kubernetes' own warnings give neither a reason nor a value.
@@ -426,7 +433,9 @@ impl<'r, 'a> Run<'r, 'a> {
         } else {
             format!("{}: {detail}", cause.field)
         };
-        self.verdict.warnings.add(Note { rule: cause.rule, ..Note::new(cause.path, text) });
+        self.verdict
+            .warnings
+            .add(Note { rule: cause.rule, ..Note::new(cause.path, text) }, self.cx.meter());
     }
 
     /// With the field that the open blocks' `reportAs` give it, from the innermost out.

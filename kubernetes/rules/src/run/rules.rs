@@ -5,7 +5,7 @@ use kcel_runtime::{Failed, FailureKind, RULE_COST_LIMIT};
 use kcel_status::{Cause, Crowded, RuleOutcome, RuleRun, RuleSite};
 use kcel_value::Value;
 
-use super::{Inputs, Place, Run, Stop, inputs};
+use super::{Inputs, Place, Run, STEPS_A_BLOCK, Stop, inputs};
 use crate::compile::Expression;
 use crate::plan::{PlannedRule, Rules};
 use crate::scope::input;
@@ -161,6 +161,7 @@ impl<'a> Run<'_, 'a> {
     #[inline(always)]
     pub(super) fn afford(&mut self) -> bool {
         let cost = self.cx.cost().saturating_add(self.cx.take_deferred_cost());
+        self.cx.meter().count(cost);
         self.budget.checked_sub(cost).map(|left| self.budget = left).is_some()
     }
 
@@ -181,7 +182,20 @@ impl<'a> Run<'_, 'a> {
 
     #[inline(always)]
     fn charge(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>) -> Result<(), Stop> {
-        if self.afford() { Ok(()) } else { Err(self.out_of_budget(Some(rule), place)) }
+        if self.afford() { self.proceed(place) } else { Err(self.out_of_budget(Some(rule), place)) }
+    }
+
+    /// Heeds the work limit and the interrupt, which a short rule does not, however often it runs.
+    #[inline(always)]
+    pub(super) fn proceed(&mut self, place: &Place<'_, 'a>) -> Result<(), Stop> {
+        self.cx.meter().spend(STEPS_A_BLOCK).map_err(|stop| self.stopped(stop, place))
+    }
+
+    #[cold]
+    pub(super) fn stopped(&mut self, stop: kcel_value::Stop, place: &Place<'_, 'a>) -> Stop {
+        let failure = kcel_runtime::Failure::from(stop);
+        self.fault(None, place, format!("'{failure}': no further validation rules will be run"));
+        Stop
     }
 
     #[cold]

@@ -111,7 +111,7 @@ impl Validator {
         let arena = cx.arena();
         let request = Request { unknown_fields: UnknownFields::Ignore, ..*request };
         let write = self
-            .prepare(arena, json, &request, &mut Verdict::default())
+            .prepare(arena, json, &request, arena.meter(None), &mut Verdict::default())
             .map_err(|cause| cause.to_string())?;
         let write = self.as_rule_sets_see(&write, arena, &mut Verdict::default());
         let (mut node, mut value, mut stored) = (&*self.root, write.object, write.old);

@@ -13,7 +13,7 @@ use kcel_openapi::node::{Amendment, Builder, Node};
 use kcel_openapi::view::view;
 use kcel_openapi::{MAX_REQUEST_BYTES, Schema};
 use kcel_status::{Admitted, Behaviour, Cause, Note, Path, Reason, Request, Trail, Verdict};
-use kcel_value::{Arena, Release};
+use kcel_value::{Arena, Release, Stop};
 
 use crate::compile::Problem;
 use crate::definition::{Definition, Version};
@@ -200,10 +200,11 @@ impl Validator {
                 "the object is over 3 MiB, the most that a server reads",
             ));
         }
-        match self.prepare(arena, json, request, &mut verdict) {
+        let meter = arena.meter(request.interrupt);
+        match self.prepare(arena, json, request, meter, &mut verdict) {
             Ok(write) => {
                 self.judge(&write, request, arena, &mut verdict);
-                if !verdict.is_allowed() && self.is_native() {
+                if !verdict.is_allowed() && self.is_native() && !verdict.interrupted {
                     self.show_empties(&write, json, request, arena, &mut verdict.causes);
                 }
                 if request.want_admitted && verdict.is_allowed() {
@@ -211,6 +212,10 @@ impl Validator {
                 }
             }
             Err(cause) => verdict.causes = vec![*cause],
+        }
+        if let Some(stop) = meter.stopped().or(verdict.interrupted.then_some(Stop::Interrupted)) {
+            verdict.give_up(stop);
+            admitted = None;
         }
         verdict.causes.iter_mut().for_each(|cause| cause.reword(self.release));
         verdict.trim_advice();
@@ -224,7 +229,7 @@ impl Validator {
         arena: &'a Arena,
         json: &'a str,
     ) -> Result<Decoded<'a>, Box<Cause>> {
-        self.prepare(arena, json, &Request::default(), &mut Verdict::default())
+        self.prepare(arena, json, &Request::default(), arena.meter(None), &mut Verdict::default())
     }
 
     /// The rules alone, whatever else is wrong with the object.
@@ -250,6 +255,7 @@ impl Validator {
         let mut check = metadata::Check {
             at: &Trail::ROOT.field("metadata"),
             release: self.release,
+            meter: write.meter,
             causes: &mut verdict.causes,
         };
         match old_meta {
@@ -259,8 +265,8 @@ impl Validator {
         }
 
         let ratchets = !self.is_native() && (!write.to_status || self.behaviour.status_ratchets);
-        let is_suspect =
-            write.flags.suspect || !check::passes_locally(&self.root, write.object, arena);
+        let is_suspect = write.flags.suspect
+            || !check::passes_locally(&self.root, write.object, arena, write.meter);
         if is_suspect {
             self.check_keywords(write, ratchets, arena, verdict);
         }
@@ -272,6 +278,9 @@ impl Validator {
         }
         if is_suspect {
             self.check_collections(write, arena, verdict);
+        }
+        if write.meter.stopped().is_some() {
+            return;
         }
 
         if self.is_native() {
@@ -301,7 +310,13 @@ impl Validator {
 
         if verdict.is_allowed() {
             if !write.to_status && !self.is_native() {
-                metadata::finalizer_warnings(meta, old_meta, self.release, &mut verdict.warnings);
+                metadata::finalizer_warnings(
+                    meta,
+                    old_meta,
+                    self.release,
+                    write.meter,
+                    &mut verdict.warnings,
+                );
             }
             verdict.stored = request.want_stored.then(|| self.stored(write, arena));
         }
@@ -360,7 +375,15 @@ impl Validator {
     ) {
         let old = write.old.filter(|_| ratchets);
         if !write.to_status {
-            check::report(&self.root, write.object, old, &Path::root(), arena, verdict);
+            check::report(
+                &self.root,
+                write.object,
+                old,
+                &Path::root(),
+                arena,
+                write.meter,
+                verdict,
+            );
         } else if let Some((node, status)) =
             self.root.property("status").zip(write.object.field("status"))
         {
@@ -370,6 +393,7 @@ impl Validator {
                 old.and_then(|old| old.field("status")),
                 &Path::of(&["status"]),
                 arena,
+                write.meter,
                 verdict,
             );
         }
@@ -379,11 +403,18 @@ impl Validator {
     #[cold]
     fn check_collections<'a>(&self, write: &Decoded<'a>, arena: &'a Arena, verdict: &mut Verdict) {
         if !write.to_status {
-            check::embedded_resources(&self.root, write.object, self.release, &mut verdict.causes);
+            check::embedded_resources(
+                &self.root,
+                write.object,
+                self.release,
+                write.meter,
+                &mut verdict.causes,
+            );
         }
-        let mut found = check::list_types(&self.root, write.object, arena);
+        let mut found = check::list_types(&self.root, write.object, arena, write.meter);
         let old = write.old.filter(|_| !found.is_allowed() && !self.is_native());
-        if old.is_none_or(|old| check::list_types(&self.root, old, arena).is_allowed()) {
+        if old.is_none_or(|old| check::list_types(&self.root, old, arena, write.meter).is_allowed())
+        {
             verdict.causes.append(&mut found.causes);
         }
         verdict.advice.append(&mut found.advice);

@@ -9,7 +9,7 @@ use kcel_openapi::go;
 use kcel_status::{
     Cause, Note, Path, Reason, Request, Shown, Subresource, UnknownFields, Verdict, to_text,
 };
-use kcel_value::{Arena, ObjectBuilder, Value};
+use kcel_value::{Arena, Meter, ObjectBuilder, Value};
 
 use super::{Scratch, Validator};
 use crate::block::{Effect, Operation};
@@ -31,6 +31,8 @@ pub struct Decoded<'a> {
     pub(crate) given_status: Value<'a>,
     pub(crate) flags: Flags,
     pub(crate) to_status: bool,
+    /// Counts the work of all that is not a rule.
+    pub(crate) meter: &'a Meter<'a>,
 }
 
 impl<'a> Decoded<'a> {
@@ -55,6 +57,7 @@ impl Validator {
         arena: &'a Arena,
         json: &'a str,
         request: &Request<'a>,
+        meter: &'a Meter<'a>,
         verdict: &mut Verdict,
     ) -> Result<Decoded<'a>, Refused> {
         let to_status = request.subresource == Some(Subresource::Status);
@@ -71,21 +74,22 @@ impl Validator {
             .into());
         }
         let mut flags = Flags::default();
-        let (mut object, findings) = self.read(arena, json, "the object", &mut flags, verdict)?;
-        if !findings.is_empty() {
+        let (mut object, findings) =
+            self.read(arena, json, "the object", meter, &mut flags, verdict)?;
+        if !findings.is_empty() && meter.stopped().is_none() {
             self.heed(&findings, request.unknown_fields, verdict)?;
         }
         object = self.of_this_type(object, request.convert, arena)?;
 
         let mut old = None;
         if let Some(json) = request.old {
-            old = Some(self.read_stored(arena, json, request.namespace, &mut flags)?);
+            old = Some(self.read_stored(arena, json, request.namespace, meter, &mut flags)?);
         }
         let operation = Operation::of(old.is_some() || to_status, to_status);
         object = self.with_own_defaults(
             object,
             old,
-            &mut Changes::new(arena, &self.planner, operation, &mut flags, verdict),
+            &mut Changes::new(arena, meter, &self.planner, operation, &mut flags, verdict),
         );
         if old.is_none() && to_status {
             // With nothing stored, take the rest of the object for what is.
@@ -110,10 +114,11 @@ impl Validator {
             object = with_field(object, "status", status_of(old), arena);
         }
         if !self.native_rules.is_empty() {
-            let mut changes = Changes::new(arena, &self.planner, operation, &mut flags, verdict);
+            let mut changes =
+                Changes::new(arena, meter, &self.planner, operation, &mut flags, verdict);
             object = changes.prepared(&self.native_rules, &Place::root(&self.root, object, old));
         }
-        Ok(Decoded { object, old, given_status, flags, to_status })
+        Ok(Decoded { object, old, given_status, flags, to_status, meter })
     }
 
     /// With the defaults that a server computes: the schema's, and a built-in kind's.
@@ -141,7 +146,8 @@ impl Validator {
     ) -> Decoded<'a> {
         let (plans, mut flags): (&[RootPlan], _) = (&self.rule_sets, write.flags);
         let mut change = |object, old, operation, verdict: &mut Verdict| {
-            let mut changes = Changes::new(arena, &self.planner, operation, &mut flags, verdict);
+            let mut changes =
+                Changes::new(arena, write.meter, &self.planner, operation, &mut flags, verdict);
             let object = changes.defaults(plans, &Place::root(&self.root, object, old));
             changes.prepared(plans, &Place::root(&self.root, object, old))
         };
@@ -159,7 +165,13 @@ impl Validator {
         namespace: &str,
     ) -> Result<String, Refused> {
         scratch.arena.reset();
-        Ok(to_text(self.read_stored(&scratch.arena, json, namespace, &mut Flags::default())?))
+        Ok(to_text(self.read_stored(
+            &scratch.arena,
+            json,
+            namespace,
+            scratch.arena.meter(None),
+            &mut Flags::default(),
+        )?))
     }
 
     fn read_stored<'a>(
@@ -167,13 +179,15 @@ impl Validator {
         arena: &'a Arena,
         json: &'a str,
         namespace: &'a str,
+        meter: &'a Meter<'a>,
         flags: &mut Flags,
     ) -> Result<Value<'a>, Refused> {
         let verdict = &mut Verdict::default();
-        let (stored, _) = self.read(arena, json, "the stored object", flags, verdict)?;
+        let (stored, _) = self.read(arena, json, "the stored object", meter, flags, verdict)?;
         let stored =
             self.with_metadata(self.of_this_type(stored, true, arena)?, namespace, arena, |_| {});
-        let mut changes = Changes::new(arena, &self.planner, Operation::Read, flags, verdict);
+        let mut changes =
+            Changes::new(arena, meter, &self.planner, Operation::Read, flags, verdict);
         let stored = self.with_own_defaults(stored, None, &mut changes);
         Ok(changes.prepared(&self.native_rules, &Place::root(&self.root, stored, None)))
     }
@@ -183,11 +197,12 @@ impl Validator {
         arena: &'a Arena,
         json: &'a str,
         what: &str,
+        meter: &'a Meter<'a>,
         flags: &mut Flags,
         verdict: &mut Verdict,
-    ) -> Result<(Value<'a>, Findings), Refused> {
+    ) -> Result<(Value<'a>, Findings<'a>), Refused> {
         let decoded =
-            Decoder::resource(&self.root, json, arena, Mode::Default).map_err(|error| {
+            Decoder::resource(&self.root, json, arena, meter, Mode::Default).map_err(|error| {
                 Cause::bad_request(
                     Path::root(),
                     format!("{what} cannot be read as JSON: {error} (at byte {})", error.offset()),
@@ -195,7 +210,7 @@ impl Validator {
             })?;
         *flags |= decoded.flags;
         let mut object = decoded.value;
-        if self.is_native() && decoded.findings.fatal().is_none() {
+        if self.is_native() && !decoded.findings.has_fatal() {
             object = go::round_trip(&self.root, object, arena, verdict)
                 .map_err(|(path, problem)| self.undecodable(path, &problem))?;
         }
@@ -205,7 +220,7 @@ impl Validator {
     #[cold]
     fn heed(
         &self,
-        findings: &Findings,
+        findings: &Findings<'_>,
         unknown_fields: UnknownFields,
         verdict: &mut Verdict,
     ) -> Result<(), Refused> {

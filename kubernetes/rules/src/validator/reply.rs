@@ -49,7 +49,8 @@ impl Validator {
     pub(super) fn stored<'a>(&'a self, write: &Decoded<'a>, arena: &'a Arena) -> Json {
         let through = |root: &'a Node, object: Value<'a>, mode| {
             let text = arena.str(&marshal(&to_json(object)));
-            Decoder::resource(root, text, arena, mode).map_or(object, |decoded| decoded.value)
+            Decoder::resource(root, text, arena, arena.meter(None), mode)
+                .map_or(object, |decoded| decoded.value)
         };
         let mut reply = to_json(match self.storage() {
             Some(storage) => {

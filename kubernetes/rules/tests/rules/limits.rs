@@ -202,6 +202,61 @@ fn a_null_field_costs_the_same_however_the_rules_are_run() {
 }
 
 #[test]
+fn whatever_the_size_of_an_object_multiplies_heeds_the_interrupt() {
+    let list = |items: Json| json!({"type": "array", "items": items});
+    let many = |item: Json| Json::from(vec![item; 20_000]);
+    let numbers: Json = (0..600).collect();
+    let object = |more: Json| json!({"type": "object", "properties": {"a": {"type": "integer"}}, "x-kcel-defaults": more});
+    let embedded = json!({"type": "object", "x-kubernetes-embedded-resource": true, "x-kubernetes-preserve-unknown-fields": true});
+    for (schema, spec) in [
+        (json!({"type": "string", "pattern": "[ab]{1000}\\Bc"}), json!("a".repeat(20_000))),
+        (list(json!({"type": "integer", "enum": numbers})), many(json!(599))),
+        (list(json!({"type": "string", "enum": ["a"]})), many(json!("b"))),
+        (
+            list(json!({"type": "integer", "allOf": vec![json!({"minimum": 0}); 50]})),
+            many(json!(1)),
+        ),
+        (list(embedded), many(json!({}))),
+        (
+            list(json!({"type": "integer", "x-kubernetes-validations": [{"rule": "self > 0"}]})),
+            many(json!(0)),
+        ),
+        (list(object(json!([{"field": "a", "expression": "1"}]))), many(json!({}))),
+    ] {
+        let kind = compile(&crd(with_spec(schema.clone())), true, Release::DEFAULT);
+        let asked = std::cell::Cell::new(0);
+        let interrupt = || asked.replace(asked.get() + 1) >= 10;
+        let request = Request { interrupt: Some(&interrupt), ..Request::default() };
+        let verdict = kind.validate(&mut Scratch::default(), &thing(&spec.to_string()), &request);
+        assert!(verdict.interrupted && verdict.causes.len() == 1, "{schema}");
+    }
+}
+
+#[test]
+fn keywords_meet_the_work_limit_and_ratcheting_does_not_forgive_that() {
+    let long = "a".repeat(2 << 20);
+    let each = json!({"type": "string", "allOf": vec![json!({"minLength": 1}); 1000]});
+    let (kind, spec) = (stock(&each.to_string()), json!(long).to_string());
+    assert_eq!(errors(&create(&kind, &json!(long[..10_000]).to_string())), NONE);
+    for verdict in [create(&kind, &spec), update(&kind, &spec, &spec)] {
+        assert!(errors(&verdict).concat().contains("work limit exceeded"));
+    }
+}
+
+#[test]
+fn a_long_enum_is_searched_and_a_huge_value_is_not_shown() {
+    let names: Json = (0..600).rev().map(|n| format!("v{n}")).collect();
+    let kind =
+        stock(&json!({"type": "array", "items": {"type": "string", "enum": names}}).to_string());
+    assert_eq!(errors(&create(&kind, &names.to_string())), NONE);
+    assert_eq!(errors(&create(&kind, r#"["v600"]"#)).len(), 1);
+
+    let kind = stock("{type: array, enum: [[]], items: {type: object}}");
+    let refusal = errors(&create(&kind, &json!(vec![json!({}); 10_000]).to_string()));
+    assert!(refusal[0].contains("(too large to show)"));
+}
+
+#[test]
 fn an_object_may_cost_ten_million() {
     // Each item costs a tenth of the length of the two texts, multiplied: 250,000, and a little more.
     let kind = stock(

@@ -5,13 +5,16 @@ mod junctors;
 use std::collections::HashSet;
 
 use kcel_libs::go::Quoted;
-use kcel_status::{Cause, Crowded, Note, Path, Reason, Step, Trail, Verdict, to_json};
-use kcel_value::{Arena, Kind, Value};
+use kcel_status::{Cause, Crowded, Note, Path, Reason, Step, Trail, Verdict, shown};
+use kcel_value::{Arena, Kind, Meter, Value, work};
 use serde_json::Value as Json;
 
 use crate::correlate::{OldItems, unchanged};
 use crate::formats::Format;
 use crate::node::{Expected, Node, Number, NumberFault, Others, Role, TextFault, is_nearly_whole};
+
+/// The work of holding one value to one schema, whose junctors and defaults multiply the values.
+const STEPS_A_VISIT: u64 = 12;
 
 /// Adds the errors of a value that lies at `base`. What is the same in `old` is forgiven.
 pub fn report<'a>(
@@ -20,9 +23,10 @@ pub fn report<'a>(
     old: Option<Value<'a>>,
     base: &Path,
     arena: &'a Arena,
+    meter: &Meter<'_>,
     verdict: &mut Verdict,
 ) {
-    let mut walk = Walk { loud: true, ..Walk::quiet(arena, base) };
+    let mut walk = Walk { loud: true, ..Walk::quiet(arena, meter, base) };
     // The root holds the metadata, so it never counts as unchanged.
     match base.is_root() {
         true => walk.visit(node, value, old, &Trail::ROOT, true),
@@ -40,9 +44,10 @@ pub(super) fn is_silent<'a>(
     value: Value<'a>,
     with_parts: bool,
     arena: &'a Arena,
+    meter: &Meter<'_>,
 ) -> bool {
     let base = Path::root();
-    let mut walk = Walk::quiet(arena, &base);
+    let mut walk = Walk::quiet(arena, meter, &base);
     !walk.visit(node, value, None, &Trail::ROOT, with_parts).failed && !walk.advised
 }
 
@@ -54,6 +59,8 @@ struct Outcome {
 }
 
 impl Outcome {
+    const FAILED: Self = Self { failed: true, matches: 0 };
+
     const fn matching(matches: usize) -> Self {
         Self { failed: false, matches }
     }
@@ -68,6 +75,8 @@ impl std::ops::AddAssign for Outcome {
 
 struct Walk<'w, 'a> {
     arena: &'a Arena,
+    /// Once it says to stop, every value fails without a word, and the caller reports that.
+    meter: &'w Meter<'w>,
     base: &'w Path,
     /// Whether errors are worded, or only counted.
     loud: bool,
@@ -96,8 +105,16 @@ impl Site {
 }
 
 impl<'w, 'a> Walk<'w, 'a> {
-    fn quiet(arena: &'a Arena, base: &'w Path) -> Self {
-        Self { arena, base, loud: false, advised: false, causes: Vec::new(), advice: Vec::new() }
+    fn quiet(arena: &'a Arena, meter: &'w Meter<'w>, base: &'w Path) -> Self {
+        Self {
+            arena,
+            meter,
+            base,
+            loud: false,
+            advised: false,
+            causes: Vec::new(),
+            advice: Vec::new(),
+        }
     }
 
     fn word(&self, at: &Trail<'_>, cause: impl FnOnce(Site) -> Cause) -> Cause {
@@ -117,9 +134,9 @@ impl<'w, 'a> Walk<'w, 'a> {
     #[inline(never)]
     fn fail(&mut self, at: &Trail<'_>, cause: impl FnOnce(Site) -> Cause) -> Outcome {
         if self.loud && !self.causes.is_full() {
-            self.causes.add(self.word(at, cause));
+            self.causes.add(self.word(at, cause), self.meter);
         }
-        Outcome { failed: true, matches: 0 }
+        Outcome::FAILED
     }
 
     /// For the errors that the validator does not give a field: they land on its root.
@@ -145,7 +162,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
         self.advised = true;
         if self.loud && !self.advice.is_full() {
-            self.advice.push(Note::advising(self.word(at, cause)));
+            self.advice.add(Note::advising(self.word(at, cause)), self.meter);
         }
         Outcome::default()
     }
@@ -159,7 +176,10 @@ impl<'w, 'a> Walk<'w, 'a> {
     ) -> Outcome {
         let before = self.causes.len();
         let mut outcome = self.visit(node, value, old, at, true);
-        if outcome.failed && old.is_some_and(|old| unchanged(node, value, old, self.arena)) {
+        if outcome.failed
+            && self.meter.stopped().is_none()
+            && old.is_some_and(|old| unchanged(node, value, old, self.arena))
+        {
             self.causes.truncate(before);
             outcome.failed = false;
         }
@@ -174,6 +194,10 @@ impl<'w, 'a> Walk<'w, 'a> {
         at: &Trail<'_>,
         with_parts: bool,
     ) -> Outcome {
+        let steps = STEPS_A_VISIT + work::of_text(value) + node.required.len() as u64;
+        if self.meter.spend(steps).is_err() {
+            return Outcome::FAILED;
+        }
         let mut outcome = self.of_type(node, value, at);
         if value.is_null() {
             outcome += self.of_enum(node, value, at);
@@ -274,13 +298,13 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     #[inline(never)]
     fn of_enum(&mut self, node: &Node, value: Value<'a>, at: &Trail<'_>) -> Outcome {
-        match &node.allowed {
-            Some(allowed) if !allowed.has(value) => {
-                self.fail_or_advise(allowed.advisory, at, |site| {
-                    Cause::not_supported(site.path, to_json(value), &allowed.spelt)
-                })
-            }
-            _ => Outcome::default(),
+        let Some(allowed) = &node.allowed else { return Outcome::default() };
+        match allowed.has(value, self.meter) {
+            Ok(true) => Outcome::default(),
+            Ok(false) => self.fail_or_advise(allowed.advisory, at, |site| {
+                Cause::not_supported(site.path, shown(value), &allowed.spelt)
+            }),
+            Err(_) => Outcome::FAILED,
         }
     }
 
@@ -290,7 +314,8 @@ impl<'w, 'a> Walk<'w, 'a> {
         if let Some(text) = value.as_str() {
             outcome.matches = 1 + usize::from(node.texts.format.is_some());
             let length = node.texts.length;
-            if let Some(fault) = node.texts.fault(text) {
+            let Ok(fault) = node.texts.fault(text, self.meter) else { return Outcome::FAILED };
+            if let Some(fault) = fault {
                 outcome += self.fail(at, |site| match fault {
                     TextFault::TooLong => Cause::too_long(site.path, length.max),
                     TextFault::TooShort => site.in_body(
@@ -357,7 +382,10 @@ impl<'w, 'a> Walk<'w, 'a> {
         if bounds.is_long(count) {
             outcome += self.fail(at, |site| Cause::too_many(site.path, count, bounds.max));
         }
-        if node.unique_items && kcel_value::ValueSet::of(self.arena, items).items().len() < count {
+        let mut seen = kcel_value::ValueSet::new(self.arena);
+        if node.unique_items
+            && items.iter().any(|&item| seen.try_insert(item, self.meter) != Ok(None))
+        {
             outcome += self.fail(at, |site| site.in_body("", "shouldn't contain duplicates"));
         }
         outcome
@@ -374,7 +402,9 @@ impl<'w, 'a> Walk<'w, 'a> {
         if !bounds.is_free() && bounds.is_long(map.len()) {
             outcome += self.fail(at, |site| Cause::too_many(site.path, map.len(), bounds.max));
         }
+        self.meter.count(node.fields.len() as u64 / 4);
         if let Others::Allowed(false) = node.others {
+            self.meter.count(STEPS_A_VISIT * map.len() as u64);
             for name in map
                 .iter()
                 .filter_map(|(name, _)| name.as_str())
@@ -393,7 +423,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 let text = format!(
                     "{path} was not checked: its schema is recursive, and is followed only this deep"
                 );
-                self.advice.push(Note::new(path, text));
+                self.advice.add(Note::new(path, text), self.meter);
             }
         }
         outcome
