@@ -188,6 +188,7 @@ spec:
       - {rule: 'self.?resources.?requests[?"storage"].hasValue()', reportAs: 'resources[storage]', reason: Required}
       fields:
         accessModes: {required: at least 1 access mode is required, use: core/accessModes}
+        selector: {use: meta/labelSelector}
         volumeMode: {default: Filesystem, enum: [Block, Filesystem]}
         storageClassName, volumeAttributesClassName: {when: self != '', format: dns1123Subdomain}
         resources.requests.storage:

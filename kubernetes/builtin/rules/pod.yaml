@@ -45,6 +45,8 @@ spec:
       description: For a PodTemplateSpec.
       inputs: {}
       fields:
+        metadata.labels: {reportAs: ^^labels, use: meta/labels}
+        metadata.annotations: {reportAs: ^^annotations, use: meta/annotations}
         spec: {use: spec}
         spec.ephemeralContainers: {forbidden: ephemeral containers not allowed in pod template}
 

@@ -1,0 +1,49 @@
+# The types of k8s.io/apimachinery that many kinds hold.
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: meta}
+spec:
+  definitions:
+    labels:
+      inputs: {}
+      fields:
+        '[*]':
+          key: key
+          reportAs: ^
+          format: labelValue
+          rules:
+          - {messageExpression: format.qualifiedName().validate(variables.key), valueExpression: variables.key}
+
+    annotations:
+      inputs: {}
+      rules:
+      - rule: self.transformList(key, value, size(bytes(key)) + size(bytes(value))).sum() <= 262144
+        reason: TooLong
+        message: may not be more than 262144 bytes
+      fields:
+        '[*]':
+          key: key
+          reportAs: ^
+          rules:
+          - {messageExpression: format.qualifiedName().validate(variables.key.lowerAscii()), valueExpression: variables.key}
+
+    labelSelector:
+      # A stored object that has an invalid value may often keep it.
+      inputs: {checksValues: true}
+      fields:
+        matchLabels: {use: labels}
+        matchExpressions[*]:
+          rules:
+          - rule: self.operator in ['In', 'NotIn', 'Exists', 'DoesNotExist']
+            fieldPath: .operator
+            message: not a valid selector operator
+          fields:
+            key: {format: qualifiedName}
+            values[*]: {when: variables.checksValues, format: labelValue}
+          groups:
+          - when: self.operator in ['In', 'NotIn']
+            fields:
+              values: {required: must be specified when `operator` is 'In' or 'NotIn'}
+          - when: self.operator in ['Exists', 'DoesNotExist']
+            fields:
+              values: {forbidden: may not be specified when `operator` is 'Exists' or 'DoesNotExist'}
