@@ -11,7 +11,6 @@ spec:
   - {kind: LimitRange}
   - {kind: Node}
   - {kind: PersistentVolumeClaim}
-  - {kind: PodTemplate}
   - {kind: ReplicationController}
   - {kind: ResourceQuota}
   - {kind: Secret}

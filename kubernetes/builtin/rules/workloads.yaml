@@ -23,13 +23,3 @@ spec:
   during: [create, update]
   fields:
     spec.jobTemplate.spec.template: {use: pod/template}
----
-apiVersion: kcel/v1
-kind: RuleSet
-metadata: {name: pod-template}
-spec:
-  targets:
-  - {kind: PodTemplate}
-  during: [create, update]
-  fields:
-    template: {use: pod/template}
