@@ -78,8 +78,8 @@ impl<'a> ReviewOptions<'a> {
     }
 
     /// Limits the memory of the review's values, errors and patterns together. Past it, the request
-    /// is denied with the status 413, `RequestEntityTooLarge`. Without it, each stage has only its
-    /// own limit.
+    /// is denied with the status 413, `RequestEntityTooLarge`. Errors are then kept only up to 2 MiB,
+    /// which is more than a reply holds. Without it, each stage has only its own limit.
     pub fn memory_limit(self, bytes: usize) -> Self {
         Self { memory_limit: Some(bytes), ..self }
     }

@@ -23,6 +23,7 @@ pub struct Arena {
     limit: Cell<u64>,
     /// The lower of that and [`MAX_MEMORY`].
     overfull_past: Cell<usize>,
+    has_limit: bool,
     has_met_limit: Cell<bool>,
 }
 
@@ -35,7 +36,13 @@ impl Default for Arena {
 impl Arena {
     pub fn new() -> Self {
         let (limit, overfull_past) = (Cell::new(u64::MAX), Cell::new(MAX_MEMORY));
-        Self { bump: Bump::new(), limit, overfull_past, has_met_limit: Cell::new(false) }
+        Self {
+            bump: Bump::new(),
+            limit,
+            overfull_past,
+            has_limit: false,
+            has_met_limit: Cell::new(false),
+        }
     }
 
     /// Limits all that is decoded and evaluated in it together, where [`MAX_MEMORY`] is for each
@@ -43,8 +50,13 @@ impl Arena {
     #[inline]
     pub fn set_limit(&mut self, bytes: Option<usize>) {
         self.limit.set(bytes.map_or(u64::MAX, |bytes| bytes as u64));
+        self.has_limit = bytes.is_some();
         self.has_met_limit.set(false);
         self.lower_limit(0);
+    }
+
+    pub(crate) fn has_limit(&self) -> bool {
+        self.has_limit
     }
 
     /// Whether anything was given up for that limit. If so, no result is to be trusted.

@@ -104,6 +104,11 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
+    /// Whether the caller has set a [limit](Arena::set_limit) on the arena.
+    pub fn has_memory_limit(&self) -> bool {
+        self.arena.is_some_and(Arena::has_limit)
+    }
+
     /// Stops unless the arena's limit leaves room for `bytes` more.
     pub fn afford(&self, bytes: usize) -> Result<(), Stop> {
         match self.arena {

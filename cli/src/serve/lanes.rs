@@ -2,8 +2,10 @@
 //! and starts again in the next when it outgrows that. Heavy reviews then wait only for each other.
 
 use std::cell::RefCell;
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use kcel::{Review, ReviewError, ReviewOptions, Scratch};
@@ -53,13 +55,29 @@ impl Lane {
         match self {
             Self::Inline => 2 << 20,
             Self::Short => 8 << 20,
-            Self::Long => 24 << 20,
-            Self::Large => 256 << 20,
+            Self::Long => 16 << 20,
+            Self::Large => 192 << 20,
         }
     }
 
     /// `None` if the review has outgrown the lane.
     pub fn run(
+        self,
+        shared: &Shared,
+        body: &[u8],
+        deadline: Instant,
+        is_abandoned: &AtomicBool,
+    ) -> Result<Option<Review>, ReviewError> {
+        let run = || self.run_here(shared, body, deadline, is_abandoned);
+        if matches!(self, Self::Inline | Self::Short) {
+            return run();
+        }
+        // An allocator keeps what a thread has freed for that thread. One that ends leaves it to the
+        // next, where each thread of the pool would come to hold as much as its heaviest review.
+        thread::scope(|scope| scope.spawn(run).join()).unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    fn run_here(
         self,
         shared: &Shared,
         body: &[u8],

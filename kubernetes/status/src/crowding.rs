@@ -9,7 +9,9 @@ use crate::path::Path;
 use crate::verdict::Note;
 use crate::wording::{BYTES_A_JSON_OBJECT, BYTES_A_JSON_VALUE};
 
-pub const MAX_ERROR_BYTES: usize = 64 << 20;
+const MAX_ERROR_BYTES: usize = 64 << 20;
+/// Where the caller limits memory, as a webhook does. It is more than a reply holds.
+const FEW_ERROR_BYTES: usize = 2 << 20;
 /// What an error takes beside its texts.
 pub const BYTES_AN_ERROR: usize = 512;
 const LEFT_OUT: &str = "further errors are not listed: they would pass";
@@ -42,8 +44,12 @@ fn bytes_of(value: &Json) -> usize {
     }
 }
 
-fn is_past_limit(count: usize, bytes_each: usize) -> bool {
-    count.saturating_mul(BYTES_AN_ERROR + bytes_each) > MAX_ERROR_BYTES
+pub fn max_error_bytes(meter: &Meter<'_>) -> usize {
+    if meter.has_memory_limit() { FEW_ERROR_BYTES } else { MAX_ERROR_BYTES }
+}
+
+fn is_past_limit(count: usize, bytes_each: usize, limit: usize) -> bool {
+    count.saturating_mul(BYTES_AN_ERROR + bytes_each) > limit
 }
 
 impl Crowded<Cause> for Vec<Cause> {
@@ -63,9 +69,11 @@ impl Crowded<Cause> for Vec<Cause> {
             Shown::Json(value) => bytes_of(value),
         };
         let bytes = 2 * cause.field.len() + cause.detail.len() + value;
+        let most = max_error_bytes(meter);
         let limit = match charge(bytes, true, meter) {
-            Err(_) => Some("the work limit"),
-            Ok(()) => is_past_limit(self.len(), bytes).then_some("the limit of 64 MiB"),
+            Err(_) => Some("the work limit".to_owned()),
+            Ok(()) => is_past_limit(self.len(), bytes, most)
+                .then(|| format!("the limit of {} MiB", most >> 20)),
         };
         self.push(cause);
         if let Some(limit) = limit {
@@ -82,12 +90,18 @@ impl Crowded<Cause> for Vec<Cause> {
 /// Only a few thousand characters of warnings are ever shown, so the rest go without a word.
 impl Crowded<Note> for Vec<Note> {
     fn is_full(&self) -> bool {
-        self.last().is_some_and(|last| is_past_limit(self.len(), 2 * last.text.len()))
+        self.last()
+            .is_some_and(|last| is_past_limit(self.len(), 2 * last.text.len(), MAX_ERROR_BYTES))
     }
 
     fn add(&mut self, note: Note, meter: &Meter<'_>) {
-        let is_kept = !self.is_full();
-        if charge(2 * note.text.len(), is_kept, meter).is_ok() && is_kept {
+        let bytes = 2 * note.text.len();
+        let is_kept = !is_past_limit(
+            self.len(),
+            self.last().map_or(0, |last| 2 * last.text.len()),
+            max_error_bytes(meter),
+        );
+        if charge(bytes, is_kept, meter).is_ok() && is_kept {
             self.push(note);
         }
     }

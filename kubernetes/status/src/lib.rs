@@ -10,7 +10,7 @@ mod wording;
 
 pub use behaviour::Behaviour;
 pub use cause::{Cause, Reason, RuleInfo, RuleSite, Shown};
-pub use crowding::{BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Crowded, MAX_ERROR_BYTES};
+pub use crowding::{BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Crowded, max_error_bytes};
 pub use feature_gate::FeatureGate;
 pub use path::{Path, Segment, Step, Trail};
 pub use verdict::{

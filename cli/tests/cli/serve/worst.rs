@@ -1,6 +1,7 @@
 //! The worst requests, four at a time, beside a probe and an ordinary review.
 //!
-//! It goes by the clock, so it runs only when asked, with the machine to itself: `.ci/run webhook`.
+//! It goes by the clock, so it runs only when asked, optimised and with the machine to itself:
+//! `.ci/run webhook`.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use super::{allows, policy};
 use crate::support::KCEL;
 
-const TIMEOUT: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(3);
 const PROMPT: Duration = Duration::from_millis(100);
 const MIB: usize = 1 << 20;
 
@@ -92,7 +93,7 @@ fn timed<T>(action: impl FnOnce() -> T) -> (T, Duration) {
 }
 
 #[test]
-#[ignore = "goes by the clock, so it must run alone"]
+#[ignore = "goes by the clock, so it must run alone and optimised"]
 fn the_worst_requests_hold_up_no_other() {
     let server = Server::start(KCEL, &[("rules.yaml", &rules())], &["--workers=4"]).unwrap();
     let target = format!("/validate?timeout={}s", TIMEOUT.as_secs());

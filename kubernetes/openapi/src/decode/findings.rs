@@ -2,7 +2,7 @@
 
 use kcel_libs::go::Quoted;
 use kcel_status::{
-    BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Cause, MAX_ERROR_BYTES, Note, Path, Segment, Step,
+    BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Cause, Note, Path, Segment, Step, max_error_bytes,
 };
 use kcel_value::Meter;
 use serde_json::Value as Json;
@@ -29,7 +29,7 @@ pub struct Findings<'a> {
     /// Once they pass the arena's limit, the decoder finds it overfull.
     meter: &'a Meter<'a>,
     found: Vec<(Finding, Vec<Segment>)>,
-    /// Past [`MAX_ERROR_BYTES`], findings are dropped unless they change the verdict.
+    /// Past [`max_error_bytes`], findings are dropped unless they change the verdict.
     bytes: usize,
     has_fatal: bool,
 }
@@ -64,7 +64,7 @@ impl<'a> Findings<'a> {
     #[cold]
     pub fn add(&mut self, finding: Finding) {
         let is_first_fatal = finding.is_fatal() && !std::mem::replace(&mut self.has_fatal, true);
-        if self.bytes <= MAX_ERROR_BYTES || is_first_fatal {
+        if self.bytes <= max_error_bytes(self.meter) || is_first_fatal {
             self.bytes += BYTES_AN_ERROR;
             _ = self.meter.hold(COPIES_OF_AN_ERROR * BYTES_AN_ERROR);
             self.found.push((finding, Vec::new()));
@@ -88,7 +88,7 @@ impl<'a> Findings<'a> {
         let bytes = (self.found.len() - mark).saturating_mul(size_of::<Segment>() + name.len());
         self.bytes = self.bytes.saturating_add(bytes);
         // Twice the limit, so that what `add` let in is kept unless its path is long.
-        if self.bytes > 2 * MAX_ERROR_BYTES {
+        if self.bytes > 2 * max_error_bytes(self.meter) {
             let fatal = self.found[mark..].iter().position(|(finding, _)| finding.is_fatal());
             self.found.swap(mark, mark + fatal.unwrap_or(0));
             self.found.truncate(mark + 1);
