@@ -10,7 +10,6 @@ spec:
   - {kind: Endpoints}
   - {kind: LimitRange}
   - {kind: Node}
-  - {kind: PersistentVolumeClaim}
   - {kind: ReplicationController}
   - {kind: ResourceQuota}
   - {kind: Secret}
