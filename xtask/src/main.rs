@@ -29,6 +29,9 @@ Usage: cargo xtask COMMAND
       Run the CEL specification's suite, as stock Kubernetes and with the additions.
   differential [--seed N] [--count N] [--output FILE]
       Compare kcel with the Go library on random expressions.
+  differential --objects [--seed N] [--count N] [--output FILE] [--kind KIND]... [--kcel PROGRAM]
+        [--cases FOLDER] [--invalid-old]
+      Compare kcel with a real API server on mutated objects of built-in kinds.
   go-types VERSION
       Regenerate kubernetes/builtin/data/go-types.json from that version of the Go modules, such as v0.34.3.
   openapi

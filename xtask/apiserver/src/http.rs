@@ -1,11 +1,13 @@
-//! One HTTP exchange, through curl.
+//! HTTP exchanges, over connections that stay open.
 
 use std::io::{Error, Result};
-use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
-
-use crate::output_with_input;
+use ureq::Agent;
+use ureq::http::Request;
+use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 
 /// The server's answer.
 #[derive(Debug)]
@@ -34,51 +36,48 @@ impl Reply {
     }
 }
 
-pub(crate) fn curl(method: &str, url: &str) -> Command {
-    let mut curl = Command::new("curl");
-    curl.args(["--disable", "--silent", "--show-error", "--include", "--globoff", "--path-as-is"]);
-    curl.args(["--noproxy", "*", "--http1.1", "--max-time", "120", "--header", "Expect:"]);
-    curl.args(["--request", method, url]);
-    curl
-}
-
-pub(crate) fn send(mut curl: Command, body: Option<&str>) -> Result<Reply> {
-    if body.is_some() {
-        curl.args(["--header", "Content-Type: application/json", "--data-binary", "@-"]);
+/// A client that trusts the certificates in `pem`.
+#[expect(deprecated, reason = "ring lacks post-quantum algorithms, but builds quickly")]
+pub(crate) fn client(pem: &[u8]) -> Result<Agent> {
+    let certificates = parse_pem(pem).filter_map(|item| match item {
+        Ok(PemItem::Certificate(certificate)) => Some(certificate),
+        _ => None,
+    });
+    let certificates: Vec<_> = certificates.collect();
+    if certificates.is_empty() {
+        return Err(Error::other("the server has yet to write its certificate"));
     }
-    let response = output_with_input(&mut curl, body.unwrap_or_default().as_bytes())?;
-    parse(&response).ok_or_else(|| Error::other(format!("not an HTTP response: {response}")))
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::new_with_certs(&certificates))
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let config =
+        Agent::config_builder().proxy(None).http_status_as_error(false).tls_config(tls.build());
+    Ok(config.timeout_global(Some(Duration::from_secs(120))).build().into())
 }
 
-fn parse(response: &str) -> Option<Reply> {
-    let (head, body) = response.split_once("\r\n\r\n")?;
-    let warnings = head.lines().filter_map(|line| line.strip_prefix("Warning: 299 - "));
-    Some(Reply {
-        status: head.split(' ').nth(1)?.parse().ok()?,
-        body: serde_json::from_str(body).unwrap_or_else(|_| body.into()),
-        // Only `"` and `\` are escaped, and control characters are refused, so this is JSON.
-        warnings: warnings
-            .map(|quoted| serde_json::from_str(quoted).ok())
-            .collect::<Option<_>>()?,
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_status_warnings_and_body() {
-        let reply = parse(concat!(
-            "HTTP/1.1 422 Unprocessable Entity\r\nWarning: 299 - \"unknown field \\\"é\\\"\"\r\n",
-            "Warning: 299 - \"b\"\r\n\r\n{\"message\": \"no\"}"
-        ))
-        .unwrap();
-        assert_eq!(reply.warnings, ["unknown field \"é\"", "b"]);
-        assert_eq!(
-            reply.into_success().unwrap_err().to_string(),
-            "the server answered 422: \"no\""
-        );
-        assert_eq!(parse("HTTP/1.1 200 OK\r\n\r\nok").unwrap().into_success().unwrap(), "ok");
-    }
+/// Headers are written as `Name: value`.
+pub(crate) fn send(
+    client: &Agent,
+    method: &str,
+    url: &str,
+    body: Option<&str>,
+    headers: &[&str],
+) -> Result<Reply> {
+    let request =
+        Request::builder().method(method).uri(url).header("Content-Type", "application/json");
+    let headers = headers.iter().filter_map(|header| header.split_once(": "));
+    let request = headers.fold(request, |request, (name, value)| request.header(name, value));
+    let sent = match body {
+        Some(body) => request.body(body).map(|request| client.run(request)),
+        None => request.body(()).map(|request| client.run(request)),
+    };
+    let mut response = sent.map_err(Error::other)?.map_err(Error::other)?;
+    // Only `"` and `\` are escaped, and control characters are refused, so this is JSON.
+    let warnings = response.headers().get_all("Warning").iter().map(|header| {
+        serde_json::from_slice(header.as_bytes().strip_prefix(b"299 - ").unwrap_or_default())
+    });
+    let warnings = warnings.collect::<serde_json::Result<_>>()?;
+    let body = response.body_mut().with_config().read_to_string().map_err(Error::other)?;
+    let body = serde_json::from_str(&body).unwrap_or_else(|_| body.into());
+    Ok(Reply { status: response.status().as_u16(), body, warnings })
 }

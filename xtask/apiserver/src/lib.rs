@@ -1,7 +1,7 @@
 //! A throwaway kube-apiserver and etcd on 127.0.0.1: the reference for every verdict.
 //!
 //! The binaries come from `$KUBE_BIN`, or are installed once from conda-forge with micromamba.
-//! `openssl` makes the secrets and `curl` sends the requests, so no TLS library has to be built.
+//! `openssl` makes the secrets.
 
 mod http;
 mod programs;
@@ -11,8 +11,10 @@ use std::io::{Error, Result};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -29,6 +31,8 @@ pub struct ApiServer {
     binaries: PathBuf,
     url: String,
     etcd_url: String,
+    authorization: String,
+    client: OnceLock<ureq::Agent>,
 }
 
 impl ApiServer {
@@ -55,6 +59,8 @@ impl ApiServer {
             binaries,
             url: format!("https://{HOST}:{port}"),
             etcd_url: format!("http://{HOST}:{etcd_port}"),
+            authorization: String::new(),
+            client: OnceLock::new(),
         };
         server.write_credentials()?;
         server.start_etcd(peer_port)?;
@@ -76,11 +82,17 @@ impl ApiServer {
         body: Option<&str>,
         headers: &[String],
     ) -> Result<Reply> {
-        let mut curl = http::curl(method, &format!("{}{path}", self.url));
-        curl.arg("--cacert").arg(self.file("apiserver.crt"));
-        curl.arg("--header").arg(format!("@{}", self.file("authorization").display()));
-        curl.args(headers.iter().flat_map(|header| ["--header", header]));
-        http::send(curl, body)
+        let headers: Vec<_> =
+            headers.iter().chain([&self.authorization]).map(String::as_str).collect();
+        http::send(self.client()?, method, &format!("{}{path}", self.url), body, &headers)
+    }
+
+    fn client(&self) -> Result<&ureq::Agent> {
+        if let Some(client) = self.client.get() {
+            return Ok(client);
+        }
+        let client = http::client(&fs::read(self.file("apiserver.crt"))?)?;
+        Ok(self.client.get_or_init(|| client))
     }
 
     /// `kubectl`, of the server's release and pointed at it.
@@ -90,11 +102,17 @@ impl ApiServer {
         kubectl
     }
 
-    /// `etcdctl`, pointed at the server's store.
-    pub fn etcdctl(&self) -> Command {
-        let mut etcdctl = Command::new(self.binaries.join("etcdctl"));
-        etcdctl.arg(format!("--endpoints={}", self.etcd_url));
-        etcdctl
+    /// Writes a key of the server's store behind its back, or with `None` deletes it.
+    pub fn store(&self, key: &str, value: Option<&str>) -> Result<()> {
+        let key = BASE64_STANDARD.encode(key);
+        let (action, body) = match value {
+            Some(value) => ("put", json!({"key": key, "value": BASE64_STANDARD.encode(value)})),
+            None => ("deleterange", json!({"key": key})),
+        };
+        let url = format!("{}/v3/kv/{action}", self.etcd_url);
+        http::send(self.client()?, "POST", &url, Some(&body.to_string()), &[])?
+            .into_success()
+            .map(drop)
     }
 
     /// A kubeconfig file for this server.
@@ -106,13 +124,13 @@ impl ApiServer {
         self.folder.path().join(name)
     }
 
-    fn write_credentials(&self) -> Result<()> {
+    fn write_credentials(&mut self) -> Result<()> {
         let key = output(Command::new("openssl").args(["genrsa", "2048"]))?;
         let token = output(Command::new("openssl").args(["rand", "-hex", "16"]))?;
         let token = token.trim();
         fs::write(self.file("service-account.key"), key)?;
         fs::write(self.file("tokens.csv"), format!("{token},admin,admin,system:masters\n"))?;
-        fs::write(self.file("authorization"), format!("Authorization: Bearer {token}\n"))?;
+        self.authorization = format!("Authorization: Bearer {token}");
         let cluster =
             json!({"server": self.url, "certificate-authority": self.file("apiserver.crt")});
         let config = json!({
@@ -178,10 +196,7 @@ impl ApiServer {
             if self.processes.iter_mut().any(|process| !matches!(process.try_wait(), Ok(None))) {
                 return Err(Error::other("the API server or etcd has exited"));
             }
-            match self.request("GET", "/readyz", None) {
-                Err(no_curl) if no_curl.kind() == std::io::ErrorKind::NotFound => Err(no_curl),
-                reply => Ok(reply.is_ok_and(|reply| reply.is_success())),
-            }
+            Ok(self.request("GET", "/readyz", None).is_ok_and(|reply| reply.is_success()))
         });
         ready.map_err(|cause| {
             let logs = ["etcd.log", "kube-apiserver.log"].map(|log| last_lines(&self.file(log)));

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::cluster::Cluster;
+use super::generated;
 
 #[derive(Deserialize, Serialize)]
 pub struct Case {
@@ -26,6 +27,9 @@ pub struct Case {
     user: Option<User>,
     #[serde(flatten, skip_deserializing)]
     answer: Answer,
+    /// The body that the server sent back.
+    #[serde(skip)]
+    pub reply: Value,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -84,7 +88,13 @@ impl Case {
                 reply
             }
         };
+        self.reply = without_server_fields(reply.body.clone());
         self.answer = Answer::from_reply(reply)?;
+        if place.storage_version.is_none() {
+            let sent = text.map(serde_json::from_str).transpose()?.unwrap_or_default();
+            self.answer.stored.take_if(|_| generated::is_in_reply_to(&sent, self.old.as_ref()));
+            self.answer.stored.iter_mut().for_each(|it| generated::remove(it, self.old.is_none()));
+        }
         if self.object.is_none() || !(all_stored || place.storage_version.is_some()) {
             self.answer.stored = None;
         }

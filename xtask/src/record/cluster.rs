@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use kcel_apiserver::{ApiServer, output, output_with_input, wait_for};
+use kcel_apiserver::{ApiServer, output, wait_for};
 use serde_json::{Value, json};
 
 use crate::discovery::{self, Resource};
@@ -187,18 +187,17 @@ impl Cluster {
             metadata["namespace"] = json!(namespace);
         }
         let key = format!("{}/{name}", place.key_prefix);
-        output_with_input(
-            self.server.etcdctl().args(["put", &key]),
-            stored.to_string().as_bytes(),
-        )?;
+        self.server.store(&key, Some(&stored.to_string()))?;
         let path = format!("{}/{}", place.collection, escaped(name));
         let object = self.server.request("GET", &path, None)?.into_success();
+        if object.is_err() {
+            self.server.store(&key, None)?;
+        }
         Ok(Planted { object: object.context("cannot read `old` back")?, path, key })
     }
 
     pub fn uproot(&self, planted: &Planted) -> Result<()> {
-        output(self.server.etcdctl().args(["del", &planted.key]))?;
-        Ok(())
+        Ok(self.server.store(&planted.key, None)?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod case;
 mod cluster;
+pub mod generated;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,8 +14,8 @@ use serde_json::value::RawValue;
 
 use crate::peer::Peer;
 use crate::workspace;
-use case::Case;
-use cluster::Cluster;
+pub use case::Case;
+pub use cluster::Cluster;
 
 pub fn run(mut args: Arguments) -> Result<()> {
     let check = args.contains("--check");
@@ -103,7 +104,7 @@ fn differing_keys<'a>(case: &'a Value, answer: &Value) -> Vec<&'a str> {
 }
 
 /// Equality in which 1 is 1.0.
-fn same_json(left: &Value, right: &Value) -> bool {
+pub fn same_json(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
             a.as_f64() == b.as_f64()

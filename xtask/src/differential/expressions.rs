@@ -1,4 +1,4 @@
-//! `cargo xtask differential`: random expressions, answered by kcel and by the Go library.
+//! Random expressions, answered by kcel and by the Go library.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
