@@ -1,6 +1,6 @@
 //! Turns `rules/*.yaml` into an index, so that a process parses only the definitions that it uses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let own = set["spec"].as_object_mut().and_then(|spec| spec.remove("definitions"));
             let name = set["metadata"]["name"].as_str().unwrap_or_default();
             for (definition, json) in own.iter().filter_map(Json::as_object).flatten() {
-                if definitions.insert(format!("{name}/{definition}"), json.to_string()).is_some() {
+                if definitions.insert(format!("{name}/{definition}"), json.clone()).is_some() {
                     return Err(format!("{name}/{definition} is defined twice").into());
                 }
             }
@@ -35,12 +35,62 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    let definitions: Vec<_> = definitions.into_iter().collect();
+    let keys = definitions.iter().map(|(name, block)| {
+        let [own, all] = [false, true].map(|with_fields| {
+            let mut search = KeySearch {
+                definitions: &definitions,
+                with_fields,
+                keys: BTreeSet::new(),
+                used: BTreeSet::new(),
+            };
+            search.block(block, name);
+            Vec::from_iter(search.keys)
+        });
+        format!("[&{own:?}, &{all:?}],")
+    });
+    let keys: String = keys.collect();
+    let definitions: Vec<_> =
+        definitions.iter().map(|(name, json)| (name, json.to_string())).collect();
     let index = format!(
         "/// The group and name of a kind, and a rule set for it without its definitions.\n\
          const TARGETS: &[(&str, &str, &str)] = &{targets:?};\n\
          /// In order of `SET/NAME`.\n\
-         const DEFINITIONS: &[(&str, &str)] = &{definitions:?};\n"
+         const DEFINITIONS: &[(&str, &str)] = &{definitions:?};\n\
+         /// Beside them.\n\
+         const KEYS: &[[&[&str]; 2]] = &[{keys}];\n"
     );
     Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("index.rs"), index)?)
+}
+
+/// Finds the keys of a block, and of the blocks in it and those that it uses.
+struct KeySearch<'j> {
+    definitions: &'j BTreeMap<String, Json>,
+    with_fields: bool,
+    keys: BTreeSet<&'j str>,
+    used: BTreeSet<String>,
+}
+
+impl<'j> KeySearch<'j> {
+    /// `home` is the definition that the block is in.
+    fn block(&mut self, block: &'j Json, home: &str) {
+        self.keys.extend(block.as_object().into_iter().flatten().map(|(key, _)| key.as_str()));
+        let fields = block["fields"].as_object().filter(|_| self.with_fields).into_iter().flatten();
+        let groups = block["groups"].as_array().into_iter().flatten();
+        fields.map(|(_, field)| field).chain(groups).for_each(|part| self.block(part, home));
+
+        let uses =
+            block["use"].as_array().map_or(std::slice::from_ref(&block["use"]), Vec::as_slice);
+        for name in uses
+            .iter()
+            .filter_map(|it| it.as_str().or_else(|| Some(it.as_object()?.keys().next()?)))
+        {
+            let set = home.split('/').next().unwrap_or_default();
+            let name = if name.contains('/') { name.to_owned() } else { format!("{set}/{name}") };
+            if let Some(used) =
+                self.definitions.get(&name).filter(|_| self.used.insert(name.clone()))
+            {
+                self.block(used, &name);
+            }
+        }
+    }
 }

@@ -20,7 +20,7 @@ const SCHEMAS_RELEASE: Release = Release::v1(34);
 /// Adds the embedded kinds and those of a cluster's own documents, which go first. An embedded
 /// kind is read only when it is used. `with_rules` applies the built-in rule sets to them.
 pub fn add_to(catalogue: &mut Catalogue, published: OpenApi, with_rules: bool) {
-    catalogue.built_in_definitions = rule_sets::definition;
+    catalogue.built_in_definitions = Some(&rule_sets::Index);
     catalogue.lacks_built_in_rules = !with_rules;
     let (release, mut published, types) =
         (catalogue.release(), published.kinds, Arc::<Types>::default());

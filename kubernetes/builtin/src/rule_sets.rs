@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use kcel_rules::block::NamedBlock;
+use kcel_rules::block::{BuiltIn, NamedBlock};
 use kcel_rules::{Block, Definition, RuleSet};
 use kcel_value::Release;
 use serde_json::Value as Json;
@@ -13,8 +13,21 @@ fn parse(text: &str) -> Result<Json, String> {
     serde_json::from_str(text).map_err(|error| error.to_string())
 }
 
-/// The definition `SET/NAME`.
-pub(crate) fn definition(full_name: &str) -> Result<Arc<NamedBlock>, String> {
+#[derive(Debug)]
+pub(crate) struct Index;
+
+impl BuiltIn for Index {
+    fn definition(&self, name: &str) -> Result<Arc<NamedBlock>, String> {
+        definition(name)
+    }
+
+    fn keys(&self, name: &str) -> Option<[&'static [&'static str]; 2]> {
+        let position = DEFINITIONS.binary_search_by_key(&name, |(name, _)| name).ok()?;
+        Some(KEYS[position])
+    }
+}
+
+fn definition(full_name: &str) -> Result<Arc<NamedBlock>, String> {
     type Read = OnceLock<Result<Arc<NamedBlock>, String>>;
     static READ: [Read; DEFINITIONS.len()] = [const { OnceLock::new() }; DEFINITIONS.len()];
     let (set, name) = full_name.split_once('/').unwrap_or_default();
@@ -28,7 +41,7 @@ pub(crate) fn definition(full_name: &str) -> Result<Arc<NamedBlock>, String> {
     };
     let read = || {
         let json = parse(DEFINITIONS[position].1)?;
-        NamedBlock::read_built_in(set, name, &json, definition).map_err(|error| error.to_string())
+        NamedBlock::read_built_in(set, name, &json, &Index).map_err(|error| error.to_string())
     };
     READ[position].get_or_init(read).clone()
 }
@@ -40,7 +53,7 @@ pub(crate) fn add_to(kind: &mut Definition, release: Release) {
             continue;
         }
         match parse(text).and_then(|json| {
-            RuleSet::read_built_in(&json, definition).map_err(|error| error.to_string())
+            RuleSet::read_built_in(&json, &Index).map_err(|error| error.to_string())
         }) {
             Ok(set) => set.add_built_in(kind, release),
             Err(message) => {
@@ -91,7 +104,7 @@ mod tests {
         let mut used = BTreeSet::new();
         for (.., text) in TARGETS {
             visit(
-                RuleSet::read_built_in(&parse(text).unwrap(), definition).unwrap().root(),
+                RuleSet::read_built_in(&parse(text).unwrap(), &Index).unwrap().root(),
                 false,
                 &mut used,
             );

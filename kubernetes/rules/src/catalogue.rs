@@ -18,7 +18,7 @@ type Amendment = Box<dyn Fn(&mut Definition) + Send + Sync>;
 pub struct Catalogue {
     planner: Arc<Planner>,
     /// Finds the definitions of the built-in rule sets, which users' may use.
-    pub built_in_definitions: BuiltIn,
+    pub built_in_definitions: Option<&'static dyn BuiltIn>,
     /// Users' rule sets for built-in kinds then take the place of Kubernetes' own.
     pub lacks_built_in_rules: bool,
     /// By kind and then by group, so that finding one needs no key to be built.
@@ -70,7 +70,7 @@ impl Catalogue {
     pub fn new(release: Release) -> Self {
         Self {
             planner: Arc::new(Planner::new(release)),
-            built_in_definitions: |name| Err(format!("no rule set has the definition {name:?}")),
+            built_in_definitions: None,
             lacks_built_in_rules: false,
             kinds: BTreeMap::new(),
         }

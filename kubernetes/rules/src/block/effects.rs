@@ -24,8 +24,7 @@ pub(crate) enum Effect {
     MindsRemoval,
 }
 
-/// Two bits for each effect: whether it has been worked out, and the answer. That is left until it
-/// is needed, because it reads the built-in definitions below.
+/// Two bits for each effect: whether it has been worked out, and the answer.
 #[derive(Debug, Default)]
 pub(crate) struct Known(AtomicU16);
 
@@ -45,6 +44,21 @@ impl Block {
 
     #[cold]
     fn work_out(&self, effect: Effect) -> bool {
+        if let Some([own, all]) =
+            self.used.as_ref().and_then(|used| used.built_in?.keys(&used.name))
+        {
+            // It may be said to have an effect that it lacks, which only costs a visit.
+            return match effect {
+                Effect::ConstantDefault => all.contains(&"default"),
+                Effect::AnyDefault | Effect::ComputedDefault => {
+                    all.contains(&"default") || all.contains(&"computedDefaults")
+                }
+                Effect::Change => all.contains(&"set") || all.contains(&"droppedWithout"),
+                Effect::OwnDefault => own.contains(&"default"),
+                Effect::MindsAbsence => own.contains(&"required") || own.contains(&"immutable"),
+                Effect::MindsRemoval => all.contains(&"immutable"),
+            };
+        }
         let below = |effect| self.children().any(|child| child.has(effect));
         let here = || self.children().filter(|child| child.step.is_none());
         let keywords = self.keywords.as_deref();

@@ -100,8 +100,14 @@ pub struct NamedBlock {
     pub block: Arc<Block>,
 }
 
-/// Finds the definition `NAME` of the built-in rule set `SET`, given `SET/NAME`.
-pub type BuiltIn = fn(&str) -> Result<Arc<NamedBlock>, String>;
+/// The definitions of the built-in rule sets, each named `SET/NAME`.
+pub trait BuiltIn: std::fmt::Debug + Sync {
+    fn definition(&self, name: &str) -> Result<Arc<NamedBlock>, String>;
+
+    /// Without reading it: the keys that it and the definitions which it uses have at its own place,
+    /// and those that they have anywhere.
+    fn keys(&self, name: &str) -> Option<[&'static [&'static str]; 2]>;
+}
 
 #[derive(Debug)]
 pub struct Use {
@@ -110,13 +116,14 @@ pub struct Use {
     pub arguments: Map<String, Json>,
     /// Set by linking. A built-in rule set is not linked: it reads a definition when that is reached.
     pub(crate) target: OnceLock<Result<Arc<NamedBlock>, String>>,
-    pub(crate) built_in: Option<BuiltIn>,
+    pub(crate) built_in: Option<&'static dyn BuiltIn>,
 }
 
 impl Use {
     pub fn definition(&self) -> Result<&Arc<NamedBlock>, &str> {
         let target = self.target.get_or_init(|| {
-            let found = self.built_in.ok_or("the rule set has not been linked")?(&self.name)?;
+            let found =
+                self.built_in.ok_or("the rule set has not been linked")?.definition(&self.name)?;
             self.check_arguments(&found).map(|()| found)
         });
         target.as_ref().map_err(String::as_str)

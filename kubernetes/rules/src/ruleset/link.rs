@@ -75,7 +75,11 @@ impl<'s> Linker<'s> {
                 let near = suggestion(name, set.definitions.keys().map(String::as_str));
                 format!("{:?} has no definition {name:?}{near}", set.name)
             })?,
-            None => (self.catalogue.built_in_definitions)(&used.name)?,
+            None => self
+                .catalogue
+                .built_in_definitions
+                .ok_or("no such rule set is loaded")?
+                .definition(&used.name)?,
         };
         if self.open.iter().any(|open| Arc::ptr_eq(open, &definition)) {
             return Err(format!("the definition {name:?} uses itself"));

@@ -66,11 +66,11 @@ impl RuleSet {
     }
 
     /// Reads one of Kubernetes' own, whose definitions `library` gives.
-    pub fn read_built_in(json: &Json, library: BuiltIn) -> Read<Self> {
+    pub fn read_built_in(json: &Json, library: &'static dyn BuiltIn) -> Read<Self> {
         Self::read_with(json, Definition::BUILT_IN, Some(library))
     }
 
-    fn read_with(json: &Json, source: usize, built_in: Option<BuiltIn>) -> Read<Self> {
+    fn read_with(json: &Json, source: usize, built_in: Option<&'static dyn BuiltIn>) -> Read<Self> {
         let document = Part { json, at: Trail::ROOT };
         document.only(&["apiVersion", "kind", "metadata", "spec"], &[])?;
         document.get("apiVersion").one_of(&[("kcel/v1", ())])?;
@@ -126,7 +126,12 @@ impl RuleSet {
 
 impl NamedBlock {
     /// Reads the definition `name` of the built-in rule set `set`.
-    pub fn read_built_in(set: &str, name: &str, json: &Json, library: BuiltIn) -> Read<Arc<Self>> {
+    pub fn read_built_in(
+        set: &str,
+        name: &str,
+        json: &Json,
+        library: &'static dyn BuiltIn,
+    ) -> Read<Arc<Self>> {
         let mut reading =
             Reading { set, source: Definition::BUILT_IN, built_in: Some(library), blocks: 0 };
         let home = Trail::ROOT.field(set);
@@ -154,7 +159,7 @@ struct Reading<'r> {
     /// The name of the rule set.
     set: &'r str,
     source: usize,
-    built_in: Option<BuiltIn>,
+    built_in: Option<&'static dyn BuiltIn>,
     blocks: usize,
 }
 
@@ -201,14 +206,24 @@ impl Reading<'_> {
     /// The keys that hold no blocks, apart so as to keep the recursion's frames small.
     #[inline(never)]
     fn own(&self, part: &Part<'_, '_>, other_keys: &[&str]) -> Read<Block> {
-        part.only(&BLOCK_KEYS, &[&keywords::NAMES, other_keys].concat())?;
+        part.cast("an object", Json::as_object)?;
         let mut block = self.blank(part);
-        keywords::read(part, &mut block)?;
-        part.entries()?.try_for_each(|(key, part)| self.key(&mut block, key, &part))?;
+        let mut has_checks = false;
+        for (key, value) in part.entries()? {
+            if key == "severity" || keywords::NAMES.contains(&key) {
+                has_checks = true;
+            } else if !self.key(&mut block, key, &value)? && !other_keys.contains(&key) {
+                part.only(&BLOCK_KEYS, &[&keywords::NAMES, other_keys].concat())?;
+            }
+        }
+        if has_checks {
+            keywords::read(part, &mut block)?;
+        }
         Ok(block)
     }
 
-    fn key(&self, block: &mut Block, key: &str, part: &Part<'_, '_>) -> Read<()> {
+    /// False for a key that is not a block's.
+    fn key(&self, block: &mut Block, key: &str, part: &Part<'_, '_>) -> Read<bool> {
         let source = self.source;
         let by_field = || {
             let entries = part.entries()?.map(|(field, part)| {
@@ -278,9 +293,10 @@ impl Reading<'_> {
             "rules" => block.rules = part.items(|item| rule(item, source))?,
             "use" if part.json.is_array() => block.parts = part.items(|item| self.one_use(item))?,
             "use" => block.parts = vec![self.one_use(part)?],
-            _ => {}
+            "fields" | "groups" => {}
+            _ => return Ok(false),
         }
-        Ok(())
+        Ok(true)
     }
 
     fn one_use(&self, part: &Part<'_, '_>) -> Read<Arc<Block>> {
