@@ -6,18 +6,19 @@ metadata: {name: subdomain-names}
 spec:
   nameFormat: dns1123Subdomain
   targets:
+  - {kind: Node}
+  - {group: node.k8s.io, kind: RuntimeClass}
+  - {group: resource.k8s.io, kind: ResourceSlice}
+  - {group: storage.k8s.io, kind: VolumeAttachment}
   - {kind: ConfigMap}
   - {kind: Endpoints}
   - {kind: LimitRange}
-  - {kind: Node}
   - {kind: ReplicationController}
   - {kind: ResourceQuota}
   - {kind: Secret}
   - {kind: ServiceAccount}
-  - {group: admissionregistration.k8s.io, kind: MutatingWebhookConfiguration}
   - {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicy}
   - {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicyBinding}
-  - {group: admissionregistration.k8s.io, kind: ValidatingWebhookConfiguration}
   - {group: apps, kind: ControllerRevision}
   - {group: apps, kind: DaemonSet}
   - {group: apps, kind: Deployment}
@@ -25,27 +26,12 @@ spec:
   - {group: autoscaling, kind: HorizontalPodAutoscaler}
   - {group: batch, kind: CronJob}
   - {group: batch, kind: Job}
-  - {group: coordination.k8s.io, kind: Lease}
   - {group: discovery.k8s.io, kind: EndpointSlice}
   - {group: events.k8s.io, kind: Event}
-  - {group: flowcontrol.apiserver.k8s.io, kind: FlowSchema}
-  - {group: flowcontrol.apiserver.k8s.io, kind: PriorityLevelConfiguration}
   - {group: networking.k8s.io, kind: Ingress}
   - {group: networking.k8s.io, kind: IngressClass}
   - {group: networking.k8s.io, kind: NetworkPolicy}
   - {group: networking.k8s.io, kind: ServiceCIDR}
-  - {group: node.k8s.io, kind: RuntimeClass}
-  - {group: resource.k8s.io, kind: DeviceClass}
-  - {group: resource.k8s.io, kind: ResourceClaim}
-  - {group: resource.k8s.io, kind: ResourceClaimTemplate}
-  - {group: resource.k8s.io, kind: ResourceSlice}
-  - {group: scheduling.k8s.io, kind: PriorityClass}
-  - {group: storage.k8s.io, kind: CSIDriver}
-  - {group: storage.k8s.io, kind: CSINode}
-  - {group: storage.k8s.io, kind: CSIStorageCapacity}
-  - {group: storage.k8s.io, kind: StorageClass}
-  - {group: storage.k8s.io, kind: VolumeAttachment}
-  - {group: storage.k8s.io, kind: VolumeAttributesClass}
 ---
 apiVersion: kcel/v1
 kind: RuleSet

@@ -77,10 +77,9 @@ spec:
     mirroredSources:
       description: Each of dataSource and dataSourceRef is filled in from the other.
       variables:
+        isRemote: self.?dataSourceRef.?namespace.orValue('') != ''
         # Another namespace needs CrossNamespaceVolumeDataSource, which is off.
-        ref: |
-          self.?dataSourceRef.?namespace.orValue('') == '' || oldSelf.?dataSourceRef.hasValue()
-            ? dyn(self).?dataSourceRef : optional.none()
+        ref: "!variables.isRemote || oldSelf.?dataSourceRef.hasValue() ? dyn(self).?dataSourceRef : optional.none()"
         # Alone, dataSource can only name a claim or a snapshot.
         source: |
           variables.ref.hasValue() || oldSelf.?dataSource.hasValue() || oldSelf.?dataSourceRef.hasValue() ||
@@ -90,8 +89,8 @@ spec:
       set:
         dataSourceRef: variables.ref.or(variables.source)
         dataSource: |
-          variables.source.or(variables.ref.?namespace.orValue('') != '' ? optional.none() :
-            variables.ref.optMap(ref, dyn(ref.transformMap(key, value, key != 'namespace', value))))
+          variables.source.or(variables.isRemote ? optional.none() :
+            variables.ref.optMap(ref, dyn(ref.transformMap(key, value, key in ['apiGroup', 'kind', 'name'], value))))
 
     updates:
       variables:
@@ -150,9 +149,9 @@ spec:
               reportAs: resources.requests.storage
               reason: Forbidden
               message: field can not be less than previous value
-          - when: has(variables.old.spec.volumeAttributesClassName) && self.?volumeAttributesClassName.orValue('') == ''
+          - when: variables.old.?status.?currentVolumeAttributesClassName.hasValue() && self.?volumeAttributesClassName.orValue('') == ''
             rules:
-            - rule: self.?volumeAttributesClassName == oldSelf.?volumeAttributesClassName || !variables.old.?status.?currentVolumeAttributesClassName.hasValue()
+            - rule: self.?volumeAttributesClassName == oldSelf.?volumeAttributesClassName
               fieldPath: .volumeAttributesClassName
               reason: Forbidden
               messageExpression: |

@@ -1,0 +1,35 @@
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: csi-driver}
+spec:
+  targets:
+  - {group: storage.k8s.io, kind: CSIDriver}
+  nameFormat: dns1123Subdomain
+  relax: [required, enum, listKeys]
+  during: [create, update]
+  use: core/finalizers
+  fields:
+    spec:
+      fields:
+        attachRequired: {default: true, immutable: true, reportAs: ^attachedRequired}
+        podInfoOnMount, requiresRepublish, seLinuxMount, storageCapacity: {default: false}
+        fsGroupPolicy: {default: ReadWriteOnceWithFSType, enum: [File, None, ReadWriteOnceWithFSType]}
+        nodeAllocatableUpdatePeriodSeconds:
+          droppedWithout: MutableCSINodeAllocatableCount
+          rules:
+          - {rule: self >= 10, message: must be greater than or equal to 10 seconds}
+        volumeLifecycleModes: {default: [Persistent], immutable: true}
+        volumeLifecycleModes[*]: {enum: [Persistent, Ephemeral], reportAs: ^}
+        tokenRequests:
+          unique: audience
+          variables:
+            repeats: self.duplicateIndexesBy(request, request.audience)
+          fields:
+            '[*]':
+              key: index
+              fields:
+                expirationSeconds:
+                  when: '!(variables.index in variables.repeats)'
+                  rules:
+                  - {rule: self >= 600, message: may not specify a duration less than 10 minutes}
+                  - {rule: self <= 4294967296, message: may not specify a duration larger than 2^32 seconds}
