@@ -3,9 +3,11 @@
 mod additions;
 pub mod authorization;
 pub mod cost;
+mod cron;
 mod ext;
 pub mod go;
 mod kubernetes;
+pub mod labels;
 pub mod literal;
 pub mod names;
 pub mod net;
@@ -82,7 +84,7 @@ impl Target {
             ext::math::library(),
             ext::encoders::library(),
         ]);
-        libraries.extend(additions::libraries());
+        libraries.extend(additions::libraries(server));
         libraries
     }
 
@@ -107,7 +109,9 @@ impl Target {
             macro_variables_shadow: self.server >= Release::v1(37),
         };
         if self.extensions {
-            environment.declarations.add_yielding_namespace("path");
+            for namespace in additions::YIELDING_NAMESPACES {
+                environment.declarations.add_yielding_namespace(namespace);
+            }
         }
         for library in self.libraries() {
             environment.add_library(library, self.libraries, self.extensions);

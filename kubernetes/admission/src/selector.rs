@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use kcel_libs::names;
+use kcel_libs::{labels, names};
 use kcel_status::{Cause, Path};
 use kcel_value::Value;
 use serde::Deserialize;
@@ -80,13 +80,7 @@ impl Selector {
 
 impl Requirement {
     fn holds(&self, label: Option<&str>) -> bool {
-        let is_listed = || label.is_some_and(|label| self.values.iter().any(|one| one == label));
-        match self.operator.as_str() {
-            "In" => is_listed(),
-            "NotIn" => !is_listed(),
-            "Exists" => label.is_some(),
-            _ => label.is_none(),
-        }
+        labels::meets(label, &self.operator, self.values.iter().map(String::as_str))
     }
 
     fn check(&self, path: &Path, problems: &mut Problems) {

@@ -1,15 +1,19 @@
-//! Name formats that Kubernetes checks in Go and does not offer to rules.
+//! Formats that Kubernetes checks in Go and does not offer to rules.
 
 use kcel_runtime::{Availability, Library};
+use kcel_value::Release;
 
+use crate::cron;
 use crate::kubernetes::format::{Format, named_format};
-use crate::names;
+use crate::names::{self, fault_if};
+use crate::net::fields;
+use crate::standard::zone;
 
 /// Each is priced as a DNS label is.
 const SIZE: u64 = 30;
 
 #[rustfmt::skip]
-pub(crate) static ADDED: [Format; 11] = [
+pub(crate) static ADDED: [Format; 17] = [
     named_format!("portName", names::port_name, SIZE, "The name of a container's port.", "http-2"),
     named_format!("envVarName", names::env_var_name, SIZE, "An environment variable's name, by the strict rule.", "MY_ENV.name"),
     named_format!("relaxedEnvVarName", names::relaxed_env_var_name, SIZE, "Printable ASCII without `=`.", "1st var"),
@@ -21,7 +25,22 @@ pub(crate) static ADDED: [Format; 11] = [
     named_format!("dns1123SubdomainWithUnderscore", names::dns1123_subdomain_with_underscore, SIZE, "A DNS search domain.", "_sip._tcp.example"),
     named_format!("wildcardDns1123Subdomain", names::wildcard_dns1123_subdomain, SIZE, "`*.` and a `dns1123Subdomain`.", "*.example.com"),
     named_format!("percent", names::percent, SIZE, "Digits and a percent sign.", "25%"),
+    named_format!("cronSchedule", cron_schedule, SIZE, "A schedule, as a CronJob's.", "*/5 8-18 * * mon-fri"),
+    named_format!("timeZone", time_zone, SIZE, "The IANA name of a time zone, in its own case.", "Europe/Berlin"),
+    named_format!("legacyIP", fields::legacy_ip, SIZE, "An IP address, perhaps with leading zeros or mapped into IPv6.", "192.0.2.01"),
+    named_format!("legacyCIDR", fields::legacy_cidr, SIZE, "A `legacyIP` and a prefix length.", "192.0.2.01/24"),
+    named_format!("strictIP", fields::strict_ip, SIZE, "An IP address in its canonical form.", "2001:db8::1"),
+    named_format!("strictCIDR", fields::strict_cidr, SIZE, "A CIDR in its canonical form, with no bits past the prefix.", "192.0.2.0/24"),
 ];
+
+fn cron_schedule(text: &str, _: Release) -> Vec<String> {
+    cron::check(text).err().into_iter().collect()
+}
+
+fn time_zone(name: &str, _: Release) -> Vec<String> {
+    let is_known = !matches!(name, "" | "Local") && zone::load(name).is_ok();
+    fault_if(!is_known, || format!("unknown time zone {name}"))
+}
 
 pub(super) fn library() -> Library {
     Library::new("More name formats", Availability::Addition)

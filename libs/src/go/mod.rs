@@ -4,6 +4,7 @@
 //! printing numbers, strings and times.
 
 mod duration;
+pub(crate) mod json;
 mod number;
 mod quote;
 mod time;

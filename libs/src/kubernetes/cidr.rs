@@ -15,7 +15,7 @@ const CIDR_TYPE: Type = Type::Opaque(CIDR.name);
 /// Before this release `containsCIDR` held only for a prefix at the very start of the range.
 const CONTAINMENT_MENDED: Release = Release::v1(33);
 
-static CIDR: OpaqueClass = OpaqueClass {
+pub(crate) static CIDR: OpaqueClass = OpaqueClass {
     name: "net.CIDR",
     equal: |prefix, other| Some(read(prefix) == Some(data_of(other, prefix.class)?)),
     hash: |prefix, mut state| read(prefix).hash(&mut state),

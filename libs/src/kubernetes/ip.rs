@@ -13,7 +13,7 @@ use crate::net::ip::{AddressError, parse_address, width};
 
 pub(super) const IP_TYPE: Type = Type::Opaque(IP.name);
 
-pub(super) static IP: OpaqueClass = OpaqueClass {
+pub(crate) static IP: OpaqueClass = OpaqueClass {
     name: "net.IP",
     equal: |address, other| Some(read(address) == Some(data_of(other, address.class)?)),
     hash: |address, mut state| read(address).hash(&mut state),

@@ -1,15 +1,15 @@
 //! The libraries of k8s.io/apiserver, one file each.
 
 pub(crate) mod authorizer;
-mod cidr;
+pub(crate) mod cidr;
 pub(crate) mod format;
-mod ip;
+pub(crate) mod ip;
 mod lists;
 mod opaque;
 pub(crate) mod quantity;
 mod regex;
 mod semver;
-mod url;
+pub(crate) mod url;
 
 use kcel_runtime::Library;
 use kcel_value::Release;

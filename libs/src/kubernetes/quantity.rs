@@ -2,14 +2,14 @@
 
 use std::hash::Hash;
 
-use kcel_runtime::{Availability, Call, Context, Library, Outcome, Overload};
-use kcel_value::{Opaque, OpaqueClass, Release, Type, Value};
+use kcel_runtime::{Availability, Call, Context, Failed, Library, Outcome, Overload};
+use kcel_value::{Opaque, OpaqueClass, Release, Type, Value, work};
 use num_bigint::BigInt;
 
 use super::opaque::{argument, comparisons, parsing};
 use crate::quantity::{Digits, Quantity, QuantityError, Scale, is_quantity};
 
-const QUANTITY_TYPE: Type = Type::Opaque(QUANTITY.name);
+pub(crate) const QUANTITY_TYPE: Type = Type::Opaque(QUANTITY.name);
 
 static QUANTITY: OpaqueClass = OpaqueClass {
     name: "kubernetes.Quantity",
@@ -52,8 +52,14 @@ fn read(opaque: &Opaque<'_>) -> Option<Quantity> {
     Some(Quantity { digits: wide.unwrap_or(Digits::Narrow(stored.narrow)), scale: stored.scale })
 }
 
+/// Reads a quantity, and counts the work of wide digits.
+pub(crate) fn quantity_of(cx: &mut Context<'_>, value: Value<'_>) -> Result<Quantity, Failed> {
+    cx.work(work::of_text(value))?;
+    value.as_opaque_of(&QUANTITY).and_then(read).ok_or_else(|| cx.no_such_overload())
+}
+
 #[inline(always)]
-fn store<'a>(
+pub(crate) fn store<'a>(
     call: &mut Call<'_, 'a>,
     quantity: Result<Quantity, QuantityError>,
     computed: bool,

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use kcel_runtime::{Availability, Call, Library, Outcome, Overload};
+use kcel_runtime::{Availability, Call, Failed, Library, Outcome, Overload};
 use kcel_value::{Opaque, OpaqueClass, Release, Type, Value, ValueSet};
 
 use super::opaque::{Span, argument, string};
 use crate::cost::{self, ResultSize};
 use crate::net::url::{Parts, Url, check_request_uri};
 
-const URL_TYPE: Type = Type::Opaque(URL.name);
+pub(crate) const URL_TYPE: Type = Type::Opaque(URL.name);
 const SIZE_ESTIMATED_SINCE: Release = Release::v1(32);
 
 /// The data is where each part lies; `parts` is the text.
@@ -35,13 +35,24 @@ fn parse<'a>(call: &mut Call<'_, 'a>, release: Release) -> Outcome<'a> {
     let url = Url::parse(text, release).map_err(|error| {
         call.fail(format_args!("URL parse error during conversion from string: {error}"))
     })?;
+    url_value(call, url)
+}
+
+/// The value of a URL that was read from the first argument.
+pub(crate) fn url_value<'a>(call: &mut Call<'_, 'a>, url: Url<'a>) -> Outcome<'a> {
+    let text = call.string(0)?;
     Ok(call.arena().opaque(&URL, url.map(|part| Span::of(part, text)), call.arg(0)))
+}
+
+/// The receiver.
+pub(crate) fn url_argument<'a>(call: &mut Call<'_, 'a>) -> Result<Url<'a>, Failed> {
+    argument(call, 0, read)
 }
 
 fn query<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let arena = call.arena();
     let (mut keys, mut lists) = (ValueSet::new(arena), arena.vec(0));
-    for (key, value) in argument(call, 0, read)?.query() {
+    for (key, value) in url_argument(call)?.query() {
         call.reserve_values(4)?;
         let place = keys.insert(string(call, key)?).unwrap_or_else(|| {
             lists.push(arena.vec(1));
@@ -53,9 +64,13 @@ fn query<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     Ok(arena.map(keys.items().iter().copied().zip(lists)))
 }
 
-fn getter(function: &str, id: &str, part: for<'a> fn(&Url<'a>) -> Cow<'a, str>) -> Overload {
+pub(crate) fn getter(
+    function: &str,
+    id: &str,
+    part: for<'a> fn(&Url<'a>) -> Cow<'a, str>,
+) -> Overload {
     Overload::member(function, id, [URL_TYPE], Type::String).run(move |call| {
-        let url = argument(call, 0, read)?;
+        let url = url_argument(call)?;
         string(call, part(&url))
     })
 }

@@ -1,5 +1,6 @@
 //! Addresses as Go's `net`, `net/netip`, `net/url` and `net/mail` read them.
 
+pub(crate) mod fields;
 pub mod ip;
 pub(crate) mod mail;
 mod percent;

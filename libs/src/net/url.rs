@@ -104,12 +104,16 @@ impl<'t> Url<'t> {
     /// What Kubernetes' `url()` does: the text must pass as a request URI, and is then read again
     /// by `url.Parse`, which knows fragments.
     pub fn parse(text: &'t str, release: Release) -> Result<Self, UrlError<'t>> {
+        let url = Self::read(text, Reading::Request, release);
+        let url = url.map_err(|fault| UrlError { text, fault })?;
+        let may_differ = text.contains('#') || text.starts_with("//");
+        if may_differ { Self::parse_reference(text, release) } else { Ok(url) }
+    }
+
+    /// `url.Parse`, which also takes a relative URL and an empty one.
+    pub(crate) fn parse_reference(text: &'t str, release: Release) -> Result<Self, UrlError<'t>> {
         let refuse = |text| move |fault| UrlError { text, fault };
-        let url = Self::read(text, Reading::Request, release).map_err(refuse(text))?;
         let (main, fragment) = text.split_once('#').unwrap_or((text, ""));
-        if main.len() == text.len() && !text.starts_with("//") {
-            return Ok(url);
-        }
         let url = Self::read(main, Reading::Reference, release).map_err(refuse(main))?;
         percent::check(fragment, Part::Fragment).map_err(|fault| refuse(text)(fault.into()))?;
         Ok(Self { fragment, ..url })
@@ -120,7 +124,7 @@ impl<'t> Url<'t> {
             _ if text.bytes().any(|byte| byte.is_ascii_control()) => {
                 return Err(Fault::Plain("net/url: invalid control character in URL"));
             }
-            "" => return Err(Fault::Plain("empty url")),
+            "" if reading == Reading::Request => return Err(Fault::Plain("empty url")),
             "*" => return Ok(Self { path: text, ..Self::default() }),
             _ if text.starts_with(':') => return Err(Fault::Plain("missing protocol scheme")),
             _ => {}
@@ -129,8 +133,13 @@ impl<'t> Url<'t> {
         let (rest, query) = rest.split_once('?').map_or((rest, None), |(a, b)| (a, Some(b)));
         let mut url = Self { scheme: scheme.unwrap_or_default(), query, ..Self::default() };
         if !rest.starts_with('/') {
-            let opaque = scheme.map(|_| Self { opaque: rest, ..url });
-            return opaque.ok_or(Fault::Plain("invalid URI for request"));
+            if scheme.is_some() {
+                return Ok(Self { opaque: rest, ..url });
+            } else if reading == Reading::Request {
+                return Err(Fault::Plain("invalid URI for request"));
+            } else if rest.split('/').next().is_some_and(|segment| segment.contains(':')) {
+                return Err(Fault::Plain("first path segment in URL cannot contain colon"));
+            }
         }
         url.path = rest;
         if let Some(rest) = rest.strip_prefix("//")
@@ -175,6 +184,24 @@ impl<'t> Url<'t> {
     fn name_and_port(&self) -> (&'t str, &'t str) {
         let host = self.host.unwrap_or_default();
         host.rsplit_once(':').filter(|(_, port)| all_digits(port)).unwrap_or((host, ""))
+    }
+
+    /// `Userinfo.String`, which encodes the name and the password afresh.
+    pub(crate) fn user_info(&self) -> Option<String> {
+        let halves = self.user?.splitn(2, ':').map(|half| Recoded(half, Part::User).to_string());
+        Some(halves.collect::<Vec<_>>().join(":"))
+    }
+
+    pub(crate) fn path(&self) -> Cow<'t, str> {
+        percent::decode(self.path, Part::Path)
+    }
+
+    pub(crate) fn raw_query(&self) -> &'t str {
+        self.query.unwrap_or_default()
+    }
+
+    pub(crate) fn fragment(&self) -> Cow<'t, str> {
+        percent::decode(self.fragment, Part::Fragment)
     }
 
     /// As written if that is a fair encoding, and otherwise encoded afresh.
@@ -255,12 +282,8 @@ impl fmt::Display for Url<'_> {
             && (!host.is_empty() || !self.path.is_empty() || self.user.is_some())
         {
             f.write_str("//")?;
-            match self.user.map(|user| user.split_once(':').ok_or(user)) {
-                Some(Ok((name, password))) => {
-                    write!(f, "{}:{}@", Recoded(name, Part::User), Recoded(password, Part::User))?;
-                }
-                Some(Err(name)) => write!(f, "{}@", Recoded(name, Part::User))?,
-                None => {}
+            if let Some(user) = self.user_info() {
+                write!(f, "{user}@")?;
             }
             Recoded(host, Part::Host).fmt(f)?;
         }

@@ -7,7 +7,7 @@ mod conversions;
 mod logic;
 mod string_tests;
 pub(crate) mod time;
-mod zone;
+pub(crate) mod zone;
 
 use kcel_parser::Syntax;
 use kcel_runtime::{Availability, Call, Failed, Library};

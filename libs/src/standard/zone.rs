@@ -9,12 +9,8 @@ pub(super) fn offset_at(zone: &str, seconds: i64) -> Result<i64, String> {
     if let Some((hours, minutes)) = zone.split_once(':') {
         return fixed_offset(hours, minutes);
     }
-    // The API server's own zone is UTC, as its image has no other.
-    if matches!(zone, "" | "UTC" | "Local") {
-        return Ok(0);
-    }
     let instant = jiff::Timestamp::from_second(seconds).unwrap_or(jiff::Timestamp::MAX);
-    Ok(named(zone)?.to_offset(instant).seconds().into())
+    Ok(load(zone)?.to_offset(instant).seconds().into())
 }
 
 /// cel-go's `inTimeZone` takes any two integers, and its arithmetic wraps.
@@ -25,7 +21,12 @@ fn fixed_offset(hours: &str, minutes: &str) -> Result<i64, String> {
     Ok(minutes.wrapping_mul(60_000_000_000) / 1_000_000_000)
 }
 
-fn named(name: &str) -> Result<TimeZone, String> {
+/// `time.LoadLocation`.
+pub(crate) fn load(name: &str) -> Result<TimeZone, String> {
+    // The API server's own zone is UTC, as its image has no other.
+    if matches!(name, "" | "UTC" | "Local") {
+        return Ok(TimeZone::UTC);
+    }
     if name.contains("..") || name.starts_with(['/', '\\']) {
         return Err("time: invalid location name".into());
     }

@@ -5,6 +5,7 @@ mod additions;
 mod authorizer;
 mod corpus;
 mod extensions;
+mod field_checks;
 mod kubernetes;
 mod limits;
 mod reference;
