@@ -40,10 +40,14 @@ spec:
           fields:
             key: {format: qualifiedName}
             values[*]: {when: variables.checksValues, format: labelValue}
-          groups:
-          - when: self.operator in ['In', 'NotIn']
-            fields:
-              values: {required: must be specified when `operator` is 'In' or 'NotIn'}
-          - when: self.operator in ['Exists', 'DoesNotExist']
-            fields:
-              values: {forbidden: may not be specified when `operator` is 'Exists' or 'DoesNotExist'}
+          use: operands
+
+    operands:
+      description: For a selector's requirement.
+      groups:
+      - when: self.operator in ['In', 'NotIn']
+        fields:
+          values: {required: must be specified when `operator` is 'In' or 'NotIn'}
+      - when: self.operator in ['Exists', 'DoesNotExist']
+        fields:
+          values: {forbidden: may not be specified when `operator` is 'Exists' or 'DoesNotExist'}

@@ -6,10 +6,6 @@ metadata: {name: subdomain-names}
 spec:
   nameFormat: dns1123Subdomain
   targets:
-  - {kind: Node}
-  - {group: node.k8s.io, kind: RuntimeClass}
-  - {group: resource.k8s.io, kind: ResourceSlice}
-  - {group: storage.k8s.io, kind: VolumeAttachment}
   - {kind: ConfigMap}
   - {kind: Endpoints}
   - {kind: LimitRange}
@@ -32,6 +28,8 @@ spec:
   - {group: networking.k8s.io, kind: IngressClass}
   - {group: networking.k8s.io, kind: NetworkPolicy}
   - {group: networking.k8s.io, kind: ServiceCIDR}
+  - {group: node.k8s.io, kind: RuntimeClass}
+  - {group: resource.k8s.io, kind: ResourceSlice}
 ---
 apiVersion: kcel/v1
 kind: RuleSet

@@ -74,6 +74,9 @@ spec:
       fields:
         service.port: {default: 443}
       groups:
+      - when: '!has(self.service)'
+        fields:
+          url: {use: url}
       - when: '!has(self.url)'
         fields:
           service:
@@ -85,6 +88,32 @@ spec:
               port:
                 rules:
                 - {rule: self >= 1 && self <= 65535, message: 'port is not valid: must be between 1 and 65535, inclusive'}
+
+    url:
+      variables:
+        fault: url.validate(self)
+        url: url.reference(self)
+      rules:
+      - reason: Required
+        messageExpression: "variables.fault.optMap(fault, 'url must be a valid URL: ' + fault + '; desired format: https://host[/path]')"
+      groups:
+      - when: '!variables.fault.hasValue()'
+        rules:
+        - rule: variables.url.getScheme() == 'https'
+          valueExpression: variables.url.getScheme()
+          message: "'https' is the only allowed URL scheme; desired format: https://host[/path]"
+        - rule: variables.url.getHost() != ''
+          valueExpression: "''"
+          message: 'host must be specified; desired format: https://host[/path]'
+        - rule: '!variables.url.getUserInfo().hasValue()'
+          valueExpression: variables.url.getUserInfo().value()
+          message: user information is not permitted in the URL
+        - rule: variables.url.getFragment() == ''
+          valueExpression: variables.url.getFragment()
+          message: fragments are not permitted in the URL
+        - rule: variables.url.getRawQuery() == ''
+          valueExpression: variables.url.getRawQuery()
+          message: query parameters are not permitted in the URL
 
     servicePath:
       variables:
