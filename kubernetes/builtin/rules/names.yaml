@@ -9,19 +9,11 @@ spec:
   - {kind: ConfigMap}
   - {kind: Endpoints}
   - {kind: LimitRange}
-  - {kind: ReplicationController}
   - {kind: ResourceQuota}
   - {kind: Secret}
   - {kind: ServiceAccount}
   - {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicy}
   - {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicyBinding}
-  - {group: apps, kind: ControllerRevision}
-  - {group: apps, kind: DaemonSet}
-  - {group: apps, kind: Deployment}
-  - {group: apps, kind: ReplicaSet}
-  - {group: autoscaling, kind: HorizontalPodAutoscaler}
-  - {group: batch, kind: CronJob}
-  - {group: batch, kind: Job}
   - {group: discovery.k8s.io, kind: EndpointSlice}
   - {group: events.k8s.io, kind: Event}
   - {group: networking.k8s.io, kind: Ingress}
@@ -38,7 +30,6 @@ spec:
   nameFormat: dns1123Label
   targets:
   - {kind: Namespace}
-  - {group: apps, kind: StatefulSet}
 ---
 apiVersion: kcel/v1
 kind: RuleSet

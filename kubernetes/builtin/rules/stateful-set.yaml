@@ -1,0 +1,99 @@
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: stateful-set}
+spec:
+  targets:
+  - {group: apps, kind: StatefulSet}
+  nameFormat: dns1123Label
+  relax: [required, enum, listKeys]
+  during: [create, update]
+  use: core/finalizers
+
+  fields:
+    spec:
+      immutable:
+        except: [replicas, ordinals, template, updateStrategy, revisionHistoryLimit,
+                 persistentVolumeClaimRetentionPolicy, minReadySeconds]
+        reason: Forbidden
+        message: >-
+          updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy',
+          'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden
+      variables:
+        hasBadSelector: has(self.selector) && labelSelector.validate(self.selector).hasValue()
+      rules:
+      - rule: self.podManagementPolicy in ['OrderedReady', 'Parallel']
+        fieldPath: .podManagementPolicy
+        message: must be 'OrderedReady' or 'Parallel'
+      fields:
+        replicas: {default: 1, minimum: 0}
+        minReadySeconds, ordinals.start: {minimum: 0}
+        podManagementPolicy: {default: OrderedReady}
+        serviceName: {during: [create], since: "1.33", when: self != '', format: dns1123Label}
+        selector: {required: true, use: [meta/labelSelector, {workload/selectsSome: {kind: "'statefulset'"}}]}
+        template.spec: {use: {workload/runsForever: {kind: StatefulSet}}}
+        updateStrategy: {use: updateStrategy}
+        volumeClaimTemplates[*]: {use: claimTemplate}
+        persistentVolumeClaimRetentionPolicy:
+          default: {}
+          fields:
+            whenDeleted, whenScaled: {default: Retain, enum: [Retain, Delete]}
+        revisionHistoryLimit:
+          default: 10
+          rules:
+          - rule: self >= 0
+            severity: Warning
+            message: a negative value retains all historical revisions; a value >= 0 is recommended
+      groups:
+      - when: variables.hasBadSelector
+        rules:
+        - {reason: Invalid, fieldPath: .selector, valueExpression: self.selector}
+      - when: '!variables.hasBadSelector'
+        use: workload/selectsTemplate
+        fields:
+          # Templates were once stored unchecked, and may stay as they are.
+          template: {when: oldSelf != optional.of(self), use: pod/template}
+
+  definitions:
+    updateStrategy:
+      # One that names its type gets no rollingUpdate.
+      computedDefaults:
+        rollingUpdate: 'has(self.type) ? optional.none() : optional.of({})'
+        type: "'RollingUpdate'"
+      rules:
+      - rule: self.type in ['RollingUpdate', 'OnDelete']
+        valueExpression: self
+        message: must be 'RollingUpdate' or 'OnDelete'
+      - rule: self.type != 'OnDelete' || !has(self.rollingUpdate)
+        fieldPath: .rollingUpdate
+        valueExpression: self.rollingUpdate
+        message: only allowed for updateStrategy 'RollingUpdate'
+      fields:
+        rollingUpdate.maxUnavailable: {droppedWithout: MaxUnavailableStatefulSet}
+      groups:
+      - when: self.type == 'RollingUpdate'
+        fields:
+          rollingUpdate.partition: {default: 0, minimum: 0}
+          rollingUpdate.maxUnavailable:
+            use: workload/intOrPercent
+            rules:
+            - {rule: "!string(self).matches('^0+%?$')", message: cannot be 0}
+
+    claimTemplate:
+      set: {apiVersion: "'v1'", kind: "'PersistentVolumeClaim'"}
+      fields:
+        status.phase: {default: Pending}
+        spec.volumeMode: {default: Filesystem}
+      groups:
+      - during: [create]
+        fields:
+          spec: {since: "1.34", use: persistent-volume-claim/spec}
+      - during: [create]
+        fields:
+          spec: {reportAs: ^, use: claimWarnings}
+      - during: [update]
+        fields:
+          spec: {reportAs: ^Spec, use: claimWarnings}
+
+    claimWarnings:
+      fields:
+        resources.requests.storage, resources.limits.storage: {use: persistent-volume-claim/wholeBytes}
