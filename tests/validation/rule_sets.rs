@@ -133,6 +133,15 @@ fn each_key_of_a_block_has_its_effect() {
         ),
         ("reportAs: ^other, fields: {size: {forbidden: true}}", "other.size: Forbidden"),
         (
+            "fields: {'tags[*]': {key: i, fieldExpression: \"'^[%d]'.format([variables.i + 3])\", enum: [yy]}}",
+            r#"spec.tags[3]: Unsupported value: "x": supported values: "yy""#,
+        ),
+        (
+            "fields: {size: {fieldExpression: 'string(1 / 0)', forbidden: true}}",
+            "spec.size: Forbidden",
+        ),
+        ("fields: {size: {rules: [{reason: Invalid}]}}", "spec.size: Invalid value: 7"),
+        (
             "groups: [{since: '1.35', forbidden: a}, {until: '1.34', forbidden: b}]",
             "spec: Forbidden: b",
         ),

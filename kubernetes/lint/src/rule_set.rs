@@ -153,8 +153,9 @@ impl<'o> Linter<'o> {
             ];
             sources.map(|(keyword, source)| (rule.location.field(keyword), source))
         });
-        let expressions = [(block.location.field("when"), &block.when)]
+        let expressions = [("when", &block.when), ("fieldExpression", &block.field_expression)]
             .into_iter()
+            .map(|(keyword, source)| (block.location.field(keyword), source))
             .chain(variables)
             .chain(computed.map(|it| (it.location.clone(), &it.expression)))
             .chain(rules);

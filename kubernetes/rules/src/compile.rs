@@ -73,6 +73,13 @@ impl RuleScope {
         compile(&self.environment_for(&[source], true, true), "when", source, Some(wanted))
     }
 
+    /// The `fieldExpression` of a block, which sees what its `when` does.
+    pub(crate) fn compile_field(&self, source: &String) -> Result<Expression, RuleError> {
+        let wanted: Wanted<'_> = (&|ty| *ty == Type::String, "a string");
+        let environment = self.environment_for(&[source], true, true);
+        compile(&environment, "fieldExpression", source, Some(wanted))
+    }
+
     pub fn compile_default(&self, default: &ComputedDefault) -> Result<Expression, RuleError> {
         let source = &default.expression;
         compile(&self.environment_for(&[source], true, true), "expression", source, None)

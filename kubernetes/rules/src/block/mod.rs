@@ -37,6 +37,8 @@ pub struct Block {
     pub when: String,
     pub ratchets: bool,
     pub report_as: String,
+    /// A computed `report_as`.
+    pub field_expression: String,
 
     pub given: Vec<(String, Given)>,
     /// Each after those that it reads.
@@ -147,6 +149,12 @@ impl Use {
 }
 
 impl Block {
+    /// Whether errors here name another field than this.
+    #[inline]
+    pub(crate) fn is_renamed(&self) -> bool {
+        !self.report_as.is_empty() || !self.field_expression.is_empty()
+    }
+
     /// One that gives this error for any value.
     pub fn unusable(message: String) -> Arc<Self> {
         let (name, arguments, target) = (String::new(), Map::new(), Err(message).into());

@@ -67,6 +67,7 @@ pub(crate) struct Body {
     /// Or the keyword that cannot apply here.
     pub checks: Option<Result<Checks, RuleError>>,
     rules: OnceLock<Rules>,
+    field: OnceLock<Box<Result<Expression, RuleError>>>,
     default: OnceLock<Option<Preset>>,
     /// The computed defaults, and then `set`.
     computed: Box<[OnceLock<Result<Expression, RuleError>>]>,
@@ -168,6 +169,7 @@ impl Plan {
                 .as_ref()
                 .map(|keywords| Checks::of(keywords, &self.site.schema, planner.release)),
             rules: OnceLock::new(),
+            field: OnceLock::new(),
             default: OnceLock::new(),
             computed: computed.map(|_| OnceLock::new()).collect(),
             call,
@@ -222,6 +224,13 @@ impl Plan {
     #[inline]
     pub fn rules<'p>(&self, body: &'p Body, planner: &Planner) -> &'p Rules {
         body.rules.get_or_init(|| Rules::plan(&self.block, &self.site, &body.scope, planner))
+    }
+
+    /// The block's `fieldExpression`, which only an error needs.
+    pub fn field<'p>(&self, body: &'p Body) -> Option<&'p Result<Expression, RuleError>> {
+        let source = &self.block.field_expression;
+        let compile = || Box::new(body.scope.compile_field(source));
+        (!source.is_empty()).then(|| &**body.field.get_or_init(compile))
     }
 
     /// The block's `default`, as a value of `node`.

@@ -202,6 +202,7 @@ impl<'s> Survey<'s> {
         let (block, site) = (&*plan.block, &plan.site);
         for error in [
             body.when.as_ref().and_then(|it| it.as_ref().err()),
+            plan.field(body).and_then(|it| it.as_ref().err()),
             body.checks.as_ref().and_then(|it| it.as_ref().err()),
         ] {
             error

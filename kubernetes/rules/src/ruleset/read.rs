@@ -20,7 +20,7 @@ pub(super) const MAX_BLOCKS: usize = 20_000;
 const MAX_VARIABLES: usize = 200;
 
 /// Beside those of the [checks](keywords::NAMES).
-const BLOCK_KEYS: [&str; 23] = [
+const BLOCK_KEYS: [&str; 24] = [
     "computedDefaults",
     "default",
     "description",
@@ -28,6 +28,7 @@ const BLOCK_KEYS: [&str; 23] = [
     "during",
     "enforce",
     "featureGate",
+    "fieldExpression",
     "fields",
     "groups",
     "key",
@@ -253,7 +254,11 @@ impl Reading<'_> {
             }
             "when" => block.when = part.text()?,
             "ratchet" => block.ratchets = part.cast("a boolean", Json::as_bool)?,
+            "reportAs" | "fieldExpression" if block.is_renamed() => {
+                return Err(part.error("a block cannot have both `reportAs` and `fieldExpression`"));
+            }
             "reportAs" => block.report_as = part.text()?,
+            "fieldExpression" => block.field_expression = part.text()?,
             "key" => block.given.push((part.identifier(&part.text()?)?, Given::Key)),
             "path" => block.given.push((part.identifier(&part.text()?)?, Given::Path)),
             "passed" => {

@@ -112,8 +112,10 @@ impl<'a> Run<'_, 'a> {
             written.reason.as_ref().is_some_and(|name| Reason::of_rule(name, false).is_none());
         let speaks_for_itself = rule.reason != Reason::Invalid
             && (self.settings.native || is_added || rule.compiled.rule.is_none());
+        // A rule set's rule that has only a `reason` has no test to quote.
+        let is_bare = written.extensions && written.reason.is_some() && written.rule == "false";
         match written.message.as_str() {
-            "" if speaks_for_itself => String::new(),
+            "" if speaks_for_itself || is_bare => String::new(),
             "" => format!("failed rule: {}", written.label()),
             message => message.trim().to_owned(),
         }

@@ -79,8 +79,16 @@ pub(crate) struct Run<'r, 'a> {
     error_charges: u64,
     /// How many of the next blocks with rules are known to pass, and are paid for.
     prechecked: usize,
-    /// The `reportAs` of each block that is open, with the depth of its place.
-    renames: ArenaVec<'a, (&'a str, usize)>,
+    renames: ArenaVec<'a, Rename<'a>>,
+}
+
+/// An open block with a `reportAs` or a `fieldExpression`.
+#[derive(Clone, Copy)]
+struct Rename<'a> {
+    plan: &'a Plan,
+    variables: Value<'a>,
+    /// That of its place.
+    depth: usize,
 }
 
 /// What a block hands down.
@@ -195,8 +203,12 @@ impl<'r, 'a> Run<'r, 'a> {
             return Ok(());
         }
         let renames = self.renames.len();
-        if !block.report_as.is_empty() {
-            self.renames.push((&block.report_as, place.depth()));
+        if block.is_renamed() {
+            self.renames.push(Rename {
+                plan,
+                variables: inherited.variables,
+                depth: place.depth(),
+            });
         }
         let goes_on = match &body.checks {
             Some(Ok(checks)) => {
@@ -439,10 +451,12 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     /// With the field that the open blocks' `reportAs` give it, from the innermost out.
-    fn renamed(&self, mut cause: Cause, place: &Place<'_, 'a>) -> Cause {
+    fn renamed(&mut self, mut cause: Cause, place: &Place<'_, 'a>) -> Cause {
         let text = |path: Path| if path.is_root() { String::new() } else { path.to_string() };
-        for &(report_as, depth) in self.renames.iter().rev() {
-            let real: Path = place.path().segments()[..depth].iter().cloned().collect();
+        for index in (0..self.renames.len()).rev() {
+            let rename = self.renames[index];
+            let Some(at) = place.ancestry().nth(place.depth() - rename.depth) else { continue };
+            let (real, report_as) = (at.path(), self.report_as(rename, at));
             let shown = text(relative(real.clone(), report_as));
             let tail = cause.field.strip_prefix(&text(real));
             if let Some(tail) = tail.filter(|tail| tail.is_empty() || tail.starts_with(['.', '[']))
@@ -451,6 +465,21 @@ impl<'r, 'a> Run<'r, 'a> {
             }
         }
         cause
+    }
+
+    /// A `fieldExpression` that fails leaves the field as it is.
+    fn report_as(&mut self, rename: Rename<'a>, place: &Place<'_, 'a>) -> &'a str {
+        let Rename { plan, variables, .. } = rename;
+        let Some(Ok(field)) = plan.field(plan.body(place.node, self.planner)) else {
+            return &plan.block.report_as;
+        };
+        let (own, old) = self.seen(place);
+        let inputs = inputs(own, old, true, variables, &self.cx);
+        let result = field.program.evaluate(&mut self.cx, &inputs);
+        if !self.afford() {
+            self.budget = 0;
+        }
+        result.ok().and_then(Value::as_str).unwrap_or_default()
     }
 }
 

@@ -94,7 +94,8 @@ impl<'p, 'a> Place<'p, 'a> {
         self.old.or_else(|| owner?.old.map(|_| Value::ABSENT))
     }
 
-    fn ancestry(&self) -> impl Iterator<Item = &Self> {
+    /// This place, and those above it.
+    pub fn ancestry(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |place| place.parent)
     }
 
