@@ -24,6 +24,22 @@ spec:
       - severity: Warning
         messageExpression: "'deprecated in v%s, non-functional in v%s+'.format([variables.since, variables.gone])"
 
+    deprecatedSources:
+      description: Warns of the sources that a PersistentVolume and a Pod both have.
+      fields:
+        cephfs, rbd: {use: {deprecated: {since: '1.28', gone: '1.31'}}}
+        glusterfs: {use: {deprecated: {since: '1.25', gone: '1.26'}}}
+        photonPersistentDisk: {use: {deprecated: {since: '1.11', gone: '1.16'}}}
+        scaleIO: {use: {deprecated: {since: '1.16', gone: '1.22'}}}
+        storageos: {reportAs: ^storageOS, use: {deprecated: {since: '1.22', gone: '1.25'}}}
+
+    wholeBytes:
+      rules:
+      # A quantity is in its canonical form, and no finer than thousandths.
+      - rule: "!self.endsWith('m') && !self.endsWith('e-3')"
+        severity: Warning
+        messageExpression: "'fractional byte value \"%s\" is invalid, must be an integer'.format([self])"
+
     accessModes:
       variables:
         modes: "['ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOnce']"
@@ -113,7 +129,6 @@ spec:
             secretName, shareName: {required: true}
 
         cephfs:
-          use: {deprecated: {since: '1.28', gone: '1.31'}}
           fields:
             monitors: {required: true}
 
@@ -156,7 +171,6 @@ spec:
             partition: {use: partition}
 
         glusterfs:
-          use: {deprecated: {since: '1.25', gone: '1.26'}}
           fields:
             endpoints, path: {required: true}
 
@@ -186,7 +200,6 @@ spec:
           - {rule: path.isAbs(self.path), fieldPath: .path, message: must be an absolute path}
 
         photonPersistentDisk:
-          use: {deprecated: {since: '1.11', gone: '1.16'}}
           fields:
             pdID: {required: true}
 
@@ -213,12 +226,10 @@ spec:
             message: must be a UUID and may not exceed a length of 64 characters
 
         rbd:
-          use: {deprecated: {since: '1.28', gone: '1.31'}}
           fields:
             monitors, image: {required: true}
 
         scaleIO:
-          use: {deprecated: {since: '1.16', gone: '1.22'}}
           fields:
             gateway, system, volumeName: {required: true}
 
@@ -227,9 +238,6 @@ spec:
             volumeName: {required: true, format: dns1123Label}
             volumeNamespace: {format: dns1123Label}
             secretRef.name: {required: true}
-          groups:
-          - reportAs: ^storageOS
-            use: {deprecated: {since: '1.22', gone: '1.25'}}
 
         vsphereVolume:
           fields:

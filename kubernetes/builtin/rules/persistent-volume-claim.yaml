@@ -19,7 +19,7 @@ spec:
       use: {spec: {isUpdate: variables.stored.hasValue()}}
       fields:
         volumeAttributesClassName: {droppedWithout: VolumeAttributesClass}
-        resources.requests.storage, resources.limits.storage: {use: wholeBytes}
+        resources.requests.storage, resources.limits.storage: {use: core/wholeBytes}
       groups:
       - {when: has(self.dataSource) || has(self.dataSourceRef), use: mirroredSources}
 
@@ -67,12 +67,6 @@ spec:
             ['apiGroup', 'kind', 'name'].all(key, dyn(self.dataSource)[?key] == dyn(self.dataSourceRef)[?key])
           valueExpression: '{}'
           message: must match dataSourceRef
-
-    wholeBytes:
-      rules:
-      - rule: "!self.endsWith('m')"
-        severity: Warning
-        messageExpression: "'fractional byte value \"%s\" is invalid, must be an integer'.format([self])"
 
     mirroredSources:
       description: Each of dataSource and dataSourceRef is filled in from the other.

@@ -61,7 +61,7 @@ spec:
 
   definitions:
     sources:
-      use: core/volumeSources
+      use: [core/volumeSources, core/deprecatedSources]
       union:
         # In the order in which the server tries them.
         members: [hostPath, gcePersistentDisk, awsElasticBlockStore, glusterfs, flocker, nfs, rbd, quobyte,
@@ -128,51 +128,6 @@ spec:
           - {rule: sign(quantity(self)) > 0, message: must be greater than zero}
 
     nodeAffinity:
-      variables:
-        # A stored volume that has an invalid label value may keep any.
-        checksValues: |
-          oldSelf.?nodeAffinity.?required.?nodeSelectorTerms.orValue([]).all(term,
-            term.?matchExpressions.orValue([]).all(requirement,
-              requirement.?values.orValue([]).all(value, !format.labelValue().validate(value).hasValue())))
       fields:
-        nodeAffinity.required: {required: must specify required node constraints}
-        nodeAffinity.required.nodeSelectorTerms:
-          required: must have at least one node selector term
-          fields:
-            '[*].matchExpressions[*]': {use: labelRequirement}
-            '[*].matchFields[*]': {use: fieldRequirement}
-
-    labelRequirement:
-      rules:
-      - rule: self.operator in ['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt']
-        fieldPath: .operator
-        message: not a valid selector operator
-      fields:
-        key: {format: qualifiedName, use: {core/nodeLabel: {label: self}}}
-        values[*]: {when: variables.checksValues, format: labelValue}
-      groups:
-      - when: self.operator in ['In', 'NotIn']
-        fields:
-          values: {required: must be specified when `operator` is 'In' or 'NotIn'}
-      - when: self.operator in ['Exists', 'DoesNotExist']
-        fields:
-          values: {forbidden: may not be specified when `operator` is 'Exists' or 'DoesNotExist'}
-      - when: self.operator in ['Gt', 'Lt']
-        rules:
-        - rule: size(self.?values.orValue([])) == 1
-          fieldPath: .values
-          reason: Required
-          message: must be specified single value when `operator` is 'Lt' or 'Gt'
-
-    fieldRequirement:
-      rules:
-      - {rule: "self.operator in ['In', 'NotIn']", fieldPath: .operator, message: not a valid selector operator}
-      - rule: "!(self.operator in ['In', 'NotIn']) || size(self.?values.orValue([])) == 1"
-        fieldPath: .values
-        reason: Required
-        message: must be only one value when `operator` is 'In' or 'NotIn' for node field selector
-      - {rule: self.key == 'metadata.name', fieldPath: .key, message: not a valid field selector key}
-      groups:
-      - when: self.key == 'metadata.name'
-        fields:
-          values[*]: {format: dns1123Subdomain}
+        nodeAffinity.required: {required: must specify required node constraints, use: node-selector/required}
+        nodeAffinity.required.nodeSelectorTerms[*].matchExpressions[*].key: {use: {core/nodeLabel: {label: self}}}

@@ -8,286 +8,107 @@ spec:
       description: For a Pod's spec, once its volumes have been checked.
       passed: {soundVolumes: volumes}
       variables:
-        spec: self
-        main: self.?containers.orValue([])
-        init: self.?initContainers.orValue([])
-        # A volume with an error in it cannot be mounted.
-        volumeNames: variables.soundVolumes.map(i, self.volumes[i].name)
-      use: [names, hostPorts, portWarnings]
+        # The index of each by its name. A volume with an error in it cannot be mounted.
+        volumes: 'variables.soundVolumes.transformMapEntry(n, i, {self.volumes[i].name: i})'
+        mainNames: self.?containers.orValue([]).map(container, container.name)
+        names: variables.mainNames + self.?initContainers.orValue([]).map(container, container.name)
+      use: pod-ports/hostPorts
       fields:
-        containers: {required: true}
+        containers: {required: true, unique: name}
         containers[*]:
-          use: [container, actions]
+          use: [container, pod-probes/actions]
           fields:
-            # 1.34 drops the field, and later releases use it.
-            restartPolicy: {until: "1.33", forbidden: may not be set for non-init containers}
-        initContainers[*]:
+            restartPolicy:
+              groups:
+              - {until: "1.33", forbidden: may not be set for non-init containers}
+              - {since: "1.34", use: restartPolicy}
+        initContainers: {use: initContainers}
+        ephemeralContainers: {use: ephemeralContainers}
+
+    initContainers:
+      rules:
+      - forEach: variables.names.duplicateIndexes().map(i, i - size(variables.mainNames))
+        # Those without a name are not compared with each other.
+        rule: item < 0 || self[item].name == '' && !('' in variables.mainNames)
+        fieldExpression: "'[%d].name'.format([item])"
+        valueExpression: self[item].name
+        reason: Duplicate
+      fields:
+        '[*]':
           use: container
           fields:
-            restartPolicy: {until: "1.33", enum: [Always]}
+            restartPolicy:
+              groups:
+              - {until: "1.33", enum: [Always]}
+              - {since: "1.34", when: self != 'Always', use: restartPolicy}
           groups:
           - when: self.?restartPolicy.orValue('') == 'Always'
-            use: actions
+            use: pod-probes/actions
           - when: self.?restartPolicy.orValue('') != 'Always'
             fields:
               lifecycle, livenessProbe, readinessProbe, startupProbe:
                 forbidden: may not be set for init containers without restartPolicy=Always
 
-    names:
-      variables:
-        names: variables.main.map(c, c.name) + variables.init.map(c, c.name)
+    ephemeralContainers:
       rules:
-      - forEach: variables.names.duplicateIndexes()
-        # Init containers without a name are not compared with each other.
-        rule: variables.names[item] == '' && variables.names.indexOf('') >= size(variables.main)
-        fieldExpression: |
-          item < size(variables.main) ? 'containers[%d].name'.format([item]) :
-          'initContainers[%d].name'.format([item - size(variables.main)])
-        valueExpression: variables.names[item]
+      - forEach: (variables.names + self.map(container, container.name)).duplicateIndexes().map(i, i - size(variables.names))
+        rule: item < 0
+        fieldExpression: "'[%d].name'.format([item])"
+        valueExpression: self[item].name
         reason: Duplicate
+      fields:
+        '[*]': {use: ephemeralContainer}
+
+    ephemeralContainer:
+      use: container
+      rules:
+      - rule: size(dyn(self.resources)) == 0
+        fieldPath: .resources
+        reason: Forbidden
+        message: &ephemeral cannot be set for an Ephemeral Container
+      fields:
+        image: {use: trimmedImage}
+        targetContainerName:
+          rules:
+          - {rule: self in variables.names, reason: NotFound}
+        restartPolicy: {droppedWithout: ContainerRestartRules, forbidden: *ephemeral}
+        ports, resizePolicy, restartPolicyRules: {forbidden: *ephemeral}
+        lifecycle, livenessProbe, readinessProbe, startupProbe: {forbidden: *ephemeral}
+        volumeMounts[*].subPath, volumeMounts[*].subPathExpr: {forbidden: *ephemeral}
 
     container:
-      inputs: {spec: variables.spec, soundVolumes: variables.soundVolumes, volumeNames: variables.volumeNames}
+      inputs: {spec: variables.spec, stored: variables.stored, volumes: variables.volumes}
       variables:
         container: self
-      use: [pod-environment/environment, mounts, devices]
+      use: pod-environment/environment
       computedDefaults:
+        # An image that can be parsed, with the tag `latest` or with neither a tag nor a digest.
         imagePullPolicy: |
-          self.?image.orValue('').matches(r'^([a-zA-Z0-9.-]+(:\d+)?/)?[a-z0-9][a-z0-9._/-]*(:latest(@.+)?)?$') ?
-          'Always' : 'IfNotPresent'
+          self.?image.orValue('').matches(
+            r'^(([a-zA-Z0-9]+((\.|-+)[a-zA-Z0-9]+)*|\[[a-fA-F0-9:]+\])(:\d+)?/)?[a-z0-9]+(([./]|__?|-+)[a-z0-9]+)*(:latest(@sha(256|384|512):[a-f0-9]{64,})?)?$'
+          ) ? 'Always' : 'IfNotPresent'
       fields:
         name: {required: true, format: dns1123Label}
         image: {required: true}
         imagePullPolicy: {enum: [Always, IfNotPresent, Never]}
         terminationMessagePath: {default: /dev/termination-log}
         terminationMessagePolicy: {default: File, enum: [File, FallbackToLogsOnError]}
-        ports: {use: ports}
-        resources: {use: pod-resources/resources}
-        resizePolicy: {use: pod-resources/resizePolicy}
+        lifecycle:
+          groups:
+          - {when: has(self.stopSignal) && size(dyn(self)) == 1, droppedWithout: ContainerStopSignals}
+          - fields:
+              stopSignal: {droppedWithout: ContainerStopSignals}
+        ports: {use: pod-ports/ports}
+        resources: {use: pod-resources/requirements}
+        resizePolicy: {droppedWithout: InPlacePodVerticalScaling, use: pod-resources/resizePolicy}
+        restartPolicyRules: {droppedWithout: ContainerRestartRules}
+        securityContext: {use: pod-security-context/container}
+        volumeMounts: {use: pod-mounts/mounts}
+        volumeDevices: {use: pod-mounts/devices}
 
-    portNumber: {minimum: 1, maximum: 65535}
+    restartPolicy: {droppedWithout: ContainerRestartRules, enum: [Always, Never, OnFailure]}
 
-    ports:
+    trimmedImage:
+      description: A template may have such an image, for something else to replace.
       rules:
-      - forEach: self.duplicateIndexesBy(port, port.?name.orValue(''))
-        rule: format.portName().validate(self[item].?name.orValue('')).hasValue()
-        fieldExpression: "'[%d].name'.format([item])"
-        valueExpression: self[item].name
-        reason: Duplicate
-      fields:
-        '[*]':
-          fields:
-            name: {format: portName}
-            hostPort: {use: portNumber}
-            protocol: {enum: [SCTP, TCP, UDP]}
-            containerPort:
-              rules:
-              - {rule: self != 0, reason: Required}
-              groups:
-              - {when: self != 0, use: portNumber}
-
-    hostPorts:
-      groups:
-      - variables:
-          ports: |
-            variables.main.transformList(c, container, container.?ports.orValue([]).transformList(p, port, has(port.hostPort),
-              {'field': 'containers[%d].ports[%d].hostPort'.format([c, p]),
-               'address': '%s/%s/%d'.format([port.protocol, port.?hostIP.orValue(''), port.hostPort])})).flatten()
-        use: distinctAddresses
-      - when: has(self.hostNetwork)
-        fields:
-          containers[*].ports[*]:
-            rules:
-            # A template may leave it to the Pod's default.
-            - rule: self.?hostPort.orValue(self.containerPort) == self.containerPort
-              fieldPath: .hostPort
-              message: must match `containerPort` when `hostNetwork` is true
-      fields:
-        # They run one at a time. The server checks each in a list of its own, and so calls it the first.
-        initContainers[*]:
-          when: has(self.ports)
-          variables:
-            ports: |
-              self.ports.transformList(p, port, has(port.hostPort),
-                {'field': '^[0].ports[%d].hostPort'.format([p]),
-                 'address': '%s/%s/%d'.format([port.protocol, port.?hostIP.orValue(''), port.hostPort])})
-          use: distinctAddresses
-
-    distinctAddresses:
-      rules:
-      - forEach: variables.ports.duplicateIndexesBy(port, port.address)
-        fieldExpression: variables.ports[item].field
-        valueExpression: variables.ports[item].address
-        reason: Duplicate
-
-    portWarnings:
-      during: [create]
-      path: specPath
-      variables:
-        lists: "[variables.init.map(c, dyn(c.?ports.orValue([]))), variables.main.map(c, dyn(c.?ports.orValue([])))]"
-        ports: variables.lists.flatten(2)
-        # Worked out only when there is something to say.
-        fields: |
-          variables.lists.transformList(l, list, list.transformList(c, ports, lists.range(size(ports)).map(p,
-            '%s[%d].ports[%d]'.format([['initContainers', 'containers'][l], c, p])))).flatten(2)
-        numbers: variables.ports.map(port, [dyn(port.containerPort), dyn(port.protocol)])
-        names: variables.ports.map(port, string(port.?name.orValue('')))
-      rules:
-      - forEach: variables.numbers.duplicateIndexes()
-        severity: Warning
-        fieldExpression: string(variables.fields[item])
-        messageExpression: |
-          cel.bind(port, variables.ports[item],
-            lists.range(item).filter(i, variables.numbers[i] == variables.numbers[item]).map(i,
-              cel.bind(other, variables.ports[i], cel.bind(clash,
-                port.?hostIP == other.?hostIP && port.?hostPort == other.?hostPort ? 'duplicate' :
-                !has(port.hostPort) || !has(other.hostPort) ? 'overlapping' :
-                port.hostPort == other.hostPort && has(port.hostIP) != has(other.hostIP) ? 'dangerously ambiguous' : '',
-                clash == '' ? '' : clash + ' port definition with ' + variables.specPath + '.' + variables.fields[i]))))
-      - forEach: variables.names.duplicateIndexes().filter(i, variables.names[i] != '')
-        severity: Warning
-        fieldExpression: string(variables.fields[item])
-        messageExpression: |
-          cel.bind(first, variables.specPath + '.' + variables.fields[variables.names.indexOf(variables.names[item])],
-            'duplicate port name "%s" with %s, services and probes that select ports by name will use %s'
-              .format([variables.names[item], first, first]))
-      fields:
-        containers[*].ports[*], initContainers[*].ports[*]:
-          rules:
-          - rule: '!has(self.hostIP) || has(self.hostPort)'
-            severity: Warning
-            messageExpression: |
-              'hostIP set without hostPort: {Name:%s HostPort:0 ContainerPort:%d Protocol:%s HostIP:%s}'
-                .format([self.?name.orValue(''), self.containerPort, self.protocol, self.hostIP])
-
-    mounts:
-      when: has(self.volumeMounts)
-      variables:
-        # Of devices with one name, the last counts.
-        devices: |
-          self.?volumeDevices.orValue([]).transformList(i, device,
-            self.volumeDevices.map(d, d.name).lastIndexOf(device.name) == i, device)
-      fields:
-        volumeMounts:
-          rules:
-          - forEach: self.duplicateIndexesBy(mount, mount.mountPath)
-            fieldExpression: "'[%d].mountPath'.format([item])"
-            valueExpression: self[item].mountPath
-            message: must be unique
-        volumeMounts[*]:
-          variables:
-            mount: self
-          rules:
-          - {rule: self.name in variables.volumeNames, fieldPath: .name, reason: NotFound}
-          - rule: variables.devices.all(device, device.name != self.name)
-            fieldPath: .name
-            message: must not already exist in volumeDevices
-          - rule: variables.devices.all(device, device.devicePath != self.mountPath)
-            fieldPath: .mountPath
-            message: must not already exist as a path in volumeDevices
-          - rule: '!has(self.subPath) || !has(self.subPathExpr)'
-            fieldPath: .subPathExpr
-            message: subPathExpr and subPath are mutually exclusive
-          fields:
-            name, mountPath: {required: true}
-            subPath: {reportAs: ^^subPath, use: pod-volumes/descending}
-            subPathExpr: {reportAs: ^^subPathExpr, use: pod-volumes/descending}
-            mountPropagation:
-              reportAs: ^^mountPropagation
-              enum: [Bidirectional, HostToContainer, None]
-              rules:
-              - rule: self != 'Bidirectional' || variables.container.?securityContext.?privileged.orValue(false)
-                reason: Forbidden
-                message: Bidirectional mount propagation is available only to privileged containers
-            recursiveReadOnly:
-              reportAs: ^^recursiveReadOnly
-              enum: [Disabled, Enabled, IfPossible]
-              groups:
-              - when: self in ['Enabled', 'IfPossible']
-                rules:
-                - {rule: has(variables.mount.readOnly), reason: Forbidden, message: may only be specified when readOnly is true}
-                - rule: variables.mount.?mountPropagation.orValue('None') == 'None'
-                  reason: Forbidden
-                  message: may only be specified when mountPropagation is None or not specified
-
-    devices:
-      when: has(self.volumeDevices)
-      variables:
-        mounts: |
-          self.?volumeMounts.orValue([]).transformList(i, mount,
-            self.volumeMounts.map(m, m.name).lastIndexOf(mount.name) == i, mount)
-      fields:
-        volumeDevices:
-          rules:
-          - forEach: self.duplicateIndexesBy(device, device.name).filter(i, self[i].name != '')
-            fieldExpression: "'[%d].name'.format([item])"
-            valueExpression: self[item].name
-            message: must be unique
-          - forEach: self.duplicateIndexesBy(device, device.devicePath).filter(i, !path.hasBacksteps(self[i].devicePath))
-            fieldExpression: "'[%d].devicePath'.format([item])"
-            valueExpression: self[item].devicePath
-            message: must be unique
-        volumeDevices[*]:
-          fields:
-            name, devicePath: {required: true}
-          variables:
-            volume: variables.soundVolumes[?variables.volumeNames.indexOf(self.name)].optMap(i, variables.spec.volumes[i])
-          rules:
-          - {rule: variables.volume.hasValue(), fieldPath: .name, reason: NotFound}
-          - rule: variables.volume.optMap(v, has(v.persistentVolumeClaim) || has(v.ephemeral)).orValue(true)
-            fieldPath: .name
-            message: can only use volume source type of PersistentVolumeClaim or Ephemeral for block mode
-          - {rule: '!path.hasBacksteps(self.devicePath)', fieldPath: .devicePath, message: can not contain backsteps ('..')}
-          - rule: variables.mounts.all(mount, mount.name != self.name)
-            fieldPath: .name
-            message: must not already exist in volumeMounts
-          - rule: variables.mounts.all(mount, mount.mountPath != self.devicePath)
-            fieldPath: .devicePath
-            message: must not already exist as a path in volumeMounts
-
-    actions:
-      inputs: {spec: variables.spec}
-      fields:
-        lifecycle.postStart, lifecycle.preStop:
-          union: {members: [exec, httpGet, tcpSocket, sleep], required: &none must specify a handler type, forbidden: &more may not specify more than 1 handler type}
-          use: handler
-          fields:
-            sleep:
-              variables:
-                # The server takes a negative period for one second.
-                period: 'variables.spec.terminationGracePeriodSeconds < 0 ? 1 : variables.spec.terminationGracePeriodSeconds'
-              rules:
-              - rule: self.seconds >= 0 && self.seconds <= variables.period
-                valueExpression: self.seconds
-                messageExpression: "'must be non-negative and less than terminationGracePeriodSeconds (%d)'.format([variables.period])"
-        livenessProbe, readinessProbe, startupProbe:
-          union: {members: [exec, httpGet, tcpSocket, grpc], required: *none, forbidden: *more}
-          use: handler
-          fields:
-            grpc.port: {use: portNumber}
-            grpc.service: {default: ''}
-            initialDelaySeconds: {minimum: 0}
-            timeoutSeconds: {default: 1, minimum: 0}
-            periodSeconds: {default: 10, minimum: 0}
-            successThreshold: {default: 1, minimum: 0}
-            failureThreshold: {default: 3, minimum: 0}
-            terminationGracePeriodSeconds: {exclusiveMinimum: 0}
-        livenessProbe.successThreshold, startupProbe.successThreshold:
-          rules:
-          - {rule: self == 1, message: must be 1}
-        readinessProbe.terminationGracePeriodSeconds:
-          rules:
-          - message: must not be set for readinessProbes
-
-    handler:
-      fields:
-        exec.command: {required: true}
-        tcpSocket.port: {use: numberOrName}
-        httpGet:
-          fields:
-            path: {default: /}
-            port: {use: numberOrName}
-            scheme: {default: HTTP, enum: [HTTP, HTTPS]}
-            httpHeaders[*].name: {format: httpHeaderName, reportAs: ^^}
-
-    numberOrName: {default: 0, use: portNumber, format: portName}
+      - {rule: self == self.trim(), message: must not have leading or trailing whitespace}

@@ -6,26 +6,15 @@ spec:
   definitions:
     environment:
       fields:
-        env:
-          during: [create]
-          rules:
-          - forEach: self.duplicateIndexesBy(variable, variable.name)
-            # One that adds to the earlier value is meant.
-            rule: |
-              cel.bind(reference, '$(' + self[item].name + ')', cel.bind(value, self[item].?value.orValue(''),
-                value.contains(reference) && value != reference))
-            severity: Warning
-            fieldExpression: "'[%d]'.format([item])"
-            messageExpression: "'hides previous definition of %s, which may be dropped when using apply'.format([strings.quote(self[item].name)])"
         env[*]:
           variables:
             hasValue: has(self.value)
           fields:
-            name: {required: true, format: relaxedEnvVarName}
+            name: {required: true, use: variableName}
             valueFrom: {use: valueFrom}
         envFrom[*]:
           fields:
-            prefix: {format: relaxedEnvVarName}
+            prefix: {use: variableName}
             configMapRef.name, secretRef.name: {required: true, format: dns1123SubdomainPrefix}
           groups:
           - reportAs: ^
@@ -36,6 +25,11 @@ spec:
             - rule: '!has(self.configMapRef) || !has(self.secretRef)'
               valueExpression: "''"
               message: may not have more than one field specified at a time
+
+    variableName:
+      groups:
+      - {featureGate: RelaxedEnvironmentVariableValidation, format: relaxedEnvVarName}
+      - {featureGate: '!RelaxedEnvironmentVariableValidation', ratchet: true, format: envVarName}
 
     valueFrom:
       variables:
@@ -57,6 +51,7 @@ spec:
               supported: [metadata.name, metadata.namespace, metadata.uid, spec.nodeName, spec.serviceAccountName,
                           status.hostIP, status.hostIPs, status.podIP, status.podIPs]
         resourceFieldRef: {use: resourceFieldRef}
+        fileKeyRef: {droppedWithout: EnvFiles}
         configMapKeyRef, secretKeyRef:
           fields:
             key: {required: true, format: configMapKey}
@@ -109,7 +104,7 @@ spec:
           variables.measure == 'cpu' ? ['1m', '1'] :
           ['1', '1k', '1M', '1G', '1T', '1P', '1E', '1Ki', '1Mi', '1Gi', '1Ti', '1Pi', '1Ei']
       rules:
-      - rule: variables.measure == '' || self.?divisor.orValue('0') in variables.divisors + ['0']
+      - rule: variables.measure == '' || self.divisor in variables.divisors + ['0']
         fieldPath: .divisor
         valueExpression: self.resource
         messageExpression: |
@@ -117,6 +112,7 @@ spec:
             variables.divisors.join(variables.measure == 'cpu' ? ' and ' : ', '),
             {'ephemeral-storage': 'local ephemeral storage', 'hugepages-': 'hugepages'}[?variables.measure].orValue(variables.measure)])
       fields:
+        divisor: {default: '0'}
         containerName: {when: variables.inVolume, required: true}
       groups:
       - when: '!variables.inVolume || has(self.containerName)'

@@ -1,59 +1,64 @@
-# A container's resources.
+# The resources of a container, and a Pod's overhead and claims.
 apiVersion: kcel/v1
 kind: RuleSet
 metadata: {name: pod-resources}
 spec:
   definitions:
-    resources:
+    requirements:
+      parameters: {isPodLevel: false}
       variables:
         limits: self.?limits.orValue({})
-        names: variables.limits.map(name, name) + self.?requests.orValue({}).map(name, name)
-      rules:
-      - rule: |
-          variables.names.exists(name, name in ['cpu', 'memory']) ||
-          !variables.names.exists(name, name.startsWith('hugepages-'))
-        reason: Forbidden
-        message: HugePages require cpu or memory
+        lists: '[variables.limits, self.?requests.orValue({})]'
+      groups:
+      - when: variables.lists.exists(list, list.exists(name, amount, amount.startsWith('-') || !(name in ['cpu', 'memory'])))
+        use: backedHugePages
+        fields:
+          limits[*], requests[*]: {key: name, use: amount}
       fields:
-        claims: {use: claims}
-        limits[*], requests[*]: {key: name, use: amount}
+        claims: {droppedWithout: DynamicResourceAllocation, use: claims}
         requests[*]:
           key: name
+          when: self != variables.limits[?variables.name].orValue('')
           variables:
-            limit: variables.limits[?variables.name]
-            overcommits: |
-              (!variables.name.contains('/') || variables.name.contains('kubernetes.io/')) &&
-              !variables.name.startsWith('hugepages-')
-          rules:
-          - rule: variables.limit.hasValue() || variables.overcommits
-            reportAs: ^^limits
-            reason: Required
-            message: Limit must be set for non overcommitable resources
-          - rule: |
-              variables.limit.optMap(limit, self == limit ||
-                quantity(self).compareTo(quantity(limit)) in (variables.overcommits ? [-1, 0] : [0])).orValue(true)
+            mayBeLess: |
+              !variables.name.startsWith('hugepages-') && (!variables.name.contains('/') || variables.name.contains('kubernetes.io/'))
+          groups:
+          - when: variables.name in variables.limits
             reportAs: ^
-            messageExpression: |
-              'must be %sequal to %s limit of %s'.format([
-                variables.overcommits ? 'less than or ' : '', variables.name, variables.limit.value()])
+            rules:
+            - rule: 'quantity(self).compareTo(quantity(variables.limits[variables.name])) in (variables.mayBeLess ? [-1, 0] : [0])'
+              messageExpression: |
+                'must be %sequal to %s limit of %s'.format([
+                  variables.mayBeLess ? 'less than or ' : '', variables.name, variables.limits[variables.name]])
+          - when: '!variables.mayBeLess && !(variables.name in variables.limits)'
+            reportAs: ^^limits
+            rules:
+            - {reason: Required, message: Limit must be set for non overcommitable resources}
+
+    overhead:
+      description: The server takes it for a container's limits.
+      parameters: {isPodLevel: false}
+      variables:
+        lists: '[self]'
+      use: backedHugePages
+      groups:
+      - reportAs: limits
+        fields:
+          '[*]': {key: name, use: amount}
+
+    backedHugePages:
+      rules:
+      - rule: |
+          variables.lists.exists(list, 'cpu' in list || 'memory' in list) ||
+          !variables.lists.exists(list, list.exists(name, name.startsWith('hugepages-')))
+        reason: Forbidden
+        message: HugePages require cpu or memory
 
     amount:
+      inputs: {name: variables.name, isPodLevel: variables.isPodLevel, stored: variables.stored}
       variables:
         # A quantity is in its canonical form, and no finer than thousandths.
         isFraction: self.endsWith('m') || self.endsWith('e-3')
-      rules:
-      - {rule: "!self.startsWith('-')", message: must be greater than or equal to 0}
-      groups:
-      - when: variables.isFraction && variables.name in ['memory', 'ephemeral-storage']
-        during: [create]
-        rules:
-        - severity: Warning
-          messageExpression: "'fractional byte value \"%s\" is invalid, must be an integer'.format([self])"
-      - when: "!(variables.name in ['cpu', 'memory', 'ephemeral-storage'])"
-        use: otherAmount
-
-    otherAmount:
-      variables:
         faults: format.qualifiedName().validate(variables.name)
         hasDomain: variables.name.contains('/')
         isForeign: variables.hasDomain && !variables.name.contains('kubernetes.io/')
@@ -64,31 +69,65 @@ spec:
         isCount: |
           variables.name in ['configmaps', 'persistentvolumeclaims', 'pods', 'replicationcontrollers',
             'resourcequotas', 'secrets', 'services', 'services.loadbalancers', 'services.nodeports']
-        isStandard: |
-          variables.isCount || variables.isHugePages ||
-          variables.name.matches(r'^((requests|limits)\.(cpu|memory|ephemeral-storage)|(requests\.)?storage|requests\.hugepages-.*)$')
+        isWellNamed: |
+          variables.hasDomain || variables.isCount || variables.isHugePages ||
+          variables.name.matches(r'^(((requests|limits)\.)?(cpu|memory|ephemeral-storage)|(requests\.)?storage|requests\.hugepages-.*)$')
       rules:
-      - {messageExpression: variables.faults, valueExpression: variables.name}
-      - rule: variables.faults.hasValue() || variables.hasDomain || variables.isStandard
-        valueExpression: variables.name
-        message: must be a standard resource type or fully qualified
-      - rule: variables.hasDomain || variables.isHugePages
-        valueExpression: variables.name
-        message: must be a standard resource for containers
-      - rule: '!variables.isForeign || variables.isExtended'
-        valueExpression: variables.name
-        message: doesn't follow extended resource name standard
-      - {rule: '!variables.isFraction || !variables.isCount && !variables.isExtended', message: must be an integer}
+      - {rule: "!self.startsWith('-')", message: must be greater than or equal to 0}
       groups:
-      - when: variables.isHugePages
-        during: [create]
-        variables:
-          size: variables.name.substring(size('hugepages-'))
-          page: 'isQuantity(variables.size) ? quantity(variables.size).asApproximateFloat() : 0.0'
-          pages: math.ceil(math.abs(quantity(self).asApproximateFloat())) / variables.page
+      - when: "!(variables.name in ['cpu', 'memory']) && (variables.isPodLevel || variables.name != 'ephemeral-storage')"
         rules:
-        - rule: variables.page > 0.0 && math.floor(variables.page) == variables.page && math.floor(variables.pages) == variables.pages
-          messageExpression: "'%s is not positive integer multiple of %s'.format([self, variables.name])"
+        - {messageExpression: variables.faults, valueExpression: variables.name}
+        - rule: variables.faults.hasValue() || variables.isWellNamed
+          valueExpression: variables.name
+          message: must be a standard resource type or fully qualified
+        - rule: variables.isPodLevel || variables.hasDomain || variables.isHugePages
+          valueExpression: variables.name
+          message: must be a standard resource for containers
+        - rule: variables.isPodLevel || !variables.isForeign || variables.isExtended
+          valueExpression: variables.name
+          message: doesn't follow extended resource name standard
+        - rule: '!variables.isPodLevel || variables.faults.hasValue() || !variables.isWellNamed || variables.isHugePages'
+          reason: NotSupported
+          valueExpression: variables.name
+          message: 'supported values: "cpu", "hugepages-", "memory"'
+        - {rule: '!variables.isFraction || !variables.isCount && !variables.isExtended', message: must be an integer}
+        groups:
+        - {when: variables.isHugePages, use: hugePages}
+
+    hugePages:
+      variables:
+        storedLists: |
+          [variables.stored.?overhead.orValue({})] +
+          [variables.stored.?containers.orValue([]), variables.stored.?initContainers.orValue([])].flatten().map(container,
+            [container.resources.?limits.orValue({}), container.resources.?requests.orValue({})]).flatten()
+        # Of this amount, and then of the stored ones: a spec with one that is not may keep any.
+        areWhole: |
+          ([{variables.name: self}] + variables.storedLists).map(list, list.all(name, amount, !name.startsWith('hugepages-') ||
+            cel.bind(size, name.substring(size('hugepages-')), isQuantity(size) &&
+              cel.bind(page, quantity(size).asApproximateFloat(), page > 0.0 && math.floor(page) == page &&
+                cel.bind(pages, math.ceil(math.abs(quantity(amount).asApproximateFloat())) / page, math.floor(pages) == pages)))))
+      rules:
+      - rule: variables.areWhole[0] || false in variables.areWhole.slice(1, size(variables.areWhole))
+        messageExpression: "'%s is not positive integer multiple of %s'.format([self, variables.name])"
+
+    resourceClaims:
+      description: Those that a Pod declares.
+      rules:
+      - forEach: self.duplicateIndexesBy(claim, claim.name).filter(i, self[i].name != '')
+        fieldExpression: "'[%d].name'.format([item])"
+        valueExpression: self[item].name
+        reason: Duplicate
+      fields:
+        '[*]':
+          rules:
+          - rule: has(self.resourceClaimName) || has(self.resourceClaimTemplateName)
+            message: 'must specify one of: `resourceClaimName`, `resourceClaimTemplateName`'
+          - rule: '!has(self.resourceClaimName) || !has(self.resourceClaimTemplateName)'
+            message: at most one of `resourceClaimName` or `resourceClaimTemplateName` may be specified
+          fields:
+            name: {required: true, format: dns1123Label}
+            resourceClaimName, resourceClaimTemplateName: {format: dns1123Subdomain}
 
     claims:
       variables:

@@ -6,6 +6,8 @@ spec:
   targets:
   - {kind: PodTemplate}
   nameFormat: dns1123Subdomain
+  relax: [required, enum, listKeys]
   during: [create, update]
+  use: core/finalizers
   fields:
     template: {use: pod/template}

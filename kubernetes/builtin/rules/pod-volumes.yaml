@@ -6,30 +6,62 @@ spec:
   definitions:
     volumes:
       description: For a Pod's spec.
-      inputs: {podName: null}
-      when: has(self.volumes)
+      variables:
+        images: self.volumes.filter(volume, has(volume.image)).map(volume, volume.name)
       fields:
         volumes[*]: {use: volume}
       groups:
       - passed: {sound: volumes}
-        variables:
-          soundNames: variables.sound.map(i, self.volumes[i].name)
-        rules:
-        # A volume with an error in it does not take its name.
-        - forEach: self.volumes.duplicateIndexesBy(volume, volume.name)
-          rule: variables.sound[?variables.soundNames.indexOf(self.volumes[item].name)].orValue(item) >= item
-          fieldExpression: "'volumes[%d].name'.format([item])"
-          valueExpression: self.volumes[item].name
-          reason: Duplicate
-      - when: variables.podName != ''
-        variables:
-          created: self.volumes.filter(volume, has(volume.ephemeral)).map(volume, variables.podName + '-' + volume.name)
-        rules:
-        # It is placed on the list, since the volume can be mounted all the same.
-        - forEach: self.volumes.transformList(i, volume, volume.?persistentVolumeClaim.claimName.orValue('') in variables.created, i)
-          fieldExpression: "'^spec.volumes[%d].persistentVolumeClaim.claimName'.format([item])"
-          valueExpression: self.volumes[item].persistentVolumeClaim.claimName
-          message: must not reference a PVC that gets created for an ephemeral volume
+        fields:
+          volumes: {when: '!self.isUniqueBy(volume, volume.name)', use: repeatedNames}
+      # An image volume is dropped whole, and its mounts with it.
+      - featureGate: '!ImageVolume'
+        until: "1.34"
+        when: has(self.volumes) && variables.images != []
+        set:
+          volumes: optional.ofNonZeroValue(variables.spec.volumes.filter(volume, !has(volume.image)))
+        fields:
+          containers[*], initContainers[*], ephemeralContainers[*]:
+            set:
+              volumeMounts: optional.ofNonZeroValue(self.?volumeMounts.orValue([]).filter(mount, !(mount.name in variables.images)))
+
+    repeatedNames:
+      variables:
+        soundNames: variables.sound.map(i, self[i].name)
+      rules:
+      # A volume with an error in it does not take its name.
+      - forEach: self.duplicateIndexesBy(volume, volume.name)
+        rule: variables.sound[?variables.soundNames.indexOf(self[item].name)].orValue(item) >= item
+        fieldExpression: "'[%d].name'.format([item])"
+        valueExpression: self[item].name
+        reason: Duplicate
+
+    claimNames:
+      description: The claim of an ephemeral volume is named after the Pod and the volume.
+      fields:
+        volumes[*]:
+          variables:
+            volume: self
+            claim: variables.metadata.name + '-' + self.name
+          fields:
+            ephemeral:
+              when: has(variables.metadata.name) && variables.volume.name != '' && size(dyn(variables.volume)) == 2
+              reportAs: ^name
+              rules:
+              - valueExpression: variables.volume.name
+                messageExpression: |
+                  format.dns1123Subdomain().validate(variables.claim).orValue([]).map(fault,
+                    'PVC name %s: %s'.format([strings.quote(variables.claim), fault]))
+
+    claimReferences:
+      description: It follows the containers, since such a volume can be mounted all the same.
+      variables:
+        created: self.volumes.filter(volume, has(volume.ephemeral)).map(volume, variables.metadata.name + '-' + volume.name)
+      fields:
+        volumes[*].persistentVolumeClaim.claimName:
+          rules:
+          - rule: '!has(variables.metadata.name) || !(self in variables.created)'
+            message: must not reference a PVC that gets created for an ephemeral volume
 
     volume:
       union:
@@ -38,25 +70,14 @@ spec:
                   glusterfs, flocker, persistentVolumeClaim, rbd, cinder, cephfs, quobyte, downwardAPI, fc,
                   flexVolume, configMap, azureFile, vsphereVolume, photonPersistentDisk, portworxVolume,
                   azureDisk, storageos, projected, scaleIO, csi, ephemeral, image]
-        variable: source
+        required: must specify a volume type
         forbidden: may not specify more than 1 volume type
         reportAs: {cephfs: cephFS, downwardAPI: downwarAPI}
       computedDefaults:
         emptyDir: 'size(dyn(self)) == 1 ? optional.of({}) : optional.none()'
       use: core/volumeSources
-      rules:
-      - rule: "!self.?iscsi.?initiatorName.hasValue() || size(bytes(self.name + ':' + self.iscsi.targetPortal)) <= 64"
-        fieldPath: .name
-        message: Total length of <volume name>:<iscsi.targetPortal> must be under 64 characters if iscsi.initiatorName is specified.
-      groups:
-      - when: variables.source == 'ephemeral' && variables.podName != '' && self.name != ''
-        variables:
-          claim: variables.podName + '-' + self.name
-        rules:
-        - fieldPath: .name
-          messageExpression: |
-            format.dns1123Subdomain().validate(variables.claim).orValue([]).map(fault,
-              'PVC name %s: %s'.format([strings.quote(variables.claim), fault]))
+      variables:
+        name: self.name
       fields:
         name: {required: true, format: dns1123Label}
 
@@ -90,23 +111,42 @@ spec:
               - {reportAs: ^^name, format: dns1123Subdomain}
 
         gitRepo:
-          rules:
-          - {severity: Warning, message: 'deprecated in v1.11, and disabled by default in v1.33+'}
           fields:
             repository: {required: true}
             directory: {use: descending}
 
         iscsi:
+          rules:
+          - rule: "!has(self.initiatorName) || size(bytes(variables.name + ':' + self.targetPortal)) <= 64"
+            reportAs: ^name
+            valueExpression: variables.name
+            message: Total length of <volume name>:<iscsi.targetPortal> must be under 64 characters if iscsi.initiatorName is specified.
           fields:
             iqn: {when: self != '', use: iscsiName}
             initiatorName: {reportAs: ^initiatorname, use: iscsiName}
 
-        flocker, quobyte: {use: {core/deprecated: {since: '1.22', gone: '1.25'}}}
+        image:
+          droppedWithout: ImageVolume
+          fields:
+            reference: {when: variables.isPod, required: true}
+            pullPolicy: {enum: [Always, IfNotPresent, Never]}
+
         flexVolume: {use: core/flexVolume}
         persistentVolumeClaim.claimName: {required: true}
         projected: {use: projected}
-        ephemeral.volumeClaimTemplate: {required: true}
-        ephemeral.volumeClaimTemplate.spec: {use: claim}
+        ephemeral.volumeClaimTemplate: {required: true, use: claimTemplate}
+
+    claimTemplate:
+      fields:
+        metadata.labels: {use: meta/labels}
+        metadata.annotations: {use: meta/annotations}
+        metadata:
+          fields:
+            name, generateName, namespace, selfLink, resourceVersion, generation: {forbidden: &unset cannot be set}
+            creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds: {forbidden: *unset}
+            finalizers, ownerReferences, managedFields: {forbidden: *unset}
+            uid: {reportAs: ^uID, forbidden: *unset}
+        spec: {use: persistent-volume-claim/spec}
 
     iscsiName:
       use: {core/iscsiName: {otherwise: 'must be valid format starting with iqn, eui, or naa'}}
@@ -156,6 +196,10 @@ spec:
 
     projected:
       variables:
+        # A stored spec that has a token outside its volume may keep any path.
+        keepsTokenPaths: |
+          variables.stored.?volumes.orValue([]).exists(volume, volume.?projected.?sources.orValue([]).exists(source,
+            source.?serviceAccountToken.path.optMap(file, path.isAbs(file) || path.hasBacksteps(file) || file.startsWith('..')).orValue(false)))
         # Each file's path, and what the server shows if it is taken.
         files: |
           self.?sources.orValue([]).map(source,
@@ -176,24 +220,14 @@ spec:
             secret, configMap: {use: keysAsFiles}
             secret.name, configMap.name: {required: true}
             downwardAPI: {use: fieldsAsFiles}
-            serviceAccountToken.path: {during: [create], reportAs: ^^^^path, use: file}
+            clusterTrustBundle: {droppedWithout: ClusterTrustBundleProjection}
+            podCertificate: {droppedWithout: PodCertificateRequest}
+            serviceAccountToken.path:
+              reportAs: ^^^^path
+              groups:
+              - {when: self == '' || !variables.keepsTokenPaths, use: file}
             serviceAccountToken.expirationSeconds:
               default: 3600
               rules:
               - {rule: self >= 600, message: may not specify a duration less than 10 minutes}
               - {rule: self <= 4294967296, message: may not specify a duration larger than 2^32 seconds}
-
-    claim:
-      rules:
-      - {rule: 'self.?resources.?requests[?"storage"].hasValue()', reportAs: 'resources[storage]', reason: Required}
-      fields:
-        accessModes: {required: at least 1 access mode is required, use: core/accessModes}
-        selector: {use: meta/labelSelector}
-        volumeMode: {default: Filesystem, enum: [Block, Filesystem]}
-        storageClassName, volumeAttributesClassName: {when: self != '', format: dns1123Subdomain}
-        resources.requests.storage:
-          rules:
-          - {rule: sign(quantity(self)) > 0, reportAs: '^^[storage]', message: must be greater than zero}
-          - rule: "!self.endsWith('m')"
-            severity: Warning
-            messageExpression: "'fractional byte value \"%s\" is invalid, must be an integer'.format([self])"

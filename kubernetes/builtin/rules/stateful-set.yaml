@@ -96,4 +96,4 @@ spec:
 
     claimWarnings:
       fields:
-        resources.requests.storage, resources.limits.storage: {use: persistent-volume-claim/wholeBytes}
+        resources.requests.storage, resources.limits.storage: {use: core/wholeBytes}

@@ -1,0 +1,52 @@
+# A Pod's host names and name servers.
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: pod-dns}
+spec:
+  definitions:
+    dns:
+      fields:
+        hostname, subdomain: {format: dns1123Label}
+        hostAliases[*].ip: {use: address}
+        hostAliases[*].hostnames[*]: {format: dns1123Subdomain}
+        dnsPolicy: {default: ClusterFirst, enum: [ClusterFirstWithHostNet, ClusterFirst, Default, None]}
+        dnsConfig:
+          when: variables.spec.dnsPolicy != 'None' || has(self.nameservers)
+          fields:
+            nameservers:
+              rules:
+              - {rule: size(self) <= 3, valueExpression: self, message: must not have more than 3 nameservers}
+            nameservers[*]: {use: address}
+            searches: {use: searches}
+            options[*]:
+              rules:
+              - {rule: has(self.name), reason: Required, message: must not be empty}
+      groups:
+      - when: self.dnsPolicy == 'None'
+        fields:
+          dnsConfig: {required: must provide `dnsConfig` when `dnsPolicy` is None}
+          dnsConfig.nameservers: {required: must provide at least one DNS nameserver when `dnsPolicy` is None}
+
+    searches:
+      rules:
+      - {rule: size(self) <= 32, valueExpression: self, message: must not have more than 32 search paths}
+      - rule: size(bytes(self.join(' '))) <= 2048
+        valueExpression: self
+        message: must not have more than 2048 characters (including spaces) in the search list
+      fields:
+        '[*]':
+          variables:
+            domain: "self.endsWith('.') ? self.substring(0, size(self) - 1) : self"
+          groups:
+          - when: self != '.'
+            rules:
+            - messageExpression: format.dns1123SubdomainWithUnderscore().validate(variables.domain)
+              valueExpression: variables.domain
+
+    address:
+      description: An old field, which still takes leading zeros and IPv4 inside IPv6.
+      rules:
+      - rule: |
+          isIP(self) || self.matches(r'^(?i)([0-9a-f:]+:)?(0*(25[0-5]|2[0-4]\d|1?\d?\d)\.){3}0*(25[0-5]|2[0-4]\d|1?\d?\d)$') ||
+          self.matches('^(?i)[0:]+:ffff:[0-9a-f]{1,4}:[0-9a-f]{1,4}$')
+        message: must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)

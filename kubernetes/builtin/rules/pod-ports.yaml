@@ -1,0 +1,116 @@
+# The ports of a Pod's containers.
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: pod-ports}
+spec:
+  definitions:
+    number: {minimum: 1, maximum: 65535}
+
+    ports:
+      rules:
+      - forEach: self.duplicateIndexesBy(port, port.?name).filter(i, !format.portName().validate(self[i].?name.orValue('')).hasValue())
+        fieldExpression: "'[%d].name'.format([item])"
+        valueExpression: self[item].name
+        reason: Duplicate
+      fields:
+        '[*]':
+          fields:
+            name: {format: portName}
+            hostPort: {use: number}
+            protocol: {enum: [SCTP, TCP, UDP]}
+            containerPort:
+              when: self < 1 || self > 65535
+              rules:
+              - {rule: self != 0, reason: Required}
+              - {rule: self == 0, message: 'must be between 1 and 65535, inclusive'}
+
+    hostPorts:
+      description: For a Pod's spec.
+      fields:
+        containers:
+          variables:
+            together: self
+          fields:
+            '[*]': {key: c, use: distinct}
+            '[*].ports[*]':
+              variables:
+                containerPort: self.containerPort
+              fields:
+                # A template may leave it to the Pod's default.
+                hostPort:
+                  rules:
+                  - rule: '!has(variables.spec.hostNetwork) || self == variables.containerPort'
+                    message: must match `containerPort` when `hostNetwork` is true
+        # They run one at a time. The server checks each in a list of its own, and so calls it the first.
+        initContainers[*]:
+          reportAs: ^[0]
+          variables: {together: '[self]', c: '0'}
+          use: distinct
+
+    distinct:
+      description: For the container at the index `c` of those that run `together`.
+      variables:
+        claims: |
+          variables.together.transformList(c, container, container.?ports.orValue([]).transformList(p, port, has(port.hostPort),
+            ['%d/%d'.format([c, p]), '%s/%s/%d'.format([port.protocol, port.?hostIP.orValue(''), port.hostPort])])).flatten()
+        taken: 'variables.claims.duplicateIndexesBy(claim, claim[1]).transformMapEntry(n, i, {variables.claims[i][0]: variables.claims[i][1]})'
+      fields:
+        ports[*]:
+          key: p
+          variables:
+            address: variables.taken[?'%d/%d'.format([variables.c, variables.p])]
+          fields:
+            hostPort:
+              rules:
+              - {rule: '!variables.address.hasValue()', reason: Duplicate, valueExpression: variables.address.value()}
+
+    warnings:
+      description: For a Pod's spec.
+      path: specPath
+      variables:
+        lists: '[self.?initContainers.orValue([]), self.?containers.orValue([])]'
+        ports: variables.lists.flatten().map(container, container.?ports.orValue([])).flatten()
+      fields:
+        containers[*].ports[*], initContainers[*].ports[*]:
+          variables:
+            port: self
+          fields:
+            hostIP:
+              reportAs: ^
+              rules:
+              - rule: has(variables.port.hostPort)
+                severity: Warning
+                messageExpression: |
+                  'hostIP set without hostPort: {Name:%s HostPort:0 ContainerPort:%d Protocol:%s HostIP:%s}'
+                    .format([variables.port.?name.orValue(''), variables.port.containerPort, variables.port.protocol, self])
+      groups:
+      - when: '!variables.ports.isUniqueBy(port, port.containerPort) || !variables.ports.map(port, has(port.name), port.name).isUnique()'
+        use: repeats
+
+    repeats:
+      variables:
+        fields: |
+          variables.lists.transformList(l, list, list.transformList(c, container, container.?ports.orValue([]).transformList(p, port,
+            '%s[%d].ports[%d]'.format([['initContainers', 'containers'][l], c, p])))).flatten(2)
+        numbers: variables.ports.map(port, '%d/%s'.format([port.containerPort, port.protocol]))
+        names: variables.ports.map(port, port.?name.orValue(''))
+      rules:
+      # Each is compared with all before it, so only the first repeats are told.
+      - forEach: variables.numbers.duplicateIndexes().transformList(n, i, n < 50, i)
+        severity: Warning
+        fieldExpression: string(variables.fields[item])
+        messageExpression: |
+          cel.bind(port, variables.ports[item],
+            lists.range(item).filter(i, variables.numbers[i] == variables.numbers[item]).map(i,
+              cel.bind(other, variables.ports[i], cel.bind(clash,
+                port.?hostIP == other.?hostIP && port.?hostPort == other.?hostPort ? 'duplicate' :
+                !has(port.hostPort) || !has(other.hostPort) ? 'overlapping' :
+                port.hostPort == other.hostPort && has(port.hostIP) != has(other.hostIP) ? 'dangerously ambiguous' : '',
+                clash == '' ? '' : clash + ' port definition with ' + variables.specPath + '.' + variables.fields[i]))))
+      - forEach: variables.names.duplicateIndexes().filter(i, variables.names[i] != '')
+        severity: Warning
+        fieldExpression: string(variables.fields[item])
+        messageExpression: |
+          cel.bind(first, variables.specPath + '.' + variables.fields[variables.names.indexOf(variables.names[item])],
+            'duplicate port name "%s" with %s, services and probes that select ports by name will use %s'
+              .format([variables.names[item], first, first]))
