@@ -255,7 +255,7 @@ impl<'a> Context<'a> {
 
     /// Adds a cost that the program's text or one input bounds, and leaves the limit for later.
     #[inline(always)]
-    pub(crate) fn pay(&mut self, cost: u64) {
+    pub fn pay(&mut self, cost: u64) {
         self.cost = self.cost.wrapping_add(cost);
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kcel_checker::{Estimate, Estimator, Operand, Signature};
 use kcel_value::{Meter, Stop, Type, Value};
 
-use crate::{Availability, Call, Outcome};
+use crate::{Availability, Call, Outcome, PlannedCall, Specialised};
 
 pub type Body = Arc<dyn for<'c, 'a> Fn(&mut Call<'c, 'a>) -> Outcome<'a> + Send + Sync>;
 
@@ -21,7 +21,7 @@ type PriceOfResult = Arc<dyn Fn(&[Value<'_>], Value<'_>) -> u64 + Send + Sync>;
 type MeteredPrice = fn(&[Value<'_>], &Meter<'_>) -> Result<u64, Stop>;
 /// For an ASCII receiver: the call's result and its whole charge, or `None` to leave it to the body.
 pub type TextTest = Arc<dyn Fn(&str) -> Option<(bool, u64)> + Send + Sync>;
-type MakeTextTest = Arc<dyn Fn(&str) -> Option<TextTest> + Send + Sync>;
+type Specialiser = Arc<dyn Fn(PlannedCall<'_>) -> Specialised + Send + Sync>;
 type Prepare = Arc<dyn Fn(&str) -> Result<Body, String> + Send + Sync>;
 
 /// What a call costs when it runs. A failed call is charged too: an argument or result that is an
@@ -100,7 +100,8 @@ pub struct Overload {
     pub example: Option<Example>,
     pub(crate) body: Option<Body>,
     pub(crate) prepare: Option<(usize, Prepare)>,
-    pub(crate) text_test: Option<MakeTextTest>,
+    pub(crate) specialiser: Option<Specialiser>,
+    pub(crate) conversion: bool,
     pub(crate) guarded: bool,
     pub(crate) pure: bool,
 }
@@ -124,7 +125,8 @@ impl Overload {
             example: None,
             body: None,
             prepare: None,
-            text_test: None,
+            specialiser: None,
+            conversion: false,
             guarded: true,
             pure: true,
         }
@@ -174,14 +176,19 @@ impl Overload {
         Self { prepare: Some((index, Arc::new(prepare))), ..self }
     }
 
-    /// For a test of a string that is priced by its arguments: a shortcut for when the other argument
-    /// is this constant string.
+    /// Gives an optimised plan a faster form of a call, with the same result and charge.
     #[must_use]
-    pub fn text_test(
+    pub fn specialise(
         self,
-        make: impl Fn(&str) -> Option<TextTest> + Send + Sync + 'static,
+        specialise: impl Fn(PlannedCall<'_>) -> Specialised + Send + Sync + 'static,
     ) -> Self {
-        Self { text_test: Some(Arc::new(make)), ..self }
+        Self { specialiser: Some(Arc::new(specialise)), ..self }
+    }
+
+    /// cel-go runs a conversion of a constant when it plans: at no cost, and its error is the planner's.
+    #[must_use]
+    pub fn conversion(self) -> Self {
+        Self { conversion: true, ..self }
     }
 
     #[must_use]

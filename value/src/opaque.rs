@@ -10,6 +10,10 @@ use crate::{Arena, Value};
 pub struct OpaqueClass {
     /// Such as `kubernetes.Quantity`.
     pub name: &'static str,
+    /// What Go's `%T` gives, unless that is `cel.` and the last part of the name.
+    pub go_type: Option<&'static str>,
+    /// The Go type inside, if cel-go's adapter cannot turn that back into a value.
+    pub native_go_type: Option<&'static str>,
     /// `==` with a value of any type but null; `None` is "no such overload".
     pub equal: fn(&Opaque<'_>, Value<'_>) -> Option<bool>,
     /// Equal values must write the same.

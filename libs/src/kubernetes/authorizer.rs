@@ -30,7 +30,15 @@ const REQUIREMENT_COST: f64 = 50.0;
 /// `receiverOnlyObjectVal.Equal` never finds its own type in the other value, so `==` always fails.
 const fn class(name: &'static str) -> OpaqueClass {
     let text = |opaque: &kcel_value::Opaque<'_>| opaque.class.name.to_owned();
-    OpaqueClass { name, equal: |_, _| None, hash: |_, _| {}, text, size: None }
+    OpaqueClass {
+        name,
+        go_type: None,
+        native_go_type: None,
+        equal: |_, _| None,
+        hash: |_, _| {},
+        text,
+        size: None,
+    }
 }
 
 /// The parts of an authorizer or a check are a list with these places.

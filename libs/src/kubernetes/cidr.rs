@@ -17,6 +17,8 @@ const CONTAINMENT_MENDED: Release = Release::v1(33);
 
 pub(crate) static CIDR: OpaqueClass = OpaqueClass {
     name: "net.CIDR",
+    go_type: None,
+    native_go_type: Some("netip.Prefix"),
     equal: |prefix, other| Some(read(prefix) == Some(data_of(other, prefix.class)?)),
     hash: |prefix, mut state| read(prefix).hash(&mut state),
     text: |prefix| read(prefix).map(|prefix| prefix.to_string()).unwrap_or_default(),

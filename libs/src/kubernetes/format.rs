@@ -17,6 +17,8 @@ const ESTIMATED_PATTERN_SIZE: f64 = 128.0;
 
 static FORMAT: OpaqueClass = OpaqueClass {
     name: "kubernetes.NamedFormat",
+    go_type: Some("cel.Format"),
+    native_go_type: None,
     equal: |format, other| Some(read(format)?.name == read(other.as_opaque()?)?.name),
     hash: |format, state| state.write(read(format).map_or("", |format| format.name).as_bytes()),
     text: |format| read(format).map_or("", |format| format.name).to_owned(),

@@ -15,6 +15,8 @@ pub(super) const IP_TYPE: Type = Type::Opaque(IP.name);
 
 pub(crate) static IP: OpaqueClass = OpaqueClass {
     name: "net.IP",
+    go_type: None,
+    native_go_type: Some("netip.Addr"),
     equal: |address, other| Some(read(address) == Some(data_of(other, address.class)?)),
     hash: |address, mut state| read(address).hash(&mut state),
     text: |address| read(address).map(|address| address.to_string()).unwrap_or_default(),

@@ -13,6 +13,8 @@ pub(crate) const QUANTITY_TYPE: Type = Type::Opaque(QUANTITY.name);
 
 static QUANTITY: OpaqueClass = OpaqueClass {
     name: "kubernetes.Quantity",
+    go_type: None,
+    native_go_type: Some("*resource.Quantity"),
     equal: |quantity, other| {
         let other = other.as_opaque_of(quantity.class).filter(|other| !is_computed(other))?;
         Some(read(quantity) == read(other))

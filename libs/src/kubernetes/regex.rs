@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use kcel_checker::{Bounds, Checked};
 use kcel_parser::{ExprKind, Issue, Literal};
-use kcel_runtime::{Availability, Call, Cost, Failed, Library, Outcome, Overload, TextTest, body};
+use kcel_runtime::{
+    Availability, Call, Cost, Failed, Instruction, Library, Outcome, Overload, PlannedCall,
+    Specialised, body,
+};
 use kcel_value::{Kind, Release, Type, Value};
 
 use crate::cost::{self, ResultSize};
@@ -89,11 +92,16 @@ fn matching(overload: Overload) -> Overload {
     prepared(overload, is_match).doc("Whether the RE2 pattern matches anywhere in the string.")
 }
 
-fn text_test(source: &str) -> Option<TextTest> {
-    let (pattern, size) = (Pattern::new(source).ok()?, source.chars().count() as u64);
-    Some(Arc::new(move |text| {
-        Some((pattern.match_by_table(text)?, cost::match_price(text.len() as u64, size)))
-    }))
+/// With a constant pattern, a graph looks the text up in the pattern's table.
+fn by_table(call: PlannedCall<'_>) -> Specialised {
+    let test = |call: &PlannedCall<'_>| {
+        let source = call.literal(1).filter(|_| !call.has_fixed_cost())?.as_str()?;
+        let (pattern, size) = (Pattern::new(source).ok()?, source.chars().count() as u64);
+        Some(Instruction::Test(Arc::new(move |text| {
+            Some((pattern.match_by_table(text)?, cost::match_price(text.len() as u64, size)))
+        })))
+    };
+    call.instruction(test).plain()
 }
 
 fn finding(overload: Overload, search: impl Search) -> Overload {
@@ -127,7 +135,7 @@ pub(super) fn library(release: Release) -> Library {
                 .example("matches('v12', '^v[0-9]+$')", "true"),
             matching(Overload::member("matches", "matches_string", strings(), Type::Bool))
                 .cost(cost::matching())
-                .text_test(text_test)
+                .specialise(by_table)
                 .example("'v12'.matches('^v[0-9]+$')", "true"),
             finding(Overload::member("find", "string_find_string", strings(), Type::String), find)
                 .doc("The first match of the pattern, or `''`.")

@@ -13,6 +13,8 @@ const SEMVER_TYPE: Type = Type::Opaque(SEMVER.name);
 /// `parts` is the version's text.
 static SEMVER: OpaqueClass = OpaqueClass {
     name: "kubernetes.Semver",
+    go_type: None,
+    native_go_type: Some("semver.Version"),
     equal: |version, other| Some(read(version) == read(other.as_opaque_of(version.class)?)),
     hash: |version, mut state| read(version).hash(&mut state),
     text: |version| version.parts.as_str().unwrap_or_default().to_owned(),

@@ -15,6 +15,8 @@ const SIZE_ESTIMATED_SINCE: Release = Release::v1(32);
 /// The data is where each part lies; `parts` is the text.
 static URL: OpaqueClass = OpaqueClass {
     name: "kubernetes.URL",
+    go_type: None,
+    native_go_type: Some("*url.URL"),
     equal: |url, other| Some(text(url) == text(other.as_opaque_of(url.class)?)),
     hash: |url, state| state.write(text(url).as_bytes()),
     text,

@@ -2,7 +2,9 @@
 
 use kcel_checker::{Bounds, Estimate, Operand};
 use kcel_parser::operators::{ADD, DIVIDE, MODULO, MULTIPLY, NEGATE, SUBTRACT};
-use kcel_runtime::{Body, Call, Charge, Cost, Failed, Outcome, Overload, body};
+use kcel_runtime::{
+    Body, Call, Charge, Cost, Failed, Outcome, Overload, PlannedCall, Specialised, body,
+};
 use kcel_value::Type::{Bytes, Double, Duration, Int, String, Timestamp, Uint};
 use kcel_value::{Kind, List, ListKind, Type, Value, View};
 
@@ -95,6 +97,15 @@ fn additions() -> [Overload; 9] {
         text(String),
         number(Uint),
     ]
+    .map(|overload| overload.specialise(|call| on_ints(call, i64::checked_add)))
+}
+
+/// Overflow is left for the body to word.
+fn on_ints(
+    call: PlannedCall<'_>,
+    operate: impl Fn(i64, i64) -> Option<i64> + Send + Sync + 'static,
+) -> Specialised {
+    call.binary(move |left, right| operate(left.as_int()?, right.as_int()?).map(Value::int))
 }
 
 fn joined_size(operands: &[Operand<'_>]) -> Bounds {
@@ -120,6 +131,7 @@ fn subtractions() -> [Overload; 6] {
         time([Timestamp, Timestamp], Duration),
         number(Uint),
     ]
+    .map(|overload| overload.specialise(|call| on_ints(call, i64::checked_sub)))
 }
 
 /// `call.arg(0) + call.arg(1)`, for values of any types.

@@ -4,7 +4,9 @@ use std::cmp::Ordering;
 
 use kcel_checker::{Bounds, Estimate, Operand};
 use kcel_parser::operators::{EQUALS, GREATER, GREATER_EQUALS, LESS, LESS_EQUALS, NOT_EQUALS};
-use kcel_runtime::{Charge, Cost, Overload, body};
+use kcel_runtime::{
+    Charge, Context, Cost, Instruction, Overload, PlannedCall, Shortcut, Specialised, body,
+};
 use kcel_value::Type::{Bool, Bytes, Double, Duration, Int, String, Timestamp, Uint};
 use kcel_value::{Kind, Type, Value, View, compare_numbers};
 
@@ -33,7 +35,7 @@ pub(super) fn overloads() -> impl Iterator<Item = Overload> {
 fn relation(
     operator: &'static str,
     name: &'static str,
-    holds: impl Fn(Ordering) -> bool + Send + Sync + 'static,
+    holds: impl Fn(Ordering) -> bool + Copy + Send + Sync + 'static,
     doc: &'static str,
     true_example: &'static str,
 ) -> impl Iterator<Item = Overload> {
@@ -72,8 +74,35 @@ fn relation(
             .example(true_example, "true")
             .cost(cost)
             .unguarded()
+            .specialise(move |call| on_ints(call, operator, holds))
             .body(compare.clone())
     })
+}
+
+fn on_ints(
+    call: PlannedCall<'_>,
+    operator: &str,
+    holds: impl Fn(Ordering) -> bool + Send + Sync + 'static,
+) -> Specialised {
+    let bound = call.literal(1).and_then(Value::as_int).filter(|_| call.has_fixed_cost());
+    match bound.and_then(|bound| kcel_runtime::Bounds::of_comparison(operator, bound)) {
+        Some(bounds) => {
+            call.instruction(|_| Some(Instruction::Within(bounds))).unary(0, Within(bounds))
+        }
+        None => call.binary(move |left, right| {
+            Some(Value::bool(holds(left.as_int()?.cmp(&right.as_int()?))))
+        }),
+    }
+}
+
+/// An int compared with a constant.
+struct Within(kcel_runtime::Bounds);
+
+impl Shortcut for Within {
+    #[inline(always)]
+    fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        value.as_int().map(|number| Value::bool(self.0.hold(number)))
+    }
 }
 
 /// Whether values of this one's type have an order.

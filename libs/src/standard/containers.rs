@@ -2,9 +2,12 @@
 
 use kcel_checker::Estimate;
 use kcel_parser::operators::{IN, INDEX};
-use kcel_runtime::{Call, Charge, Context, Cost, Failed, Outcome, Overload, body};
+use kcel_runtime::{
+    Call, Charge, Context, Cost, Failed, Field, Instruction, Outcome, Overload, PlannedCall,
+    Shortcut, Specialised, body,
+};
 use kcel_value::Type::{Bool, Bytes, Int, String};
-use kcel_value::{Equality, Kind, Type, Value, View, text};
+use kcel_value::{Equality, Kind, Type, Value, View, text, work};
 
 use super::{K, T, V, id_of, unsupported};
 use crate::cost;
@@ -25,11 +28,13 @@ pub(super) fn operators() -> [Overload; 4] {
             .example("'TCP' in ['TCP', 'UDP']", "true")
             .cost(scan)
             .unguarded()
+            .specialise(key_in_map)
             .run(is_in),
         Overload::global(IN, "in_map", [K, Type::map(K, V)], Bool)
             .doc("Whether the map has the key.")
             .example("'app' in {'app': 'shop'}", "true")
             .unguarded()
+            .specialise(key_in_map)
             .run(is_in),
     ]
 }
@@ -47,6 +52,38 @@ fn is_in<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
         }
         _ => Err(call.no_such_overload()),
     }
+}
+
+/// A call that checking left open may be on a map too.
+fn key_in_map(call: PlannedCall<'_>) -> Specialised {
+    if !call.has_fixed_cost() {
+        return call.plain();
+    }
+    let call = call.instruction(|_| Some(Instruction::KeyOf));
+    match call.literal(0).and_then(Value::as_str).map(Field::new) {
+        Some(key) => call.unary(1, HasKey(key)),
+        None => call.binary(has_entry),
+    }
+}
+
+/// `'key' in map`.
+struct HasKey(Field);
+
+impl Shortcut for HasKey {
+    #[inline(always)]
+    fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        value.as_map()?;
+        // A wrongly typed value is left for the body to judge.
+        self.0.find(cx, value).ok().map(|found| Value::bool(found.is_some()))
+    }
+}
+
+/// `key in map`.
+#[inline]
+fn has_entry(key: Value<'_>, map: Value<'_>) -> Option<Value<'static>> {
+    let found = map.as_map()?.get_string(key.as_str().filter(|key| key.len() <= text::LONG)?);
+    // A wrongly typed value is left for the body to judge.
+    found.is_none_or(|value| value.kind() >= Kind::Null).then_some(Value::bool(found.is_some()))
 }
 
 /// Whether an item equals `wanted`. If none does, an item that could not be compared is an error.
@@ -102,6 +139,21 @@ pub(super) fn sizes() -> impl Iterator<Item = Overload> {
             .doc("The number of bytes, items, entries or code points.")
             .example("size('añb')", "3")
             .unguarded()
+            .specialise(|call| call.instruction(|_| Some(Instruction::Length)).unary(0, Size))
             .body(size.clone())
     })
+}
+
+struct Size;
+
+impl Shortcut for Size {
+    #[inline(always)]
+    fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        let size = value.as_items().map(<[_]>::len).or_else(|| {
+            value.as_str()?;
+            cx.meter().count(work::of_measuring(value));
+            Some(value.code_points())
+        })?;
+        Some(Value::int(size as i64))
+    }
 }

@@ -69,11 +69,13 @@ pub(crate) fn library(server: Release) -> Library {
         }))
         .with([
             Overload::global("dyn", "to_dyn", [T], Dyn)
+                .conversion()
                 .doc("The same value, with its type left to be checked at run time.")
                 .example("dyn(1) == 1.0", "true")
                 .unguarded()
                 .run(|call| Ok(call.arg(0))),
             Overload::global("type", "type", [T], Type::type_of(T))
+                .conversion()
                 .doc("The type of a value.")
                 .example("type('80%')", "string")
                 .unguarded()
@@ -147,7 +149,10 @@ fn conversions(
             }),
             _ => kcel_runtime::Cost::default(),
         };
-        Overload::global(&function, &id, [source], target.clone()).cost(cost).body(run.clone())
+        Overload::global(&function, &id, [source], target.clone())
+            .conversion()
+            .cost(cost)
+            .body(run.clone())
     })
 }
 

@@ -1,7 +1,7 @@
 //! `!`, and the declarations of the operators that do not evaluate every operand.
 
 use kcel_parser::operators::{AND, CONDITIONAL, NOT, NOT_STRICTLY_FALSE, OR};
-use kcel_runtime::Overload;
+use kcel_runtime::{Context, Overload, Shortcut};
 use kcel_value::Type::Bool;
 use kcel_value::Value;
 
@@ -13,6 +13,7 @@ pub(super) fn overloads() -> [Overload; 5] {
             .doc("Negation.")
             .example("!false", "true")
             .unguarded()
+            .specialise(|call| call.negation(Not))
             .run(|call| Ok(Value::bool(!call.bool(0)?))),
         Overload::global(AND, "logical_and", [Bool, Bool], Bool)
             .doc("Whether both hold. A false side decides, even if the other is an error.")
@@ -27,4 +28,13 @@ pub(super) fn overloads() -> [Overload; 5] {
             .doc("The condition under which `all` and `exists` go on.")
             .example("[0, 1].exists(x, 1 / x == 1)", "true"),
     ]
+}
+
+struct Not;
+
+impl Shortcut for Not {
+    #[inline(always)]
+    fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        value.as_bool().map(|truth| Value::bool(!truth))
+    }
 }

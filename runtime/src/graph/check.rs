@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use kcel_parser::operators::{GREATER, GREATER_EQUALS, LESS, LESS_EQUALS};
 use kcel_value::{Kind, Value, text};
 
 use super::guarded::{Guard, flag};
@@ -15,6 +16,18 @@ use crate::{Context, Outcome, TextTest};
 pub struct Bounds(pub i64, pub i64);
 
 impl Bounds {
+    /// The ints for which `x OPERATOR bound` holds.
+    pub fn of_comparison(operator: &str, bound: i64) -> Option<Self> {
+        let (lowest, highest) = match operator {
+            LESS => (i64::MIN, bound.checked_sub(1)?),
+            LESS_EQUALS => (i64::MIN, bound),
+            GREATER => (bound.checked_add(1)?, i64::MAX),
+            GREATER_EQUALS => (bound, i64::MAX),
+            _ => return None,
+        };
+        Some(Self(lowest, highest))
+    }
+
     #[inline(always)]
     pub fn hold(self, number: i64) -> bool {
         (self.0 <= number) & (number <= self.1)

@@ -17,14 +17,7 @@ pub fn key_text(key: Value<'_>) -> String {
 
 /// The Go type behind a library's value, if cel-go's adapter cannot turn it back into one.
 pub fn unadaptable_go_type(value: Value<'_>) -> Option<&'static str> {
-    Some(match value.as_opaque()?.class.name {
-        "kubernetes.Quantity" => "*resource.Quantity",
-        "kubernetes.Semver" => "semver.Version",
-        "kubernetes.URL" => "*url.URL",
-        "net.CIDR" => "netip.Prefix",
-        "net.IP" => "netip.Addr",
-        _ => return None,
-    })
+    value.as_opaque()?.class.native_go_type
 }
 
 /// Go's `%T`.
@@ -44,7 +37,7 @@ pub fn go_type(value: Value<'_>) -> String {
         Kind::Map | Kind::Object => "*types.baseMap",
         Kind::Optional => "*types.Optional",
         Kind::Absent | Kind::Invalid | Kind::Deferred => "*types.Err",
-        Kind::Opaque if value.type_name() == "kubernetes.NamedFormat" => "cel.Format",
+        Kind::Opaque if let Some(name) = value.as_opaque().and_then(|it| it.class.go_type) => name,
         Kind::Opaque => {
             return format!("cel.{}", value.type_name().rsplit('.').next().unwrap_or_default());
         }

@@ -10,10 +10,10 @@ pub mod collection;
 pub mod comparison;
 pub mod describe;
 pub mod invocation;
-pub mod kernel;
 pub mod logic;
 pub mod loops;
 pub mod selection;
+pub mod shortcut;
 
 use kcel_value::{Constant, Value};
 

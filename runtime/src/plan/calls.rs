@@ -6,14 +6,10 @@ use kcel_checker::SignatureIndex;
 use kcel_parser::{Call, Expr};
 use kcel_value::{Constant, Kind};
 
-use super::{Plan, Planned, Planner, Tree, evaluate_now};
+use super::{Plan, Planned, PlannedCall, Planner, Tree, evaluate_now};
 use crate::node::invocation::{Callee, Dispatch, Eager, Variadic};
 use crate::node::{Operand, Unresolved};
 use crate::{Charge, Overload};
-
-/// cel-go runs these on a constant when it plans.
-const CONVERSIONS: [&str; 10] =
-    ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
 
 /// A dearer call on constants waits for evaluation, so that planning stays quick.
 const FOLDED_COST_LIMIT: u64 = 100;
@@ -89,14 +85,25 @@ impl<'t> Planner<'t> {
             let arguments = ["", "arg", "lhs, rhs"].get(args.len()).unwrap_or(&"...");
             return Err(self.issue(expr, format!("no such overload: {function}({arguments})")));
         }
-        let site = self.site_of(expr, function, &all, args)?;
-        if CONVERSIONS.contains(&function) && matches!(&site.args[..], [arg] if arg.literal) {
+        let mut site = self.site_of(expr, function, &all, args)?;
+        if all.iter().any(|overload| overload.conversion)
+            && matches!(&site.args[..], [arg] if arg.literal)
+        {
             return self.fold_literal(expr, site.into_plain());
         }
         let is_pure = all.iter().all(|overload| overload.pure);
         self.is_pure &= is_pure;
         let foldable = is_pure && site.args.iter().all(|arg| arg.constant().is_some());
-        let planned = self.shortcut(site);
+        // Where checking left the call open, the function's first overload speaks for all.
+        let overload = site.chosen.or_else(|| {
+            all.iter().map(|one| &***one).find(|one| one.signature.params.len() == site.args.len())
+        });
+        let specialiser = overload.and_then(|overload| overload.specialiser.as_ref());
+        let planned = match (self.constant_membership(&mut site), specialiser) {
+            (Some(lookup), _) => lookup,
+            (None, Some(specialise)) if self.optimises() => specialise(PlannedCall::new(site)).0,
+            (None, _) => site.into_plain(),
+        };
         Ok(if foldable && self.optimises() && !planned.literal { fold(planned) } else { planned })
     }
 

@@ -5,10 +5,11 @@ mod calls;
 mod collections;
 mod graph;
 mod loops;
+mod membership;
 mod operators;
 mod scope;
 mod selections;
-mod shortcuts;
+mod specialise;
 
 use std::collections::HashSet;
 
@@ -19,6 +20,7 @@ use kcel_value::{Arena, Constant, Value};
 use self::graph::Form;
 pub(crate) use self::graph::plan_all;
 use self::scope::Scope;
+pub use self::specialise::{Instruction, PlannedCall, Specialised};
 use crate::node::{Block, Operand, Test};
 use crate::program::{Root, Version};
 use crate::trace::{Role, Site, Traced};

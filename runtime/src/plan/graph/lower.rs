@@ -15,7 +15,6 @@ use crate::plan::loops::{
     EXISTS_ONE_COUNTING_COST, FILTER_COUNTING_COST, result_cost, unpaid_steps,
 };
 use crate::plan::scope::Local;
-use crate::plan::shortcuts::within;
 use crate::plan::{Plan, Planned, Planner};
 
 /// The ways on from false and from true.
@@ -46,7 +45,7 @@ impl<'t> Counting<'t> {
                 let filter = filter.operands().next()?.as_comprehension();
                 let bounds = match operator {
                     EQUALS | NOT_EQUALS => Bounds(limit, limit),
-                    _ => within(operator, limit)?,
+                    _ => Bounds::of_comparison(operator, limit)?,
                 };
                 // `size` and the comparison cost one each.
                 (filter.filter(|it| it.form == Macro::Filter)?, bounds, operator == NOT_EQUALS, 2)
