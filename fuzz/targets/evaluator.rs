@@ -102,7 +102,7 @@ fuzz_target!(|bytes: &[u8]| -> Corpus {
     if plain.compile_error.is_some() {
         return Corpus::Reject;
     }
-    for planning in [Planning::Optimised, Planning::Careful, Planning::Traced] {
+    for planning in [Planning::Optimised, Planning::Baseline, Planning::Traced] {
         let other = answer_with(&case, planning);
         // Plans look at the limits at different points, so they overshoot by different amounts.
         if !(is_cancelled(&plain) && is_cancelled(&other)) {

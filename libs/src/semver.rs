@@ -19,10 +19,10 @@ pub(crate) struct Version<'t> {
     pub prerelease: &'t str,
 }
 
-type Parts<'t> = (&'t str, &'t str, &'t str, Option<&'t str>, Option<&'t str>);
+type Fields<'t> = (&'t str, &'t str, &'t str, Option<&'t str>, Option<&'t str>);
 
 /// Splits at the separators alone, so that each part can be blamed by name.
-fn parts(input: &str) -> IResult<&str, Parts<'_>, ()> {
+fn parts(input: &str) -> IResult<&str, Fields<'_>, ()> {
     let dotted = || terminated(take_till(|c| c == '.'), char('.'));
     let patch = take_till(|c| c == '-' || c == '+');
     let prerelease = opt(preceded(char('-'), take_till(|c| c == '+')));

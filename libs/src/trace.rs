@@ -4,18 +4,18 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use kcel_checker::Checked;
-use kcel_runtime::{Context, Environment, Planning, Program, Step};
+use kcel_runtime::{Context, Environment, Planning, Program, TraceNode};
 use kcel_value::Value;
 
 use crate::literal::brief;
 
-/// An owned [`Step`], with its values as CEL.
+/// An owned [`TraceNode`], with its values as CEL.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trace {
     pub source: Arc<str>,
     pub span: Range<usize>,
     pub value: Result<String, String>,
-    /// For the body of a loop: the turn, and the name and value of each variable.
+    /// For the body of a loop: the iteration, and the name and value of each variable.
     pub element: Option<(usize, Vec<(String, String)>)>,
     pub causes: Vec<Trace>,
 }
@@ -31,10 +31,13 @@ impl Trace {
         let (outcome, step) = program.trace(cx, variables);
         let value = outcome.unwrap_or_else(|_| Value::invalid(cx.failure().message));
         let causes = step.map(|step| step.causes).unwrap_or_default();
-        Self::own(&Step { span: 0..source.len(), value, element: None, causes }, &source.into())
+        Self::own(
+            &TraceNode { span: 0..source.len(), value, element: None, causes },
+            &source.into(),
+        )
     }
 
-    fn own(step: &Step<'_>, source: &Arc<str>) -> Self {
+    fn own(step: &TraceNode<'_>, source: &Arc<str>) -> Self {
         let variable = |&(name, value): &(&str, _)| (name.to_owned(), brief(value));
         Self {
             source: source.clone(),
@@ -73,7 +76,7 @@ impl Tracer {
     ) -> Option<Arc<Trace>> {
         let plan = || self.environment.plan_with(checked, Planning::Traced).ok();
         let program = self.program.get_or_init(plan).as_ref()?;
-        Some(Arc::new(cx.aside(|cx| Trace::of(program, &checked.ast().source, cx, variables))))
+        Some(Arc::new(cx.off_budget(|cx| Trace::of(program, &checked.ast().source, cx, variables))))
     }
 }
 

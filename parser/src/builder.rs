@@ -13,13 +13,13 @@ pub(crate) type Parsed<T = Expr> = Result<T, Box<Issue>>;
 
 /// Where a node is in the source.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(crate) struct Location {
     pub start: usize,
     pub anchor: usize,
     pub end: usize,
 }
 
-impl From<Range<usize>> for Place {
+impl From<Range<usize>> for Location {
     fn from(span: Range<usize>) -> Self {
         Self { start: span.start, anchor: span.start, end: span.end }
     }
@@ -51,7 +51,7 @@ impl Builder {
         }
     }
 
-    pub fn node(&mut self, place: Place, kind: ExprKind) -> Parsed {
+    pub fn node(&mut self, place: Location, kind: ExprKind) -> Parsed {
         let expr = Expr { id: ExprId(self.depths.len() as u32), kind };
         let mut depth = Depth::default();
         expr.for_each_child(|child| {
@@ -89,7 +89,7 @@ impl Builder {
 
     pub fn call(
         &mut self,
-        place: Place,
+        place: Location,
         function: &str,
         target: Option<Expr>,
         args: Vec<Expr>,
@@ -117,18 +117,18 @@ impl Builder {
         self.spans.0[root.id.index()].expanded = Some(definition);
     }
 
-    pub fn place(&self, expr: &Expr) -> Place {
-        Place { anchor: self.spans.anchor(expr.id), ..self.spans.span(expr.id).into() }
+    pub fn place(&self, expr: &Expr) -> Location {
+        Location { anchor: self.spans.anchor(expr.id), ..self.spans.span(expr.id).into() }
     }
 
-    fn record(&mut self, place: Place, depth: Depth) -> Parsed<ExprId> {
+    fn record(&mut self, place: Location, depth: Depth) -> Parsed<ExprId> {
         let id = self.depths.len();
         if id == MAX_NODES {
             let message = format!("expression node count exceeds limit: {MAX_NODES}");
             let help = "optMap and optFlatMap repeat their receiver, so each one in a chain doubles the expression";
             return Err(limit(place.start..place.end, message, help.to_owned()));
         }
-        let Place { start, anchor, end } = place;
+        let Location { start, anchor, end } = place;
         self.spans.0.push(Origin {
             start: start as u32,
             end: end as u32,
@@ -145,6 +145,6 @@ pub(crate) fn limit(span: Range<usize>, message: String, help: String) -> Box<Is
     Box::new(Issue { anchor: None, span, message, help: Some(help) })
 }
 
-fn too_deep(place: Place, help: String) -> Box<Issue> {
+fn too_deep(place: Location, help: String) -> Box<Issue> {
     limit(place.anchor..place.end, "max recursion depth exceeded".to_owned(), help)
 }

@@ -1,6 +1,6 @@
 //! Turns macro calls into the trees that cel-go makes of them.
 
-use crate::builder::{Builder, Parsed, Place};
+use crate::builder::{Builder, Location, Parsed};
 use crate::macros::Expansion;
 use crate::{
     ACCUMULATOR, Call, Comprehension, Expr, ExprKind, Form, Issue, List, Literal, Macro, Select,
@@ -100,7 +100,12 @@ fn bad_numbers(call: &Call) -> Option<(&Expr, &'static str)> {
 }
 
 /// Expands a call that matches `definition` and that [`misuse`] has passed.
-pub(crate) fn expand(builder: &mut Builder, place: Place, definition: Macro, call: Call) -> Parsed {
+pub(crate) fn expand(
+    builder: &mut Builder,
+    place: Location,
+    definition: Macro,
+    call: Call,
+) -> Parsed {
     let mut expander = Expander { builder, place, args: call.args.into_iter() };
     let root = match call.target {
         Some(target) => expander.member_macro(definition.expansion, target)?,
@@ -112,7 +117,7 @@ pub(crate) fn expand(builder: &mut Builder, place: Place, definition: Macro, cal
 
 struct Expander<'a> {
     builder: &'a mut Builder,
-    place: Place,
+    place: Location,
     /// The arguments not yet used.
     args: std::vec::IntoIter<Expr>,
 }

@@ -12,12 +12,12 @@ use crate::{Failed, Failure, FailureKind, Outcome, Program};
 pub const RULE_COST_LIMIT: u64 = 1_000_000;
 
 /// Variables past these few live in the arena.
-pub(crate) const NEAR_SLOTS: usize = 8;
+pub(crate) const REGISTERS: usize = 8;
 /// A long evaluation asks whether to stop each time it has cost this much more.
 const COST_BETWEEN_CHECKS: u64 = 256;
 /// Smaller allocations meet the arena's own limit at the next of those checks.
 const LARGE_ALLOCATION: usize = 4096;
-/// A lazy variable is evaluated on top of whatever reads it; this bounds the pile, in nodes.
+/// A lazy variable is evaluated on top of whatever reads it; this bounds the nesting, in nodes.
 const MAX_LAZY_HEIGHT: usize = 1024;
 /// Starting a lazy variable takes about as much of the stack as this many nodes.
 const LAZY_FRAMES: usize = 2;
@@ -33,17 +33,17 @@ pub struct Context<'a> {
     prepaid: u64,
     memory_left: usize,
     meter: Meter<'a>,
-    near: Registers<'a, NEAR_SLOTS>,
+    registers: Registers<'a, REGISTERS>,
     arena: &'a Arena,
     failure: Option<Failure<'a>>,
     /// Whether the failure is an error that a graph met, which nothing may absorb.
-    pub(crate) abandoned: bool,
-    rare: Option<&'a mut Rare<'a>>,
+    pub(crate) bailed_out: bool,
+    cold: Option<&'a mut ColdState<'a>>,
 }
 
 /// What most evaluations do without, kept apart so that a context is quick to make.
-pub(crate) struct Rare<'a> {
-    far: ArenaVec<'a, Value<'a>>,
+pub(crate) struct ColdState<'a> {
+    spilled: ArenaVec<'a, Value<'a>>,
     deferred: ArenaVec<'a, Deferred<'a>>,
     /// Those before this one have their variables.
     scoped: usize,
@@ -84,11 +84,11 @@ impl<'a> Context<'a> {
             prepaid: 0,
             memory_left: MAX_MEMORY,
             meter: Meter::new(arena, None),
-            near: Registers::default(),
+            registers: Registers::default(),
             arena,
             failure: None,
-            abandoned: false,
-            rare: None,
+            bailed_out: false,
+            cold: None,
         }
     }
 
@@ -117,11 +117,11 @@ impl<'a> Context<'a> {
 
     /// Gives functions something of the caller's, such as an authorizer.
     pub fn set_host(&mut self, host: &'a dyn Any) {
-        self.rare().host = Some(host);
+        self.cold().host = Some(host);
     }
 
     pub fn host<T: Any>(&self) -> Option<&'a T> {
-        self.rare.as_ref()?.host?.downcast_ref()
+        self.cold.as_ref()?.host?.downcast_ref()
     }
 
     /// A long evaluation calls `interrupt` now and then, and fails once it says true.
@@ -129,11 +129,11 @@ impl<'a> Context<'a> {
         self.meter.set_interrupt(interrupt);
     }
 
-    pub(crate) fn rare(&mut self) -> &mut Rare<'a> {
+    pub(crate) fn cold(&mut self) -> &mut ColdState<'a> {
         let arena = self.arena;
-        self.rare.get_or_insert_with(|| {
-            arena.bump().alloc(Rare {
-                far: arena.vec(0),
+        self.cold.get_or_insert_with(|| {
+            arena.bump().alloc(ColdState {
+                spilled: arena.vec(0),
                 deferred: arena.vec(0),
                 scoped: 0,
                 deferred_cost: 0,
@@ -177,22 +177,22 @@ impl<'a> Context<'a> {
     /// The message of an error that may be absorbed; any other failure goes on.
     #[cold]
     pub(crate) fn catch(&mut self, failed: Failed) -> Result<&'a str, Failed> {
-        let is_absorbed = self.failure().kind == FailureKind::Error && !self.abandoned;
+        let is_absorbed = self.failure().kind == FailureKind::Error && !self.bailed_out;
         if is_absorbed { Ok(self.failure().message) } else { Err(failed) }
     }
 
-    /// Ends a hopeful plan's evaluation. After a limit, the careful plan would fare no better.
+    /// Ends a speculative plan's evaluation. After a limit, the baseline plan would fare no better.
     #[cold]
-    pub(crate) fn abandon(&mut self, failed: Failed) -> Failed {
-        self.abandoned |= self.failure().kind == FailureKind::Error;
+    pub(crate) fn bail_out(&mut self, failed: Failed) -> Failed {
+        self.bailed_out |= self.failure().kind == FailureKind::Error;
         failed
     }
 
-    /// As [`abandon`](Self::abandon), for a value of the wrong type.
+    /// As [`bail_out`](Self::bail_out), for a value of the wrong type.
     #[cold]
-    pub(crate) fn abandon_untyped(&mut self) -> Failed {
+    pub(crate) fn bail_out_untyped(&mut self) -> Failed {
         let failed = self.no_such_overload();
-        self.abandon(failed)
+        self.bail_out(failed)
     }
 
     /// Counts `bytes` against the memory limit. Call it before building anything that grows with
@@ -304,42 +304,42 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     pub(crate) fn slot(&self, slot: usize) -> Value<'a> {
-        match self.near.get(slot) {
+        match self.registers.get(slot) {
             Some(value) => value,
-            None => self.far_slot(slot),
+            None => self.spilled_slot(slot),
         }
     }
 
-    /// As [`slot`](Self::slot), but not for a far one, so that a fast path makes no call.
+    /// As [`slot`](Self::slot), but not for a spilled one, so that a fast path makes no call.
     #[inline(always)]
-    pub(crate) fn near_slot(&self, slot: usize) -> Option<Value<'a>> {
-        self.near.get(slot)
+    pub(crate) fn register(&self, slot: usize) -> Option<Value<'a>> {
+        self.registers.get(slot)
     }
 
     #[inline(always)]
-    pub(crate) fn set_near_slot(&mut self, slot: usize, value: Value<'a>) {
-        self.near.set(slot % NEAR_SLOTS, value);
+    pub(crate) fn set_register(&mut self, slot: usize, value: Value<'a>) {
+        self.registers.set(slot % REGISTERS, value);
     }
 
     #[cold]
-    fn far_slot(&self, slot: usize) -> Value<'a> {
-        self.rare.as_ref().and_then(|rare| rare.far.get(slot).copied()).unwrap_or(Value::ABSENT)
+    fn spilled_slot(&self, slot: usize) -> Value<'a> {
+        self.cold.as_ref().and_then(|cold| cold.spilled.get(slot).copied()).unwrap_or(Value::ABSENT)
     }
 
     #[inline(always)]
     pub(crate) fn set_slot(&mut self, slot: usize, value: Value<'a>) {
-        if !self.near.set(slot, value) {
-            self.set_far_slot(slot, value);
+        if !self.registers.set(slot, value) {
+            self.set_spilled_slot(slot, value);
         }
     }
 
     #[cold]
-    fn set_far_slot(&mut self, slot: usize, value: Value<'a>) {
-        let far = &mut self.rare().far;
-        if far.len() <= slot {
-            far.resize(slot + 1, Value::ABSENT);
+    fn set_spilled_slot(&mut self, slot: usize, value: Value<'a>) {
+        let spilled = &mut self.cold().spilled;
+        if spilled.len() <= slot {
+            spilled.resize(slot + 1, Value::ABSENT);
         }
-        far[slot] = value;
+        spilled[slot] = value;
     }
 
     /// Makes a value that was read from a variable, a list or a map fit for use: wrongly typed data
@@ -361,26 +361,26 @@ impl<'a> Context<'a> {
     /// under a cost limit of its own. Put it in an object, then call
     /// [`scope_deferred`](Self::scope_deferred).
     pub fn defer(&mut self, name: &'a str, program: &'a dyn Deferrable) -> Value<'a> {
-        let deferred = &mut self.rare().deferred;
+        let deferred = &mut self.cold().deferred;
         deferred.push(Deferred { name, program, variables: &[], value: Value::ABSENT });
         Value::deferred(deferred.len() as u32 - 1)
     }
 
     /// Gives their variables to the programs deferred since the last call.
     pub fn scope_deferred(&mut self, variables: &'a [Value<'a>]) {
-        let rare = self.rare();
-        rare.deferred[rare.scoped..].iter_mut().for_each(|deferred| deferred.variables = variables);
-        rare.scoped = rare.deferred.len();
+        let cold = self.cold();
+        cold.deferred[cold.scoped..].iter_mut().for_each(|deferred| deferred.variables = variables);
+        cold.scoped = cold.deferred.len();
     }
 
     /// What lazy variables have cost since the last call.
     #[inline]
     pub fn take_deferred_cost(&mut self) -> u64 {
-        self.rare.as_mut().map_or(0, |rare| std::mem::take(&mut rare.deferred_cost))
+        self.cold.as_mut().map_or(0, |cold| std::mem::take(&mut cold.deferred_cost))
     }
 
     fn force(&mut self, number: usize) -> Outcome<'a> {
-        let Some(&deferred) = self.rare().deferred.get(number) else {
+        let Some(&deferred) = self.cold().deferred.get(number) else {
             return Err(self.fail_with("a lazy variable was read outside its evaluation"));
         };
         if !deferred.value.is_absent() {
@@ -390,9 +390,9 @@ impl<'a> Context<'a> {
             Ok(program) => program,
             Err(message) => return self.read(Value::invalid(message)),
         };
-        let is_piled = self.rare().lazy_height > 0;
+        let is_nested = self.cold().lazy_height > 0;
         let outcome = self.lazily(program.height() + LAZY_FRAMES, |cx| {
-            cx.evaluate_apart(program, deferred.variables, is_piled)
+            cx.evaluate_nested(program, deferred.variables, is_nested)
         });
         let value = match outcome {
             Ok(value) => value,
@@ -406,41 +406,41 @@ impl<'a> Context<'a> {
             }
             Err(failed) => return Err(failed),
         };
-        self.rare().deferred[number].value = value;
+        self.cold().deferred[number].value = value;
         self.read(value)
     }
 
-    /// Runs a program in the middle of another. Only the careful plan's height is known, so one that
-    /// `is_piled` on other lazy variables takes that plan.
-    fn evaluate_apart(
+    /// Runs a program in the middle of another. Only the baseline plan's height is known, so one that
+    /// `is_nested` in other lazy variables takes that plan.
+    fn evaluate_nested(
         &mut self,
         program: &'a Program,
         variables: &'a [Value<'a>],
-        is_piled: bool,
+        is_nested: bool,
     ) -> Outcome<'a> {
-        let (meter, near, empty) =
-            ((self.cost, self.checkpoint, self.prepaid), self.near, self.arena.vec(0));
-        let far = std::mem::replace(&mut self.rare().far, empty);
-        let outcome = if is_piled {
-            program.evaluate_carefully(self, |variable| variables.get(variable).copied())
+        let (meter, registers, empty) =
+            ((self.cost, self.checkpoint, self.prepaid), self.registers, self.arena.vec(0));
+        let spilled = std::mem::replace(&mut self.cold().spilled, empty);
+        let outcome = if is_nested {
+            program.evaluate_baseline(self, |variable| variables.get(variable).copied())
         } else {
             program.evaluate(self, variables)
         };
         let cost = self.cost;
-        let rare = self.rare();
-        rare.far = far;
-        rare.deferred_cost = rare.deferred_cost.saturating_add(cost);
-        ((self.cost, self.checkpoint, self.prepaid), self.near) = (meter, near);
+        let cold = self.cold();
+        cold.spilled = spilled;
+        cold.deferred_cost = cold.deferred_cost.saturating_add(cost);
+        ((self.cost, self.checkpoint, self.prepaid), self.registers) = (meter, registers);
         outcome
     }
 
     /// Runs further evaluations that count against no budget, and leave the last cost and failure.
-    pub fn aside<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
-        let before = (self.cost, self.memory_left, self.failure, self.rare().deferred_cost);
+    pub fn off_budget<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (self.cost, self.memory_left, self.failure, self.cold().deferred_cost);
         let steps_left = self.meter.steps_left();
         let result = evaluate(self);
         self.meter.refill(steps_left);
-        (self.cost, self.memory_left, self.failure, self.rare().deferred_cost) = before;
+        (self.cost, self.memory_left, self.failure, self.cold().deferred_cost) = before;
         result
     }
 
@@ -450,15 +450,15 @@ impl<'a> Context<'a> {
         height: usize,
         evaluate: impl FnOnce(&mut Self) -> Outcome<'a>,
     ) -> Outcome<'a> {
-        let below = self.rare().lazy_height;
+        let below = self.cold().lazy_height;
         if below > 0 && below + height > MAX_LAZY_HEIGHT {
             return Err(self.fail(format_args!(
                 "variables depend on each other more than {MAX_LAZY_HEIGHT} operations deep"
             )));
         }
-        self.rare().lazy_height = below + height;
+        self.cold().lazy_height = below + height;
         let outcome = evaluate(self);
-        self.rare().lazy_height = below;
+        self.cold().lazy_height = below;
         outcome
     }
 }

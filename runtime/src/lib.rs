@@ -28,5 +28,5 @@ pub use node::selection::Field;
 pub use node::shortcut::Shortcut;
 pub use plan::{Instruction, PlannedCall, Planning, Specialised};
 pub use program::{Joined, Program};
-pub use reads::{Place, Reads};
-pub use trace::{Element, Step};
+pub use reads::{PathId, Reads};
+pub use trace::{Iteration, TraceNode};

@@ -6,16 +6,16 @@ use kcel_value::Value;
 
 use crate::graph::Edge;
 use crate::node::{Node, Operand};
-use crate::trace::{self, Step};
+use crate::trace::{self, TraceNode};
 use crate::{Context, Failed, Outcome};
 
 /// Immutable, and shared freely between threads.
 pub struct Program {
-    /// The commonest hopeful plan again, in the form that is quickest to start.
+    /// The commonest speculative plan again, in the form that is quickest to start.
     direct: Option<Direct>,
-    hopeful: Option<Version>,
+    speculative: Option<Executable>,
     /// The plan that can carry errors.
-    careful: Version,
+    baseline: Executable,
 }
 
 /// A graph that reads one variable, from the first slot.
@@ -25,7 +25,7 @@ struct Direct {
 }
 
 /// One plan of an expression.
-pub(crate) struct Version {
+pub(crate) struct Executable {
     pub root: Root,
     /// The cost of the first block, paid on entry.
     pub cost: u64,
@@ -41,7 +41,7 @@ pub(crate) enum Root {
     Nodes(Operand),
 }
 
-impl Version {
+impl Executable {
     #[inline(never)]
     fn run<'a>(
         &'a self,
@@ -60,15 +60,15 @@ impl Version {
 }
 
 impl Program {
-    pub(crate) fn new(hopeful: Option<Version>, careful: Version) -> Self {
-        let direct = hopeful.as_ref().and_then(|plan| match (&plan.root, &*plan.inputs) {
+    pub(crate) fn new(speculative: Option<Executable>, baseline: Executable) -> Self {
+        let direct = speculative.as_ref().and_then(|plan| match (&plan.root, &*plan.inputs) {
             (Root::Graph(start), &[(variable, 0)]) => {
                 let graph = Joined { start: start.clone(), prepaid: plan.prepaid };
                 Some(Direct { variable, graph })
             }
             _ => None,
         });
-        Self { direct, hopeful, careful }
+        Self { direct, speculative, baseline }
     }
 
     /// `variables` are in the order of their declaration; an absent one is an error to read.
@@ -91,7 +91,7 @@ impl Program {
                 cx.set_slot(0, value_of(*variable).unwrap_or(Value::ABSENT));
                 graph.start.evaluate(cx)
             }
-            None => self.hopeful.as_ref().unwrap_or(&self.careful).run(cx, value_of),
+            None => self.speculative.as_ref().unwrap_or(&self.baseline).run(cx, value_of),
         };
         match outcome {
             Ok(value) if cx.is_within_limit() => Ok(value),
@@ -107,19 +107,19 @@ impl Program {
         outcome: Outcome<'a>,
         value_of: impl Fn(usize) -> Option<Value<'a>>,
     ) -> Outcome<'a> {
-        if std::mem::take(&mut cx.abandoned) {
-            self.evaluate_carefully(cx, value_of)
+        if std::mem::take(&mut cx.bailed_out) {
+            self.evaluate_baseline(cx, value_of)
         } else {
             cx.end(outcome)
         }
     }
 
-    pub(crate) fn evaluate_carefully<'a>(
+    pub(crate) fn evaluate_baseline<'a>(
         &'a self,
         cx: &mut Context<'a>,
         value_of: impl Fn(usize) -> Option<Value<'a>>,
     ) -> Outcome<'a> {
-        let outcome = self.careful.run(cx, value_of);
+        let outcome = self.baseline.run(cx, value_of);
         cx.end(outcome)
     }
 
@@ -139,19 +139,19 @@ impl Program {
         &'a self,
         cx: &mut Context<'a>,
         variables: &[Value<'a>],
-    ) -> (Outcome<'a>, Option<Step<'a>>) {
-        cx.rare().trace.clear();
+    ) -> (Outcome<'a>, Option<TraceNode<'a>>) {
+        cx.cold().trace.clear();
         let outcome = self.evaluate(cx, variables);
-        (outcome, trace::last_step(&cx.rare().trace))
+        (outcome, trace::root(&cx.cold().trace))
     }
 
     /// Whether it reads the variable at this place among the environment's.
     pub fn uses_variable(&self, variable: usize) -> bool {
-        self.careful.inputs.iter().any(|&(used, _)| used == variable)
+        self.baseline.inputs.iter().any(|&(used, _)| used == variable)
     }
 
     pub(crate) fn height(&self) -> usize {
-        self.careful.height
+        self.baseline.height
     }
 }
 
@@ -183,7 +183,7 @@ impl Joined {
         match self.start.evaluate(cx) {
             Ok(answer) => answer.is_true() && cx.is_within_limit(),
             Err(_) => {
-                cx.abandoned = false;
+                cx.bailed_out = false;
                 false
             }
         }

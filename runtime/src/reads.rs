@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kcel_parser::operators::{ADD, CONDITIONAL, IN, INDEX, OPTIONAL_INDEX, OPTIONAL_SELECT};
 use kcel_parser::{Call, Comprehension, Expr, ExprKind, Form};
-use kcel_value::{Layout, LayoutKind, Parts, Shape};
+use kcel_value::{Layout, LayoutKind, Projection, Shape};
 
 /// Below this depth everything is kept, which bounds the recursion over places.
 const MAX_DEPTH: usize = 48;
@@ -13,14 +13,14 @@ const MAX_SOURCES: usize = 32;
 
 /// A place in a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place(usize);
+pub struct PathId(usize);
 
 #[derive(Default)]
-struct Need {
+struct Demand {
     depth: usize,
-    fields: BTreeMap<String, Place>,
+    fields: BTreeMap<String, PathId>,
     /// Any item or any value: the place is looped over, measured, or indexed by a computed key.
-    elements: Option<Place>,
+    elements: Option<PathId>,
     /// `'key' in place`, which reads every item if it is a list.
     searched: bool,
     whole: bool,
@@ -28,7 +28,7 @@ struct Need {
 
 /// What a value may be: the data at a place, inside so many lists that the expression built.
 /// Optionals do not count, and neither do values made from nothing in the document.
-type Sources = Vec<(Place, usize)>;
+type Sources = Vec<(PathId, usize)>;
 
 /// Collects what checked expressions read.
 ///
@@ -36,19 +36,19 @@ type Sources = Vec<(Place, usize)>;
 /// expressions, then take each root's [`shape`](Self::shape).
 #[derive(Default)]
 pub struct Reads {
-    needs: Vec<Need>,
+    demands: Vec<Demand>,
     /// Variables, then those of macros; the last of a name counts.
     names: Vec<(String, Sources)>,
 }
 
 impl Reads {
     /// A new document.
-    pub fn root(&mut self) -> Place {
+    pub fn root(&mut self) -> PathId {
         self.place(0)
     }
 
     /// Says that the variable `name` holds the document at `place`. Several may share one.
-    pub fn bind(&mut self, name: &str, place: Place) {
+    pub fn bind(&mut self, name: &str, place: PathId) {
         self.names.push((name.to_owned(), vec![(place, 0)]));
     }
 
@@ -70,17 +70,17 @@ impl Reads {
     }
 
     /// Keeps all that is at `path` below `place`, for the caller's own use.
-    pub fn keep(&mut self, place: Place, path: &[&str]) {
+    pub fn keep(&mut self, place: PathId, path: &[&str]) {
         let found = path.iter().fold(vec![(place, 0)], |sources, name| self.field(&sources, name));
         self.use_whole(&found);
     }
 
-    pub fn shape(&self, place: Place) -> Shape {
+    pub fn shape(&self, place: PathId) -> Shape {
         self.shape_within(place, false)
     }
 
-    fn shape_within(&self, place: Place, whole: bool) -> Shape {
-        let need = &self.needs[place.0];
+    fn shape_within(&self, place: PathId, whole: bool) -> Shape {
+        let need = &self.demands[place.0];
         // A field may also be reached as an element, so with both kinds of read nothing is left out.
         let whole = whole || need.whole || need.elements.is_some() && !need.fields.is_empty();
         if whole && need.fields.is_empty() && need.elements.is_none() {
@@ -98,35 +98,35 @@ impl Reads {
         // Only one of the two gets the slots, or the shape would double at each level.
         let (items, others) =
             (elements(), (whole || need.elements.is_some()).then_some(Shape::Whole));
-        Shape::Partial(Box::new(Parts {
+        Shape::Partial(Box::new(Projection {
             fields,
             others,
             items: items.or(need.searched.then_some(Shape::Whole)),
         }))
     }
 
-    fn place(&mut self, depth: usize) -> Place {
-        self.needs.push(Need { depth, ..Need::default() });
-        Place(self.needs.len() - 1)
+    fn place(&mut self, depth: usize) -> PathId {
+        self.demands.push(Demand { depth, ..Demand::default() });
+        PathId(self.demands.len() - 1)
     }
 
-    fn child(&mut self, parent: Place) -> Option<Place> {
-        let depth = self.needs[parent.0].depth + 1;
-        self.needs[parent.0].whole |= depth > MAX_DEPTH;
+    fn child(&mut self, parent: PathId) -> Option<PathId> {
+        let depth = self.demands[parent.0].depth + 1;
+        self.demands[parent.0].whole |= depth > MAX_DEPTH;
         (depth <= MAX_DEPTH).then(|| self.place(depth))
     }
 
     fn use_whole(&mut self, sources: &Sources) {
-        sources.iter().for_each(|(place, _)| self.needs[place.0].whole = true);
+        sources.iter().for_each(|(place, _)| self.demands[place.0].whole = true);
     }
 
     fn field(&mut self, sources: &Sources, name: &str) -> Sources {
-        let mut of_place = |place: Place| {
-            if let Some(&field) = self.needs[place.0].fields.get(name) {
+        let mut of_place = |place: PathId| {
+            if let Some(&field) = self.demands[place.0].fields.get(name) {
                 return Some((field, 0));
             }
             let field = self.child(place)?;
-            self.needs[place.0].fields.insert(name.to_owned(), field);
+            self.demands[place.0].fields.insert(name.to_owned(), field);
             Some((field, 0))
         };
         sources
@@ -137,14 +137,14 @@ impl Reads {
     }
 
     fn elements(&mut self, sources: &Sources) -> Sources {
-        let element = |&(place, lists): &(Place, usize)| {
+        let element = |&(place, lists): &(PathId, usize)| {
             if lists > 0 {
                 return Some((place, lists - 1));
             }
-            if self.needs[place.0].elements.is_none() {
-                self.needs[place.0].elements = self.child(place);
+            if self.demands[place.0].elements.is_none() {
+                self.demands[place.0].elements = self.child(place);
             }
-            Some((self.needs[place.0].elements?, 0))
+            Some((self.demands[place.0].elements?, 0))
         };
         sources.iter().filter_map(element).collect()
     }
@@ -223,7 +223,7 @@ impl Reads {
             (IN, [key, container]) if let Some(name) = key.as_str() => {
                 let container = self.visit(container);
                 self.field(&container, name);
-                container.iter().for_each(|(place, _)| self.needs[place.0].searched = true);
+                container.iter().for_each(|(place, _)| self.demands[place.0].searched = true);
                 Vec::new()
             }
             (CONDITIONAL, [condition, branches @ ..]) => {

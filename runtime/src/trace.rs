@@ -10,20 +10,20 @@ use crate::{Context, Outcome};
 
 /// A sub-expression that was evaluated.
 #[derive(Clone, Debug)]
-pub struct Step<'a> {
+pub struct TraceNode<'a> {
     /// Its bytes in the source.
     pub span: Range<usize>,
     /// Invalid, with the message, if it failed.
     pub value: Value<'a>,
     /// Set on the body of a loop: the element for which it had this value.
-    pub element: Option<Element<'a>>,
+    pub element: Option<Iteration<'a>>,
     /// The operands that decided the value. Literals are left out.
-    pub causes: Vec<Step<'a>>,
+    pub causes: Vec<TraceNode<'a>>,
 }
 
-/// One turn of a loop.
+/// One iteration of a loop.
 #[derive(Clone, Debug)]
-pub struct Element<'a> {
+pub struct Iteration<'a> {
     /// Counted from zero.
     pub index: usize,
     pub variables: Vec<(&'a str, Value<'a>)>,
@@ -32,7 +32,7 @@ pub struct Element<'a> {
 /// Events are logged as nodes finish, so a node's operands lie just before it.
 #[derive(Clone, Copy)]
 pub(crate) struct Event<'a> {
-    site: &'a Site,
+    site: &'a TracePoint,
     value: Value<'a>,
     /// How many events before this one are its operands' and theirs.
     descendants: usize,
@@ -48,33 +48,33 @@ pub(crate) enum Role {
     Chain(bool),
     /// `all` or `exists`: this value for one element decides alone.
     Quantifier(bool),
-    /// A loop's body. Its turns with this value, and those that fail, are always worth showing.
-    Turn(Option<bool>),
+    /// A loop's body. Its iterations with this value, and those that fail, are always worth showing.
+    Iteration(Option<bool>),
 }
 
-pub(crate) struct Site {
+pub(crate) struct TracePoint {
     pub span: Range<usize>,
     pub role: Role,
-    /// For a turn: the loop's variables and their slots.
+    /// For an iteration: the loop's variables and their slots.
     pub variables: Vec<(String, usize)>,
-    /// For a loop and its turns: the slot that counts turns, and the next, which counts those kept.
+    /// For a loop and its iterations: the slot that counts iterations, and the next, which counts those kept.
     pub counters: Option<[usize; 2]>,
 }
 
-/// The most turns of one loop that are kept, besides one that decides it.
+/// The most iterations of one loop that are kept, besides one that decides it.
 const KEPT_TURNS: i64 = 3;
 
 pub(crate) struct Traced {
     pub operand: Operand,
-    pub site: Site,
+    pub site: TracePoint,
 }
 
 impl Node for Traced {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let site = &self.site;
-        let start = cx.rare().trace.len();
-        let is_turn = matches!(site.role, Role::Turn(_));
-        for slot in site.counters.into_iter().flatten().filter(|_| !is_turn) {
+        let start = cx.cold().trace.len();
+        let is_iteration = matches!(site.role, Role::Iteration(_));
+        for slot in site.counters.into_iter().flatten().filter(|_| !is_iteration) {
             cx.set_slot(slot, Value::int(0));
         }
         let outcome = self.operand.evaluate(cx);
@@ -82,49 +82,49 @@ impl Node for Traced {
         let mut event = Event {
             site,
             value,
-            descendants: cx.rare().trace.len() - start,
+            descendants: cx.cold().trace.len() - start,
             index: 0,
             variables: &[],
         };
-        if let (Role::Turn(notable), Some([turns, kept])) = (site.role, site.counters) {
+        if let (Role::Iteration(notable), Some([iterations, kept])) = (site.role, site.counters) {
             let mut count = |slot| {
                 let before = cx.slot(slot).as_int().unwrap_or(0);
                 cx.set_slot(slot, Value::int(before + 1));
                 before
             };
-            event.index = count(turns) as usize;
+            event.index = count(iterations) as usize;
             let is_notable = outcome.is_err() || notable.is_some() && value.as_bool() == notable;
             let is_sample = |kept_before| kept_before < KEPT_TURNS;
             if !(is_notable && (outcome.is_ok() && site.decides() || is_sample(count(kept)))) {
-                cx.rare().trace.truncate(start);
+                cx.cold().trace.truncate(start);
                 return outcome;
             }
             let values = site.variables.iter().map(|&(_, slot)| cx.slot(slot));
             event.variables = cx.arena().list(values).as_items().unwrap_or_default();
         }
-        cx.rare().trace.push(event);
+        cx.cold().trace.push(event);
         outcome
     }
 }
 
-impl Site {
-    /// Only `all` ends on a false turn; the true turns of `exists_one` can be many.
+impl TracePoint {
+    /// Only `all` ends on a false iteration; the true iterations of `exists_one` can be many.
     fn decides(&self) -> bool {
-        self.role == Role::Turn(Some(false))
+        self.role == Role::Iteration(Some(false))
     }
 }
 
 /// The last event, with its causes.
-pub(crate) fn last_step<'a>(events: &[Event<'a>]) -> Option<Step<'a>> {
+pub(crate) fn root<'a>(events: &[Event<'a>]) -> Option<TraceNode<'a>> {
     let (event, before) = events.split_last()?;
     let mut operands = &before[before.len() - event.descendants..];
     let mut causes = Vec::new();
     while let Some(operand) = operands.last() {
-        causes.extend(last_step(operands));
+        causes.extend(root(operands));
         operands = &operands[..operands.len() - operand.descendants - 1];
     }
     causes.reverse();
-    let decides = |cause: &Step<'_>| cause.value.as_bool() == event.value.as_bool();
+    let decides = |cause: &TraceNode<'_>| cause.value.as_bool() == event.value.as_bool();
     match event.site.role {
         Role::Chain(decisive) if event.value.as_bool() != Some(!decisive) => causes.retain(decides),
         Role::Quantifier(decisive) if event.value.as_bool() == Some(decisive) => {
@@ -132,16 +132,16 @@ pub(crate) fn last_step<'a>(events: &[Event<'a>]) -> Option<Step<'a>> {
         }
         _ => {}
     }
-    let element = matches!(event.site.role, Role::Turn(_)).then(|| {
+    let element = matches!(event.site.role, Role::Iteration(_)).then(|| {
         let names = event.site.variables.iter().map(|(name, _)| name.as_str());
-        Element {
+        Iteration {
             index: event.index,
             variables: names.zip(event.variables.iter().copied()).collect(),
         }
     });
-    // A turn stands for the body itself.
+    // An iteration stands for the body itself.
     if element.is_some() && matches!(&causes[..], [body] if body.span == event.site.span) {
         causes = causes.swap_remove(0).causes;
     }
-    Some(Step { span: event.site.span.clone(), value: event.value, element, causes })
+    Some(TraceNode { span: event.site.span.clone(), value: event.value, element, causes })
 }

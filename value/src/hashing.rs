@@ -47,23 +47,23 @@ fn feed(
     let steps = work::of_text(value);
     (if depth == 0 { walk.meter.spend(steps) } else { walk.take(steps) })?;
     match feed_own(value, state, depth) {
-        Parts::InOrder(items) => {
+        Children::InOrder(items) => {
             for &item in items {
                 feed(item, state, depth + 1, walk)?;
             }
         }
-        Parts::Inner(inner) => feed(inner, state, depth + 1, walk)?,
-        Parts::Set(items) => {
+        Children::Inner(inner) => feed(inner, state, depth + 1, walk)?,
+        Children::Set(items) => {
             state.write_u64(in_any_order(items.iter().map(|&item| [item]), depth, walk)?);
         }
-        Parts::Map(map) => {
+        Children::Map(map) => {
             state.write_u64(in_any_order::<2>(map.iter().map(Into::into), depth, walk)?)
         }
     }
     Ok(())
 }
 
-enum Parts<'a> {
+enum Children<'a> {
     InOrder(&'a [Value<'a>]),
     Inner(Value<'a>),
     Set(&'a [Value<'a>]),
@@ -71,7 +71,7 @@ enum Parts<'a> {
 }
 
 /// All but the parts. It is apart from [`feed`], which recurses, to spare the stack.
-fn feed_own<'a>(value: Value<'a>, state: &mut DefaultHasher, depth: usize) -> Parts<'a> {
+fn feed_own<'a>(value: Value<'a>, state: &mut DefaultHasher, depth: usize) -> Children<'a> {
     if depth > 0 {
         state.write_u8(class(value));
     }
@@ -88,17 +88,17 @@ fn feed_own<'a>(value: Value<'a>, state: &mut DefaultHasher, depth: usize) -> Pa
         View::Opaque(opaque) => (opaque.class.hash)(opaque, state),
         View::Optional(inner) => {
             inner.is_some().hash(state);
-            return inner.map_or(Parts::InOrder(&[]), Parts::Inner);
+            return inner.map_or(Children::InOrder(&[]), Children::Inner);
         }
         View::List(list) if list.kind == ListKind::Plain => {
             state.write_usize(list.items.len());
-            return Parts::InOrder(list.items);
+            return Children::InOrder(list.items);
         }
-        View::List(list) => return Parts::Set(list.items),
-        View::Map(map) => return Parts::Map(map),
+        View::List(list) => return Children::Set(list.items),
+        View::Map(map) => return Children::Map(map),
         View::Absent | View::Invalid(_) | View::Null => {}
     }
-    Parts::InOrder(&[])
+    Children::InOrder(&[])
 }
 
 /// Values that can be equal are of one class. It keeps `[null, '']` apart from `['', null]`.

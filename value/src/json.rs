@@ -46,18 +46,19 @@ impl<'a> Json<'a> {
 
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Part { json: *self, depth: 0, bytes_left: &Cell::new(MAX_MEMORY) }.serialize(serializer)
+        BoundedValue { json: *self, depth: 0, bytes_left: &Cell::new(MAX_MEMORY) }
+            .serialize(serializer)
     }
 }
 
 /// A value can hold one part many times over at little cost, so its output is bounded.
-struct Part<'a, 'b> {
+struct BoundedValue<'a, 'b> {
     json: Json<'a>,
     depth: usize,
     bytes_left: &'b Cell<usize>,
 }
 
-impl<'a> Part<'a, '_> {
+impl<'a> BoundedValue<'a, '_> {
     fn child(&self, value: Value<'a>) -> Self {
         Self {
             json: Json { value, ..self.json },
@@ -88,7 +89,7 @@ impl<'a> Part<'a, '_> {
     }
 }
 
-impl Serialize for Part<'_, '_> {
+impl Serialize for BoundedValue<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if self.depth > MAX_DEPTH {
             return Err(S::Error::custom("value is nested too deeply to print"));

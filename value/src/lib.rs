@@ -38,7 +38,7 @@ pub use opaque::{Opaque, OpaqueClass};
 pub use release::{Release, UnknownRelease};
 pub use repr::{Kind, ObjectBuilder, Registers, SlotCache, Timestamp, Value};
 pub use scoped::ScopedMap;
-pub use shape::{Parts, Shape};
+pub use shape::{Projection, Shape};
 pub use types::{ObjectType, Type};
 pub use view::View;
 pub use work::{Interrupt, Meter, Stop};

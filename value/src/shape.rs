@@ -10,11 +10,11 @@ pub enum Shape {
     /// Everything, as plain maps and lists.
     #[default]
     Whole,
-    Partial(Box<Parts>),
+    Partial(Box<Projection>),
 }
 
 #[derive(Debug, Default)]
-pub struct Parts {
+pub struct Projection {
     /// If the value is a map: the fields that are read by name, and the shape of each.
     pub fields: Option<(Arc<Layout>, Box<[Shape]>)>,
     /// The shape of its other values; without one they are left out.

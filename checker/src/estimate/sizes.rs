@@ -53,7 +53,7 @@ pub(super) struct Local<'a> {
 }
 
 /// A hint that was given, and whether anything then depended on it.
-pub(super) struct Consulted {
+pub(super) struct HintUse {
     pub path: Vec<String>,
     pub read: bool,
 }
@@ -66,7 +66,7 @@ pub(super) struct Sizes<'a> {
     /// The variables of the enclosing comprehensions, innermost last.
     pub locals: Vec<Local<'a>>,
     /// Kept only for a caller that asked.
-    pub consulted: Option<RefCell<Vec<Consulted>>>,
+    pub consulted: Option<RefCell<Vec<HintUse>>>,
 }
 
 impl<'a> Sizes<'a> {
@@ -149,7 +149,7 @@ impl<'a> Sizes<'a> {
         let bounds = if path.is_empty() { None } else { self.hints.size(path) }?;
         let hint = self.consulted.as_ref().map(|consulted| {
             let mut consulted = consulted.borrow_mut();
-            consulted.push(Consulted {
+            consulted.push(HintUse {
                 path: path.iter().map(|&step| step.to_owned()).collect(),
                 read: false,
             });

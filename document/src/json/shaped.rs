@@ -1,6 +1,6 @@
 //! Decoding only what expressions can read.
 
-use kcel_value::{Arena, MapBuilder, ObjectBuilder, Parts, Shape, Value};
+use kcel_value::{Arena, MapBuilder, ObjectBuilder, Projection, Shape, Value};
 
 use super::decode::decode;
 use super::error::Malformed;
@@ -39,7 +39,7 @@ fn list<'a>(
 
 fn object<'a>(
     reader: &mut Reader<'a>,
-    parts: &'a Parts,
+    parts: &'a Projection,
     arena: &'a Arena,
 ) -> Result<Value<'a>, Malformed> {
     let mut named = parts

@@ -220,7 +220,7 @@ pub(crate) fn compile(
     let is_joined =
         keyword == "rule" && !input::NAMES[1..].iter().any(|name| mentions(&checked, name));
     let is_seldom_run = is_joined || keyword.ends_with("Expression");
-    let manner = if is_seldom_run { Planning::Careful } else { Planning::Optimised };
+    let manner = if is_seldom_run { Planning::Baseline } else { Planning::Optimised };
     let program = environment.plan_with(&checked, manner).map_err(|error| match error {
         CompileError::Issues(issues) => {
             failed(format!("{compiling}compilation failed: {issues}"), issues)

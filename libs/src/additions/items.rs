@@ -8,7 +8,7 @@ use crate::kubernetes::quantity;
 use crate::standard::T;
 
 /// What an item takes in a hash table, with the room that growing the table leaves behind.
-const VALUES_AN_ITEM: usize = 6;
+const VALUES_PER_ITEM: usize = 6;
 
 pub(super) fn any_list() -> Type {
     Type::list(T)
@@ -18,7 +18,7 @@ pub(super) fn any_list() -> Type {
 #[inline]
 pub(super) fn hashable<'a>(cx: &mut Context<'a>, item: Value<'a>) -> Outcome<'a> {
     let item = cx.read(item)?;
-    cx.reserve_values(VALUES_AN_ITEM)?;
+    cx.reserve_values(VALUES_PER_ITEM)?;
     cx.work(1 + work::of_text(item))?;
     Ok(quantity::comparable(cx, item))
 }

@@ -15,11 +15,11 @@ const LIMIT: u64 = 1 << 63;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct DurationError<'a> {
     text: &'a str,
-    fault: Fault<'a>,
+    kind: ErrorKind<'a>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Fault<'a> {
+enum ErrorKind<'a> {
     Invalid,
     MissingUnit,
     UnknownUnit(&'a str),
@@ -28,10 +28,10 @@ enum Fault<'a> {
 impl fmt::Display for DurationError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = AsciiQuoted(self.text);
-        match self.fault {
-            Fault::Invalid => write!(f, "time: invalid duration {text}"),
-            Fault::MissingUnit => write!(f, "time: missing unit in duration {text}"),
-            Fault::UnknownUnit(unit) => {
+        match self.kind {
+            ErrorKind::Invalid => write!(f, "time: invalid duration {text}"),
+            ErrorKind::MissingUnit => write!(f, "time: missing unit in duration {text}"),
+            ErrorKind::UnknownUnit(unit) => {
                 write!(f, "time: unknown unit {} in duration {text}", AsciiQuoted(unit))
             }
         }
@@ -57,17 +57,17 @@ impl fmt::Display for AsciiQuoted<'_> {
 
 /// `time.ParseDuration`: the nanoseconds of a text such as `-1h30.5m`.
 pub fn parse_duration(text: &str) -> Result<i64, DurationError<'_>> {
-    nanoseconds(text).map_err(|fault| DurationError { text, fault })
+    nanoseconds(text).map_err(|kind| DurationError { text, kind })
 }
 
-fn nanoseconds(text: &str) -> Result<i64, Fault<'_>> {
-    let (mut rest, sign) = sign(text).map_err(|_| Fault::Invalid)?;
+fn nanoseconds(text: &str) -> Result<i64, ErrorKind<'_>> {
+    let (mut rest, sign) = sign(text).map_err(|_| ErrorKind::Invalid)?;
     if rest == "0" {
         return Ok(0);
     }
     let mut total = 0_u64;
     loop {
-        let (after, term) = term(rest).map_err(|_| Fault::Invalid)?;
+        let (after, term) = term(rest).map_err(|_| ErrorKind::Invalid)?;
         // Go's sum wraps too, when two terms both reach the limit.
         total = within_limit(Some(total.wrapping_add(term.nanoseconds()?)))?;
         rest = after;
@@ -77,7 +77,7 @@ fn nanoseconds(text: &str) -> Result<i64, Fault<'_>> {
     }
     match sign {
         Some('-') => Ok(total.cast_signed().wrapping_neg()),
-        _ => i64::try_from(total).map_err(|_| Fault::Invalid),
+        _ => i64::try_from(total).map_err(|_| ErrorKind::Invalid),
     }
 }
 
@@ -101,9 +101,9 @@ fn term(input: &str) -> IResult<&str, Term<'_>> {
 }
 
 impl<'a> Term<'a> {
-    fn nanoseconds(&self) -> Result<u64, Fault<'a>> {
+    fn nanoseconds(&self) -> Result<u64, ErrorKind<'a>> {
         let whole = match (self.whole, self.fraction) {
-            ("", "") => return Err(Fault::Invalid),
+            ("", "") => return Err(ErrorKind::Invalid),
             ("", _) => 0,
             (digits, _) => within_limit(digits.parse().ok())?,
         };
@@ -114,8 +114,8 @@ impl<'a> Term<'a> {
             "s" => 1_000_000_000,
             "m" => 60_000_000_000,
             "h" => 3_600_000_000_000,
-            "" => return Err(Fault::MissingUnit),
-            unit => return Err(Fault::UnknownUnit(unit)),
+            "" => return Err(ErrorKind::MissingUnit),
+            unit => return Err(ErrorKind::UnknownUnit(unit)),
         };
         let whole = within_limit(whole.checked_mul(unit))?;
         within_limit(whole.checked_add(self.fraction_of(unit)))
@@ -136,8 +136,8 @@ impl<'a> Term<'a> {
     }
 }
 
-fn within_limit<'a>(nanoseconds: Option<u64>) -> Result<u64, Fault<'a>> {
-    nanoseconds.filter(|&value| value <= LIMIT).ok_or(Fault::Invalid)
+fn within_limit<'a>(nanoseconds: Option<u64>) -> Result<u64, ErrorKind<'a>> {
+    nanoseconds.filter(|&value| value <= LIMIT).ok_or(ErrorKind::Invalid)
 }
 
 /// Go's `Duration.String`: `1h30m0s`, `1.5ms`.

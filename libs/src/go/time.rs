@@ -14,10 +14,10 @@ use nom::error::Error;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-const SECONDS_A_DAY: i64 = 86_400;
+const SECONDS_PER_DAY: i64 = 86_400;
 
 /// The Gregorian calendar repeats, weekdays included, every 400 years.
-const DAYS_A_CYCLE: i64 = 146_097;
+const DAYS_PER_CYCLE: i64 = 146_097;
 
 /// Displays a timestamp as Go's `time.RFC3339Nano` does, in the offset that it carries.
 #[derive(Debug, Clone, Copy)]
@@ -39,12 +39,12 @@ pub(crate) struct Civil {
 impl Civil {
     /// The reading `seconds` after the start of 1970.
     pub fn at(seconds: i64) -> Self {
-        let days = seconds.div_euclid(SECONDS_A_DAY);
-        let clock = seconds.rem_euclid(SECONDS_A_DAY) as u32;
-        let date = NaiveDate::from_epoch_days(days.rem_euclid(DAYS_A_CYCLE) as i32);
+        let days = seconds.div_euclid(SECONDS_PER_DAY);
+        let clock = seconds.rem_euclid(SECONDS_PER_DAY) as u32;
+        let date = NaiveDate::from_epoch_days(days.rem_euclid(DAYS_PER_CYCLE) as i32);
         let date = date.unwrap_or_default();
         Self {
-            year: i64::from(date.year()) + 400 * days.div_euclid(DAYS_A_CYCLE),
+            year: i64::from(date.year()) + 400 * days.div_euclid(DAYS_PER_CYCLE),
             month: date.month(),
             day: date.day(),
             day_of_year: date.ordinal(),
@@ -129,7 +129,7 @@ pub fn parse_date(text: &str) -> Option<Timestamp> {
 fn date(input: &str) -> IResult<&str, i64> {
     (number(4, 4, 9999), char('-'), number(2, 2, 12), char('-'), number(2, 2, 31))
         .map_opt(|(year, _, month, _, day)| NaiveDate::from_ymd_opt(year as i32, month, day))
-        .map(|date| i64::from(date.to_epoch_days()) * SECONDS_A_DAY)
+        .map(|date| i64::from(date.to_epoch_days()) * SECONDS_PER_DAY)
         .parse(input)
 }
 

@@ -6,7 +6,7 @@ use kcel_checker::{Bounds, Estimate};
 use kcel_runtime::{Availability, Call, Charge, Cost, Failed, Library, Outcome, Overload};
 use kcel_value::{Opaque, OpaqueClass, Release, Type, Value};
 
-use super::ip::{self, IP, IP_TYPE, Refusal};
+use super::ip::{self, IP, IP_TYPE, ParseError};
 use super::opaque::{argument, data_of, parsing};
 use crate::cost::PER_CHARACTER;
 use crate::net::ip::Prefix;
@@ -35,7 +35,7 @@ fn prefix(call: &mut Call<'_, '_>, index: usize) -> Result<Prefix, Failed> {
     let Some(text) = call.arg(index).as_str() else { return argument(call, index, read) };
     match Prefix::parse(text) {
         Ok(prefix) if !ip::is_mapped(prefix.address()) => Ok(prefix),
-        Ok(_) => Err(call.fail(format_args!("{BLAME}{}", Refusal::Mapped(text)))),
+        Ok(_) => Err(call.fail(format_args!("{BLAME}{}", ParseError::Mapped(text)))),
         // Both `stringToCIDR` and `parseCIDR` say it.
         Err(error) => Err(call.fail(format_args!("{BLAME}{BLAME}{error}"))),
     }

@@ -28,13 +28,13 @@ pub(super) fn read(opaque: &Opaque<'_>) -> Option<IpAddr> {
 }
 
 /// Why Kubernetes does not take a text as an address.
-pub(super) enum Refusal<'t> {
+pub(super) enum ParseError<'t> {
     Malformed(&'t str, AddressError<'t>),
     Zoned(&'t str),
     Mapped(&'t str),
 }
 
-impl fmt::Display for Refusal<'_> {
+impl fmt::Display for ParseError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Malformed(text, error) => write!(
@@ -56,11 +56,11 @@ pub(super) fn is_mapped(address: IpAddr) -> bool {
     address.to_canonical() != address
 }
 
-pub(super) fn parse(text: &str) -> Result<IpAddr, Refusal<'_>> {
+pub(super) fn parse(text: &str) -> Result<IpAddr, ParseError<'_>> {
     match parse_address(text.as_bytes()) {
-        Err(error) => Err(Refusal::Malformed(text, error)),
-        Ok((_, true)) => Err(Refusal::Zoned(text)),
-        Ok((address, _)) if is_mapped(address) => Err(Refusal::Mapped(text)),
+        Err(error) => Err(ParseError::Malformed(text, error)),
+        Ok((_, true)) => Err(ParseError::Zoned(text)),
+        Ok((address, _)) if is_mapped(address) => Err(ParseError::Mapped(text)),
         Ok((address, _)) => Ok(address),
     }
 }

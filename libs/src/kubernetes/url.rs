@@ -7,7 +7,7 @@ use kcel_value::{Opaque, OpaqueClass, Release, Type, Value, ValueSet};
 
 use super::opaque::{Span, argument, string};
 use crate::cost::{self, ResultSize};
-use crate::net::url::{Parts, Url, check_request_uri};
+use crate::net::url::{Components, Url, check_request_uri};
 
 pub(crate) const URL_TYPE: Type = Type::Opaque(URL.name);
 const SIZE_ESTIMATED_SINCE: Release = Release::v1(32);
@@ -25,7 +25,7 @@ static URL: OpaqueClass = OpaqueClass {
 
 fn read<'a>(opaque: &Opaque<'a>) -> Option<Url<'a>> {
     let text = opaque.parts.as_str()?;
-    Some(opaque.data::<Parts<Span>>()?.map(|span| span.within(text)))
+    Some(opaque.data::<Components<Span>>()?.map(|span| span.within(text)))
 }
 
 fn text(opaque: &Opaque<'_>) -> String {

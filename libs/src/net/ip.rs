@@ -13,19 +13,19 @@ enum Zeros {
 }
 
 /// What is wrong, and the text from there on if Go shows it.
-type Fault<'t> = (&'static str, &'t [u8]);
+type ErrorKind<'t> = (&'static str, &'t [u8]);
 
 /// A text that is not an address. It displays as Go's error does.
 #[derive(Clone, Copy, Debug)]
 pub struct AddressError<'t> {
     text: &'t [u8],
-    fault: Fault<'t>,
+    kind: ErrorKind<'t>,
 }
 
 impl fmt::Display for AddressError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ParseAddr({}): {}", QuotedBytes(self.text), self.fault.0)?;
-        match self.fault.1 {
+        write!(f, "ParseAddr({}): {}", QuotedBytes(self.text), self.kind.0)?;
+        match self.kind.1 {
             [] => Ok(()),
             rest => write!(f, " (at {})", QuotedBytes(rest)),
         }
@@ -45,7 +45,7 @@ pub fn parse_address(text: &[u8]) -> Result<(IpAddr, bool), AddressError<'_>> {
         Some(_) => Err(("missing IPv6 address", &[][..])),
         None => Err(("unable to parse IP", &[][..])),
     };
-    parsed.map_err(|fault| AddressError { text, fault })
+    parsed.map_err(|kind| AddressError { text, kind })
 }
 
 /// `net.ParseIP`, which takes no zone.
@@ -59,7 +59,7 @@ pub fn parse_sloppy(text: &str) -> Option<IpAddr> {
     as_v4.or_else(|_| v6(text.as_bytes(), Zeros::Allowed).map(IpAddr::V6)).ok()
 }
 
-fn v4(text: &[u8], zeros: Zeros) -> Result<Ipv4Addr, Fault<'_>> {
+fn v4(text: &[u8], zeros: Zeros) -> Result<Ipv4Addr, ErrorKind<'_>> {
     let (mut octets, mut rest) = ([0; 4], text);
     for (index, octet) in octets.iter_mut().enumerate() {
         let digits;
@@ -83,7 +83,7 @@ fn v4(text: &[u8], zeros: Zeros) -> Result<Ipv4Addr, Fault<'_>> {
     if rest.is_empty() { Ok(octets.into()) } else { Err(("IPv4 address too long", &[])) }
 }
 
-fn v6(text: &[u8], zeros: Zeros) -> Result<Ipv6Addr, Fault<'_>> {
+fn v6(text: &[u8], zeros: Zeros) -> Result<Ipv6Addr, ErrorKind<'_>> {
     let (mut groups, mut count) = ([0; 8], 0);
     // Where `::` stands among the groups.
     let (mut gap, mut rest) = text.strip_prefix(b"::").map_or((None, text), |rest| (Some(0), rest));
@@ -124,7 +124,7 @@ fn v6(text: &[u8], zeros: Zeros) -> Result<Ipv6Addr, Fault<'_>> {
     Ok(groups.into())
 }
 
-fn hex_group(text: &[u8], zeros: Zeros) -> Result<(u16, &[u8]), Fault<'_>> {
+fn hex_group(text: &[u8], zeros: Zeros) -> Result<(u16, &[u8]), ErrorKind<'_>> {
     let digits = text.iter().map_while(|&byte| char::from(byte).to_digit(16));
     let (width, value) = digits.fold((0, 0u32), |(width, value), digit| {
         (width + 1, value.saturating_mul(16).saturating_add(digit))
@@ -136,7 +136,12 @@ fn hex_group(text: &[u8], zeros: Zeros) -> Result<(u16, &[u8]), Fault<'_>> {
     }
 }
 
-fn embedded_v4(text: &[u8], before: usize, gap: bool, zeros: Zeros) -> Result<Ipv4Addr, Fault<'_>> {
+fn embedded_v4(
+    text: &[u8],
+    before: usize,
+    gap: bool,
+    zeros: Zeros,
+) -> Result<Ipv4Addr, ErrorKind<'_>> {
     if !gap && before != 6 {
         Err(("embedded IPv4 address must replace the final 2 fields of the address", text))
     } else if before > 6 {
@@ -166,18 +171,18 @@ impl Prefix {
 
     /// `netip.ParsePrefix`.
     pub fn parse(text: &str) -> Result<Self, PrefixError<'_>> {
-        let refuse = |fault| PrefixError { text, fault };
-        let (address, length) = text.rsplit_once('/').ok_or(refuse(PrefixFault::NoSlash))?;
+        let refuse = |kind| PrefixError { text, kind };
+        let (address, length) = text.rsplit_once('/').ok_or(refuse(PrefixErrorKind::NoSlash))?;
         let (address, false) = parse_address(address.as_bytes())
-            .map_err(|error| refuse(PrefixFault::Address(error)))?
+            .map_err(|error| refuse(PrefixErrorKind::Address(error)))?
         else {
-            return Err(refuse(PrefixFault::Zone));
+            return Err(refuse(PrefixErrorKind::Zone));
         };
         let plain = matches!(length.as_bytes(), [_] | [b'1'..=b'9', ..]);
         let number = length.parse::<i64>().ok().filter(|_| plain);
-        let number = number.ok_or(refuse(PrefixFault::Length(length)))?;
+        let number = number.ok_or(refuse(PrefixErrorKind::Length(length)))?;
         let prefix = number.try_into().ok().and_then(|length| Self::new(address, length));
-        prefix.ok_or(refuse(PrefixFault::TooLong))
+        prefix.ok_or(refuse(PrefixErrorKind::TooLong))
     }
 
     /// Kubernetes' `ParseCIDRSloppy`, which allows leading zeros.
@@ -221,11 +226,11 @@ impl fmt::Display for Prefix {
 #[derive(Clone, Copy, Debug)]
 pub struct PrefixError<'t> {
     text: &'t str,
-    fault: PrefixFault<'t>,
+    kind: PrefixErrorKind<'t>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum PrefixFault<'t> {
+enum PrefixErrorKind<'t> {
     NoSlash,
     Address(AddressError<'t>),
     Zone,
@@ -236,12 +241,14 @@ enum PrefixFault<'t> {
 impl fmt::Display for PrefixError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "netip.ParsePrefix({}): ", Quoted(self.text))?;
-        match self.fault {
-            PrefixFault::NoSlash => f.write_str("no '/'"),
-            PrefixFault::Address(error) => error.fmt(f),
-            PrefixFault::Zone => f.write_str("IPv6 zones cannot be present in a prefix"),
-            PrefixFault::Length(length) => write!(f, "bad bits after slash: {}", Quoted(length)),
-            PrefixFault::TooLong => f.write_str("prefix length out of range"),
+        match self.kind {
+            PrefixErrorKind::NoSlash => f.write_str("no '/'"),
+            PrefixErrorKind::Address(error) => error.fmt(f),
+            PrefixErrorKind::Zone => f.write_str("IPv6 zones cannot be present in a prefix"),
+            PrefixErrorKind::Length(length) => {
+                write!(f, "bad bits after slash: {}", Quoted(length))
+            }
+            PrefixErrorKind::TooLong => f.write_str("prefix length out of range"),
         }
     }
 }

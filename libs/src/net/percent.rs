@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum Component {
     User,
     Host,
     Zone,
@@ -13,7 +13,7 @@ pub(super) enum Part {
     Fragment,
 }
 
-impl Part {
+impl Component {
     /// Whether Go writes `byte` as it is here.
     pub fn keeps(self, byte: u8) -> bool {
         let punctuation: &[u8] = match self {
@@ -36,7 +36,7 @@ impl Part {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Fault<'t> {
+pub(super) enum ErrorKind<'t> {
     Escape(&'t [u8]),
     HostCharacter(u8),
 }
@@ -47,30 +47,33 @@ fn escaped_byte(text: &[u8]) -> Option<u8> {
     Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
 }
 
-pub(super) fn check(text: &str, part: Part) -> Result<(), Fault<'_>> {
+pub(super) fn check(text: &str, part: Component) -> Result<(), ErrorKind<'_>> {
     let text = text.as_bytes();
     for (at, &byte) in text.iter().enumerate() {
         if byte == b'%' {
             let allowed = escaped_byte(&text[at..]).is_some_and(|byte| match part {
-                Part::Host => byte == b'%' || !byte.is_ascii(),
-                Part::Zone => byte == b'%' || byte == b' ' || part.keeps(byte),
+                Component::Host => byte == b'%' || !byte.is_ascii(),
+                Component::Zone => byte == b'%' || byte == b' ' || part.keeps(byte),
                 _ => true,
             });
             if !allowed {
-                return Err(Fault::Escape(&text[at..text.len().min(at + 3)]));
+                return Err(ErrorKind::Escape(&text[at..text.len().min(at + 3)]));
             }
-        } else if matches!(part, Part::Host | Part::Zone) && byte.is_ascii() && !part.keeps(byte) {
-            return Err(Fault::HostCharacter(byte));
+        } else if matches!(part, Component::Host | Component::Zone)
+            && byte.is_ascii()
+            && !part.keeps(byte)
+        {
+            return Err(ErrorKind::HostCharacter(byte));
         }
     }
     Ok(())
 }
 
-pub(super) fn decoded_bytes(text: &str, part: Part) -> impl Iterator<Item = u8> {
+pub(super) fn decoded_bytes(text: &str, part: Component) -> impl Iterator<Item = u8> {
     let mut rest = text.as_bytes();
     std::iter::from_fn(move || {
         let (byte, width) = match *rest.first()? {
-            b'+' if part == Part::Query => (b' ', 1),
+            b'+' if part == Component::Query => (b' ', 1),
             plain => escaped_byte(rest).map_or((plain, 1), |byte| (byte, 3)),
         };
         rest = &rest[width..];
@@ -80,7 +83,7 @@ pub(super) fn decoded_bytes(text: &str, part: Part) -> impl Iterator<Item = u8> 
 
 /// Decodes a text that passed [`check`]. Where Go would hold a byte that is not UTF-8, this has
 /// U+FFFD, which is how Go counts and prints such a byte.
-pub(super) fn decode(text: &str, part: Part) -> Cow<'_, str> {
+pub(super) fn decode(text: &str, part: Component) -> Cow<'_, str> {
     if !text.bytes().any(|byte| byte == b'%' || byte == b'+') {
         return text.into();
     }
@@ -94,7 +97,7 @@ pub(super) fn decode(text: &str, part: Part) -> Cow<'_, str> {
 }
 
 /// Displays an encoded text as Go would encode its meaning.
-pub(super) struct Recoded<'t>(pub &'t str, pub Part);
+pub(super) struct Recoded<'t>(pub &'t str, pub Component);
 
 impl fmt::Display for Recoded<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -10,7 +10,7 @@ use nom::combinator::{opt, recognize};
 use nom::sequence::terminated;
 use nom::{IResult, Parser};
 
-use super::percent::{self, Part, Recoded};
+use super::percent::{self, Component, Recoded};
 use super::{GO_1_26, ip};
 use crate::go::{Quoted, QuotedBytes};
 
@@ -18,11 +18,11 @@ use crate::go::{Quoted, QuotedBytes};
 const MAX_QUERY_PARAMETERS: usize = 10_000;
 
 /// A valid URL.
-pub type Url<'t> = Parts<&'t str>;
+pub type Url<'t> = Components<&'t str>;
 
 /// The parts of a URL, still encoded.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Parts<T> {
+pub struct Components<T> {
     scheme: T,
     /// What follows the scheme if it does not start with a slash, as in `mailto:a@b`.
     opaque: T,
@@ -33,9 +33,9 @@ pub struct Parts<T> {
     fragment: T,
 }
 
-impl<T> Parts<T> {
-    pub(crate) fn map<U>(self, convert: impl Fn(T) -> U + Copy) -> Parts<U> {
-        Parts {
+impl<T> Components<T> {
+    pub(crate) fn map<U>(self, convert: impl Fn(T) -> U + Copy) -> Components<U> {
+        Components {
             scheme: convert(self.scheme),
             opaque: convert(self.opaque),
             user: self.user.map(convert),
@@ -50,46 +50,46 @@ impl<T> Parts<T> {
 /// A text that is not a URL. It displays as Go's error does.
 pub struct UrlError<'t> {
     text: &'t str,
-    fault: Fault<'t>,
+    kind: ErrorKind<'t>,
 }
 
-enum Fault<'t> {
+enum ErrorKind<'t> {
     Plain(&'static str),
-    Encoding(percent::Fault<'t>),
+    Encoding(percent::ErrorKind<'t>),
     Port(&'t str),
     Address(String),
 }
 
-impl<'t> From<percent::Fault<'t>> for Fault<'t> {
-    fn from(fault: percent::Fault<'t>) -> Self {
-        Self::Encoding(fault)
+impl<'t> From<percent::ErrorKind<'t>> for ErrorKind<'t> {
+    fn from(kind: percent::ErrorKind<'t>) -> Self {
+        Self::Encoding(kind)
     }
 }
 
 impl fmt::Display for UrlError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "parse {}: ", Quoted(self.text))?;
-        match &self.fault {
-            Fault::Plain(message) => f.write_str(message),
-            Fault::Encoding(percent::Fault::Escape(escape)) => {
+        match &self.kind {
+            ErrorKind::Plain(message) => f.write_str(message),
+            ErrorKind::Encoding(percent::ErrorKind::Escape(escape)) => {
                 write!(f, "invalid URL escape {}", QuotedBytes(escape))
             }
-            Fault::Encoding(percent::Fault::HostCharacter(byte)) => {
+            ErrorKind::Encoding(percent::ErrorKind::HostCharacter(byte)) => {
                 write!(f, "invalid character {} in host name", QuotedBytes(&[*byte]))
             }
-            Fault::Port(port) => write!(f, "invalid port {} after host", Quoted(port)),
-            Fault::Address(error) => write!(f, "invalid host: {error}"),
+            ErrorKind::Port(port) => write!(f, "invalid port {} after host", Quoted(port)),
+            ErrorKind::Address(error) => write!(f, "invalid host: {error}"),
         }
     }
 }
 
 /// `url.ParseRequestURI`, for its verdict: an absolute URL or an absolute path.
 pub fn check_request_uri(text: &str, release: Release) -> Result<(), UrlError<'_>> {
-    Url::read(text, Reading::Request, release).map(drop).map_err(|fault| UrlError { text, fault })
+    Url::read(text, ParseMode::Request, release).map(drop).map_err(|kind| UrlError { text, kind })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reading {
+enum ParseMode {
     /// `#` is an ordinary character, and `//a` is a path.
     Request,
     Reference,
@@ -104,29 +104,29 @@ impl<'t> Url<'t> {
     /// What Kubernetes' `url()` does: the text must pass as a request URI, and is then read again
     /// by `url.Parse`, which knows fragments.
     pub fn parse(text: &'t str, release: Release) -> Result<Self, UrlError<'t>> {
-        let url = Self::read(text, Reading::Request, release);
-        let url = url.map_err(|fault| UrlError { text, fault })?;
+        let url = Self::read(text, ParseMode::Request, release);
+        let url = url.map_err(|kind| UrlError { text, kind })?;
         let may_differ = text.contains('#') || text.starts_with("//");
         if may_differ { Self::parse_reference(text, release) } else { Ok(url) }
     }
 
     /// `url.Parse`, which also takes a relative URL and an empty one.
     pub(crate) fn parse_reference(text: &'t str, release: Release) -> Result<Self, UrlError<'t>> {
-        let refuse = |text| move |fault| UrlError { text, fault };
+        let refuse = |text| move |kind| UrlError { text, kind };
         let (main, fragment) = text.split_once('#').unwrap_or((text, ""));
-        let url = Self::read(main, Reading::Reference, release).map_err(refuse(main))?;
-        percent::check(fragment, Part::Fragment).map_err(|fault| refuse(text)(fault.into()))?;
+        let url = Self::read(main, ParseMode::Reference, release).map_err(refuse(main))?;
+        percent::check(fragment, Component::Fragment).map_err(|kind| refuse(text)(kind.into()))?;
         Ok(Self { fragment, ..url })
     }
 
-    fn read(text: &'t str, reading: Reading, release: Release) -> Result<Self, Fault<'t>> {
+    fn read(text: &'t str, mode: ParseMode, release: Release) -> Result<Self, ErrorKind<'t>> {
         match text {
             _ if text.bytes().any(|byte| byte.is_ascii_control()) => {
-                return Err(Fault::Plain("net/url: invalid control character in URL"));
+                return Err(ErrorKind::Plain("net/url: invalid control character in URL"));
             }
-            "" if reading == Reading::Request => return Err(Fault::Plain("empty url")),
+            "" if mode == ParseMode::Request => return Err(ErrorKind::Plain("empty url")),
             "*" => return Ok(Self { path: text, ..Self::default() }),
-            _ if text.starts_with(':') => return Err(Fault::Plain("missing protocol scheme")),
+            _ if text.starts_with(':') => return Err(ErrorKind::Plain("missing protocol scheme")),
             _ => {}
         }
         let (rest, scheme) = scheme(text).unwrap_or((text, None));
@@ -135,15 +135,15 @@ impl<'t> Url<'t> {
         if !rest.starts_with('/') {
             if scheme.is_some() {
                 return Ok(Self { opaque: rest, ..url });
-            } else if reading == Reading::Request {
-                return Err(Fault::Plain("invalid URI for request"));
+            } else if mode == ParseMode::Request {
+                return Err(ErrorKind::Plain("invalid URI for request"));
             } else if rest.split('/').next().is_some_and(|segment| segment.contains(':')) {
-                return Err(Fault::Plain("first path segment in URL cannot contain colon"));
+                return Err(ErrorKind::Plain("first path segment in URL cannot contain colon"));
             }
         }
         url.path = rest;
         if let Some(rest) = rest.strip_prefix("//")
-            && (scheme.is_some() || reading == Reading::Reference && !rest.starts_with('/'))
+            && (scheme.is_some() || mode == ParseMode::Reference && !rest.starts_with('/'))
         {
             let authority;
             (authority, url.path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
@@ -152,7 +152,7 @@ impl<'t> Url<'t> {
             url.host = Some(checked_host(host, url.scheme, release)?);
             url.user = user.map(checked_user).transpose()?;
         }
-        percent::check(url.path, Part::Path)?;
+        percent::check(url.path, Component::Path)?;
         Ok(url)
     }
 
@@ -166,14 +166,14 @@ impl<'t> Url<'t> {
 
     /// With its port, and the brackets of an IPv6 address.
     pub fn host(&self) -> Cow<'t, str> {
-        percent::decode(self.host.unwrap_or_default(), Part::Host)
+        percent::decode(self.host.unwrap_or_default(), Component::Host)
     }
 
     /// Without its port or brackets.
     pub fn hostname(&self) -> Cow<'t, str> {
         let name = self.name_and_port().0;
         let bare = name.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
-        percent::decode(bare.unwrap_or(name), Part::Host)
+        percent::decode(bare.unwrap_or(name), Component::Host)
     }
 
     /// Empty if there is none.
@@ -188,12 +188,13 @@ impl<'t> Url<'t> {
 
     /// `Userinfo.String`, which encodes the name and the password afresh.
     pub(crate) fn user_info(&self) -> Option<String> {
-        let halves = self.user?.splitn(2, ':').map(|half| Recoded(half, Part::User).to_string());
+        let halves =
+            self.user?.splitn(2, ':').map(|half| Recoded(half, Component::User).to_string());
         Some(halves.collect::<Vec<_>>().join(":"))
     }
 
     pub(crate) fn path(&self) -> Cow<'t, str> {
-        percent::decode(self.path, Part::Path)
+        percent::decode(self.path, Component::Path)
     }
 
     pub(crate) fn raw_query(&self) -> &'t str {
@@ -201,28 +202,30 @@ impl<'t> Url<'t> {
     }
 
     pub(crate) fn fragment(&self) -> Cow<'t, str> {
-        percent::decode(self.fragment, Part::Fragment)
+        percent::decode(self.fragment, Component::Fragment)
     }
 
     /// As written if that is a fair encoding, and otherwise encoded afresh.
     pub fn escaped_path(&self) -> Cow<'t, str> {
-        escaped(self.path, Part::Path)
+        escaped(self.path, Component::Path)
     }
 
     /// The decoded keys and values of the query, without the pairs that Go cannot read.
     pub fn query(&self) -> impl Iterator<Item = (Cow<'t, str>, Cow<'t, str>)> + use<'t> {
         let query = self.query.filter(|query| query.split('&').count() <= MAX_QUERY_PARAMETERS);
         let pairs = query.unwrap_or_default().split('&').filter(|pair| {
-            !pair.is_empty() && !pair.contains(';') && percent::check(pair, Part::Query).is_ok()
+            !pair.is_empty()
+                && !pair.contains(';')
+                && percent::check(pair, Component::Query).is_ok()
         });
         pairs.map(|pair| {
             let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-            (percent::decode(key, Part::Query), percent::decode(value, Part::Query))
+            (percent::decode(key, Component::Query), percent::decode(value, Component::Query))
         })
     }
 }
 
-fn escaped(text: &str, part: Part) -> Cow<'_, str> {
+fn escaped(text: &str, part: Component) -> Cow<'_, str> {
     if part.tolerates(text) { text.into() } else { Recoded(text, part).to_string().into() }
 }
 
@@ -230,45 +233,50 @@ fn all_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn check_port(port: &str) -> Result<(), Fault<'_>> {
+fn check_port(port: &str) -> Result<(), ErrorKind<'_>> {
     let fits = port.is_empty() || port.strip_prefix(':').is_some_and(all_digits);
-    if fits { Ok(()) } else { Err(Fault::Port(port)) }
+    if fits { Ok(()) } else { Err(ErrorKind::Port(port)) }
 }
 
-fn checked_user(user: &str) -> Result<&str, Fault<'_>> {
-    if !user.bytes().all(|byte| Part::User.keeps(byte) || b":!'()*%@".contains(&byte)) {
-        return Err(Fault::Plain("net/url: invalid userinfo"));
+fn checked_user(user: &str) -> Result<&str, ErrorKind<'_>> {
+    if !user.bytes().all(|byte| Component::User.keeps(byte) || b":!'()*%@".contains(&byte)) {
+        return Err(ErrorKind::Plain("net/url: invalid userinfo"));
     }
-    user.splitn(2, ':').try_for_each(|half| percent::check(half, Part::User))?;
+    user.splitn(2, ':').try_for_each(|half| percent::check(half, Component::User))?;
     Ok(user)
 }
 
-fn checked_host<'t>(host: &'t str, scheme: &str, release: Release) -> Result<&'t str, Fault<'t>> {
+fn checked_host<'t>(
+    host: &'t str,
+    scheme: &str,
+    release: Release,
+) -> Result<&'t str, ErrorKind<'t>> {
     let strict = release >= GO_1_26;
     match host.rfind('[') {
-        Some(1..) if strict => Err(Fault::Plain("invalid IP-literal")),
+        Some(1..) if strict => Err(ErrorKind::Plain("invalid IP-literal")),
         // Go 1.25.5 drops whatever stands before the bracket.
         Some(bracket) => check_ip_literal(&host[bracket..]).map(|()| &host[bracket..]),
         None => {
             let is_web = ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme));
             let colon = if strict && is_web { host.find(':') } else { host.rfind(':') };
             check_port(&host[colon.unwrap_or(host.len())..])?;
-            percent::check(host, Part::Host)?;
+            percent::check(host, Component::Host)?;
             Ok(host)
         }
     }
 }
 
-fn check_ip_literal(host: &str) -> Result<(), Fault<'_>> {
-    let (literal, port) = host[1..].rsplit_once(']').ok_or(Fault::Plain("missing ']' in host"))?;
+fn check_ip_literal(host: &str) -> Result<(), ErrorKind<'_>> {
+    let (literal, port) =
+        host[1..].rsplit_once(']').ok_or(ErrorKind::Plain("missing ']' in host"))?;
     check_port(port)?;
     let (address, zone) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
-    percent::check(address, Part::Host)?;
-    percent::check(zone, Part::Zone)?;
-    match ip::parse_address(&percent::decoded_bytes(literal, Part::Host).collect::<Vec<_>>()) {
-        Ok((address, _)) if address.is_ipv4() => Err(Fault::Plain("invalid IP-literal")),
+    percent::check(address, Component::Host)?;
+    percent::check(zone, Component::Zone)?;
+    match ip::parse_address(&percent::decoded_bytes(literal, Component::Host).collect::<Vec<_>>()) {
+        Ok((address, _)) if address.is_ipv4() => Err(ErrorKind::Plain("invalid IP-literal")),
         Ok(_) => Ok(()),
-        Err(error) => Err(Fault::Address(error.to_string())),
+        Err(error) => Err(ErrorKind::Address(error.to_string())),
     }
 }
 
@@ -285,7 +293,7 @@ impl fmt::Display for Url<'_> {
             if let Some(user) = self.user_info() {
                 write!(f, "{user}@")?;
             }
-            Recoded(host, Part::Host).fmt(f)?;
+            Recoded(host, Component::Host).fmt(f)?;
         }
         f.write_str(&self.escaped_path())?;
         if let Some(query) = self.query {
@@ -293,7 +301,7 @@ impl fmt::Display for Url<'_> {
         }
         match self.fragment {
             "" => Ok(()),
-            fragment => write!(f, "#{}", escaped(fragment, Part::Fragment)),
+            fragment => write!(f, "#{}", escaped(fragment, Component::Fragment)),
         }
     }
 }

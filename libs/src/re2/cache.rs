@@ -31,7 +31,7 @@ fn bytes(pattern: &Compiled) -> usize {
     const LARGEST_TABLE: usize = 64 << 10;
     let an_instruction = if pattern.size <= lazy::MAX_SIZE { 100 } else { 12 };
     LARGEST_TABLE
-        + parse::BYTES_A_NODE * pattern.text.len()
+        + parse::BYTES_PER_NODE * pattern.text.len()
         + an_instruction * pattern.size as usize
 }
 

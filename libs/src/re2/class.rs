@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use kcel_value::Meter;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use super::error::{CompileError, Fault, PatternError};
+use super::error::{CompileError, ErrorKind, PatternError};
 use super::escape::{code_point, eat, next_char};
 
 /// The scripts that Go can name. Its `canonicalName` drops underscores and inner capitals before
@@ -99,7 +99,7 @@ pub(super) fn bracketed(
     let mut may_have_posix = true;
     while rest.len() == first_item || !eat(rest, "]") {
         if rest.is_empty() {
-            return Err(Fault::UnclosedClass.at(whole).into());
+            return Err(ErrorKind::UnclosedClass.at(whole).into());
         }
         meter.check()?;
         if may_have_posix && rest.starts_with("[:") {
@@ -124,7 +124,7 @@ fn plain_range(rest: &mut &str) -> Result<Option<ClassUnicodeRange>, PatternErro
     let is_range = !matches!(rest.as_bytes(), b"-" | [b'-', b']', ..]) && eat(rest, "-");
     let last = if is_range { code_point(rest)? } else { first };
     if last < first {
-        return Err(Fault::ClassRange.between(start, rest));
+        return Err(ErrorKind::ClassRange.between(start, rest));
     }
     Ok(range(first, last))
 }
@@ -148,7 +148,7 @@ fn posix(rest: &mut &str, fold: Fold<'_>) -> Result<Option<ClassUnicode>, Patter
         "upper" => "AZ",
         "word" => "09AZ__az",
         "xdigit" => "09AFaf",
-        _ => return Err(Fault::ClassRange.between(rest, after)),
+        _ => return Err(ErrorKind::ClassRange.between(rest, after)),
     };
     *rest = after;
     Ok(Some(finish(of_pairs(pairs), fold, negate)))
@@ -177,14 +177,14 @@ fn unicode(rest: &mut &str, fold: Fold<'_>, negate: bool) -> Result<ClassUnicode
     *rest = &rest[2..];
     let mut name;
     if eat(rest, "{") {
-        (name, *rest) = rest.split_once('}').ok_or_else(|| Fault::ClassRange.at(start))?;
+        (name, *rest) = rest.split_once('}').ok_or_else(|| ErrorKind::ClassRange.at(start))?;
     } else {
         next_char(rest);
         name = &start[2..start.len() - rest.len()];
     }
     let negate = negate != eat(&mut name, "^");
     let name = name.replace(['_', '-', ' '], "").to_ascii_lowercase();
-    let class = named(&name).ok_or_else(|| Fault::ClassRange.between(start, rest))?;
+    let class = named(&name).ok_or_else(|| ErrorKind::ClassRange.between(start, rest))?;
     // Go's `unicode.FoldCategory` has no entry for cased letters.
     let fold = fold.filter(|_| !matches!(name.as_str(), "lc" | "casedletter"));
     Ok(finish(class, fold, negate))

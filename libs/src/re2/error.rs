@@ -5,7 +5,7 @@ use std::fmt;
 use kcel_value::Stop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum ErrorKind {
     ClassRange,
     Escape,
     CaptureName,
@@ -21,9 +21,9 @@ pub(super) enum Fault {
     TooLarge,
 }
 
-impl Fault {
+impl ErrorKind {
     pub(super) fn at(self, culprit: &str) -> PatternError {
-        PatternError { fault: self, culprit: culprit.into() }
+        PatternError { kind: self, culprit: culprit.into() }
     }
 
     /// Blames what was consumed from `start` to leave `rest`.
@@ -35,26 +35,26 @@ impl Fault {
 /// A pattern that Go would not compile. It displays as Go's error does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PatternError {
-    fault: Fault,
+    kind: ErrorKind,
     culprit: Box<str>,
 }
 
 impl fmt::Display for PatternError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let reason = match self.fault {
-            Fault::ClassRange => "invalid character class range",
-            Fault::Escape => "invalid escape sequence",
-            Fault::CaptureName => "invalid named capture",
-            Fault::PerlSyntax => "invalid or unsupported Perl syntax",
-            Fault::NestedRepeat => "invalid nested repetition operator",
-            Fault::RepeatCount => "invalid repeat count",
-            Fault::NothingToRepeat => "missing argument to repetition operator",
-            Fault::UnclosedClass => "missing closing ]",
-            Fault::UnclosedGroup => "missing closing )",
-            Fault::UnopenedGroup => "unexpected )",
-            Fault::TrailingBackslash => "trailing backslash at end of expression",
-            Fault::TooDeep => "expression nests too deeply",
-            Fault::TooLarge => "expression too large",
+        let reason = match self.kind {
+            ErrorKind::ClassRange => "invalid character class range",
+            ErrorKind::Escape => "invalid escape sequence",
+            ErrorKind::CaptureName => "invalid named capture",
+            ErrorKind::PerlSyntax => "invalid or unsupported Perl syntax",
+            ErrorKind::NestedRepeat => "invalid nested repetition operator",
+            ErrorKind::RepeatCount => "invalid repeat count",
+            ErrorKind::NothingToRepeat => "missing argument to repetition operator",
+            ErrorKind::UnclosedClass => "missing closing ]",
+            ErrorKind::UnclosedGroup => "missing closing )",
+            ErrorKind::UnopenedGroup => "unexpected )",
+            ErrorKind::TrailingBackslash => "trailing backslash at end of expression",
+            ErrorKind::TooDeep => "expression nests too deeply",
+            ErrorKind::TooLarge => "expression too large",
         };
         write!(f, "error parsing regexp: {reason}: `{}`", self.culprit)
     }

@@ -1,6 +1,6 @@
 //! Escapes that stand for one code point.
 
-use super::error::{Fault, PatternError};
+use super::error::{ErrorKind, PatternError};
 
 /// Takes the first character off `rest`.
 pub(super) fn next_char(rest: &mut &str) -> Option<char> {
@@ -19,7 +19,7 @@ pub(super) fn eat(rest: &mut &str, prefix: &str) -> bool {
 pub(super) fn code_point(rest: &mut &str) -> Result<u32, PatternError> {
     let start = *rest;
     let escaped = eat(rest, "\\");
-    let first = next_char(rest).ok_or_else(|| Fault::TrailingBackslash.at(""))?;
+    let first = next_char(rest).ok_or_else(|| ErrorKind::TrailingBackslash.at(""))?;
     let code = match first {
         _ if !escaped => Some(first.into()),
         'a' => Some(0x07),
@@ -33,7 +33,7 @@ pub(super) fn code_point(rest: &mut &str) -> Result<u32, PatternError> {
         '0'..='7' => octal(first, rest),
         _ => (first.is_ascii() && !first.is_ascii_alphanumeric()).then_some(first.into()),
     };
-    code.ok_or_else(|| Fault::Escape.between(start, rest))
+    code.ok_or_else(|| ErrorKind::Escape.between(start, rest))
 }
 
 fn octal(first: char, rest: &mut &str) -> Option<u32> {

@@ -15,7 +15,7 @@ use super::Goal;
 
 /// Building cannot be stopped either. At this size, that of seven `\pL`, it takes a few milliseconds.
 pub(super) const MAX_SIZE: u64 = 5000;
-const STEPS_TO_BUILD_AN_INSTRUCTION: u64 = 100;
+const BUILD_STEPS_PER_INSTRUCTION: u64 = 100;
 const STEPS_TO_START: u64 = 8;
 /// For each direction.
 const CACHE_BYTES: usize = 512 << 10;
@@ -37,7 +37,7 @@ impl Engine {
         if size > MAX_SIZE || hir.properties().look_set().contains(Look::WordAsciiNegate) {
             return Ok(None);
         }
-        meter.spend(STEPS_TO_BUILD_AN_INSTRUCTION * size)?;
+        meter.spend(BUILD_STEPS_PER_INSTRUCTION * size)?;
         let build = |reverse, kind| {
             let nfa = thompson::Config::new().which_captures(WhichCaptures::None).utf8(false);
             let nfa = thompson::Compiler::new()

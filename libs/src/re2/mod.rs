@@ -71,7 +71,7 @@ impl Pattern {
     pub fn new(text: &str) -> Result<Self, PatternError> {
         cache::shared(text, &Meter::unlimited()).map_err(|error| match error {
             CompileError::Invalid(error) => error,
-            CompileError::Stopped(_) => error::Fault::TooLarge.at(text),
+            CompileError::Stopped(_) => error::ErrorKind::TooLarge.at(text),
         })
     }
 

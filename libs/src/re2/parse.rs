@@ -11,7 +11,7 @@ use nom::{IResult, Parser as _};
 use regex_syntax::hir::{Class, ClassUnicode, Dot, Hir, Look, Repetition};
 
 use super::class;
-use super::error::{CompileError, Fault, PatternError};
+use super::error::{CompileError, ErrorKind, PatternError};
 use super::escape::{code_point, eat, next_char};
 
 /// Go's limit on a count, and on the product of counts inside one another.
@@ -21,18 +21,18 @@ const MAX_HEIGHT: u32 = 1000;
 const MAX_DEPTH: u32 = 100;
 /// Go's limit in instructions. It counts a class as one; each takes memory in our tree, so we count
 /// each range outside ASCII, and refuse some thousands of `\pL` that Go would take.
-const MAX_SIZE: u64 = (128 << 20) / BYTES_AN_INSTRUCTION;
-const BYTES_AN_INSTRUCTION: u64 = 40;
+const MAX_SIZE: u64 = (128 << 20) / BYTES_PER_INSTRUCTION;
+const BYTES_PER_INSTRUCTION: u64 = 40;
 
 /// Three bytes, `\pL`, make a class of hundreds of ranges.
-const STEPS_TO_PARSE_A_BYTE: u64 = 500;
+const PARSE_STEPS_PER_BYTE: u64 = 500;
 /// The most that a byte of a pattern takes in the tree, but for the ranges of a class.
-pub(super) const BYTES_A_NODE: usize = 200;
+pub(super) const BYTES_PER_NODE: usize = 200;
 
 /// The tree of `pattern`, and its size.
 pub(super) fn parse(pattern: &str, meter: &Meter<'_>) -> Result<(Hir, u64), CompileError> {
-    meter.spend(STEPS_TO_PARSE_A_BYTE * pattern.len() as u64)?;
-    meter.hold(BYTES_A_NODE * pattern.len())?;
+    meter.spend(PARSE_STEPS_PER_BYTE * pattern.len() as u64)?;
+    meter.hold(BYTES_PER_NODE * pattern.len())?;
     let mut parser = Parser {
         pattern,
         rest: pattern,
@@ -48,7 +48,7 @@ pub(super) fn parse(pattern: &str, meter: &Meter<'_>) -> Result<(Hir, u64), Comp
     }
     let root = parser.within_limits(parser.group.measure())?;
     if !parser.enclosing.is_empty() {
-        return Err(Fault::UnclosedGroup.at(pattern).into());
+        return Err(ErrorKind::UnclosedGroup.at(pattern).into());
     }
     Ok((parser.group.into_hir(), root.size))
 }
@@ -223,9 +223,9 @@ impl Parser<'_> {
 
     fn within_limits(&self, measure: Measure) -> Result<Measure, PatternError> {
         if measure.size > MAX_SIZE {
-            Err(Fault::TooLarge.at(self.pattern))
+            Err(ErrorKind::TooLarge.at(self.pattern))
         } else if measure.height > MAX_HEIGHT || measure.depth > MAX_DEPTH {
-            Err(Fault::TooDeep.at(self.pattern))
+            Err(ErrorKind::TooDeep.at(self.pattern))
         } else {
             Ok(measure)
         }
@@ -235,7 +235,7 @@ impl Parser<'_> {
     fn take_operator(&mut self, count: Count, after: &str) -> Result<bool, PatternError> {
         let largest = count.max.unwrap_or(count.min);
         if largest > MAX_COUNT || largest < count.min {
-            return Err(Fault::RepeatCount.between(self.rest, after));
+            return Err(ErrorKind::RepeatCount.between(self.rest, after));
         }
         self.rest = &self.rest[self.rest.len() - after.len()..];
         Ok(eat(&mut self.rest, "?"))
@@ -245,7 +245,7 @@ impl Parser<'_> {
         let start = self.rest;
         let greedy = self.take_operator(Count { min, max }, after)? == self.flags.lazy;
         let Some((sub, inner)) = self.group.branch.pop() else {
-            return Err(Fault::NothingToRepeat.between(start, self.rest));
+            return Err(ErrorKind::NothingToRepeat.between(start, self.rest));
         };
         let (size, copies) = match max {
             Some(0) => (1, 1),
@@ -260,11 +260,11 @@ impl Parser<'_> {
             copies,
         })?;
         if copies > MAX_COUNT {
-            return Err(Fault::RepeatCount.between(start, self.rest));
+            return Err(ErrorKind::RepeatCount.between(start, self.rest));
         }
         if let Ok((after, second)) = count(self.rest) {
             self.take_operator(second, after)?;
-            return Err(Fault::NestedRepeat.between(start, self.rest));
+            return Err(ErrorKind::NestedRepeat.between(start, self.rest));
         }
         let hir = Hir::repetition(Repetition { min, max, greedy, sub: Box::new(sub) });
         self.group.branch.push((hir, measure));
@@ -278,16 +278,16 @@ impl Parser<'_> {
         if let Some(name_onward) = name.filter(|name_onward| !name_onward.is_empty()) {
             let name;
             (name, self.rest) =
-                name_onward.split_once('>').ok_or_else(|| Fault::CaptureName.at(start))?;
+                name_onward.split_once('>').ok_or_else(|| ErrorKind::CaptureName.at(start))?;
             if name.is_empty() || !name.bytes().all(|b| b == b'_' || b.is_ascii_alphanumeric()) {
-                return Err(Fault::CaptureName.between(start, self.rest));
+                return Err(ErrorKind::CaptureName.between(start, self.rest));
             }
         } else if eat(&mut self.rest, "(?") {
             captures = false;
             match self.set_flags() {
                 Some(':') => {}
                 Some(_) => return Ok(()),
-                None => return Err(Fault::PerlSyntax.between(start, self.rest)),
+                None => return Err(ErrorKind::PerlSyntax.between(start, self.rest)),
             }
         } else {
             self.rest = &start[1..];
@@ -317,7 +317,8 @@ impl Parser<'_> {
 
     fn close_group(&mut self) -> Result<(), PatternError> {
         self.rest = &self.rest[1..];
-        let outer = self.enclosing.pop().ok_or_else(|| Fault::UnopenedGroup.at(self.pattern))?;
+        let outer =
+            self.enclosing.pop().ok_or_else(|| ErrorKind::UnopenedGroup.at(self.pattern))?;
         let closed = std::mem::replace(&mut self.group, outer);
         self.flags = closed.outer_flags;
         let measure = self.within_limits(closed.measure())?;

@@ -11,7 +11,7 @@ use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
 use super::Goal;
 
-const STEPS_TO_COMPILE_AN_INSTRUCTION: u64 = 8;
+const COMPILE_STEPS_PER_INSTRUCTION: u64 = 8;
 
 /// A position in a program.
 type Pc = u32;
@@ -67,7 +67,7 @@ struct Compiler<'m> {
 
 impl Compiler<'_> {
     fn add(&mut self, instruction: Instruction) -> Result<Pc, Stop> {
-        self.meter.spend(STEPS_TO_COMPILE_AN_INSTRUCTION)?;
+        self.meter.spend(COMPILE_STEPS_PER_INSTRUCTION)?;
         let instructions = &mut self.program.instructions;
         if instructions.len() == instructions.capacity() {
             self.meter.hold(size_of_val(&instructions[..]))?;

@@ -106,20 +106,20 @@ pub(crate) fn library(server: Release) -> Library {
 const DURATION: &str = "google.protobuf.Duration";
 const TIMESTAMP: &str = "google.protobuf.Timestamp";
 
-enum Refusal {
+enum ConversionError {
     /// The value has no counterpart in the type with this name.
     Unfit(&'static str),
     Because(&'static str),
 }
 
 /// Where a converted value is.
-enum Converts<'a> {
+enum ConversionResult<'a> {
     To(Value<'a>),
     /// It is the argument's text, which has yet to be written.
     ToText,
 }
 
-type Conversion = for<'a> fn(Value<'a>) -> Result<Converts<'a>, Refusal>;
+type Conversion = for<'a> fn(Value<'a>) -> Result<ConversionResult<'a>, ConversionError>;
 
 fn conversions(
     target: Type,
@@ -159,8 +159,8 @@ fn conversions(
 fn run<'a>(call: &mut Call<'_, 'a>, convert: Conversion) -> Outcome<'a> {
     let value = call.arg(0);
     match convert(value) {
-        Ok(Converts::To(converted)) => Ok(converted),
-        Ok(Converts::ToText) => {
+        Ok(ConversionResult::To(converted)) => Ok(converted),
+        Ok(ConversionResult::ToText) => {
             const LONGEST_SCALAR: usize = 40;
             call.reserve(LONGEST_SCALAR)?;
             let mut text = call.arena().string_builder(LONGEST_SCALAR);
@@ -168,8 +168,8 @@ fn run<'a>(call: &mut Call<'_, 'a>, convert: Conversion) -> Outcome<'a> {
             let _ = write!(text, "{}", Converted(value));
             Ok(Value::string(text.into_bump_str()))
         }
-        Err(Refusal::Because(problem)) => Err(call.fail_with(problem)),
-        Err(Refusal::Unfit(target)) => Err(call.fail(format_args!(
+        Err(ConversionError::Because(problem)) => Err(call.fail_with(problem)),
+        Err(ConversionError::Unfit(target)) => Err(call.fail(format_args!(
             "type conversion error from '{}' to '{target}'",
             value.type_name()
         ))),
@@ -177,23 +177,29 @@ fn run<'a>(call: &mut Call<'_, 'a>, convert: Conversion) -> Outcome<'a> {
 }
 
 /// `value` where it exists, else a refusal that names `target`.
-fn fitting<'a>(value: Option<Value<'a>>, target: &'static str) -> Result<Converts<'a>, Refusal> {
-    value.map(Converts::To).ok_or(Refusal::Unfit(target))
+fn fitting<'a>(
+    value: Option<Value<'a>>,
+    target: &'static str,
+) -> Result<ConversionResult<'a>, ConversionError> {
+    value.map(ConversionResult::To).ok_or(ConversionError::Unfit(target))
 }
 
-fn in_range<'a>(value: Option<Value<'a>>, problem: &'static str) -> Result<Converts<'a>, Refusal> {
-    value.map(Converts::To).ok_or(Refusal::Because(problem))
+fn in_range<'a>(
+    value: Option<Value<'a>>,
+    problem: &'static str,
+) -> Result<ConversionResult<'a>, ConversionError> {
+    value.map(ConversionResult::To).ok_or(ConversionError::Because(problem))
 }
 
-fn to_bool(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+fn to_bool(value: Value<'_>) -> Result<ConversionResult<'_>, ConversionError> {
     fitting(value.as_str().map_or(value.as_bool(), go::parse_bool).map(Value::bool), "bool")
 }
 
-fn to_bytes(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+fn to_bytes(value: Value<'_>) -> Result<ConversionResult<'_>, ConversionError> {
     fitting(value.as_str().map(str::as_bytes).or(value.as_bytes()).map(Value::bytes), "bytes")
 }
 
-fn to_double(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+fn to_double(value: Value<'_>) -> Result<ConversionResult<'_>, ConversionError> {
     let number = match value.view() {
         View::Int(number) => Some(number as f64),
         View::Uint(number) => Some(number as f64),
@@ -203,7 +209,7 @@ fn to_double(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
     fitting(number.map(Value::double), "double")
 }
 
-fn to_int(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+fn to_int(value: Value<'_>) -> Result<ConversionResult<'_>, ConversionError> {
     let number = match value.view() {
         View::String(text) => return fitting(go::parse_int(text).ok().map(Value::int), "int"),
         // cel-go's `doubleToInt64Checked` refuses the least int too.
@@ -216,7 +222,7 @@ fn to_int(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
     in_range(number.map(Value::int), INT_OVERFLOW)
 }
 
-fn to_uint(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+fn to_uint(value: Value<'_>) -> Result<ConversionResult<'_>, ConversionError> {
     let number = match value.view() {
         View::String(text) => return fitting(go::parse_uint(text).ok().map(Value::uint), "uint"),
         View::Double(number) => (0.0..u64::MAX as f64).contains(&number).then_some(number as u64),
@@ -226,30 +232,30 @@ fn to_uint(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
     in_range(number.map(Value::uint), UINT_OVERFLOW)
 }
 
-fn to_string(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+fn to_string(value: Value<'_>) -> Result<ConversionResult<'_>, ConversionError> {
     match value.view() {
-        View::String(_) => Ok(Converts::To(value)),
+        View::String(_) => Ok(ConversionResult::To(value)),
         View::Bytes(bytes) => in_range(str::from_utf8(bytes).ok().map(Value::string), NOT_UTF8),
-        _ => Ok(Converts::ToText),
+        _ => Ok(ConversionResult::ToText),
     }
 }
 
 pub(crate) const NOT_UTF8: &str = "invalid UTF-8 in bytes, cannot convert to string";
 
-fn to_duration(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+fn to_duration(value: Value<'_>) -> Result<ConversionResult<'_>, ConversionError> {
     let nanoseconds =
         value.as_str().map_or(value.as_duration(), |text| go::parse_duration(text).ok());
     fitting(nanoseconds.map(Value::duration), DURATION)
 }
 
-fn to_timestamp(value: Value<'_>) -> Result<Converts<'_>, Refusal> {
+fn to_timestamp(value: Value<'_>) -> Result<ConversionResult<'_>, ConversionError> {
     let time = match value.view() {
         View::String(text) => go::parse_rfc3339(text),
         View::Int(seconds) => Some(kcel_value::Timestamp { seconds, nanos: 0, offset: 0 }),
         _ => return fitting(value.as_timestamp().map(Value::timestamp), TIMESTAMP),
     };
-    let time = time.ok_or(Refusal::Unfit(TIMESTAMP))?;
-    time::within_calendar(time).map(Converts::To).map_err(Refusal::Because)
+    let time = time.ok_or(ConversionError::Unfit(TIMESTAMP))?;
+    time::within_calendar(time).map(ConversionResult::To).map_err(ConversionError::Because)
 }
 
 /// Refuses a call on a literal that does not convert.

@@ -13,7 +13,7 @@ const MINUTE: i64 = 60 * SECOND;
 const HOUR: i64 = 60 * MINUTE;
 
 /// One getter of a timestamp.
-struct Part {
+struct Getter {
     function: &'static str,
     /// Its name in cel-go's overload ids.
     id: &'static str,
@@ -23,71 +23,71 @@ struct Part {
     example: [&'static str; 2],
 }
 
-const PARTS: [Part; 10] = [
-    Part {
+const PARTS: [Getter; 10] = [
+    Getter {
         function: "getFullYear",
         id: "year",
         read: |civil, _| civil.year,
         doc: "The year.",
         example: ["timestamp('2024-12-31T23:30:00Z').getFullYear('Europe/Paris')", "2025"],
     },
-    Part {
+    Getter {
         function: "getMonth",
         id: "month",
         read: |civil, _| i64::from(civil.month) - 1,
         doc: "The month, from 0 for January.",
         example: ["timestamp('2024-12-31T23:30:00Z').getMonth()", "11"],
     },
-    Part {
+    Getter {
         function: "getDayOfYear",
         id: "day_of_year",
         read: |civil, _| i64::from(civil.day_of_year) - 1,
         doc: "The day of the year, from 0.",
         example: ["timestamp('2024-12-31T23:30:00Z').getDayOfYear()", "365"],
     },
-    Part {
+    Getter {
         function: "getDayOfMonth",
         id: "day_of_month",
         read: |civil, _| i64::from(civil.day) - 1,
         doc: "The day of the month, from 0.",
         example: ["timestamp('2024-12-31T23:30:00Z').getDayOfMonth()", "30"],
     },
-    Part {
+    Getter {
         function: "getDate",
         id: "day_of_month_1_based",
         read: |civil, _| civil.day.into(),
         doc: "The day of the month, from 1.",
         example: ["timestamp('2024-12-31T23:30:00Z').getDate()", "31"],
     },
-    Part {
+    Getter {
         function: "getDayOfWeek",
         id: "day_of_week",
         read: |civil, _| civil.days_from_sunday.into(),
         doc: "The day of the week, from 0 for Sunday.",
         example: ["timestamp('2024-12-31T23:30:00Z').getDayOfWeek()", "2"],
     },
-    Part {
+    Getter {
         function: "getHours",
         id: "hours",
         read: |civil, _| civil.hour.into(),
         doc: "The hour of the day.",
         example: ["timestamp('2024-12-31T23:30:00Z').getHours('-08:00')", "15"],
     },
-    Part {
+    Getter {
         function: "getMinutes",
         id: "minutes",
         read: |civil, _| civil.minute.into(),
         doc: "The minute of the hour.",
         example: ["timestamp('2024-12-31T23:30:00Z').getMinutes('Asia/Kathmandu')", "15"],
     },
-    Part {
+    Getter {
         function: "getSeconds",
         id: "seconds",
         read: |civil, _| civil.second.into(),
         doc: "The second of the minute.",
         example: ["timestamp('2024-12-31T23:30:45Z').getSeconds()", "45"],
     },
-    Part {
+    Getter {
         function: "getMilliseconds",
         id: "milliseconds",
         read: |_, nanos| i64::from(nanos) / MILLISECOND,
@@ -120,8 +120,8 @@ pub(crate) fn library() -> Library {
         ])
 }
 
-fn getters(part: &Part) -> [Overload; 2] {
-    let Part { function, id, read, doc, example: [example, result] } = *part;
+fn getters(part: &Getter) -> [Overload; 2] {
+    let Getter { function, id, read, doc, example: [example, result] } = *part;
     let get = body(move |call| {
         let time = call.timestamp(0)?;
         let offset = call.arg(1).as_str().map_or(Ok(0), |name| zone::offset_at(name, time.seconds));

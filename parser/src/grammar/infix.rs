@@ -1,7 +1,7 @@
 //! Infix operators, by precedence climbing on an explicit stack.
 
 use super::Parser;
-use crate::builder::{Parsed, Place};
+use crate::builder::{Location, Parsed};
 use crate::operators::{INFIX, Precedence};
 use crate::{Expr, TokenKind};
 
@@ -106,7 +106,7 @@ impl Parser<'_> {
 
     fn apply(&mut self, operator: Pending, right: Term) -> Parsed<Term> {
         let (start, end) = (operator.left.start, right.end);
-        let place = Place { start, anchor: operator.anchor, end };
+        let place = Location { start, anchor: operator.anchor, end };
         let expr = self.builder.call(
             place,
             operator.function,

@@ -7,7 +7,7 @@ mod syntax_error;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::builder::{Builder, Parsed, Place, limit};
+use crate::builder::{Builder, Location, Parsed, limit};
 use crate::{
     Ast, Expr, Issue, Issues, MAX_LENGTH, MAX_NESTING, Syntax, Token, TokenKind, operators, tokens,
 };
@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
         ))
     }
 
-    fn linked_operator(&mut self, place: Place, function: &str, operands: Vec<Expr>) -> Parsed {
+    fn linked_operator(&mut self, place: Location, function: &str, operands: Vec<Expr>) -> Parsed {
         let call = self.builder.call(place, function, None, operands)?;
         self.builder.link(call)
     }
@@ -163,8 +163,8 @@ impl<'a> Parser<'a> {
     }
 
     /// From `start` to the end of the last token read.
-    fn place(&self, start: usize, anchor: usize) -> Place {
-        Place {
+    fn place(&self, start: usize, anchor: usize) -> Location {
+        Location {
             start,
             anchor,
             end: self.tokens[..self.next].last().map_or(start, |token| token.span.end),

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::syntax_error::bad_escape;
 use crate::TokenKind as T;
-use crate::builder::{Parsed, Place};
+use crate::builder::{Location, Parsed};
 use crate::expand::{expand, misuse};
 use crate::lexer::is_reserved;
 use crate::literal::{self, BadEscape};
@@ -171,7 +171,7 @@ impl Parser<'_> {
         self.call_or_macro(self.place(start, open), Call { function, target, args })
     }
 
-    fn call_or_macro(&mut self, place: Place, call: Call) -> Parsed {
+    fn call_or_macro(&mut self, place: Location, call: Call) -> Parsed {
         match MacroDefinition::matching(&call)
             .filter(|definition| self.syntax.contains(definition.syntax))
         {
@@ -185,8 +185,10 @@ impl Parser<'_> {
 
     /// Reports `issue`, and stands in for the broken part so that later errors are found too.
     fn placeholder(&mut self, issue: Issue) -> Parsed {
-        let place =
-            Place { anchor: issue.anchor.unwrap_or(issue.span.start), ..issue.span.clone().into() };
+        let place = Location {
+            anchor: issue.anchor.unwrap_or(issue.span.start),
+            ..issue.span.clone().into()
+        };
         self.issues.push(issue);
         self.builder.node(place, ExprKind::Literal(Literal::Int(0)))
     }

@@ -6,8 +6,8 @@ use kcel_parser::operators::{GREATER, GREATER_EQUALS, LESS, LESS_EQUALS};
 use kcel_value::{Kind, Value, text};
 
 use super::guarded::{Guard, flag};
-use super::source::{Cached, Names, NoKey, OneName, Reach, Search, Source};
-use super::{Op, Run, Work, ask_planned, shared};
+use super::source::{Cached, Names, NoKey, OneName, Resolver, Search, Source};
+use super::{Op, Opcode, Run, ask_planned, shared};
 use crate::node::comparison::{Text, beyond_usual_cost, traversal};
 use crate::{Context, Outcome, TextTest};
 
@@ -60,7 +60,7 @@ type Answer = Option<(bool, u64)>;
 pub(super) trait Probe {
     type Ready<'a>: Copy;
 
-    fn ready<'a, R: Reach>(work: &'a Work, cx: &Context<'a>) -> Option<Self::Ready<'a>>;
+    fn ready<'a, R: Resolver>(opcode: &'a Opcode, cx: &Context<'a>) -> Option<Self::Ready<'a>>;
     fn test<'a>(ready: Self::Ready<'a>, subject: Value<'a>) -> Answer;
 }
 
@@ -78,8 +78,8 @@ macro_rules! probes {
                 type Ready<'a> = $type;
 
                 #[inline(always)]
-                fn ready<'a, R: Reach>(work: &'a Work, _: &Context<'a>) -> Option<$type> {
-                    match work {
+                fn ready<'a, R: Resolver>(opcode: &'a Opcode, _: &Context<'a>) -> Option<$type> {
+                    match opcode {
                         $operand => Some($ready),
                         #[allow(unreachable_patterns, reason = "some probes need nothing")]
                         _ => None,
@@ -114,38 +114,38 @@ probes! {
         (subject.kind() > Kind::Null).then_some((true, 0))
     };
     True(_ => (), ()) |(), subject| Some((subject.as_bool()?, 0));
-    Within(Work::Check(Check::Within(bounds)) => *bounds, Bounds) |bounds, subject| {
+    Within(Opcode::Check(Check::Within(bounds)) => *bounds, Bounds) |bounds, subject| {
         Some((bounds.hold(subject.as_int()?), 0))
     };
-    SizeWithin(Work::Check(Check::SizeWithin(bounds)) => *bounds, Bounds) |bounds, subject| {
+    SizeWithin(Opcode::Check(Check::SizeWithin(bounds)) => *bounds, Bounds) |bounds, subject| {
         let size = subject.as_items().map(<[_]>::len).or_else(|| subject.as_ascii().map(str::len));
         Some((bounds.hold(size? as i64), 0))
     };
-    Is(Work::Check(Check::Is(text)) => text, &'a Text) |text, subject| {
+    Is(Opcode::Check(Check::Is(text)) => text, &'a Text) |text, subject| {
         let found = subject.as_ascii()?;
         Some((text.is(found.as_bytes()), beyond_usual_cost(found.len().min(text.code_points))))
     };
-    OneOf(Work::Check(Check::OneOf(texts)) => texts, &'a [Text]) |texts, subject| {
+    OneOf(Opcode::Check(Check::OneOf(texts)) => texts, &'a [Text]) |texts, subject| {
         Some((Text::is_among(texts, subject.as_str()?), 0))
     };
-    StartsWith(Work::Check(Check::StartsWith(text)) => text, &'a Text) |text, subject| {
+    StartsWith(Opcode::Check(Check::StartsWith(text)) => text, &'a Text) |text, subject| {
         let whole = subject.as_ascii()?.as_bytes();
         Some((text.starts(whole), traversal(whole.len() as u64)))
     };
-    EndsWith(Work::Check(Check::EndsWith(text)) => text, &'a Text) |text, subject| {
+    EndsWith(Opcode::Check(Check::EndsWith(text)) => text, &'a Text) |text, subject| {
         let whole = subject.as_ascii()?.as_bytes();
         Some((text.ends(whole), traversal(whole.len() as u64)))
     };
-    Contains(Work::Check(Check::Contains(part)) => part, &'a str) |part, subject| {
+    Contains(Opcode::Check(Check::Contains(part)) => part, &'a str) |part, subject| {
         let whole = subject.as_ascii()?;
         Some((text::contains(whole, part), traversal(whole.len() as u64)))
     };
-    Found(Work::Check(Check::Found(bits)) => *bits, u32) |bits, subject| {
+    Found(Opcode::Check(Check::Found(bits)) => *bits, u32) |bits, subject| {
         let (found, price) = shared::scanned(subject)?;
         Some((found & bits != 0, price))
     };
     // A long text is charged for before it is read, which only the planned node does.
-    Passes(Work::Check(Check::Passes(test)) => test, &'a TextTest) |test, subject| {
+    Passes(Opcode::Check(Check::Passes(test)) => test, &'a TextTest) |test, subject| {
         test(subject.as_ascii().filter(|text| text.len() <= text::LONG)?)
     };
 }
@@ -156,9 +156,9 @@ impl Probe for Flag {
     type Ready<'a> = (&'a [Guard], bool);
 
     #[inline(always)]
-    fn ready<'a, R: Reach>(work: &'a Work, _: &Context<'a>) -> Option<Self::Ready<'a>> {
-        let Work::Check(Check::Flag(guards)) = work else { return None };
-        Some((guards, R::IS_THOROUGH))
+    fn ready<'a, R: Resolver>(opcode: &'a Opcode, _: &Context<'a>) -> Option<Self::Ready<'a>> {
+        let Opcode::Check(Check::Flag(guards)) = opcode else { return None };
+        Some((guards, R::IS_SLOW_PATH))
     }
 
     #[inline(always)]
@@ -173,16 +173,16 @@ impl Probe for Equals {
     type Ready<'a> = Value<'a>;
 
     #[inline(always)]
-    fn ready<'a, R: Reach>(work: &'a Work, cx: &Context<'a>) -> Option<Value<'a>> {
-        let Work::Check(Check::Equals(other)) = work else { return None };
-        if R::IS_THOROUGH { Search::find(other, cx) } else { Cached::find(other, cx) }
+    fn ready<'a, R: Resolver>(opcode: &'a Opcode, cx: &Context<'a>) -> Option<Value<'a>> {
+        let Opcode::Check(Check::Equals(other)) = opcode else { return None };
+        if R::IS_SLOW_PATH { Search::find(other, cx) } else { Cached::find(other, cx) }
     }
 
     #[inline(always)]
     fn test<'a>(other: Value<'a>, subject: Value<'a>) -> Answer {
         if let (Some(left), Some(right)) = (subject.as_ascii(), other.as_ascii()) {
             let price = beyond_usual_cost(left.len().min(right.len()));
-            // A search for repeats meets its own element at a turn that cannot be predicted, so that
+            // A search for repeats meets its own element at an iteration that cannot be predicted, so that
             // takes the same branch as a string of another length.
             let is_itself = left.as_ptr() == right.as_ptr();
             let equal = match (left.len() ^ right.len())
@@ -218,12 +218,12 @@ impl Check {
 }
 
 #[inline(never)]
-fn run<'a, P: Probe, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+fn run<'a, P: Probe, R: Resolver>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
     let subject = R::find(&op.subject, cx);
-    let answer = subject.and_then(|subject| P::test(P::ready::<R>(&op.work, cx)?, subject));
+    let answer = subject.and_then(|subject| P::test(P::ready::<R>(&op.opcode, cx)?, subject));
     match answer {
         Some((answer, price)) => op.leave(answer, cx, cost.wrapping_add(price)),
-        None if R::IS_THOROUGH => ask_planned(op, cx, cost),
+        None if R::IS_SLOW_PATH => ask_planned(op, cx, cost),
         None => run::<P, Search>(op, cx, cost),
     }
 }

@@ -3,8 +3,8 @@
 use kcel_value::{Entry, Kind, Map, Value};
 
 use super::check::{Bounds, Choice, Probe};
-use super::source::{Cached, NoKey, OneName, Reach, Search};
-use super::{Edge, Op, Run, Work};
+use super::source::{Cached, NoKey, OneName, Resolver, Search};
+use super::{Edge, Op, Opcode, Run};
 use crate::node::Test;
 use crate::node::loops::entries;
 use crate::{Context, Failed, Outcome};
@@ -15,7 +15,7 @@ const MOST_CHECKED: usize = 128;
 #[derive(Clone)]
 pub struct Loop {
     pub slot: usize,
-    /// True for an element that counts. Its cost includes that of the turn.
+    /// True for an element that counts. Its cost includes that of the iteration.
     pub body: Edge,
     /// The counts for which the loop is true.
     pub bounds: Bounds,
@@ -30,7 +30,7 @@ pub struct Loop {
     pub tally: Option<Tallier>,
 }
 
-/// What one check made of the items of a list, beyond the fixed cost of its turns.
+/// What one check made of the items of a list, beyond the fixed cost of its iterations.
 pub struct Tally {
     price: u64,
     count: u32,
@@ -59,7 +59,7 @@ impl Loop {
                 }
             }
         }
-        let Op { work: Work::Check(check), subject, exits, is_last: true, .. } =
+        let Op { opcode: Opcode::Check(check), subject, exits, is_last: true, .. } =
             self.body.to.as_deref()?
         else {
             return None;
@@ -111,25 +111,26 @@ fn checking<'a>(
     cost: u64,
     items: &'a [Value<'a>],
 ) -> Outcome<'a> {
-    if let Work::Loop(looping @ Loop { body: Edge { to: Some(body), .. }, tally: Some(tally), .. }) =
-        &op.work
+    if let Opcode::Loop(
+        looping @ Loop { body: Edge { to: Some(body), .. }, tally: Some(tally), .. },
+    ) = &op.opcode
         && items.len() <= MOST_CHECKED
         && let Some(Tally { price, count, left }) = tally(body, cx, items)
     {
-        let turns = items.len() as u64 - u64::from(left);
-        let cost = cost.wrapping_add(price).wrapping_add(turns * looping.body.cost);
+        let iterations = items.len() as u64 - u64::from(left);
+        let cost = cost.wrapping_add(price).wrapping_add(iterations * looping.body.cost);
         return looping.leave(op, cx, cost, count.into(), left as usize);
     }
     calling(op, cx, cost, items)
 }
 
 /// With no call in it, this loop stays in registers.
-fn tally<'a, P: Probe, R: Reach, const STOPS: bool>(
+fn tally<'a, P: Probe, R: Resolver, const STOPS: bool>(
     body: &'a Op,
     cx: &Context<'a>,
     items: &'a [Value<'a>],
 ) -> Option<Tally> {
-    let (ready, counts_if) = (P::ready::<R>(&body.work, cx)?, body.exits[1].answer);
+    let (ready, counts_if) = (P::ready::<R>(&body.opcode, cx)?, body.exits[1].answer);
     let (mut price, mut trues, mut rest) = (0_u64, 0, items.iter());
     while let Some(&item) = rest.next() {
         let (answer, added) = P::test(ready, R::follow(&body.subject, item, cx)?)?;
@@ -161,7 +162,7 @@ fn over_anything<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a>
     if let Some(items) = range.as_items() {
         return checking(op, cx, cx.cost, items);
     }
-    range.as_map().ok_or_else(|| cx.abandon_untyped())?;
+    range.as_map().ok_or_else(|| cx.bail_out_untyped())?;
     let entries = entries(cx, range)?;
     over_keys(op, cx, cx.cost, entries)
 }
@@ -178,15 +179,15 @@ fn over_keys<'a>(
 
 #[inline(always)]
 fn range<'a>(op: &'a Op, cx: &mut Context<'a>) -> Result<Value<'a>, Failed> {
-    if matches!(op.work, Work::Loop(Loop { has_source: true, .. }))
+    if matches!(op.opcode, Opcode::Loop(Loop { has_source: true, .. }))
         && let Some(range) = Cached::find(&op.subject, cx).or_else(|| Search::find(&op.subject, cx))
         && (Kind::List..=Kind::Object).contains(&range.kind())
     {
         return Ok(range);
     }
     match op.planned.as_deref() {
-        Some(Test::Operand(range)) => range.evaluate(cx).map_err(|failed| cx.abandon(failed)),
-        _ => Err(cx.abandon_untyped()),
+        Some(Test::Operand(range)) => range.evaluate(cx).map_err(|failed| cx.bail_out(failed)),
+        _ => Err(cx.bail_out_untyped()),
     }
 }
 
@@ -198,7 +199,7 @@ fn each<'a, T>(
     mut rest: &[T],
     element: impl Fn(&T) -> Value<'a>,
 ) -> Outcome<'a> {
-    let Work::Loop(looping) = &op.work else { return Err(cx.abandon_untyped()) };
+    let Opcode::Loop(looping) = &op.opcode else { return Err(cx.bail_out_untyped()) };
     let mut count = 0;
     cx.cost = cost;
     while let [next, later @ ..] = rest {

@@ -1,7 +1,7 @@
 //! A condition as a graph of small operations, each of which jumps straight to the next.
 //!
-//! A graph has no way to carry an error. At the first one it abandons the evaluation, and the program
-//! starts again with its careful plan. An operation handles the usual values in place, and asks the
+//! A graph has no way to carry an error. At the first one it bails out, and the program
+//! starts again with its baseline plan. An operation handles the usual values in place, and asks the
 //! planned node that it stands for about all others.
 //!
 //! The meter travels as an argument; the context has it only outside a graph. The jumps are calls in
@@ -43,7 +43,7 @@ impl Edge {
     /// A graph of one planned test.
     pub fn asking(test: Test) -> Self {
         let exits = [false, true].map(|answer| Self { answer, ..Self::default() });
-        Op::new(Source::nowhere(), Work::Planned, Some(Arc::new(test)), exits).into()
+        Op::new(Source::nowhere(), Opcode::Planned, Some(Arc::new(test)), exits).into()
     }
 
     #[inline(always)]
@@ -79,14 +79,14 @@ pub struct Op {
     /// Whether both exits leave the graph, with different answers.
     is_last: bool,
     subject: Source,
-    work: Work,
-    /// The whole test, or a loop's range, as the careful plan has it.
+    opcode: Opcode,
+    /// The whole test, or a loop's range, as the baseline plan has it.
     planned: Option<Arc<Test>>,
 }
 
 /// What an operation does with its subject.
 #[derive(Clone)]
-pub enum Work {
+pub enum Opcode {
     /// Nothing: the planned test does it all.
     Planned,
     Check(Check),
@@ -94,7 +94,7 @@ pub enum Work {
     /// Takes the way of the text that it is.
     Switch(Box<[(Text, Edge)]>),
     /// Puts it in a slot, for several others to start from.
-    Keep(usize),
+    Store(usize),
     /// Tests its presence, and puts it in a slot for the next operation to start from.
     Descend(usize),
     /// Puts in a slot which of several texts it contains.
@@ -104,26 +104,26 @@ pub enum Work {
 impl Op {
     pub fn new(
         subject: Source,
-        mut work: Work,
+        mut opcode: Opcode,
         planned: Option<Arc<Test>>,
         exits: [Edge; 2],
     ) -> Self {
-        let run = match &mut work {
-            Work::Planned => ask_planned,
-            Work::Check(check) => check.runner(&subject),
-            Work::Loop(looping) => looping.runner(),
-            Work::Switch(_) => shared::switch::<source::Cached>,
-            Work::Keep(_) => shared::keep::<source::Cached>,
-            Work::Descend(_) if subject.names() < subject.keys.len() => {
+        let run = match &mut opcode {
+            Opcode::Planned => ask_planned,
+            Opcode::Check(check) => check.runner(&subject),
+            Opcode::Loop(looping) => looping.runner(),
+            Opcode::Switch(_) => shared::switch::<source::Cached>,
+            Opcode::Store(_) => shared::store::<source::Cached>,
+            Opcode::Descend(_) if subject.names() < subject.keys.len() => {
                 shared::descend::<source::Search>
             }
-            Work::Descend(_) if subject.keys.len() == 1 => shared::descend::<source::OneName>,
-            Work::Descend(_) => shared::descend::<source::Names>,
-            Work::Scan(..) => shared::scan::<source::Cached>,
+            Opcode::Descend(_) if subject.keys.len() == 1 => shared::descend::<source::OneName>,
+            Opcode::Descend(_) => shared::descend::<source::Names>,
+            Opcode::Scan(..) => shared::scan::<source::Cached>,
         };
         let [no, yes] = &exits;
         let is_last = no.to.is_none() && yes.to.is_none() && no.answer != yes.answer;
-        Self { run, exits, is_last, subject, work, planned }
+        Self { run, exits, is_last, subject, opcode, planned }
     }
 
     #[inline(always)]
@@ -141,7 +141,7 @@ impl Op {
 #[inline(never)]
 fn ask_planned<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
     cx.cost = cost;
-    let Some(test) = &op.planned else { return Err(cx.abandon_untyped()) };
-    let answer = test.evaluate(cx).map_err(|failed| cx.abandon(failed))?;
+    let Some(test) = &op.planned else { return Err(cx.bail_out_untyped()) };
+    let answer = test.evaluate(cx).map_err(|failed| cx.bail_out(failed))?;
     op.leave(answer, cx, cx.cost)
 }

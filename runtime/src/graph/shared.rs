@@ -1,10 +1,10 @@
-//! Work that is done once for several tests. It costs nothing and cannot fail: where it finds no
+//! What is done once for several tests. It costs nothing and cannot fail: where it finds no
 //! answer it leaves null, for which each of those tests asks its planned node.
 
 use kcel_value::{Kind, Value, text};
 
-use super::source::{Reach, Search};
-use super::{Op, Work, ask_planned};
+use super::source::{Resolver, Search};
+use super::{Op, Opcode, ask_planned};
 use crate::node::comparison::traversal;
 use crate::{Context, Outcome};
 
@@ -51,31 +51,31 @@ impl Scanner {
 
 /// The bits that a scan found, and the price of one search.
 #[inline(always)]
-pub(super) fn scanned(kept: Value<'_>) -> Option<(u32, u64)> {
-    kept.as_uint().map(|word| (word as u32, word >> 32))
+pub(super) fn scanned(stored: Value<'_>) -> Option<(u32, u64)> {
+    stored.as_uint().map(|word| (word as u32, word >> 32))
 }
 
 #[inline(never)]
-pub(super) fn keep<'a, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
-    match (R::find(&op.subject, cx), &op.work) {
-        (None, _) if !R::IS_THOROUGH => return keep::<Search>(op, cx, cost),
-        (found, &Work::Keep(slot)) => cx.set_near_slot(slot, found.unwrap_or(Value::NULL)),
+pub(super) fn store<'a, R: Resolver>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+    match (R::find(&op.subject, cx), &op.opcode) {
+        (None, _) if !R::IS_SLOW_PATH => return store::<Search>(op, cx, cost),
+        (found, &Opcode::Store(slot)) => cx.set_register(slot, found.unwrap_or(Value::NULL)),
         _ => {}
     }
     op.leave(false, cx, cost)
 }
 
 #[inline(never)]
-pub(super) fn descend<'a, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
-    let Work::Descend(slot) = op.work else { return ask_planned(op, cx, cost) };
+pub(super) fn descend<'a, R: Resolver>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+    let Opcode::Descend(slot) = op.opcode else { return ask_planned(op, cx, cost) };
     match R::find(&op.subject, cx) {
         Some(found) if found.kind() > Kind::Null => {
-            cx.set_near_slot(slot, found);
+            cx.set_register(slot, found);
             op.leave(true, cx, cost)
         }
         Some(found) if found.is_absent() => op.leave(false, cx, cost),
-        _ if R::IS_THOROUGH => {
-            cx.set_near_slot(slot, Value::NULL);
+        _ if R::IS_SLOW_PATH => {
+            cx.set_register(slot, Value::NULL);
             ask_planned(op, cx, cost)
         }
         _ => descend::<Search>(op, cx, cost),
@@ -83,12 +83,12 @@ pub(super) fn descend<'a, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64)
 }
 
 #[inline(never)]
-pub(super) fn scan<'a, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
-    match (R::find(&op.subject, cx).and_then(Value::as_ascii), &op.work) {
-        (None, _) if !R::IS_THOROUGH => return scan::<Search>(op, cx, cost),
-        (text, Work::Scan(scanner, slot)) => {
+pub(super) fn scan<'a, R: Resolver>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+    match (R::find(&op.subject, cx).and_then(Value::as_ascii), &op.opcode) {
+        (None, _) if !R::IS_SLOW_PATH => return scan::<Search>(op, cx, cost),
+        (text, Opcode::Scan(scanner, slot)) => {
             let text = text.filter(|text| text.len() <= LONGEST_SCANNED);
-            cx.set_near_slot(*slot, text.map_or(Value::NULL, |text| scanner.scan(text)));
+            cx.set_register(*slot, text.map_or(Value::NULL, |text| scanner.scan(text)));
         }
         _ => {}
     }
@@ -96,10 +96,10 @@ pub(super) fn scan<'a, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64) ->
 }
 
 #[inline(never)]
-pub(super) fn switch<'a, R: Reach>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
-    match (R::find(&op.subject, cx).and_then(Value::as_str), &op.work) {
-        (None, _) if !R::IS_THOROUGH => return switch::<Search>(op, cx, cost),
-        (Some(found), Work::Switch(cases)) => {
+pub(super) fn switch<'a, R: Resolver>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+    match (R::find(&op.subject, cx).and_then(Value::as_str), &op.opcode) {
+        (None, _) if !R::IS_SLOW_PATH => return switch::<Search>(op, cx, cost),
+        (Some(found), Opcode::Switch(cases)) => {
             let ends = text::ends(found.as_bytes());
             for (text, edge) in cases {
                 if text.is_with_ends(found.as_bytes(), ends) {

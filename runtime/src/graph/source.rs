@@ -60,21 +60,21 @@ impl Source {
 
 /// A way to follow a source. It yields what the last slot holds, even a marker, or absent for a key
 /// that a map lacks; `None` says nothing about the value.
-pub(super) trait Reach {
+pub(super) trait Resolver {
     /// Whether no other way finds more.
-    const IS_THOROUGH: bool = false;
+    const IS_SLOW_PATH: bool = false;
 
     fn follow<'a>(source: &Source, root: Value<'a>, cx: &Context<'a>) -> Option<Value<'a>>;
 
     #[inline(always)]
     fn find<'a>(source: &Source, cx: &Context<'a>) -> Option<Value<'a>> {
-        Self::follow(source, cx.near_slot(source.slot)?, cx)
+        Self::follow(source, cx.register(source.slot)?, cx)
     }
 }
 
 pub(super) struct NoKey;
 
-impl Reach for NoKey {
+impl Resolver for NoKey {
     #[inline(always)]
     fn follow<'a>(_: &Source, root: Value<'a>, _: &Context<'a>) -> Option<Value<'a>> {
         Some(root)
@@ -83,7 +83,7 @@ impl Reach for NoKey {
 
 pub(super) struct OneName;
 
-impl Reach for OneName {
+impl Resolver for OneName {
     #[inline(always)]
     fn follow<'a>(source: &Source, root: Value<'a>, _: &Context<'a>) -> Option<Value<'a>> {
         source.only.get(root)
@@ -92,7 +92,7 @@ impl Reach for OneName {
 
 pub(super) struct Names;
 
-impl Reach for Names {
+impl Resolver for Names {
     #[inline(always)]
     fn follow<'a>(source: &Source, root: Value<'a>, _: &Context<'a>) -> Option<Value<'a>> {
         source.caches.iter().try_fold(root, |value, cache| cache.get(value))
@@ -102,7 +102,7 @@ impl Reach for Names {
 /// For an operation that has no instance for each way.
 pub(super) struct Cached;
 
-impl Reach for Cached {
+impl Resolver for Cached {
     #[inline(always)]
     fn follow<'a>(source: &Source, root: Value<'a>, cx: &Context<'a>) -> Option<Value<'a>> {
         OneName::follow(source, root, cx).or_else(|| Names::follow(source, root, cx))
@@ -112,8 +112,8 @@ impl Reach for Cached {
 /// Any keys in any containers. It fills the caches that the other ways read.
 pub(super) struct Search;
 
-impl Reach for Search {
-    const IS_THOROUGH: bool = true;
+impl Resolver for Search {
+    const IS_SLOW_PATH: bool = true;
 
     #[inline(always)]
     fn follow<'a>(source: &Source, root: Value<'a>, cx: &Context<'a>) -> Option<Value<'a>> {
@@ -151,7 +151,7 @@ impl Search {
 
 #[inline(never)]
 fn by_variable<'a>(map: Value<'a>, slot: usize, cx: &Context<'a>) -> Option<Value<'a>> {
-    let key = cx.near_slot(slot)?.as_str().filter(|key| key.len() <= text::LONG)?;
+    let key = cx.register(slot)?.as_str().filter(|key| key.len() <= text::LONG)?;
     let found = map.as_map()?.get_string(key);
     Some(found.map_or(Value::ABSENT, Value::measured))
 }

@@ -1,7 +1,7 @@
 //! A chain of `filter` and `map` as one loop, with no list between them.
 //!
 //! Each stage sees every element that reaches it, so the cost is that of one stage after another.
-//! Their errors would come in another order, which is why only a hopeful plan may do this.
+//! Their errors would come in another order, which is why only a speculative plan may do this.
 
 use super::Edge;
 use crate::node::loops::ListBuilder;
@@ -52,8 +52,8 @@ impl Node for Stages {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         self.build(cx).map_err(|failed| {
             // An error in an earlier stage may have spared a later one its cost.
-            cx.abandoned |= cx.failure().kind == FailureKind::CostLimit;
-            cx.abandon(failed)
+            cx.bailed_out |= cx.failure().kind == FailureKind::CostLimit;
+            cx.bail_out(failed)
         })
     }
 }

@@ -10,7 +10,7 @@ pub const LIST_COST: u64 = 10;
 pub const MAP_COST: u64 = 30;
 
 /// An item, a key or a value. Its cost is paid in advance.
-pub struct Part {
+pub struct Element {
     pub block: Block,
     /// Written with `?`: an optional, left out when it is empty.
     pub optional: bool,
@@ -18,10 +18,10 @@ pub struct Part {
 
 /// The next part's value, or `None` for an empty optional. On an error the rest is refunded.
 #[inline]
-fn next_part<'a>(
+fn next_element<'a>(
     cx: &mut Context<'a>,
-    part: &'a Part,
-    later: &[Part],
+    part: &'a Element,
+    later: &[Element],
     not_optional: impl FnOnce(String) -> String,
 ) -> Result<Option<Value<'a>>, Failed> {
     let outcome = part.block.operand.evaluate(cx).and_then(|value| match part.optional {
@@ -31,7 +31,7 @@ fn next_part<'a>(
     outcome.inspect_err(|_| cx.refund(later.iter().map(|part| part.block.cost).sum()))
 }
 
-pub struct ListLiteral(pub Box<[Part]>);
+pub struct ListLiteral(pub Box<[Element]>);
 
 impl Node for ListLiteral {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
@@ -41,14 +41,14 @@ impl Node for ListLiteral {
             let misfit = |value| {
                 format!("cannot initialize optional list element from non-optional value {value}")
             };
-            items.extend(next_part(cx, part, &self.0[index + 1..], misfit)?);
+            items.extend(next_element(cx, part, &self.0[index + 1..], misfit)?);
         }
         Ok(Value::list(items.into_bump_slice()))
     }
 }
 
 /// Keys and values by turns. The last value for a key wins, and an empty optional removes it.
-pub struct MapLiteral(pub Box<[Part]>);
+pub struct MapLiteral(pub Box<[Element]>);
 
 impl Node for MapLiteral {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
@@ -57,14 +57,14 @@ impl Node for MapLiteral {
         let mut has_gaps = false;
         let mut rest = &self.0[..];
         while let [key_part, value_part, later @ ..] = rest {
-            let key = next_part(cx, key_part, &rest[1..], |text| text)?.unwrap_or(Value::NULL);
+            let key = next_element(cx, key_part, &rest[1..], |text| text)?.unwrap_or(Value::NULL);
             let misfit = |value| {
                 format!(
                     "cannot initialize optional entry '{}' from non-optional value {value}",
                     key_text(key)
                 )
             };
-            let value = next_part(cx, value_part, later, misfit)?;
+            let value = next_element(cx, value_part, later, misfit)?;
             has_gaps |= value.is_none();
             cx.metered(|meter| map.try_insert(key, value.unwrap_or(Value::ABSENT), meter))?;
             rest = later;

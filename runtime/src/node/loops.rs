@@ -104,16 +104,16 @@ pub fn entries<'a>(cx: &mut Context<'a>, range: Value<'a>) -> Result<&'a [Entry<
     Ok(entries)
 }
 
-/// The range of a loop whose turns may take far longer than they cost, and so count as work.
-pub struct Unpaid {
+/// The range of a loop whose iterations may take far longer than they cost, and so count as work.
+pub struct MeteredRange {
     pub range: Operand,
-    pub steps_a_turn: u64,
+    pub steps_per_iteration: u64,
 }
 
-impl Node for Unpaid {
+impl Node for MeteredRange {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let range = self.range.evaluate(cx)?;
-        cx.work(range.cost_size() * self.steps_a_turn).map(|()| range)
+        cx.work(range.cost_size() * self.steps_per_iteration).map(|()| range)
     }
 }
 

@@ -97,7 +97,7 @@ impl Test {
 
     /// The opposite, at no cost.
     pub fn negated(self) -> Self {
-        Self::Operand(Operand::node(Opposite(self)))
+        Self::Operand(Operand::node(Negated(self)))
     }
 
     pub fn into_operand(self) -> Operand {
@@ -108,9 +108,9 @@ impl Test {
     }
 }
 
-struct Opposite(Test);
+struct Negated(Test);
 
-impl Node for Opposite {
+impl Node for Negated {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         self.0.evaluate(cx).map(|truth| Value::bool(!truth))
     }

@@ -119,13 +119,13 @@ pub enum Key {
     Computed(Operand, u64),
 }
 
-pub struct Step {
+pub struct Qualifier {
     pub key: Key,
     /// `.?field` or `[?key]`.
     pub optional: bool,
 }
 
-impl Step {
+impl Qualifier {
     /// What is paid in advance for the step.
     pub fn cost(&self) -> u64 {
         match self.key {
@@ -159,7 +159,7 @@ trait Link {
     ) -> Result<(Value<'a>, Option<Value<'a>>), Failed>;
 }
 
-impl Link for Step {
+impl Link for Qualifier {
     fn prepaid(&self) -> u64 {
         self.cost()
     }
@@ -254,7 +254,7 @@ fn walk<'a, L: Link>(
 /// Any chain.
 pub struct Selection {
     pub root: Operand,
-    pub steps: Box<[Step]>,
+    pub steps: Box<[Qualifier]>,
     pub ending: Ending,
 }
 
@@ -262,7 +262,7 @@ impl Selection {
     /// The value, if every step is a field in a known slot or a key that is at hand.
     #[inline]
     fn cached<'a>(&'a self, cx: &Context<'a>) -> Option<Value<'a>> {
-        let step = |value: Value<'a>, step: &'a Step| match &step.key {
+        let step = |value: Value<'a>, step: &'a Qualifier| match &step.key {
             _ if step.optional => None,
             Key::Field(field) => field.cached(value),
             Key::Computed(key, _) => match (key.peek(cx)?, value.as_items()) {
@@ -301,7 +301,7 @@ impl Path {
     /// What the last slot holds, if every cache hits. A marker, or null, needs a closer look.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cached<'a>(&self, cx: &Context<'a>) -> Option<Value<'a>> {
-        self.fields.iter().try_fold(cx.near_slot(self.slot)?, |value, field| field.cached(value))
+        self.fields.iter().try_fold(cx.register(self.slot)?, |value, field| field.cached(value))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

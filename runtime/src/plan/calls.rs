@@ -16,7 +16,7 @@ const FOLDED_COST_LIMIT: u64 = 100;
 const FOLDED_SIZE_LIMIT: u64 = 1024;
 
 /// A call with its arguments planned and its function found.
-pub(super) struct Site<'t> {
+pub(super) struct CallSite<'t> {
     pub callee: Callee,
     pub args: Vec<Planned>,
     /// The overload, if checking left only one.
@@ -113,7 +113,7 @@ impl<'t> Planner<'t> {
         function: &str,
         all: &[&'t Arc<Overload>],
         args: Vec<Planned>,
-    ) -> Plan<Site<'t>> {
+    ) -> Plan<CallSite<'t>> {
         let overloads = self.environment.overloads();
         let chosen = match self.candidates(expr) {
             &[only] => Some(&overloads[only]),
@@ -145,11 +145,11 @@ impl<'t> Planner<'t> {
             ),
         };
         let callee = Callee { function: function.into(), dispatch, charge };
-        Ok(Site { callee, args, chosen: chosen.map(|overload| &**overload), stops_early })
+        Ok(CallSite { callee, args, chosen: chosen.map(|overload| &**overload), stops_early })
     }
 }
 
-impl Site<'_> {
+impl CallSite<'_> {
     pub fn cost(&self) -> u64 {
         self.args.iter().map(|arg| arg.cost).sum::<u64>() + self.callee.fixed_cost()
     }

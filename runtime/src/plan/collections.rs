@@ -4,7 +4,7 @@ use kcel_parser::{Expr, List, MapEntry};
 
 use super::{Plan, Planned, Planner};
 use crate::node::Operand;
-use crate::node::collection::{LIST_COST, ListLiteral, MAP_COST, MapLiteral, Part};
+use crate::node::collection::{Element, LIST_COST, ListLiteral, MAP_COST, MapLiteral};
 
 impl<'t> Planner<'t> {
     pub(super) fn list(&mut self, expr: &Expr, list: &'t List) -> Plan {
@@ -24,7 +24,7 @@ impl<'t> Planner<'t> {
         expr: &Expr,
         written: Vec<(&'t Expr, bool)>,
         mut cost: u64,
-        build: fn(Box<[Part]>) -> Operand,
+        build: fn(Box<[Element]>) -> Operand,
     ) -> Plan {
         let mut parts = Vec::with_capacity(written.len());
         let mut literal = true;
@@ -32,7 +32,7 @@ impl<'t> Planner<'t> {
             let planned = self.plan(part)?;
             literal &= planned.literal && !optional;
             cost += planned.cost;
-            parts.push(Part { block: planned.into_block(), optional });
+            parts.push(Element { block: planned.into_block(), optional });
         }
         let planned = Planned::new(build(parts.into()), cost);
         if literal { self.fold_literal(expr, planned) } else { Ok(planned) }

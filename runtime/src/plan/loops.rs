@@ -9,9 +9,9 @@ use super::scope::Local;
 use super::{Plan, Planned, Planner, Planning};
 use crate::node::binding::{Bind, Bound};
 use crate::node::collection::LIST_COST;
-use crate::node::loops::{BuildList, BuildMap, Count, Quantifier, Range, Transform, Unpaid};
+use crate::node::loops::{BuildList, BuildMap, Count, MeteredRange, Quantifier, Range, Transform};
 use crate::node::{Operand, Predicate};
-use crate::trace::{Role, Site};
+use crate::trace::{Role, TracePoint};
 
 /// Each step of a macro that builds something reads the accumulator and makes one call.
 const STEP_COST: u64 = 2;
@@ -37,7 +37,7 @@ pub(super) fn result_cost(form: Form) -> u64 {
 }
 
 /// A loop's parts, planned.
-struct Parts {
+struct PlannedLoop {
     range: Planned,
     /// The loop's variables, then the counters of a traced loop.
     slots: Vec<usize>,
@@ -76,7 +76,7 @@ impl<'t> Planner<'t> {
         let counters = (self.planning == Planning::Traced)
             .then(|| [self.scope.take_slot(), self.scope.take_slot()]);
         let range = self.plan(&comprehension.range)?;
-        let mut parts = Parts { range, slots: Vec::new(), test: None, value: None, counts };
+        let mut parts = PlannedLoop { range, slots: Vec::new(), test: None, value: None, counts };
         let outer = self.scope.locals.len();
         for name in std::iter::once(&comprehension.iter_var).chain(&comprehension.iter_var2) {
             let slot = self.scope.take_slot();
@@ -100,33 +100,36 @@ impl<'t> Planner<'t> {
         &mut self,
         expr: &Expr,
         source: &Comprehension,
-        parts: Parts,
+        parts: PlannedLoop,
         counters: Option<[usize; 2]>,
     ) -> Plan {
-        let Parts { range, slots, test, value, counts } = parts;
+        let PlannedLoop { range, slots, test, value, counts } = parts;
         let (role, notable) = match source.form {
             Form::All => (Role::Quantifier(false), Some(false)),
             Form::Exists => (Role::Quantifier(true), Some(true)),
             Form::ExistsOne => (Role::Plain, Some(true)),
             _ => (Role::Plain, None),
         };
-        let turn = |planned: Option<Planned>, written: Option<&Expr>, notable| {
+        let iteration = |planned: Option<Planned>, written: Option<&Expr>, notable| {
             let names = std::iter::once(&source.iter_var).chain(&source.iter_var2).cloned();
             let (planned, written) = planned.zip(written)?;
             Some(self.wrap(planned, || {
                 let variables = names.zip(slots.iter().copied()).collect();
-                Site { variables, counters, ..self.site(written, Role::Turn(notable)) }
+                TracePoint { variables, counters, ..self.site(written, Role::Iteration(notable)) }
             }))
         };
         let body = source.body();
-        let (test, value) = (turn(test, body.test, notable), turn(value, body.value, None));
+        let (test, value) =
+            (iteration(test, body.test, notable), iteration(value, body.value, None));
 
         let result_cost = result_cost(source.form);
         let cost = range.cost + result_cost;
         let range = Range {
-            operand: match unpaid_steps(source) {
+            operand: match uncosted_steps(source) {
                 0 => range.operand(),
-                steps_a_turn => Operand::node(Unpaid { range: range.operand(), steps_a_turn }),
+                steps_per_iteration => {
+                    Operand::node(MeteredRange { range: range.operand(), steps_per_iteration })
+                }
             },
             first: slots[0],
             second: slots.get(1).copied(),
@@ -165,7 +168,7 @@ impl<'t> Planner<'t> {
             }
             _ => return Err(self.issue(expr, "a macro has no body")),
         };
-        Ok(self.wrap(Planned::new(node, cost), || Site { counters, ..self.site(expr, role) }))
+        Ok(self.wrap(Planned::new(node, cost), || TracePoint { counters, ..self.site(expr, role) }))
     }
 
     fn bind(&mut self, expr: &Expr, comprehension: &'t Comprehension) -> Plan {
@@ -189,10 +192,10 @@ impl<'t> Planner<'t> {
     }
 }
 
-/// The work of a turn that its cost does not stand for.
+/// The work of an iteration that its cost does not stand for.
 ///
 /// Literals cost nothing, so a test that starts with one may be free, and so may hundreds of them.
-pub(super) fn unpaid_steps(source: &Comprehension) -> u64 {
+pub(super) fn uncosted_steps(source: &Comprehension) -> u64 {
     const MANY_LITERALS: usize = 256;
     let body = source.body();
     let calls =

@@ -2,7 +2,7 @@
 
 use kcel_value::{Arena, Constant, MapBuilder, Value, View};
 
-use super::calls::Site;
+use super::calls::CallSite;
 use super::{Planned, Planner};
 use crate::graph::Check;
 use crate::node::Operand;
@@ -10,7 +10,7 @@ use crate::node::comparison::{InConstants, Text};
 
 impl Planner<'_> {
     /// `None`, with `site` as it was, for any other call.
-    pub(super) fn constant_membership(&self, site: &mut Site<'_>) -> Option<Planned> {
+    pub(super) fn constant_membership(&self, site: &mut CallSite<'_>) -> Option<Planned> {
         site.chosen.filter(|overload| overload.signature.id == "in_list")?;
         let items = site.args.get(1)?.as_literal()?.as_items()?;
         if items.is_empty() {

@@ -22,16 +22,16 @@ pub(crate) use self::graph::plan_all;
 use self::scope::Scope;
 pub use self::specialise::{Instruction, PlannedCall, Specialised};
 use crate::node::{Block, Operand, Test};
-use crate::program::{Root, Version};
-use crate::trace::{Role, Site, Traced};
+use crate::program::{Executable, Root};
+use crate::trace::{Role, TracePoint, Traced};
 use crate::{Context, Environment, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Planning {
-    /// A hopeful plan, whose conditions are graphs, and a careful one for when that meets an error.
+    /// A speculative plan, whose conditions are graphs, and a baseline one for when that meets an error.
     Optimised,
-    /// The careful plan alone, for what is seldom run.
-    Careful,
+    /// The baseline plan alone, for what is seldom run.
+    Baseline,
     /// With no shortcuts but those that change the server's costs: the yardstick for `Optimised`.
     Plain,
     /// Plain, and recording what [`Program::trace`] gives.
@@ -60,14 +60,14 @@ pub(crate) fn plan(
 ) -> Result<Program, Issue> {
     let mut planner = Planner::new(environment, tree, planning);
     let root = planner.plan(&tree.ast().root).map_err(|issue| *issue)?;
-    let hopeful = match tree {
+    let speculative = match tree {
         // A second start must not repeat anything that shows.
         Tree::Checked(checked) if planning == Planning::Optimised && planner.is_pure => {
-            graph::plan_hopeful(environment, checked)
+            graph::plan_speculative(environment, checked)
         }
         _ => None,
     };
-    Ok(Program::new(hopeful, planner.finish_nodes(root)))
+    Ok(Program::new(speculative, planner.finish_nodes(root)))
 }
 
 /// The error is boxed to keep the frames of the recursion small.
@@ -80,7 +80,7 @@ struct Planned {
     cost: u64,
     /// Whether cel-go's planner sees a constant here, which changes the cost of what encloses it.
     literal: bool,
-    /// Only in a hopeful plan.
+    /// Only in a speculative plan.
     form: Option<Box<Form>>,
 }
 
@@ -127,7 +127,7 @@ struct Planner<'t> {
     environment: &'t Environment,
     tree: Tree<'t>,
     planning: Planning,
-    is_hopeful: bool,
+    is_speculative: bool,
     /// Whether every call so far depends on its arguments alone.
     is_pure: bool,
     scope: Scope<'t>,
@@ -146,7 +146,7 @@ impl<'t> Planner<'t> {
             environment,
             tree,
             planning,
-            is_hopeful: false,
+            is_speculative: false,
             is_pure: true,
             scope: Scope::default(),
             continued: HashSet::new(),
@@ -156,14 +156,14 @@ impl<'t> Planner<'t> {
         }
     }
 
-    fn finish_nodes(mut self, root: Planned) -> Version {
+    fn finish_nodes(mut self, root: Planned) -> Executable {
         let Block { operand, cost } = self.block(root);
         self.finish(Root::Nodes(operand), cost)
     }
 
-    fn finish(self, root: Root, cost: u64) -> Version {
+    fn finish(self, root: Root, cost: u64) -> Executable {
         let (prepaid, height) = (self.prepaid, self.height);
-        Version { root, cost, prepaid, inputs: self.scope.into_inputs(), height }
+        Executable { root, cost, prepaid, inputs: self.scope.into_inputs(), height }
     }
 
     fn plan(&mut self, expr: &'t Expr) -> Plan {
@@ -187,7 +187,7 @@ impl<'t> Planner<'t> {
     }
 
     fn optimises(&self) -> bool {
-        matches!(self.planning, Planning::Optimised | Planning::Careful)
+        matches!(self.planning, Planning::Optimised | Planning::Baseline)
     }
 
     fn issue(&self, at: &Expr, message: impl Into<String>) -> Box<Issue> {
@@ -200,7 +200,7 @@ impl<'t> Planner<'t> {
         planned.into_block()
     }
 
-    /// Loops wrap themselves, since they count their turns.
+    /// Loops wrap themselves, since they count their iterations.
     fn traced(&self, expr: &Expr, planned: Planned) -> Planned {
         let role = match expr.as_call().and_then(|call| operators::decisive_value(&call.function)) {
             _ if expr.as_comprehension().is_some() => return planned,
@@ -210,8 +210,8 @@ impl<'t> Planner<'t> {
         self.wrap(planned, || self.site(expr, role))
     }
 
-    fn site(&self, expr: &Expr, role: Role) -> Site {
-        Site {
+    fn site(&self, expr: &Expr, role: Role) -> TracePoint {
+        TracePoint {
             span: self.tree.ast().spans.span(expr.id),
             role,
             variables: Vec::new(),
@@ -219,7 +219,7 @@ impl<'t> Planner<'t> {
         }
     }
 
-    fn wrap(&self, planned: Planned, site: impl FnOnce() -> Site) -> Planned {
+    fn wrap(&self, planned: Planned, site: impl FnOnce() -> TracePoint) -> Planned {
         if self.planning != Planning::Traced || planned.literal {
             return planned;
         }

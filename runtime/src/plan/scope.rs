@@ -1,6 +1,6 @@
 //! Giving variables their slots.
 
-use crate::context::NEAR_SLOTS;
+use crate::context::REGISTERS;
 use crate::node::binding::Bound;
 
 pub enum Local {
@@ -32,9 +32,9 @@ impl Scope<'_> {
         self.free.pop().unwrap_or_else(|| self.new_slot())
     }
 
-    /// A slot that nothing else ever has, if a near one is left.
+    /// A slot that nothing else ever has, if a register is left.
     pub fn spare_slot(&mut self) -> Option<usize> {
-        (self.slots < NEAR_SLOTS).then(|| self.new_slot())
+        (self.slots < REGISTERS).then(|| self.new_slot())
     }
 
     /// The slot of the environment's variable number `variable`. No loop ever shares it.

@@ -8,7 +8,7 @@ use super::scope::Local;
 use super::{Form, Plan, Planned, Planner, Tree};
 use crate::graph::Check;
 use crate::node::selection::{
-    Ending, Field, Has, Key, Path, Rewrapped, Selection, Step, invalid_key,
+    Ending, Field, Has, Key, Path, Qualifier, Rewrapped, Selection, invalid_key,
 };
 use crate::node::{Operand, Test, Unresolved};
 
@@ -120,7 +120,7 @@ impl<'t> Planner<'t> {
         expr: &Expr,
         base: &Expr,
         root: Planned,
-        steps: Vec<Step>,
+        steps: Vec<Qualifier>,
         used: Use,
     ) -> Planned {
         let ending = match (is_presence_test(expr), used) {
@@ -130,14 +130,14 @@ impl<'t> Planner<'t> {
             (true, Use::Resolved) if self.is_never_optional(base, &steps) => Ending::Presence,
             (true, Use::Resolved) => Ending::BarePresence,
         };
-        let mut cost = root.cost + steps.iter().map(Step::cost).sum::<u64>();
+        let mut cost = root.cost + steps.iter().map(Qualifier::cost).sum::<u64>();
         if used == Use::Evaluated {
             // Steps after `?:` join its branches, so that chain is never charged for; yet `has`
             // takes one off whatever the chain.
             let is_conditional = base.as_call().is_some_and(|call| call.function == CONDITIONAL);
             cost = cost + u64::from(!is_conditional) - u64::from(ending == Ending::Presence);
         }
-        let is_plain = |step: &Step| !step.optional && matches!(step.key, Key::Field(_));
+        let is_plain = |step: &Qualifier| !step.optional && matches!(step.key, Key::Field(_));
         let fuses = self.optimises()
             && base.as_call().is_none()
             && matches!(ending, Ending::Value | Ending::Presence);
@@ -168,11 +168,11 @@ impl<'t> Planner<'t> {
         &self,
         base: &Expr,
         root: &Planned,
-        steps: &[Step],
+        steps: &[Qualifier],
         ending: Ending,
     ) -> Option<Form> {
         let Test::Operand(Operand::Path(variable)) = &root.test else { return None };
-        if !self.is_hopeful || base.as_ident().is_none() {
+        if !self.is_speculative || base.as_ident().is_none() {
             return None;
         }
         let source = Form::of_chain(variable.slot, steps)?;
@@ -182,30 +182,30 @@ impl<'t> Planner<'t> {
         })
     }
 
-    fn is_never_optional(&self, base: &Expr, steps: &[Step]) -> bool {
+    fn is_never_optional(&self, base: &Expr, steps: &[Qualifier]) -> bool {
         let Tree::Checked(checked) = self.tree else { return false };
         matches!(checked.type_of(base), Type::Object(_) | Type::Map(_))
             && steps.iter().all(|step| !step.optional)
     }
 
-    fn step(&mut self, link: Link<'t>) -> Plan<Step> {
+    fn step(&mut self, link: Link<'t>) -> Plan<Qualifier> {
         let (key, optional) = match link {
             Link::Field(name) => {
-                return Ok(Step { key: Key::Field(Field::new(name)), optional: false });
+                return Ok(Qualifier { key: Key::Field(Field::new(name)), optional: false });
             }
             Link::Index { key, optional } => (key, optional),
         };
         let planned = self.resolved(key)?;
         if let Some(literal) = planned.as_literal() {
             if let Some(name) = literal.as_str() {
-                return Ok(Step { key: Key::Field(Field::new(name)), optional });
+                return Ok(Qualifier { key: Key::Field(Field::new(name)), optional });
             }
             if let Some(problem) = invalid_key(literal) {
                 return Err(self.issue(key, problem));
             }
         }
         let cost = planned.cost;
-        Ok(Step { key: Key::Computed(planned.operand(), cost), optional })
+        Ok(Qualifier { key: Key::Computed(planned.operand(), cost), optional })
     }
 
     /// The variable or constant that `expr` names. In an unchecked tree the name may be qualified.

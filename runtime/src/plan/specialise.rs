@@ -2,7 +2,7 @@
 
 use kcel_value::Value;
 
-use super::calls::Site;
+use super::calls::CallSite;
 use super::{Form, Planned};
 use crate::graph::{Bounds, Check, Key};
 use crate::node::comparison::Text;
@@ -13,7 +13,7 @@ use crate::{Charge, TextTest};
 
 /// A call that is being planned.
 pub struct PlannedCall<'t> {
-    site: Site<'t>,
+    site: CallSite<'t>,
     form: Option<Form>,
 }
 
@@ -38,7 +38,7 @@ pub enum Instruction {
 }
 
 impl<'t> PlannedCall<'t> {
-    pub(super) fn new(site: Site<'t>) -> Self {
+    pub(super) fn new(site: CallSite<'t>) -> Self {
         Self { site, form: None }
     }
 

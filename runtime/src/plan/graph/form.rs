@@ -5,7 +5,7 @@ use kcel_value::{Value, View};
 use crate::graph::{Bounds, Check, Key, Source};
 use crate::node::Operand;
 use crate::node::comparison::Text;
-use crate::node::selection::{self, Step};
+use crate::node::selection::{self, Qualifier};
 
 pub enum Form {
     Value(Source),
@@ -14,8 +14,8 @@ pub enum Form {
 }
 
 impl Form {
-    pub fn of_chain(variable: usize, steps: &[Step]) -> Option<Source> {
-        let key = |step: &Step| match &step.key {
+    pub fn of_chain(variable: usize, steps: &[Qualifier]) -> Option<Source> {
+        let key = |step: &Qualifier| match &step.key {
             _ if step.optional => None,
             selection::Key::Field(field) => Some(Key::Name(field.key().as_str()?.into())),
             selection::Key::Computed(Operand::Constant(index), _) => {

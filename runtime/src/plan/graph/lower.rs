@@ -7,18 +7,18 @@ use kcel_parser::operators::{AND, CONDITIONAL, EQUALS, NOT, NOT_EQUALS, OR};
 use kcel_parser::{Comprehension, Expr, Form as Macro, Literal};
 use kcel_value::Type;
 
-use super::{Branch, Form, Region, Target, Task, Way};
+use super::{Branch, BranchKind, Form, Jump, Region, Target};
 use crate::graph::{Bounds, Check, Edge, Loop};
 use crate::node::comparison::USUAL_COST;
 use crate::node::loops::Quantifier;
 use crate::plan::loops::{
-    EXISTS_ONE_COUNTING_COST, FILTER_COUNTING_COST, result_cost, unpaid_steps,
+    EXISTS_ONE_COUNTING_COST, FILTER_COUNTING_COST, result_cost, uncosted_steps,
 };
 use crate::plan::scope::Local;
 use crate::plan::{Plan, Planned, Planner};
 
 /// The ways on from false and from true.
-type Exits = [Way; 2];
+type Exits = [Jump; 2];
 
 /// A macro that is true when the number of elements that count is within `bounds`.
 struct Counting<'t> {
@@ -51,7 +51,7 @@ impl<'t> Counting<'t> {
                 (filter.filter(|it| it.form == Macro::Filter)?, bounds, operator == NOT_EQUALS, 2)
             }
         };
-        let is_plain = comprehension.iter_var2.is_none() && unpaid_steps(comprehension) == 0;
+        let is_plain = comprehension.iter_var2.is_none() && uncosted_steps(comprehension) == 0;
         is_plain.then_some(Self { comprehension, bounds, negated, cost })
     }
 }
@@ -82,8 +82,8 @@ pub(super) fn lower<'t>(
     checked: &'t Checked,
     region: &mut Region,
     expr: &'t Expr,
-) -> Plan<Way> {
-    let exits = [Way::end(false), region.start];
+) -> Plan<Jump> {
+    let exits = [Jump::end(false), region.start];
     Lowering { planner, checked, is_repeated: false }.lower(region, expr, exits, false)
 }
 
@@ -102,7 +102,7 @@ impl<'t> Lowering<'_, 't> {
         expr: &'t Expr,
         [no, yes]: Exits,
         is_arm: bool,
-    ) -> Plan<Way> {
+    ) -> Plan<Jump> {
         if let Some(Literal::Bool(truth)) = expr.as_literal() {
             return Ok(if *truth { yes } else { no });
         }
@@ -138,7 +138,7 @@ impl<'t> Lowering<'_, 't> {
         };
         let way = self.lower(region, first, exits, false)?;
         self.planner.prepaid += cost;
-        Ok(Way { cost: way.cost + cost, ..way })
+        Ok(Jump { cost: way.cost + cost, ..way })
     }
 
     /// Whether `expr` is a condition that is cheap to lower twice: one with no calls in it that could
@@ -162,21 +162,21 @@ impl<'t> Lowering<'_, 't> {
         expr: &'t Expr,
         [no, yes]: Exits,
         is_arm: bool,
-    ) -> Plan<Way> {
+    ) -> Plan<Jump> {
         let Planned { test, cost, form, .. } =
             if is_arm { self.planner.resolved(expr)? } else { self.planner.plan(expr)? };
         let is_typed = expr
             .as_select()
             .is_some_and(|has| matches!(self.checked.type_of(&has.operand), Type::Object(_)));
         let (subject, task, negated) = match form.map(|form| *form) {
-            Some(Form::Value(subject)) => (Some(subject), Task::Check(Check::True), false),
+            Some(Form::Value(subject)) => (Some(subject), BranchKind::Check(Check::True), false),
             Some(Form::Test { subject, check: Check::Present, negated }) if is_typed => {
-                (Some(subject), Task::SurePresence, negated)
+                (Some(subject), BranchKind::SurePresence, negated)
             }
             Some(Form::Test { subject, check, negated }) => {
-                (Some(subject), Task::Check(check), negated)
+                (Some(subject), BranchKind::Check(check), negated)
             }
-            _ => (None, Task::Planned, false),
+            _ => (None, BranchKind::Planned, false),
         };
         let (planned, exits) =
             if negated { (test.negated(), [yes, no]) } else { (test, [no, yes]) };
@@ -189,7 +189,7 @@ impl<'t> Lowering<'_, 't> {
         region: &mut Region,
         counting: &Counting<'t>,
         [no, yes]: Exits,
-    ) -> Plan<Way> {
+    ) -> Plan<Jump> {
         let &Counting { comprehension, bounds, negated, cost } = counting;
         let mut range = self.planner.plan(&comprehension.range)?;
         let Some(test) = comprehension.body().test else {
@@ -206,12 +206,12 @@ impl<'t> Lowering<'_, 't> {
         self.planner.scope.locals.push((&comprehension.iter_var, Local::Slot(slot)));
         let mut body = Region::default();
         let start =
-            self.lower(&mut body, test, [Way::end(!counts_if), Way::end(counts_if)], false)?;
+            self.lower(&mut body, test, [Jump::end(!counts_if), Jump::end(counts_if)], false)?;
         self.planner.scope.locals.pop();
         self.planner.scope.free.push(slot);
-        // A quantifier tests its condition and reads its result in each turn.
-        let turn_cost = stopping_cost.map_or(0, |condition| condition + 1);
-        body.start = Way { cost: start.cost + turn_cost, ..start };
+        // A quantifier tests its condition and reads its result in each iteration.
+        let iteration_cost = stopping_cost.map_or(0, |condition| condition + 1);
+        body.start = Jump { cost: start.cost + iteration_cost, ..start };
 
         let subject = range.form.take().and_then(|form| form.source().cloned());
         let looping = Loop {
@@ -227,16 +227,16 @@ impl<'t> Lowering<'_, 't> {
         let branch = Branch {
             cost: range.cost + result_cost(comprehension.form) + cost,
             subject,
-            task: Task::Loop(looping, body),
+            task: BranchKind::Loop(looping, body),
             planned: Arc::new(range.test),
             exits: if negated { [yes, no] } else { [no, yes] },
         };
         Ok(self.add(region, branch))
     }
 
-    fn add(&mut self, region: &mut Region, branch: Branch) -> Way {
+    fn add(&mut self, region: &mut Region, branch: Branch) -> Jump {
         self.planner.prepaid += branch.cost;
         region.branches.push(branch);
-        Way { to: Target::Branch(region.branches.len() - 1), cost: 0 }
+        Jump { to: Target::Branch(region.branches.len() - 1), cost: 0 }
     }
 }

@@ -17,10 +17,10 @@ use kcel_parser::Expr;
 
 pub(super) use self::form::Form;
 use super::{Plan, Planned, Planner, Planning, Tree};
-use crate::graph::{Check, Edge, Loop, Source, Work};
+use crate::graph::{Check, Edge, Loop, Opcode, Source};
 use crate::node::logic::{Chain, Term};
 use crate::node::{Operand, Test};
-use crate::program::{Root, Version};
+use crate::program::{Executable, Root};
 use crate::{Environment, Joined};
 
 /// A way through a graph is no longer than its expression has nodes, and takes stack in an
@@ -37,12 +37,12 @@ enum Target {
 
 /// A step, with the fixed cost of what it passes. The cost of the branch that it leads to is apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Way {
+struct Jump {
     to: Target,
     cost: u64,
 }
 
-impl Way {
+impl Jump {
     const fn end(answer: bool) -> Self {
         Self { to: Target::End(answer), cost: 0 }
     }
@@ -51,13 +51,13 @@ impl Way {
 struct Branch {
     cost: u64,
     subject: Option<Source>,
-    task: Task,
+    task: BranchKind,
     planned: Arc<Test>,
     /// From false and from true.
-    exits: [Way; 2],
+    exits: [Jump; 2],
 }
 
-enum Task {
+enum BranchKind {
     Planned,
     Check(Check),
     /// A presence test in a typed object. No optional is on its way, so its cost is fixed.
@@ -71,14 +71,14 @@ enum Task {
 /// A whole graph, or the body of a loop.
 struct Region {
     branches: Vec<Branch>,
-    start: Way,
+    start: Jump,
     /// What is done first, in order.
-    shared: Vec<(Source, Work)>,
+    shared: Vec<(Source, Opcode)>,
 }
 
 impl Default for Region {
     fn default() -> Self {
-        Self { branches: Vec::new(), start: Way::end(true), shared: Vec::new() }
+        Self { branches: Vec::new(), start: Jump::end(true), shared: Vec::new() }
     }
 }
 
@@ -95,11 +95,11 @@ fn size(root: &Expr) -> Option<usize> {
     Some(nodes)
 }
 
-/// The hopeful plan of an expression, if it has a use for graphs.
-pub(super) fn plan_hopeful(environment: &Environment, checked: &Checked) -> Option<Version> {
+/// The speculative plan of an expression, if it has a use for graphs.
+pub(super) fn plan_speculative(environment: &Environment, checked: &Checked) -> Option<Executable> {
     let root = checked.root();
     size(root)?;
-    let mut planner = Planner::hopeful(environment, checked);
+    let mut planner = Planner::speculative(environment, checked);
     if lower::gives_bool(checked, root) {
         let start = planner.graph_of_all(&[(checked, root)]).ok()?;
         return Some(planner.finish(Root::Graph(start), 0));
@@ -110,14 +110,14 @@ pub(super) fn plan_hopeful(environment: &Environment, checked: &Checked) -> Opti
 }
 
 impl<'t> Planner<'t> {
-    fn hopeful(environment: &'t Environment, checked: &'t Checked) -> Self {
+    fn speculative(environment: &'t Environment, checked: &'t Checked) -> Self {
         let planner = Self::new(environment, Tree::Checked(checked), Planning::Optimised);
-        Self { is_hopeful: true, ..planner }
+        Self { is_speculative: true, ..planner }
     }
 
-    /// `expr` as a graph or as stages, if this plan is hopeful and it is a condition or such a chain.
+    /// `expr` as a graph or as stages, if this plan is speculative and it is a condition or such a chain.
     pub(super) fn graph(&mut self, expr: &'t Expr) -> Option<Plan> {
-        let (Tree::Checked(checked), true) = (self.tree, self.is_hopeful) else { return None };
+        let (Tree::Checked(checked), true) = (self.tree, self.is_speculative) else { return None };
         if let Some(chain) = stages::chain(checked, expr) {
             return Some(self.stages(checked, &chain));
         }
@@ -142,7 +142,7 @@ impl<'t> Planner<'t> {
 }
 
 pub(crate) fn plan_all(environment: &Environment, rules: &[&Checked]) -> Option<Joined> {
-    let mut planner = Planner::hopeful(environment, rules.first()?);
+    let mut planner = Planner::speculative(environment, rules.first()?);
     planner.scope.input(0);
     let mut graphs = Vec::new();
     let (mut group, mut nodes) = (Vec::new(), 0);

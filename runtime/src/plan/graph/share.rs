@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Branch, Region, Target, Task, Way};
-use crate::graph::{Check, Guard, Guarded, Key, Scanner, Source, Work};
+use super::{Branch, BranchKind, Jump, Region, Target};
+use crate::graph::{Check, Guard, Guarded, Key, Opcode, Scanner, Source};
 use crate::node::{Operand, Test};
 use crate::plan::scope::Scope;
 
 /// How many times a loop is taken to run.
-const TURNS: usize = 5;
+const ASSUMED_ITERATIONS: usize = 5;
 /// Keeping a value pays if it saves more than this many steps.
 const STEPS_TO_KEEP: usize = 5;
 
@@ -22,13 +22,13 @@ pub(super) fn share(region: &mut Region, scope: &mut Scope<'_>) {
                 *source = Source::new(slot, &source.keys[prefix.keys.len()..]);
             }
         });
-        region.shared.push((prefix, Work::Keep(slot)));
+        region.shared.push((prefix, Opcode::Store(slot)));
     }
     join_searches(region, scope);
     join_guards(region);
     descend(region, scope);
     for branch in &mut region.branches {
-        if let Task::Loop(looping, body) = &mut branch.task {
+        if let BranchKind::Loop(looping, body) = &mut branch.task {
             share(body, scope);
             body.branches.iter_mut().for_each(|branch| put_element_first(branch, looping.slot));
         }
@@ -37,7 +37,7 @@ pub(super) fn share(region: &mut Region, scope: &mut Scope<'_>) {
 
 /// A loop reads the other side of `==` only once.
 fn put_element_first(branch: &mut Branch, element: usize) {
-    if let (Some(subject), Task::Check(Check::Equals(other))) =
+    if let (Some(subject), BranchKind::Check(Check::Equals(other))) =
         (&mut branch.subject, &mut branch.task)
         && !subject.reads(element)
     {
@@ -53,8 +53,8 @@ fn each_source(
 ) {
     for branch in &mut region.branches {
         let other = match &mut branch.task {
-            Task::Check(Check::Equals(other)) => Some(other),
-            Task::Loop(looping, body) => {
+            BranchKind::Check(Check::Equals(other)) => Some(other),
+            BranchKind::Loop(looping, body) => {
                 bound.push(looping.slot);
                 each_source(body, bound, visit);
                 bound.pop();
@@ -75,7 +75,7 @@ fn best_prefix(region: &mut Region) -> Option<Source> {
     let mut sources = Vec::new();
     each_source(region, &mut Vec::new(), &mut |source, loops| {
         if source.names() > 1 {
-            let uses = if loops > 0 { TURNS } else { 1 };
+            let uses = if loops > 0 { ASSUMED_ITERATIONS } else { 1 };
             sources.push((source.slot, source.keys.clone(), source.names(), uses));
         }
     });
@@ -109,7 +109,7 @@ fn join_guards(region: &mut Region) {
     let ways_in = ways_in(region);
     for at in 0..region.branches.len() {
         let (later, [guard, ..]) = region.branches.split_at_mut(at) else { continue };
-        if let (Task::Check(Check::Present), Some(found)) = (&guard.task, &guard.subject)
+        if let (BranchKind::Check(Check::Present), Some(found)) = (&guard.task, &guard.subject)
             && let [owner @ .., Key::Name(name)] = &*found.keys
             && let Target::Branch(next) = guard.exits[1].to
             && let rest = &mut later[next]
@@ -118,8 +118,8 @@ fn join_guards(region: &mut Region) {
             && rest.subject.as_ref().is_some_and(|subject| subject.is_same(found))
         {
             let further = match &rest.task {
-                Task::Check(Check::True) => &[][..],
-                Task::Check(Check::Flag(further)) => further,
+                BranchKind::Check(Check::True) => &[][..],
+                BranchKind::Check(Check::Flag(further)) => further,
                 _ => continue,
             };
             let cost = guard.exits[1].cost + rest.cost;
@@ -129,9 +129,9 @@ fn join_guards(region: &mut Region) {
             *guard = Branch {
                 cost: guard.cost,
                 subject: Some(Source::new(found.slot, owner)),
-                task: Task::Check(Check::Flag(guards)),
+                task: BranchKind::Check(Check::Flag(guards)),
                 planned: Arc::new(Test::Operand(Operand::node(both))),
-                exits: std::mem::replace(&mut rest.exits, [Way::end(false); 2]),
+                exits: std::mem::replace(&mut rest.exits, [Jump::end(false); 2]),
             };
         }
     }
@@ -144,17 +144,17 @@ fn descend(region: &mut Region, scope: &mut Scope<'_>) {
     // Later tests come first, so a test still has its own subject when the next is compared with it.
     for at in 0..region.branches.len() {
         let (later, [guard, ..]) = region.branches.split_at_mut(at) else { continue };
-        if let (Task::Check(Check::Present), Some(found)) = (&guard.task, &guard.subject)
+        if let (BranchKind::Check(Check::Present), Some(found)) = (&guard.task, &guard.subject)
             && let Target::Branch(next) = guard.exits[1].to
             && ways_in[next] == 1
             && let Branch { subject: Some(subject), task, .. } = &mut later[next]
-            && !matches!(task, Task::SurePresence)
+            && !matches!(task, BranchKind::SurePresence)
             && subject.slot == found.slot
             && let Some(rest) = subject.keys.strip_prefix(&*found.keys)
             && let Some(slot) = spare.or_else(|| scope.spare_slot())
         {
             *subject = Source::new(slot, rest);
-            (guard.task, spare) = (Task::Descend(slot), Some(slot));
+            (guard.task, spare) = (BranchKind::Descend(slot), Some(slot));
         }
     }
 }
@@ -162,7 +162,7 @@ fn descend(region: &mut Region, scope: &mut Scope<'_>) {
 /// Makes one scan of a string in which several texts are looked for.
 fn join_searches(region: &mut Region, scope: &mut Scope<'_>) {
     let searched = |branch: &Branch| match (&branch.subject, &branch.task) {
-        (Some(subject), Task::Check(Check::Contains(_))) => Some(subject.clone()),
+        (Some(subject), BranchKind::Check(Check::Contains(_))) => Some(subject.clone()),
         _ => None,
     };
     for first in 0..region.branches.len() {
@@ -174,13 +174,13 @@ fn join_searches(region: &mut Region, scope: &mut Scope<'_>) {
         let Some(slot) = (alike.len() > 1).then(|| scope.spare_slot()).flatten() else { continue };
         let mut scanner = Scanner::default();
         for branch in &mut alike {
-            if let Task::Check(Check::Contains(part)) = &branch.task
+            if let BranchKind::Check(Check::Contains(part)) = &branch.task
                 && let Some(bit) = scanner.add(part)
             {
-                branch.task = Task::Check(Check::Found(bit));
+                branch.task = BranchKind::Check(Check::Found(bit));
                 branch.subject = Some(Source::new(slot, []));
             }
         }
-        region.shared.push((subject, Work::Scan(Arc::new(scanner), slot)));
+        region.shared.push((subject, Opcode::Scan(Arc::new(scanner), slot)));
     }
 }

@@ -6,7 +6,7 @@ use kcel_value::Type;
 
 use crate::graph::{Stage, Stages};
 use crate::node::Operand;
-use crate::plan::loops::{FILTER_COUNTING_COST, adding_cost, result_cost, unpaid_steps};
+use crate::plan::loops::{FILTER_COUNTING_COST, adding_cost, result_cost, uncosted_steps};
 use crate::plan::scope::Local;
 use crate::plan::{Plan, Planned, Planner};
 
@@ -18,7 +18,7 @@ fn as_stage<'t>(checked: &Checked, expr: &'t Expr) -> Option<&'t Comprehension> 
             Macro::Filter => !it.body().value.is_some_and(is_optional),
             form => form == Macro::Map,
         };
-        is_plain && it.iter_var2.is_none() && unpaid_steps(it) == 0
+        is_plain && it.iter_var2.is_none() && uncosted_steps(it) == 0
     })
 }
 

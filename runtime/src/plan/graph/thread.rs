@@ -4,17 +4,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Branch, Region, Target, Task, Way};
-use crate::graph::{Check, Edge, Loop, Op, Source, Work};
+use super::{Branch, BranchKind, Jump, Region, Target};
+use crate::graph::{Check, Edge, Loop, Op, Opcode, Source};
 use crate::node::comparison::{Text, beyond_usual_cost};
 
 /// A set of topics is one word.
 const MAX_TOPICS: usize = 64;
 /// Past this many states for each branch, nothing more is learnt, so the graph stays in proportion.
-const STATES_FOR_A_BRANCH: usize = 8;
+const STATES_PER_BRANCH: usize = 8;
 
 /// A value's presence, or its text, which more than one branch may ask about.
-struct Topic<'r> {
+struct SharedOperand<'r> {
     source: &'r Source,
     is_presence: bool,
     uses: usize,
@@ -35,7 +35,7 @@ struct State {
 
 struct Threading<'r> {
     branches: &'r [Branch],
-    topics: Vec<Topic<'r>>,
+    topics: Vec<SharedOperand<'r>>,
     /// For each branch, its topic, and the set of those that it and the branches after it have.
     asked: Vec<(Option<usize>, u64)>,
     states: Vec<State>,
@@ -43,7 +43,7 @@ struct Threading<'r> {
 }
 
 pub(super) fn build(mut region: Region) -> Edge {
-    let works: Vec<Work> = region.branches.iter_mut().map(work_of).collect();
+    let works: Vec<Opcode> = region.branches.iter_mut().map(work_of).collect();
     let mut threading = Threading::new(&region.branches);
     // From here on, a target is the number of a state.
     let start = threading.follow(region.start, &Facts::new());
@@ -61,31 +61,33 @@ pub(super) fn build(mut region: Region) -> Edge {
         let branch = &region.branches[state.branch];
         let subject = branch.subject.clone().unwrap_or_else(Source::nowhere);
         let topic = threading.asked[state.branch].0.filter(|_| state.switches);
-        let work = match topic.map(|topic| threading.topics[topic].texts.iter()) {
-            Some(texts) => Work::Switch(texts.map(|&text| text.clone()).zip(&mut edges).collect()),
+        let opcode = match topic.map(|topic| threading.topics[topic].texts.iter()) {
+            Some(texts) => {
+                Opcode::Switch(texts.map(|&text| text.clone()).zip(&mut edges).collect())
+            }
             None => works[state.branch].clone(),
         };
         let exits = [(); 2].map(|()| edges.next().unwrap_or_default());
-        ops[number] = Some(Arc::new(Op::new(subject, work, Some(branch.planned.clone()), exits)));
+        ops[number] = Some(Arc::new(Op::new(subject, opcode, Some(branch.planned.clone()), exits)));
     }
-    region.shared.into_iter().rev().fold(edge(&ops, start), |next, (subject, work)| {
-        Op::new(subject, work, None, [next, Edge::default()]).into()
+    region.shared.into_iter().rev().fold(edge(&ops, start), |next, (subject, opcode)| {
+        Op::new(subject, opcode, None, [next, Edge::default()]).into()
     })
 }
 
-fn work_of(branch: &mut Branch) -> Work {
+fn work_of(branch: &mut Branch) -> Opcode {
     match &mut branch.task {
-        Task::Planned => Work::Planned,
-        Task::Check(check) => Work::Check(check.clone()),
-        Task::Descend(slot) => Work::Descend(*slot),
-        Task::SurePresence => Work::Check(Check::Present),
-        Task::Loop(looping, body) => {
-            Work::Loop(Loop { body: build(std::mem::take(body)), ..looping.clone() })
+        BranchKind::Planned => Opcode::Planned,
+        BranchKind::Check(check) => Opcode::Check(check.clone()),
+        BranchKind::Descend(slot) => Opcode::Descend(*slot),
+        BranchKind::SurePresence => Opcode::Check(Check::Present),
+        BranchKind::Loop(looping, body) => {
+            Opcode::Loop(Loop { body: build(std::mem::take(body)), ..looping.clone() })
         }
     }
 }
 
-fn edge(ops: &[Option<Arc<Op>>], Way { to, cost }: Way) -> Edge {
+fn edge(ops: &[Option<Arc<Op>>], Jump { to, cost }: Jump) -> Edge {
     match to {
         Target::Branch(state) => Edge { to: ops[state].clone(), cost, answer: false },
         Target::End(answer) => Edge { to: None, cost, answer },
@@ -111,24 +113,25 @@ impl<'r> Threading<'r> {
 
     fn topic(&mut self, branch: &'r Branch) -> Option<usize> {
         let (source, is_presence) =
-            (branch.subject.as_ref()?, matches!(branch.task, Task::SurePresence));
+            (branch.subject.as_ref()?, matches!(branch.task, BranchKind::SurePresence));
         let texts = match &branch.task {
-            Task::SurePresence => &[],
-            Task::Check(Check::Is(text)) => std::slice::from_ref(text),
-            Task::Check(Check::OneOf(texts)) => texts,
+            BranchKind::SurePresence => &[],
+            BranchKind::Check(Check::Is(text)) => std::slice::from_ref(text),
+            BranchKind::Check(Check::OneOf(texts)) => texts,
             _ => return None,
         };
         // The slot that presence tests leave their values in holds one after another.
         let is_reused =
-            |other: &Branch| matches!(other.task, Task::Descend(it) if it == source.slot);
+            |other: &Branch| matches!(other.task, BranchKind::Descend(it) if it == source.slot);
         if self.branches.iter().any(is_reused) {
             return None;
         }
-        let is_known =
-            |topic: &Topic<'_>| topic.is_presence == is_presence && topic.source.is_same(source);
+        let is_known = |topic: &SharedOperand<'_>| {
+            topic.is_presence == is_presence && topic.source.is_same(source)
+        };
         let number = self.topics.iter().position(is_known).unwrap_or(self.topics.len());
         if number == self.topics.len() && number < MAX_TOPICS {
-            self.topics.push(Topic { source, is_presence, uses: 0, texts: Vec::new() });
+            self.topics.push(SharedOperand { source, is_presence, uses: 0, texts: Vec::new() });
         }
         let topic = self.topics.get_mut(number)?;
         topic.uses += 1;
@@ -142,7 +145,7 @@ impl<'r> Threading<'r> {
     }
 
     fn is_learning(&self) -> bool {
-        self.states.len() < self.branches.len() * STATES_FOR_A_BRANCH
+        self.states.len() < self.branches.len() * STATES_PER_BRANCH
     }
 
     /// The topic of a branch, if it is worth learning and is not yet known.
@@ -155,15 +158,15 @@ impl<'r> Threading<'r> {
     }
 
     /// Goes on through the branches that `facts` answer, to the state of the first that they do not.
-    fn follow(&mut self, way: Way, facts: &Facts) -> Way {
-        let (Way { to, cost }, facts) = self.skip_known(way, facts);
-        let Target::Branch(branch) = to else { return Way { to, cost } };
+    fn follow(&mut self, way: Jump, facts: &Facts) -> Jump {
+        let (Jump { to, cost }, facts) = self.skip_known(way, facts);
+        let Target::Branch(branch) = to else { return Jump { to, cost } };
         let switches =
             self.new_topic(branch, &facts).is_some_and(|topic| !self.topics[topic].is_presence);
         self.enter(State { branch, switches, facts }, cost)
     }
 
-    fn skip_known(&self, mut way: Way, facts: &Facts) -> (Way, Facts) {
+    fn skip_known(&self, mut way: Jump, facts: &Facts) -> (Jump, Facts) {
         while let Target::Branch(branch) = way.to {
             let Some((answer, cost)) = self.answer(branch, facts) else {
                 let live = if self.is_learning() { self.asked[branch].1 } else { 0 };
@@ -171,19 +174,19 @@ impl<'r> Threading<'r> {
                 return (way, facts.iter().copied().filter(matters).collect());
             };
             let exit = self.branches[branch].exits[usize::from(answer)];
-            way = Way { to: exit.to, cost: way.cost + cost + exit.cost };
+            way = Jump { to: exit.to, cost: way.cost + cost + exit.cost };
         }
         (way, Facts::new())
     }
 
     /// The way into a state, which pays for the branch's test in advance.
-    fn enter(&mut self, state: State, cost: u64) -> Way {
+    fn enter(&mut self, state: State, cost: u64) -> Jump {
         let cost = cost + if state.switches { 0 } else { self.branches[state.branch].cost };
         let number = *self.numbers.entry(state).or_insert_with_key(|state| {
             self.states.push(state.clone());
             self.states.len() - 1
         });
-        Way { to: Target::Branch(number), cost }
+        Jump { to: Target::Branch(number), cost }
     }
 
     /// A branch's answer and its whole cost, if the facts give them.
@@ -192,8 +195,8 @@ impl<'r> Threading<'r> {
         let &(_, fact) = facts.iter().find(|&&(known, _)| known == topic)?;
         let found = self.topics[topic].texts.get(fact).copied();
         Some(match task {
-            Task::Check(Check::OneOf(texts)) => (texts.contains(found?), *cost),
-            Task::Check(Check::Is(text)) => {
+            BranchKind::Check(Check::OneOf(texts)) => (texts.contains(found?), *cost),
+            BranchKind::Check(Check::Is(text)) => {
                 let price = beyond_usual_cost(found?.code_points.min(text.code_points));
                 (found? == text, cost.wrapping_add(price))
             }
@@ -202,7 +205,7 @@ impl<'r> Threading<'r> {
     }
 
     /// From false and from true; or from a switch, the way for each text and then for any other.
-    fn ways_on(&mut self, State { branch, switches, facts }: &State) -> Vec<Way> {
+    fn ways_on(&mut self, State { branch, switches, facts }: &State) -> Vec<Jump> {
         let with = |topic: Option<usize>, fact| {
             let mut facts: Facts = facts.iter().copied().chain(topic.zip(Some(fact))).collect();
             facts.sort_unstable();
@@ -211,7 +214,7 @@ impl<'r> Threading<'r> {
         if let Some(topic) = self.asked[*branch].0.filter(|_| *switches) {
             let (count, here) = (self.topics[topic].texts.len(), Target::Branch(*branch));
             let mut ways: Vec<_> = (0..count)
-                .map(|fact| self.follow(Way { to: here, cost: 0 }, &with(Some(topic), fact)))
+                .map(|fact| self.follow(Jump { to: here, cost: 0 }, &with(Some(topic), fact)))
                 .collect();
             let other = State { branch: *branch, switches: false, facts: with(Some(topic), count) };
             ways.push(self.enter(other, 0));
