@@ -7,16 +7,13 @@ spec:
   relax: [required, enum, listKeys]
   during: [create, update]
   variables:
-    name: self.metadata.?name.orValue('')
-    group: self.spec.?group.orValue('')
     version: self.spec.?version.orValue('')
-  rules:
-  - rule: |
-      variables.name in ['', variables.version + '.' + variables.group] ||
-      format.pathSegmentName().validate(variables.name).hasValue()
-    fieldPath: .metadata.name
-    messageExpression: "'must be `spec.version+\".\"+spec.group`: ' + strings.quote(variables.version + '.' + variables.group)"
+    name: variables.version + '.' + self.spec.?group.orValue('')
   fields:
+    metadata.name, metadata.generateName:
+      rules:
+      - rule: self == variables.name || format.pathSegmentName().validate(self).hasValue()
+        messageExpression: "'must be `spec.version+\".\"+spec.group`: ' + strings.quote(variables.name)"
     spec:
       rules:
       - rule: has(self.group) || variables.version == 'v1'
@@ -49,7 +46,7 @@ spec:
         fields:
           caBundle:
             rules:
-            - {valueExpression: "'%d bytes'.format([size(self)])", message: local APIServices may not have a caBundle}
+            - {valueExpression: "'%d bytes'.format([size(base64.decode(self))])", message: local APIServices may not have a caBundle}
           insecureSkipTLSVerify:
             rules:
             - message: local APIServices may not have insecureSkipTLSVerify

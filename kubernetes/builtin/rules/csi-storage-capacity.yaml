@@ -15,7 +15,7 @@ spec:
       - {rule: "!self.startsWith('-')", message: must be greater than or equal to 0}
     nodeTopology:
       immutable: true
-      use: {meta/labelSelector: {checksValues: '!oldSelf.hasValue()'}}
+      use: {meta/labelSelector: {checksValues: oldSelf != optional.of(self)}}
       fields:
         matchExpressions[*].key: {use: {core/nodeLabel: {label: self}}}
         matchLabels[*]: {key: label, use: {core/nodeLabel: {label: variables.label, namesLabel: false}}}

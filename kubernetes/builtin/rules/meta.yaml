@@ -27,6 +27,17 @@ spec:
           rules:
           - {messageExpression: format.qualifiedName().validate(variables.key.lowerAscii()), valueExpression: variables.key}
 
+    claimMetadata:
+      description: That of a template for a claim, which has only labels and annotations.
+      inputs: {}
+      fields:
+        labels: {use: labels}
+        annotations: {use: annotations}
+        name, generateName, namespace, selfLink, resourceVersion, generation: {forbidden: &unset cannot be set}
+        creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds: {forbidden: *unset}
+        finalizers, ownerReferences, managedFields: {forbidden: *unset}
+        uid: {reportAs: ^uID, forbidden: *unset}
+
     labelSelector:
       # A stored object that has an invalid value may often keep it.
       inputs: {checksValues: true}

@@ -20,8 +20,6 @@ spec:
   - {group: networking.k8s.io, kind: IngressClass}
   - {group: networking.k8s.io, kind: NetworkPolicy}
   - {group: networking.k8s.io, kind: ServiceCIDR}
-  - {group: node.k8s.io, kind: RuntimeClass}
-  - {group: resource.k8s.io, kind: ResourceSlice}
 ---
 apiVersion: kcel/v1
 kind: RuleSet

@@ -138,14 +138,7 @@ spec:
 
     claimTemplate:
       fields:
-        metadata.labels: {use: meta/labels}
-        metadata.annotations: {use: meta/annotations}
-        metadata:
-          fields:
-            name, generateName, namespace, selfLink, resourceVersion, generation: {forbidden: &unset cannot be set}
-            creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds: {forbidden: *unset}
-            finalizers, ownerReferences, managedFields: {forbidden: *unset}
-            uid: {reportAs: ^uID, forbidden: *unset}
+        metadata: {use: meta/claimMetadata}
         spec: {use: persistent-volume-claim/spec}
 
     iscsiName:

@@ -10,12 +10,5 @@ spec:
   use: core/finalizers
   fields:
     spec: {immutable: true}
-    spec.metadata.labels: {use: meta/labels}
-    spec.metadata.annotations: {use: meta/annotations}
-    spec.metadata:
-      rules:
-      - forEach: dyn(self).filter(field, !(field in ['labels', 'annotations']))
-        fieldExpression: "item == 'uid' ? 'uID' : string(item).replace('__', '')"
-        reason: Forbidden
-        message: cannot be set
+    spec.metadata: {use: meta/claimMetadata}
     spec.spec: {use: resource-claim/spec}

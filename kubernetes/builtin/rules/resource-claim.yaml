@@ -130,4 +130,4 @@ spec:
       - when: size(variables.parts) <= 2 && variables.id != ''
         rules:
         - {rule: size(bytes(variables.id)) <= 32, reason: TooLong, message: may not be more than 32 bytes}
-        - {messageExpression: format.cIdentifier().validate(variables.id), reason: TypeInvalid, valueExpression: variables.id}
+        - {messageExpression: format.cIdentifier().validate(variables.id), valueExpression: variables.id}

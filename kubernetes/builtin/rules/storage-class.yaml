@@ -29,7 +29,7 @@ spec:
       inputs: {}
       required: true
       rules:
-      - messageExpression: format.qualifiedName().validate(self.lowerAscii())
+      - {messageExpression: format.qualifiedName().validate(self.lowerAscii()), valueExpression: self.lowerAscii()}
 
     parameters:
       inputs: {}
