@@ -30,7 +30,7 @@ spec:
         message: not a valid selector operator
       fields:
         key: {format: qualifiedName}
-        values[*]: {when: variables.checksValues, format: labelValue}
+        values[*]: {since: "1.33", when: variables.checksValues, format: labelValue}
       groups:
       - when: self.operator in ['In', 'NotIn']
         fields:

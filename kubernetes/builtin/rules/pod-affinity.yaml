@@ -33,15 +33,13 @@ spec:
       inputs: {stored: variables.stored}
       variables:
         term: self
-        # A stored spec that has an invalid label value in some term may keep any.
+        # A stored spec that has an invalid selector in some term may keep any value.
         storedSelectors: |
           [variables.stored.?affinity.?podAffinity, variables.stored.?affinity.?podAntiAffinity].map(affinity,
             affinity.?requiredDuringSchedulingIgnoredDuringExecution.orValue([]) +
             affinity.?preferredDuringSchedulingIgnoredDuringExecution.orValue([]).map(one, one.podAffinityTerm)
           ).flatten().map(term, [term.?labelSelector.orValue({}), term.?namespaceSelector.orValue({})]).flatten()
-        checksValues: |
-          variables.storedSelectors.all(selector, selector.?matchExpressions.orValue([]).all(requirement,
-            requirement.?values.orValue([]).all(value, !format.labelValue().validate(value).hasValue())))
+        checksValues: variables.storedSelectors.all(selector, !labelSelector.validate(selector).hasValue())
       rules:
       - {rule: self.topologyKey != '', fieldPath: .topologyKey, reason: Required, message: can not be empty}
       fields:
@@ -93,12 +91,8 @@ spec:
 
     topologySpread:
       variables:
-        # A stored spec that has an invalid label value in some constraint may keep any selector.
-        checksSelectors: |
-          oldSelf.orValue([]).all(constraint,
-            (constraint.?labelSelector.?matchLabels.orValue({}).transformList(key, value, value) +
-             constraint.?labelSelector.?matchExpressions.orValue([]).map(requirement, requirement.?values.orValue([])).flatten()
-            ).all(value, !format.labelValue().validate(value).hasValue()))
+        # A stored spec that has an invalid selector may keep any.
+        checksSelectors: oldSelf.orValue([]).all(one, !one.?labelSelector.optFlatMap(old, labelSelector.validate(old)).hasValue())
       rules:
       # Of two that are alike, the server blames the first.
       - forEach: self.map(one, [one.topologyKey, one.whenUnsatisfiable]).reverse().duplicateIndexes().map(i, size(self) - 1 - i)

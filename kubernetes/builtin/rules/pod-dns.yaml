@@ -7,7 +7,7 @@ spec:
     dns:
       fields:
         hostname, subdomain: {format: dns1123Label}
-        hostAliases[*].ip: {use: address}
+        hostAliases[*].ip: {format: legacyIP}
         hostAliases[*].hostnames[*]: {format: dns1123Subdomain}
         dnsPolicy: {default: ClusterFirst, enum: [ClusterFirstWithHostNet, ClusterFirst, Default, None]}
         dnsConfig:
@@ -16,7 +16,7 @@ spec:
             nameservers:
               rules:
               - {rule: size(self) <= 3, valueExpression: self, message: must not have more than 3 nameservers}
-            nameservers[*]: {use: address}
+            nameservers[*]: {format: legacyIP}
             searches: {use: searches}
             options[*]:
               rules:
@@ -38,15 +38,12 @@ spec:
           variables:
             domain: "self.endsWith('.') ? self.substring(0, size(self) - 1) : self"
           groups:
-          - when: self != '.'
+          - featureGate: '!RelaxedDNSSearchValidation'
+            ratchet: true
+            rules:
+            - {messageExpression: format.dns1123Subdomain().validate(variables.domain), valueExpression: variables.domain}
+          - featureGate: RelaxedDNSSearchValidation
+            when: self != '.'
             rules:
             - messageExpression: format.dns1123SubdomainWithUnderscore().validate(variables.domain)
               valueExpression: variables.domain
-
-    address:
-      description: An old field, which still takes leading zeros and IPv4 inside IPv6.
-      rules:
-      - rule: |
-          isIP(self) || self.matches(r'^(?i)([0-9a-f:]+:)?(0*(25[0-5]|2[0-4]\d|1?\d?\d)\.){3}0*(25[0-5]|2[0-4]\d|1?\d?\d)$') ||
-          self.matches('^(?i)[0:]+:ffff:[0-9a-f]{1,4}:[0-9a-f]{1,4}$')
-        message: must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)

@@ -14,10 +14,17 @@ spec:
             sleep:
               variables:
                 period: variables.spec.terminationGracePeriodSeconds
-              rules:
-              - rule: self.seconds >= 0 && self.seconds <= variables.period
-                valueExpression: self.seconds
-                messageExpression: "'must be non-negative and less than terminationGracePeriodSeconds (%d)'.format([variables.period])"
+              groups:
+              - featureGate: PodLifecycleSleepActionAllowZero
+                rules:
+                - rule: self.seconds >= 0 && self.seconds <= variables.period
+                  valueExpression: self.seconds
+                  messageExpression: "'must be non-negative and less than terminationGracePeriodSeconds (%d)'.format([variables.period])"
+              - featureGate: '!PodLifecycleSleepActionAllowZero'
+                rules:
+                - rule: self.seconds > 0 && self.seconds <= variables.period
+                  valueExpression: self.seconds
+                  messageExpression: "'must be greater than 0 and less than terminationGracePeriodSeconds (%d)'.format([variables.period])"
         livenessProbe, readinessProbe, startupProbe:
           union: {members: [exec, httpGet, tcpSocket, grpc], required: *none, forbidden: *more}
           use: handler

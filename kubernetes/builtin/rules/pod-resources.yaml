@@ -113,20 +113,23 @@ spec:
 
     resourceClaims:
       description: Those that a Pod declares.
-      rules:
-      - forEach: self.duplicateIndexesBy(claim, claim.name).filter(i, self[i].name != '')
-        fieldExpression: "'[%d].name'.format([item])"
-        valueExpression: self[item].name
-        reason: Duplicate
+      variables:
+        repeats: self.duplicateIndexesBy(claim, claim.name)
       fields:
         '[*]':
+          key: index
           rules:
           - rule: has(self.resourceClaimName) || has(self.resourceClaimTemplateName)
             message: 'must specify one of: `resourceClaimName`, `resourceClaimTemplateName`'
           - rule: '!has(self.resourceClaimName) || !has(self.resourceClaimTemplateName)'
             message: at most one of `resourceClaimName` or `resourceClaimTemplateName` may be specified
           fields:
-            name: {required: true, format: dns1123Label}
+            name:
+              required: true
+              rules:
+              - {rule: '!(variables.index in variables.repeats)', reason: Duplicate}
+              groups:
+              - {when: '!(variables.index in variables.repeats)', format: dns1123Label}
             resourceClaimName, resourceClaimTemplateName: {format: dns1123Subdomain}
 
     claims:

@@ -47,6 +47,9 @@ spec:
                   - severity: Warning
                     messageExpression: format.labelValue().validate(self).orValue([]).map(fault, self + ' is invalid, ' + fault)
 
+        dnsConfig.nameservers[*], hostAliases[*].ip:
+          rules:
+          - {severity: Warning, messageExpression: ip.warnings(self)}
         hostAliases:
           rules:
           - forEach: self.duplicateIndexesBy(alias, alias.ip)
