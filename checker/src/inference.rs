@@ -129,8 +129,8 @@ impl Inference {
             (other, Type::Var(variable)) | (Type::Var(variable), other) => {
                 self.bind(*variable, other)
             }
-            (Type::Dyn | Type::Error | Type::Param(_), _)
-            | (_, Type::Dyn | Type::Error | Type::Param(_)) => true,
+            (Type::Dyn | Type::Any | Type::Error | Type::Param(_), _)
+            | (_, Type::Dyn | Type::Any | Type::Error | Type::Param(_)) => true,
             (Type::Null, other) | (other, Type::Null) => matches!(
                 other,
                 Type::Null
@@ -184,7 +184,7 @@ impl Inference {
 pub(crate) fn most_general<'a>(first: &'a Type, second: &'a Type) -> &'a Type {
     fn says_no_more(first: &Type, second: &Type) -> bool {
         match (first, second) {
-            (Type::Dyn | Type::Var(_), _) | (Type::Type(_), Type::Type(_)) => true,
+            (Type::Dyn | Type::Any | Type::Var(_), _) | (Type::Type(_), Type::Type(_)) => true,
             (Type::List(_) | Type::Map(_) | Type::Optional(_), _)
                 if discriminant(first) == discriminant(second) =>
             {

@@ -19,6 +19,7 @@ mod standard;
 pub mod strfmt;
 mod text;
 mod trace;
+mod x509;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -27,6 +28,8 @@ use kcel_checker::Options;
 use kcel_runtime::{Availability, Environment, Library};
 use kcel_value::Release;
 
+pub use ext::macros::bindings;
+pub use kubernetes::quantity::QUANTITY_TYPE;
 pub use text::json;
 pub use trace::{Trace, Tracer};
 

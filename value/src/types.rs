@@ -9,6 +9,8 @@ use crate::{Kind, ScopedMap, Value};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     Dyn,
+    /// Protobuf's `Any`, as of a device's attribute: like `dyn`, but no macro can loop over it.
+    Any,
     Null,
     Bool,
     Int,
@@ -85,7 +87,7 @@ impl Type {
     #[inline]
     pub fn admits(&self, value: Value<'_>) -> bool {
         let kind = match self {
-            Self::Dyn | Self::Param(_) | Self::Var(_) | Self::Error => return true,
+            Self::Dyn | Self::Any | Self::Param(_) | Self::Var(_) | Self::Error => return true,
             Self::List(_) | Self::Map(_) | Self::Object(_) | Self::Opaque(_) => {
                 return self.admits_composite(value);
             }
@@ -125,6 +127,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Dyn => "dyn",
+            Self::Any => "any",
             Self::Null => "null",
             Self::Bool => "bool",
             Self::Int => "int",

@@ -34,7 +34,7 @@ impl Checker<'_> {
         let ty = match self.type_of(element) {
             Type::Optional(inner) if optional => Type::clone(&inner),
             ty => {
-                if optional && ty != Type::Dyn {
+                if optional && !matches!(ty, Type::Dyn | Type::Any) {
                     let help = "an element marked with ? must be an optional, such as a.?b";
                     self.report(element.id, || {
                         (mismatch(&Type::optional(ty.clone()), &ty), Some(help.to_owned()))

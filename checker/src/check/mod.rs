@@ -176,7 +176,7 @@ impl Checker<'_> {
                     (format!("undefined field '{field}'"), help::undefined_field(object, field))
                 })
             }),
-            Type::Dyn | Type::Error | Type::Var(_) | Type::Param(_) => {
+            Type::Dyn | Type::Any | Type::Error | Type::Var(_) | Type::Param(_) => {
                 self.inference.unify(&Type::Dyn, target);
                 Type::Dyn
             }

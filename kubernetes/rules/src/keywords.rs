@@ -16,6 +16,7 @@ use serde_json::{Number, Value as Json};
 
 use crate::block::{Block, suggestion};
 use crate::compile::RuleError;
+use crate::embedded::{ExpressionCheck, Purpose};
 
 /// `required` and `forbidden` hold their message, which may be empty.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,7 @@ pub struct Keywords {
     pub allowed: Option<Vec<Json>>,
     pub format: Option<String>,
     pub pattern: Option<String>,
+    pub expression: Option<Purpose>,
     pub minimum: Option<Number>,
     pub exclusive_minimum: Option<Number>,
     pub maximum: Option<Number>,
@@ -67,6 +69,7 @@ pub struct Checks {
     allowed: Option<Allowed>,
     format: Option<Format>,
     pattern: Option<Pattern>,
+    expression: Option<Box<ExpressionCheck>>,
     infos: OnceLock<Vec<Arc<RuleInfo>>>,
 }
 
@@ -83,6 +86,8 @@ pub(crate) struct Subject<'s, 'a> {
     /// Whether to compare as Go does.
     pub as_go: bool,
     pub at: &'s dyn Fn() -> Path,
+    /// Whether the stored object has this string here, or at other indexes of the same lists.
+    pub was_stored: &'s dyn Fn() -> Result<bool, Stop>,
     pub arena: &'a Arena,
     pub meter: &'s Meter<'s>,
 }
@@ -126,6 +131,7 @@ impl Checks {
         let typed = [
             ("format", written.format.is_some(), &string),
             ("pattern", written.pattern.is_some(), &string),
+            ("expression", written.expression.is_some(), &string),
             ("minLength", written.min_length.is_some(), &string),
             ("maxLength", written.max_length.is_some(), &string),
             ("minimum", written.minimum.is_some(), &number),
@@ -170,6 +176,9 @@ impl Checks {
             infos: OnceLock::new(),
             allowed: Allowed::of(values, false),
             format: format.transpose()?,
+            expression: written
+                .expression
+                .map(|purpose| ExpressionCheck::new(purpose, release).into()),
             pattern: pattern.transpose().map_err(|error| ("pattern", error.to_string()))?,
         })
     }
@@ -287,6 +296,8 @@ impl Checks {
         }
         if let Some(limit) = self.keywords.max_length.filter(|&limit| text.len() as i64 > limit) {
             failures.push(("maxLength", Cause::too_long(at(), limit)));
+        } else if let Some(expression) = &self.expression {
+            failures.extend(expression.judge(text, subject)?.map(|cause| ("expression", cause)));
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ mod catalogue;
 mod compile;
 mod default_check;
 mod definition;
+pub mod embedded;
 mod keywords;
 mod plan;
 mod ruleset;

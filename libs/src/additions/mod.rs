@@ -1,6 +1,7 @@
 //! The libraries that kcel adds to Kubernetes', one file each.
 
 mod addresses;
+mod certificates;
 mod diff;
 mod duplicates;
 pub(crate) mod formats;
@@ -32,5 +33,6 @@ pub(crate) fn libraries(release: Release) -> Vec<Library> {
         urls::library(release),
         quantities::library(),
         json::library(),
+        certificates::library(),
     ]
 }

@@ -22,7 +22,8 @@ pub(crate) fn two_variable() -> Library {
         ])
 }
 
-pub(crate) fn bindings() -> Library {
+/// `cel.bind`, which Kubernetes has only in device selectors.
+pub fn bindings() -> Library {
     Library::new("Bindings", Availability::Addition)
         .doc("A name for a value, which is evaluated at most once, when it is first used.")
         .syntax(Syntax::BIND)

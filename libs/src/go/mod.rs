@@ -6,6 +6,7 @@
 mod duration;
 pub(crate) mod json;
 mod number;
+pub(crate) mod pem;
 mod quote;
 mod time;
 mod time_error;

@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 use super::opaque::{argument, comparisons, parsing};
 use crate::quantity::{Digits, Quantity, QuantityError, Scale, is_quantity};
 
-pub(crate) const QUANTITY_TYPE: Type = Type::Opaque(QUANTITY.name);
+pub const QUANTITY_TYPE: Type = Type::Opaque(QUANTITY.name);
 
 static QUANTITY: OpaqueClass = OpaqueClass {
     name: "kubernetes.Quantity",

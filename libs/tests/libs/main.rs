@@ -3,6 +3,7 @@
 
 mod additions;
 mod authorizer;
+mod certificates;
 mod corpus;
 mod extensions;
 mod field_checks;

@@ -6,11 +6,11 @@ use kcel_value::Type;
 use serde_json::Value as Json;
 
 use super::Policy;
-use super::scope::Scope;
 use super::spec::Spec;
 use super::type_check::{kinds, type_of};
 use crate::attributes::Qualified;
 use crate::problem::read_spec;
+use kcel_rules::embedded::admission::Scope;
 
 impl Policy {
     /// The declarations of the expression at `field`, whether or not the policy compiles. Objects

@@ -5,15 +5,16 @@ use std::collections::{BTreeSet, HashSet};
 use kcel_libs::{Tracer, names};
 use kcel_parser::ExprKind;
 use kcel_parser::operators::ADD;
+use kcel_rules::embedded::{self, Refusal};
 use kcel_runtime::Environment;
-use kcel_status::{Cause, Path, Reason, Shown, Status};
+use kcel_status::{Cause, Path, Shown, Status};
 use kcel_value::{Layout, LayoutKind, Release, Type, escape};
 use serde_json::Value as Json;
 
-use super::scope::{Input, Scope};
 use super::spec::{self, AuditAnnotation, Named, Spec};
 use super::{Expression, INVALID, NO_MESSAGE, Policy, Validation};
 use crate::problem::{Problem, Problems, read_spec};
+use kcel_rules::embedded::admission::{Input, Scope};
 
 const MAX_CONDITIONS: usize = 64;
 const MAX_ANNOTATIONS: usize = 20;
@@ -34,8 +35,7 @@ impl Policy {
         release: Release,
     ) -> Result<Self, Vec<Problem>> {
         let (name, spec) = read_spec::<Spec>(document)?;
-        let params = spec.param_kind.as_ref().map(|_| Type::Dyn);
-        let scope = Scope { object: Type::Dyn, params, has_authorizer: true, variables: None };
+        let scope = Scope::new(spec.param_kind.is_some());
         let mut compiler = Compiler { libraries, scope, problems: Problems::new(release) };
 
         check_frame(&spec, &mut compiler.problems);
@@ -251,7 +251,6 @@ impl Compiler<'_> {
         !text.trim().is_empty()
     }
 
-    /// The result must be exactly one of `wanted`, if there are any: `dyn` does not do.
     fn expression(
         &mut self,
         environment: &Environment,
@@ -259,27 +258,18 @@ impl Compiler<'_> {
         text: &str,
         wanted: &[Type],
     ) -> Option<Expression> {
-        let invalid = |detail: String| Cause::invalid(path.clone(), text, detail);
-        let compile = || {
-            let checked = environment.check(text).map_err(|issues| {
-                let cause = invalid(format!("compilation failed: {issues}"));
-                Box::new(Problem { cause, issues: Some(issues) })
-            })?;
-            if !wanted.is_empty() && !wanted.contains(checked.result_type()) {
-                return Err(Box::new(Problem::from(invalid(mismatch(
-                    wanted,
-                    checked.result_type(),
-                )))));
+        match embedded::compile(environment, text, wanted) {
+            Ok((checked, program)) => {
+                let tracer = Tracer::new(environment);
+                Some(Expression { path, text: text.to_owned(), checked, program, tracer })
             }
-            let program = environment.plan(&checked).map_err(|error| {
-                let cause =
-                    Cause::new(Reason::Internal, path.clone(), Shown::Nothing, error.to_string());
-                Box::new(Problem::from(cause))
-            })?;
-            let tracer = Tracer::new(environment);
-            Ok(Expression { path: path.clone(), text: text.to_owned(), checked, program, tracer })
-        };
-        compile().map_err(|problem| self.problems.add(*problem)).ok()
+            Err(refusal) => {
+                let cause = refusal.cause(path, text);
+                let issues = if let Refusal::Uncompiled(all) = refusal { Some(all) } else { None };
+                self.problems.add(Problem { cause, issues });
+                None
+            }
+        }
     }
 }
 
@@ -287,25 +277,4 @@ fn is_identifier(name: &str) -> bool {
     !name.starts_with(|first: char| first.is_ascii_digit())
         && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
         && !escape::is_reserved(name)
-}
-
-fn mismatch(wanted: &[Type], found: &Type) -> String {
-    let wanted = match wanted {
-        [only] => runtime_name(only),
-        all => format!("one of [{}]", all.iter().map(runtime_name).collect::<Vec<_>>().join(" ")),
-    };
-    format!("must evaluate to {wanted} but got {}", runtime_name(found))
-}
-
-/// As cel-go's `Type.String` writes it, which is not as its checker does.
-fn runtime_name(of: &Type) -> String {
-    match of {
-        Type::Null => "null_type".to_owned(),
-        Type::Duration => "google.protobuf.Duration".to_owned(),
-        Type::Timestamp => "google.protobuf.Timestamp".to_owned(),
-        Type::List(item) => format!("list({})", runtime_name(item)),
-        Type::Map(types) => format!("map({}, {})", runtime_name(&types.0), runtime_name(&types.1)),
-        Type::Optional(inner) => format!("optional_type({})", runtime_name(inner)),
-        other => other.to_string(),
-    }
 }

@@ -7,10 +7,10 @@ use kcel_runtime::{Context, FailureKind};
 use kcel_status::{RuleOutcome, Status};
 use kcel_value::{ObjectBuilder, Value};
 
-use super::scope::{Input, Inputs};
 use super::{Expression, INVALID, Policy};
 use crate::attributes::Wants;
 use crate::outcome::{FindingKind, Run};
+use kcel_rules::embedded::admission::{Input, Inputs};
 
 const BUDGET: u64 = 10_000_000;
 const CONDITIONS_BUDGET: u64 = 2_500_000;

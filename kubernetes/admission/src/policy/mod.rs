@@ -3,7 +3,6 @@
 mod assist;
 mod compile;
 mod evaluate;
-mod scope;
 mod spec;
 mod type_check;
 
@@ -18,11 +17,11 @@ use kcel_status::{Path, Status};
 use kcel_value::Layout;
 
 pub(crate) use self::evaluate::{Evaluation, Interrupted, Violation};
-pub(crate) use self::scope::{Input, Inputs};
 pub(crate) use self::spec::ParamKind;
 pub use self::type_check::TypeWarning;
 use crate::matching::Criteria;
 use crate::outcome::Site;
+pub(crate) use kcel_rules::embedded::admission::{Input, Inputs};
 
 /// What a denial is unless its validation gives a reason.
 pub(crate) const INVALID: Status = Status { code: 422, reason: "Invalid" };

@@ -12,9 +12,9 @@ use kcel_status::Path;
 use kcel_value::{ScopedMap, Type};
 
 use super::Policy;
-use super::scope::Scope;
 use crate::attributes::Qualified;
 use crate::matching::Criteria;
+use kcel_rules::embedded::admission::Scope;
 
 /// An expression that does not fit the schema of a kind that its policy matches.
 #[derive(Clone, Debug)]

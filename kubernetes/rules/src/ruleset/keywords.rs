@@ -6,11 +6,13 @@ use serde_json::Value as Json;
 use super::part::{Part, Read};
 use super::paths;
 use crate::block::{Block, Given};
+use crate::embedded::Purpose;
 use crate::keywords::{Immutable, Keywords, Union};
 
-pub(super) const NAMES: [&str; 15] = [
+pub(super) const NAMES: [&str; 16] = [
     "enum",
     "exclusiveMinimum",
+    "expression",
     "forbidden",
     "format",
     "immutable",
@@ -43,6 +45,7 @@ pub(super) fn read(written: &Part<'_, '_>, block: &mut Block) -> Read<()> {
             "enum" => keywords.allowed = Some(part.cast("a list", Json::as_array)?.clone()),
             "format" => keywords.format = Some(part.text()?),
             "pattern" => keywords.pattern = Some(part.text()?),
+            "expression" => keywords.expression = Some(purpose(&part)?),
             "minimum" => keywords.minimum = number()?,
             "exclusiveMinimum" => keywords.exclusive_minimum = number()?,
             "maximum" => keywords.maximum = number()?,
@@ -68,6 +71,14 @@ pub(super) fn read(written: &Part<'_, '_>, block: &mut Block) -> Read<()> {
     }
     block.keywords = has_any.then(|| keywords.into());
     Ok(())
+}
+
+fn purpose(part: &Part<'_, '_>) -> Read<Purpose> {
+    part.cast("`matchCondition` or `deviceSelector`", |json| match json.as_str()? {
+        "matchCondition" => Some(Purpose::MatchCondition),
+        "deviceSelector" => Some(Purpose::DeviceSelector),
+        _ => None,
+    })
 }
 
 fn immutable(part: &Part<'_, '_>) -> Read<Immutable> {

@@ -367,6 +367,7 @@ impl<'r, 'a> Run<'r, 'a> {
             is_orphan: place.is_orphan(),
             as_go: self.settings.as_go,
             at: &|| self.path(place),
+            was_stored: &|| place.was_stored(self.cx.meter()),
             arena: self.cx.arena(),
             meter: self.cx.meter(),
         };

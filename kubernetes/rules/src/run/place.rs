@@ -5,7 +5,7 @@ use std::cell::Cell;
 use kcel_openapi::correlate::{identical, unchanged};
 use kcel_openapi::node::{Node, Role};
 use kcel_status::{Path, Segment, Step};
-use kcel_value::{Arena, Value};
+use kcel_value::{Arena, Meter, Stop, Value, work};
 
 use crate::plan::{Plan, Reach};
 
@@ -92,6 +92,23 @@ impl<'p, 'a> Place<'p, 'a> {
     pub fn stored(&self) -> Option<Value<'a>> {
         let owner = self.parent.filter(|_| !matches!(self.step, Some(Step::Index(_))));
         self.old.or_else(|| owner?.old.map(|_| Value::ABSENT))
+    }
+
+    /// Whether the stored object has this string here, or at other indexes of the same lists.
+    pub fn was_stored(&self, meter: &Meter<'_>) -> Result<bool, Stop> {
+        let mut found = Vec::from_iter(self.ancestry().last().and_then(|root| root.old));
+        for segment in self.path().segments() {
+            found = match segment {
+                Segment::Field(name) | Segment::Key(name) => {
+                    found.iter().filter_map(|owner| owner.field(name)).collect()
+                }
+                Segment::Index(_) => {
+                    found.iter().filter_map(|list| list.as_items()).flatten().copied().collect()
+                }
+            };
+            meter.spend(found.iter().map(|&value| 3 + work::of_text(value)).sum())?;
+        }
+        Ok(found.iter().any(|old| old.as_str() == self.value.as_str()))
     }
 
     /// This place, and those above it.

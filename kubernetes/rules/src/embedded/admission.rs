@@ -1,4 +1,4 @@
-//! The variables that a policy's expressions see, and their types.
+//! The variables that the expressions of policies and webhooks see, and their types.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use kcel_value::{ScopedMap, Type, Value};
 
 /// The variables, in the order in which programs take them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Input {
+pub enum Input {
     Object,
     OldObject,
     Params,
@@ -19,7 +19,7 @@ pub(crate) enum Input {
     Variables,
 }
 
-pub(crate) type Inputs<'a> = [Value<'a>; Input::ALL.len()];
+pub type Inputs<'a> = [Value<'a>; Input::ALL.len()];
 
 impl Input {
     pub const ALL: [Self; 8] = [
@@ -52,7 +52,7 @@ static NAMESPACE: LazyLock<Type> = LazyLock::new(namespace_type);
 
 /// What is declared for one expression.
 #[derive(Clone)]
-pub(crate) struct Scope {
+pub struct Scope {
     pub object: Type,
     pub params: Option<Type>,
     pub has_authorizer: bool,
@@ -61,6 +61,12 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    /// That of a match condition.
+    pub fn new(has_params: bool) -> Self {
+        let params = has_params.then_some(Type::Dyn);
+        Self { object: Type::Dyn, params, has_authorizer: true, variables: None }
+    }
+
     pub fn environment(&self, libraries: &Environment) -> Environment {
         let mut environment = libraries.clone();
         for input in Input::ALL {
