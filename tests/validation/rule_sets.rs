@@ -536,3 +536,62 @@ fn bounds_are_exact_where_a_double_is_not() {
         );
     }
 }
+
+#[test]
+fn a_deprecation_warning_comes_with_a_denial_too() {
+    let rules = on_spec("forbidden: true", "deprecationWarning: gone soon");
+    let verdict = judge(&[&rules], json!({}), Request::new());
+    assert_eq!(said(&verdict), "spec: Forbidden; warning gone soon");
+}
+
+#[test]
+fn a_create_keeps_its_status_if_the_kinds_own_rules_say_so() {
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}, "status": {"phase": "x"}});
+    for (keeps, expected) in [(true, "status.phase: Forbidden"), (false, "")] {
+        let spec = "targets: [{kind: Node}], fields: {status.phase: {forbidden: true}}";
+        let rules = rule_set("own", &format!("{spec}, createsStatus: {keeps}"));
+        let validator = builder(&[&rules]).built_in_rules(false).build().unwrap();
+        let verdict =
+            validator.validate_with(&mut Scratch::new(), &node.to_string(), &Request::new());
+        assert_eq!(said(&verdict), expected);
+    }
+}
+
+/// The server said these of webhooks and of device classes.
+#[test]
+fn expressions_in_objects_are_compiled() {
+    let (condition, selector) = ("matchCondition", "deviceSelector");
+    let mistyped = "must evaluate to bool or the unknown type, not";
+    for (purpose, text, expected) in [
+        (condition, " request.dryRun && object.a == 1\n", ""),
+        (condition, " object.a ", r#""object.a": must evaluate to bool but got dyn"#),
+        (condition, "params.a == 1", "undeclared reference to 'params'"),
+        (condition, "cel.bind(a, true, a)", "undeclared reference to 'cel'"),
+        (condition, "'a'.find('[') == ''", "Internal error: program instantiation failed"),
+        (selector, "cel.bind(a, device.attributes['d'], a.x)", ""),
+        (selector, "device.attributes['d'].x.contains(device.driver)", ""),
+        (selector, "device.attributes['d'].x.y", &format!("{mistyped} dyn")),
+        (selector, "[device.attributes['d'].x]", &format!("{mistyped} list(google.protobuf.Any)")),
+        (selector, "device.attributes['d'].x.all(a, a)", "type 'any' cannot be range"),
+        (selector, "device.allowMultipleAllocations", "undefined field"),
+        (selector, "device.attributes['d'].x.y.contains('a')", "Forbidden: too complex"),
+    ] {
+        let rules = on_spec(&format!("fields: {{name: {{expression: {purpose}}}}}"), "");
+        let said = said(&judge(&[&rules], json!({"name": text}), Request::new()));
+        assert!(
+            said.contains(expected) && said.is_empty() == expected.is_empty(),
+            "{text}: {said}"
+        );
+    }
+}
+
+#[test]
+fn only_a_stored_expression_may_use_the_newest_libraries() {
+    let rules = on_spec("fields: {'tags[*]': {expression: matchCondition}}", "");
+    let newest = "[1].sort() == [1]";
+    for (stored, is_allowed) in [(json!(["true", newest]), true), (json!(["true"]), false)] {
+        let old = thing(json!({"tags": stored}));
+        let verdict = judge(&[&rules], json!({"tags": [newest]}), Request::new().old(&old));
+        assert_eq!(verdict.causes().is_empty(), is_allowed, "{}", said(&verdict));
+    }
+}

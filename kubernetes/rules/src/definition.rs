@@ -48,6 +48,8 @@ pub struct Version {
     pub schema: Option<Schema>,
     /// Whether `status` is written through a subresource.
     pub status: bool,
+    /// Whether a create keeps the `status` that it is given all the same.
+    pub creates_status: bool,
     pub scale: Option<Scale>,
     /// The schema is an earlier release's, so a field that it lacks may be known to the server.
     pub outdated: bool,
@@ -156,6 +158,7 @@ impl Version {
                 json => Some(reader.read(json, &schema.path)?),
             },
             status: !subresources.get("status").json.is_null(),
+            creates_status: false,
             outdated: false,
             native_rules: Vec::new(),
             rule_sets: Vec::new(),

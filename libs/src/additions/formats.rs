@@ -37,9 +37,15 @@ fn cron_schedule(text: &str, _: Release) -> Vec<String> {
     cron::check(text).err().into_iter().collect()
 }
 
+/// The server opens a file of that name, in a folder that has each zone again under `posix/`.
 fn time_zone(name: &str, _: Release) -> Vec<String> {
-    let is_known = !matches!(name, "" | "Local") && zone::load(name).is_ok();
-    fault_if(!is_known, || format!("unknown time zone {name}"))
+    const AREAS: &str = "Africa America Antarctica Arctic Asia Atlantic Australia Brazil Canada \
+                         Chile Etc Europe Indian Mexico Pacific US";
+    let zone = name.strip_prefix("posix/").unwrap_or(name);
+    fault_if(matches!(zone, "" | "Local") || zone::load(zone).is_err(), || {
+        let is_area = AREAS.split(' ').any(|area| area == zone);
+        if is_area { "is a directory".into() } else { format!("unknown time zone {name}") }
+    })
 }
 
 pub(super) fn library() -> Library {

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use kcel_checker::Bounds;
-use kcel_runtime::{Availability, Call, Library, Outcome, Overload};
-use kcel_value::Type;
+use kcel_checker::{Bounds, Estimate};
+use kcel_runtime::{Availability, Call, Charge, Cost, Library, Outcome, Overload};
+use kcel_value::work::MAX_WORK;
+use kcel_value::{Json, Type};
 
 use super::reading::{fault, of_strings_or_bytes, price, text};
 use crate::cost::{self, ResultSize};
@@ -37,6 +38,23 @@ fn decode<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     kcel_document::json::parse(text, call.arena()).map_err(|error| call.fail(error))
 }
 
+fn encode<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
+    match serde_json::to_string(&Json::new(call.arg(0))) {
+        Ok(text) => call.new_string(&text),
+        Err(error) => {
+            // It may have written much before it failed, and a failure's price is one.
+            call.work(MAX_WORK / 4)?;
+            Err(call.fail(error))
+        }
+    }
+}
+
+/// Four readings of the result, of which a schema tells nothing.
+fn encoding_price() -> Cost {
+    let charge = Charge::of_result(|_, text| 1 + cost::characters(4 * text.cost_size()));
+    Cost::new(charge, |_| Estimate::new(Bounds::UNKNOWN))
+}
+
 pub(super) fn library() -> Library {
     Library::new("JSON", Availability::Addition)
         .doc("JSON text in a string or in bytes, with the errors of Go's `encoding/json`.")
@@ -59,4 +77,9 @@ pub(super) fn library() -> Library {
                 .doc("The value. A number is an int if it is written as one and fits.")
                 .example(r#"json.decode('{"a": [1, 2]}').a[1]"#, "2")
         }))
+        .with([Overload::global("json.encode", "json_encode", [Type::Dyn], Type::String)
+            .run(encode)
+            .cost(encoding_price())
+            .doc("The value as compact JSON, with sorted keys. It fails on bytes, times and NaN.")
+            .example("json.encode({'b': [1], 'a': []})", r#"'{"a":[],"b":[1]}'"#)])
 }

@@ -4,10 +4,11 @@ use der::Tag;
 
 use super::fields::Fields;
 
-// The object identifiers of rsaEncryption, id-ecPublicKey and Ed25519.
+// The object identifiers of rsaEncryption, id-ecPublicKey, Ed25519 and X25519.
 const RSA: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x01\x01";
 const ELLIPTIC: &[u8] = b"\x2a\x86\x48\xce\x3d\x02\x01";
 const ED25519: &[u8] = b"\x2b\x65\x70";
+const X25519: &[u8] = b"\x2b\x65\x6e";
 /// P-224, P-256, P-384 and P-521.
 const CURVES: [&[u8]; 4] = [
     b"\x2b\x81\x04\x00\x21",
@@ -72,6 +73,7 @@ impl<'d> Key<'d> {
             RSA => Self::pkcs1(key),
             ELLIPTIC => Self::sec1(key, curve(algorithm)),
             ED25519 => Some(Self::Ed25519),
+            X25519 => Some(Self::Unknown),
             _ => None,
         }
     }
@@ -88,6 +90,7 @@ impl<'d> Key<'d> {
     /// Whether this public key goes with a private one.
     pub fn check_pair(&self, private: &Self) -> Result<(), &'static str> {
         let agree = match (self, private) {
+            (_, Self::Unknown) => return Err("found unknown private key type in PKCS#8 wrapping"),
             (Self::Unknown, _) => return Err("unknown public key algorithm"),
             (Self::Rsa { modulus }, Self::Rsa { modulus: other }) => modulus == other,
             (Self::Elliptic { curve, point }, Self::Elliptic { curve: other, point: stated }) => {

@@ -59,6 +59,8 @@ fn time_zones() {
         &[
             ("UTC", ""),
             ("Etc/GMT+2", ""),
+            ("posix/UTC", ""),
+            ("Europe", "is a directory"),
             ("utc", "unknown time zone utc"),
             ("europe/berlin", "unknown time zone europe/berlin"),
             ("Etc/Unknown", "unknown time zone Etc/Unknown"),
@@ -175,6 +177,7 @@ fn json_errors() {
     );
     check(&[
         (r#"json.decode(b'["\xff", 1.0]') == [dyn('\ufffd'), dyn(1.0)]"#, "true"),
+        ("json.encode(b'a')", "a bytes has no JSON form"),
         ("json.decode('{')", "unexpected end of JSON input"),
     ]);
 }

@@ -31,6 +31,8 @@ pub struct RuleSet {
     targets: Vec<Target>,
     namespaced: Option<bool>,
     name_format: Option<String>,
+    deprecation_warning: Option<String>,
+    creates_status: bool,
     definitions: BTreeMap<String, Arc<NamedBlock>>,
     root: Arc<Block>,
 }
@@ -123,6 +125,7 @@ impl RuleSet {
         stands_in: bool,
     ) -> impl Fn(&mut Definition, &str, &Arc<Block>) + use<> {
         let (namespaced, name_format) = (self.namespaced, self.name_format.clone());
+        let (warning, creates_status) = (self.deprecation_warning.clone(), self.creates_status);
         let (applies, has_blocks) = (self.root.is_for(release), !self.root.is_empty());
         move |definition, version, block| {
             if !applies {
@@ -131,12 +134,14 @@ impl RuleSet {
             definition.namespaced = namespaced.unwrap_or(definition.namespaced);
             name_format.iter().for_each(|format| definition.name_format.clone_from(format));
             let is_native = stands_in && definition.is_native();
-            for version in
-                definition.versions.iter_mut().filter(|one| has_blocks && one.name == version)
-            {
+            for version in definition.versions.iter_mut().filter(|one| one.name == version) {
+                version.creates_status |= creates_status && is_native;
+                if warning.is_some() {
+                    (version.deprecated, version.deprecation_warning) = (true, warning.clone());
+                }
                 let list =
                     if is_native { &mut version.native_rules } else { &mut version.rule_sets };
-                list.push(block.clone());
+                list.extend(has_blocks.then(|| block.clone()));
             }
         }
     }

@@ -79,7 +79,14 @@ impl RuleSet {
         let mut reading = Reading { set: &name, source, built_in, blocks: 0 };
         let root = Arc::new(reading.block(
             &spec,
-            &["definitions", "nameFormat", "scope", "targets"],
+            &[
+                "createsStatus",
+                "definitions",
+                "deprecationWarning",
+                "nameFormat",
+                "scope",
+                "targets",
+            ],
             0,
         )?);
         let definitions = spec.get("definitions");
@@ -100,10 +107,18 @@ impl RuleSet {
                 .get("scope")
                 .optional(|part| part.one_of(&[("Namespaced", true), ("Cluster", false)]))?,
             name_format,
+            deprecation_warning: spec.get("deprecationWarning").optional(Part::text)?,
+            creates_status: spec
+                .get("createsStatus")
+                .optional(|part| part.cast("`true` or `false`", Json::as_bool))?
+                == Some(true),
             name,
             root,
         };
-        let is_for_kinds = set.name_format.is_some() || set.namespaced.is_some();
+        let is_for_kinds = set.name_format.is_some()
+            || set.namespaced.is_some()
+            || set.deprecation_warning.is_some()
+            || set.creates_status;
         if set.targets.is_empty()
             && (!set.root.is_empty() || is_for_kinds || set.definitions.is_empty())
         {
@@ -118,7 +133,7 @@ impl RuleSet {
         {
             Some(target) => Err(ReadError::new(
                 target.location.clone(),
-                "a type has no `scope` or `nameFormat`",
+                "a type has no `scope` or `nameFormat`, nor `deprecationWarning` or `createsStatus`",
             )),
             None => Ok(set),
         }

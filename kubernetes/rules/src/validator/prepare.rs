@@ -110,7 +110,8 @@ impl Validator {
                 self.with_metadata(object, request.namespace, arena, |meta| initialise(meta, arena))
             }
         };
-        if self.version().status && !to_status {
+        let keeps_status = to_status || old.is_none() && self.version().creates_status;
+        if self.version().status && !keeps_status {
             object = with_field(object, "status", status_of(old), arena);
         }
         if !self.native_rules.is_empty() {

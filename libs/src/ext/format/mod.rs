@@ -72,7 +72,7 @@ fn misfit<'a>(checked: &Checked, clause: Clause, argument: &'a Expr) -> Option<&
 fn takes(clause: Clause, argument: &Type) -> bool {
     use Type::{Bool, Bytes, Double, Dyn, Int, Object, Opaque, Optional, String, Uint};
     match clause {
-        Clause::String => !matches!(argument, Optional(_) | Opaque(_) | Object(_)),
+        Clause::String => !matches!(argument, Type::Any | Optional(_) | Opaque(_) | Object(_)),
         Clause::Decimal | Clause::Octal => matches!(argument, Dyn | Int | Uint),
         Clause::Fixed { .. } | Clause::Scientific { .. } => {
             matches!(argument, Dyn | Double | String)
@@ -87,6 +87,7 @@ fn takes(clause: Clause, argument: &Type) -> bool {
 /// The name that values of the type have at run time.
 fn type_name(of: &Type) -> String {
     match of {
+        Type::Any => "google.protobuf.Any".into(),
         Type::Null => "null_type".into(),
         Type::Duration => "google.protobuf.Duration".into(),
         Type::Timestamp => "google.protobuf.Timestamp".into(),
