@@ -9,10 +9,12 @@ spec:
   definitions:
     finalizers:
       fields:
-        metadata.finalizers[*]:
-          rules:
-          - rule: self.contains('/') || self in ['kubernetes', 'orphan', 'foregroundDeletion']
-            message: name is neither a standard finalizer name nor is it fully qualified
+        metadata.finalizers[*]: {use: finalizer}
+
+    finalizer:
+      rules:
+      - rule: self.contains('/') || self in ['kubernetes', 'orphan', 'foregroundDeletion']
+        message: name is neither a standard finalizer name nor is it fully qualified
 
     noBacksteps:
       rules:

@@ -1,0 +1,46 @@
+# An Endpoints object.
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: endpoints}
+spec:
+  targets:
+  - {kind: Endpoints}
+  nameFormat: dns1123Subdomain
+  relax: [required, enum, listKeys]
+  during: [create, update]
+  use: core/finalizers
+
+  variables:
+    isManaged: self.metadata.?labels[?'endpoints.kubernetes.io/managed-by'] == optional.of('endpoint-controller')
+
+  fields:
+    subsets[*].ports[*].protocol: {default: TCP}
+    subsets[*].addresses[*].ip, subsets[*].notReadyAddresses[*].ip: {when: '!variables.isManaged', use: ip/addressWarnings}
+
+  groups:
+  - since: '1.33'
+    rules:
+    - {severity: Warning, message: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice}
+  - fields:
+      subsets[*]: {ratchet: true, use: subset}
+
+  definitions:
+    subset:
+      rules:
+      - rule: has(self.addresses) || has(self.notReadyAddresses)
+        reason: Required
+        message: must specify `addresses` or `notReadyAddresses`
+      fields:
+        addresses[*], notReadyAddresses[*]: {use: address}
+        ports: {use: service/ports}
+
+    address:
+      inputs: {}
+      fields:
+        hostname: {format: dns1123Label}
+        nodeName: {format: dns1123Subdomain}
+        ip:
+          format: legacyIP
+          use: ip/reachable
+          rules:
+          - {rule: ip.lenient(self).hasValue(), message: must be a valid IP address}

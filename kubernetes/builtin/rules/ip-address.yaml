@@ -1,0 +1,21 @@
+# An IPAddress.
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: ip-address}
+spec:
+  targets:
+  - {group: networking.k8s.io, kind: IPAddress}
+  nameFormat: strictIP
+  relax: [required, enum, listKeys]
+  during: [create, update]
+  use: core/finalizers
+
+  fields:
+    spec.parentRef:
+      immutable: true
+      groups:
+      - required: true
+        fields:
+          group: {format: dns1123Subdomain}
+          resource, name: {required: true, format: pathSegmentName}
+          namespace: {format: pathSegmentName}
