@@ -16,13 +16,7 @@ spec:
   fields:
     subsets[*].ports[*].protocol: {default: TCP}
     subsets[*].addresses[*].ip, subsets[*].notReadyAddresses[*].ip: {when: '!variables.isManaged', use: ip/addressWarnings}
-
-  groups:
-  - since: '1.33'
-    rules:
-    - {severity: Warning, message: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice}
-  - fields:
-      subsets[*]: {ratchet: true, use: subset}
+    subsets[*]: {ratchet: true, use: subset}
 
   definitions:
     subset:
@@ -44,3 +38,12 @@ spec:
           use: ip/reachable
           rules:
           - {rule: ip.lenient(self).hasValue(), message: must be a valid IP address}
+---
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: endpoints-deprecation}
+spec:
+  targets:
+  - {kind: Endpoints}
+  since: '1.33'
+  deprecationWarning: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice

@@ -223,22 +223,7 @@ spec:
             message: may not set both a target raw value and a target utilization
 
     containerResourceName:
-      variables:
-        faults: format.qualifiedName().validate(self)
-        isPlain: "!self.contains('/')"
-      rules:
-      - messageExpression: variables.faults
-      - rule: |
-          variables.faults.hasValue() || !variables.isPlain || self.matches(
-            r'^(((requests|limits)\.)?(cpu|memory|ephemeral-storage)|(requests\.)?(storage|hugepages-.*)|configmaps|' +
-            r'persistentvolumeclaims|pods|replicationcontrollers|resourcequotas|secrets|services(\.(loadbalancers|nodeports))?)$')
-        message: must be a standard resource type or fully qualified
-      - rule: "!variables.isPlain || self in ['cpu', 'memory', 'ephemeral-storage'] || self.startsWith('hugepages-')"
-        message: must be a standard resource for containers
-      - rule: |
-          variables.isPlain || self.contains('kubernetes.io/') ||
-          !self.startsWith('requests.') && !format.qualifiedName().validate('requests.' + self).hasValue()
-        message: doesn't follow extended resource name standard
+      use: {resource-names/name: {name: self, user: "'containers'"}}
 
     namedMetric:
       fields:

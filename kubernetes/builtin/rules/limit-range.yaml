@@ -52,7 +52,8 @@ spec:
 
   definitions:
     name:
-      use: {resource-names/amount: {user: variables.user, mayBeFraction: true}}
+      key: name
+      use: {resource-names/name: {name: variables.name, user: variables.user}}
 
     min:
       key: name

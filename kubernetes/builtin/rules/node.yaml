@@ -40,10 +40,7 @@ spec:
   definitions:
     podCIDRs:
       fields:
-        '[*]':
-          format: legacyCIDR
-          rules:
-          - {severity: Warning, messageExpression: cidr.warnings(self)}
+        '[*]': {use: ip/legacyCIDR}
       groups:
       - when: size(self) > 1
         variables:

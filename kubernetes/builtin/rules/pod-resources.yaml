@@ -56,44 +56,14 @@ spec:
 
     amount:
       inputs: {name: variables.name, isPodLevel: variables.isPodLevel, stored: variables.stored}
-      variables:
-        # A quantity is in its canonical form, and no finer than thousandths.
-        isFraction: self.endsWith('m') || self.endsWith('e-3')
-        faults: format.qualifiedName().validate(variables.name)
-        hasDomain: variables.name.contains('/')
-        isForeign: variables.hasDomain && !variables.name.contains('kubernetes.io/')
-        isExtended: |
-          variables.isForeign && !variables.name.startsWith('requests.') &&
-          !format.qualifiedName().validate('requests.' + variables.name).hasValue()
-        isHugePages: variables.name.startsWith('hugepages-')
-        isCount: |
-          variables.name in ['configmaps', 'persistentvolumeclaims', 'pods', 'replicationcontrollers',
-            'resourcequotas', 'secrets', 'services', 'services.loadbalancers', 'services.nodeports']
-        isWellNamed: |
-          variables.hasDomain || variables.isCount || variables.isHugePages ||
-          variables.name.matches(r'^(((requests|limits)\.)?(cpu|memory|ephemeral-storage)|(requests\.)?storage|requests\.hugepages-.*)$')
       rules:
       - {rule: "!self.startsWith('-')", message: must be greater than or equal to 0}
       groups:
       - when: "!(variables.name in ['cpu', 'memory']) && (variables.isPodLevel || variables.name != 'ephemeral-storage')"
-        rules:
-        - {messageExpression: variables.faults, valueExpression: variables.name}
-        - rule: variables.faults.hasValue() || variables.isWellNamed
-          valueExpression: variables.name
-          message: must be a standard resource type or fully qualified
-        - rule: variables.isPodLevel || variables.hasDomain || variables.isHugePages
-          valueExpression: variables.name
-          message: must be a standard resource for containers
-        - rule: variables.isPodLevel || !variables.isForeign || variables.isExtended
-          valueExpression: variables.name
-          message: doesn't follow extended resource name standard
-        - rule: '!variables.isPodLevel || variables.faults.hasValue() || !variables.isWellNamed || variables.isHugePages'
-          reason: NotSupported
-          valueExpression: variables.name
-          message: 'supported values: "cpu", "hugepages-", "memory"'
-        - {rule: '!variables.isFraction || !variables.isCount && !variables.isExtended', message: must be an integer}
+        use:
+          resource-names/name: {name: variables.name, user: "variables.isPodLevel ? 'pods' : 'containers'", isAmount: true}
         groups:
-        - {when: variables.isHugePages, use: hugePages}
+        - {when: "variables.name.startsWith('hugepages-')", use: hugePages}
 
     hugePages:
       variables:

@@ -47,9 +47,7 @@ spec:
                   - severity: Warning
                     messageExpression: format.labelValue().validate(self).orValue([]).map(fault, self + ' is invalid, ' + fault)
 
-        dnsConfig.nameservers[*], hostAliases[*].ip:
-          rules:
-          - {severity: Warning, messageExpression: ip.warnings(self)}
+        dnsConfig.nameservers[*], hostAliases[*].ip: {use: ip/addressWarnings}
         hostAliases:
           rules:
           - forEach: self.duplicateIndexesBy(alias, alias.ip)

@@ -4,13 +4,13 @@ kind: RuleSet
 metadata: {name: resource-names}
 spec:
   definitions:
-    amount:
-      description: A value of a map by resource name.
+    name:
       inputs:
-        # `containers` and `quota` each take only some of the standard names.
+        name: null
+        # Each of `containers`, `pods` and `quota` takes only some of the standard names.
         user: null
-        mayBeFraction: false
-      key: name
+        # If `self` is how much of it there is, in canonical form and no finer than thousandths.
+        isAmount: false
       variables:
         faults: format.qualifiedName().validate(variables.name)
         hasDomain: variables.name.contains('/')
@@ -26,9 +26,10 @@ spec:
           variables.isCompute || variables.isCount || variables.name.startsWith('requests.hugepages-') ||
           variables.name in ['limits.cpu', 'limits.ephemeral-storage', 'limits.memory',
             'requests.cpu', 'requests.ephemeral-storage', 'requests.memory', 'requests.storage']
+        isKnown: variables.hasDomain || variables.isForQuota || variables.name == 'storage'
       rules:
       - {messageExpression: variables.faults, valueExpression: variables.name}
-      - rule: variables.hasDomain || variables.isForQuota || variables.name == 'storage' || variables.faults.hasValue()
+      - rule: variables.isKnown || variables.faults.hasValue()
         valueExpression: variables.name
         message: must be a standard resource type or fully qualified
       groups:
@@ -45,7 +46,12 @@ spec:
         - rule: variables.hasDomain || variables.isForQuota
           valueExpression: variables.name
           message: must be a standard resource for quota
-      # A quantity is in its canonical form, and no finer than thousandths.
-      - when: "!variables.mayBeFraction && (self.endsWith('m') || self.endsWith('e-3'))"
+      - when: variables.user == 'pods' && variables.isKnown && !variables.faults.hasValue()
+        rules:
+        - rule: variables.isCompute && variables.name != 'ephemeral-storage'
+          reason: NotSupported
+          valueExpression: variables.name
+          message: 'supported values: "cpu", "hugepages-", "memory"'
+      - when: variables.isAmount && (self.endsWith('m') || self.endsWith('e-3'))
         rules:
         - {rule: '!variables.isCount && !variables.isExtended', message: must be an integer}

@@ -36,7 +36,8 @@ spec:
         message: field is immutable
       fields:
         hard[*]:
-          use: {resource-names/amount: {user: "'quota'"}}
+          key: name
+          use: {resource-names/name: {name: variables.name, user: "'quota'", isAmount: true}}
           rules:
           - {rule: "!self.startsWith('-')", message: must be greater than or equal to 0}
         scopes:

@@ -60,6 +60,10 @@ spec:
       - when: self.type == 'kubernetes.io/ssh-auth'
         fields:
           data['ssh-privatekey']: {required: true}
+      - when: self.type == 'kubernetes.io/tls' && variables.keys.all(key, key in variables.data)
+        rules:
+        - severity: Warning
+          messageExpression: x509.validateKeyPair(base64.decode(self.data['tls.crt']), base64.decode(self.data['tls.key']))
       - when: self.type == 'kubernetes.io/dockercfg'
         fields:
           data['.dockercfg']: {use: jsonObject}
