@@ -49,6 +49,9 @@ fn block<'t>(label: &'t [u8], lines: &[&'t [u8]]) -> Option<Block<'t>> {
         Some(halves.map(|half| String::from_utf8_lossy(half.trim_ascii())))
     };
     let headers: Vec<_> = lines.iter().map_while(header).collect();
+    if !headers.is_empty() && headers.len() == lines.len() {
+        return None;
+    }
     let mut encoded = lines[headers.len()..].concat();
     encoded.retain(|byte| !b" \t\r".contains(byte));
     let bytes = BASE64.decode(encoded).ok()?;

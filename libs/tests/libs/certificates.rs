@@ -53,6 +53,7 @@ fn blocks() {
                 r#"A B {"k":"v"} hi"#,
             ),
             ("-----BEGIN A-----\n-----BEGIN B-----\n-----END B-----", "B {} "),
+            ("-----BEGIN A-----\nk: v\n-----END A-----", ""),
             (" -----BEGIN A-----\n-----END A-----", ""),
             ("-----BEGIN A-----\n-----END B-----", ""),
             ("-----BEGIN A-----\naGk\n-----END A-----", ""),
