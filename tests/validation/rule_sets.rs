@@ -271,6 +271,26 @@ fn an_update_is_compared_with_what_was_stored() {
             "spec: Forbidden: m",
         ),
         (
+            r#"immutable: {except: "oldSelf.?size.hasValue() ? ['inner.b', 'map'] : []"}"#,
+            changed.clone(),
+            "",
+        ),
+        (
+            "immutable: {except: [map], reason: Forbidden, message: m, diff: true}",
+            changed.clone(),
+            "spec: Forbidden: m\n@@ -1,7 +1,7 @@\n {\n  \"inner\": {\n   \"a\": 1,\n-  \"b\": 2\n+  \"b\": 3\n  },\n  \"map\": {\n   \"k\": 1\n",
+        ),
+        (
+            r#"immutable: {except: "[self.name]", reason: Forbidden, message: m}"#,
+            changed.clone(),
+            "spec: Invalid value: no such key: name evaluating except: [self.name]; spec: Forbidden: m",
+        ),
+        (
+            r#"rules: [{message: m, valueExpression: "{'key': 'a'}", goType: core.v1.Taint}]"#,
+            changed.clone(),
+            r#"spec: Invalid value: {"Key":"a","Value":"","Effect":"","TimeAdded":null}: m"#,
+        ),
+        (
             "ratchet: true, fields: {size: {maximum: 1}, name: {required: true}, 'tags[*]': {enum: [z]}}",
             changed.clone(),
             "",
@@ -451,6 +471,9 @@ fn a_fault_stops_the_load_and_fails_lint_at_its_line() {
         ("use: core/noBacksteps", "", "does not fit here"),
         ("union: {members: [name, sise]}", "", r#"no field "sise" here; did you mean "size"?"#),
         ("immutable: {except: [inner.c]}", "", r#"no field "c" here"#),
+        ("immutable: {except: self.size}", "", "a list of strings"),
+        ("immutable: {goType: Taint}", "", "is not a Go type"),
+        ("rules: [{message: m, goType: core.v1.Tant}]", "", "is not a Go type"),
         ("featureGate: ImageVolumes", "", r#"did you mean "ImageVolume"?"#),
         ("severity: Warning", "", "this one has none"),
         ("use: d0", &doubling, "at most 20000 blocks"),

@@ -21,7 +21,7 @@ pub struct Binding {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Spec {
     pub policy_name: String,
     pub param_ref: Option<ParamRef>,
@@ -30,7 +30,7 @@ pub(crate) struct Spec {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct ParamRef {
     pub name: String,
     pub namespace: String,
@@ -41,7 +41,7 @@ pub(crate) struct ParamRef {
 impl Binding {
     /// Reads a binding, and refuses what the server refuses in its `spec`.
     pub fn read(document: &Json, source: usize, release: Release) -> Result<Self, Vec<Problem>> {
-        let (name, spec) = read_spec::<Spec>(document)?;
+        let (name, spec) = read_spec::<Spec>(document, "ValidatingAdmissionPolicyBinding")?;
         let (path, mut problems) = (Path::of(&["spec"]), Problems::new(release));
         if problems.require(path.field("policyName"), !spec.policy_name.is_empty(), "") {
             problems.name(&path.field("policyName"), &spec.policy_name, names::dns1123_subdomain);

@@ -24,11 +24,12 @@ pub struct Lookups {
 impl Lookups {
     /// Adds those of a policy or a binding.
     pub fn add(&mut self, text: &str) {
-        let Ok(mut document) = json::parse_serde(text) else { return };
-        crate::problem::drop_nulls(&mut document);
+        let Ok(document) = json::parse_serde(text) else { return };
         let spec = &document["spec"];
         let selects_namespaces = ["matchConstraints", "matchResources"].iter().any(|criteria| {
-            spec[criteria]["namespaceSelector"].as_object().is_some_and(|one| !one.is_empty())
+            spec[criteria]["namespaceSelector"]
+                .as_object()
+                .is_some_and(|one| one.values().any(|it| !it.is_null()))
         });
         self.reads_namespaces |= selects_namespaces || text.contains(Input::Namespace.name());
         if let [Some(api_version), Some(kind)] =
@@ -38,7 +39,7 @@ impl Lookups {
             self.param_kinds.insert((group.to_owned(), kind.to_owned()));
         }
         self.names.extend(spec["paramRef"]["name"].as_str().map(str::to_owned));
-        if let Some(selector) = spec["paramRef"].get("selector") {
+        if let Some(selector) = spec["paramRef"].get("selector").filter(|it| !it.is_null()) {
             self.selectors.insert(Selector::deserialize(selector).unwrap_or_default());
         }
     }

@@ -12,7 +12,7 @@ use crate::selector::Selector;
 
 /// A policy's `matchConstraints`, or a binding's `matchResources`.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Criteria {
     pub namespace_selector: Selector,
     pub object_selector: Selector,
@@ -22,7 +22,7 @@ pub(crate) struct Criteria {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Rule {
     pub api_groups: Vec<String>,
     pub api_versions: Vec<String>,

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use kcel_libs::names;
+use kcel_openapi::go::declared::Type;
+use kcel_openapi::go::unmarshal::{self, Stray};
 use kcel_parser::Issues;
-use kcel_status::{Cause, Path, Segment};
+use kcel_status::{Cause, Path};
 use kcel_value::Release;
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -75,34 +77,32 @@ impl Problems {
     }
 }
 
-/// A document's name and `spec`.
+/// The name and `spec` of a document of this kind, decoded strictly.
 pub(crate) fn read_spec<T: DeserializeOwned + Default>(
     document: &Json,
+    kind: &str,
 ) -> Result<(String, T), Vec<Problem>> {
-    let name = document["metadata"]["name"].as_str().unwrap_or_default().to_owned();
-    let mut spec = document["spec"].clone();
-    if spec.is_null() {
-        return Ok((name, T::default()));
+    let refusal = |path, text: String| {
+        let text = format!("{kind} in version \"v1\" cannot be handled as a {kind}: {text}");
+        vec![Cause::bad_request(path, text).into()]
+    };
+    let unreadable = |error: String| refusal(Path::of(&["spec"]), error);
+    let ty =
+        Type::named(&format!("admissionregistration.v1.{kind}")).expect("the kind is declared");
+    let json = json!({"spec": document["spec"]}).to_string();
+    let mut decoded = unmarshal::decode(&json, &ty, Release::DEFAULT, false)
+        .map_err(|error| unreadable(error.to_string()))?;
+    if let Some((mismatch, _)) = decoded.mismatches.first() {
+        return Err(refusal(mismatch.path.clone(), mismatch.to_string()));
+    } else if let Some(first) = decoded.strays.first() {
+        let texts: Vec<_> = decoded.strays.iter().map(Stray::text).collect();
+        return Err(refusal(
+            first.path.clone(),
+            format!("strict decoding error: {}", texts.join(", ")),
+        ));
     }
-    drop_nulls(&mut spec);
-    serde_path_to_error::deserialize(spec).map(|spec| (name, spec)).map_err(|error| {
-        let steps = error.path().iter().map(|step| match step {
-            serde_path_to_error::Segment::Seq { index } => Segment::Index(*index),
-            other => Segment::Field(other.to_string()),
-        });
-        let path = Path::of(&["spec"]).join(&steps.collect());
-        vec![Cause::bad_request(path.clone(), format!("{path}: {}", error.inner())).into()]
-    })
-}
-
-/// Go takes a null field for an absent one.
-pub(crate) fn drop_nulls(json: &mut Json) {
-    match json {
-        Json::Object(fields) => {
-            fields.retain(|_, field| !field.is_null());
-            fields.values_mut().for_each(drop_nulls);
-        }
-        Json::Array(items) => items.iter_mut().for_each(drop_nulls),
-        _ => {}
-    }
+    let spec: Option<T> = serde_json::from_value(decoded.value["spec"].take())
+        .map_err(|error| unreadable(error.to_string()))?;
+    let name = document["metadata"]["name"].as_str().unwrap_or_default();
+    Ok((name.to_owned(), spec.unwrap_or_default()))
 }

@@ -3,16 +3,16 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
+use kcel_openapi::go::declared::Struct;
 use kcel_openapi::{Additional, Reader, Rule, Schema, resolve_field_path};
 use kcel_status::{Behaviour, Cause, Path, Reason};
 use kcel_value::Release;
 use serde_json::Value as Json;
 
 use crate::cursor::{Cursor, Step};
-use crate::dump::{dump, dump_texts};
+use crate::dump::{SCHEMA, dump, dump_texts};
 use crate::part::Part;
 use crate::problems::Problems;
-use crate::structs::{Alternative, Go, SCHEMA, field_name};
 use crate::structural::{has_content, obstacle, wrong_type};
 use crate::{Finding, Mark, Options, Problem};
 
@@ -102,8 +102,9 @@ pub(crate) fn check_root(root: &Part<'_>, schema: &Schema, has_status: bool, out
         "x-kubernetes-validations",
     ];
     const WHERE: &str = "at the root of the schema if the status subresource is enabled";
-    let stock = SCHEMA.fields.iter().filter(|(_, go)| has_status && !matches!(go, Go::Addition));
-    let offender = stock.map(|(keyword, _)| *keyword).find(|&keyword| match keyword {
+    let keywords = Struct::of_schemas().fields();
+    let stock = keywords.iter().filter(|keyword| has_status && !keyword.is_addition);
+    let offender = stock.map(|keyword| keyword.name).find(|&keyword| match keyword {
         _ if root.json[keyword].is_null() => false,
         "type" => schema.type_name != "object",
         // Extensions resolve these two away.
@@ -118,12 +119,12 @@ pub(crate) fn check_root(root: &Part<'_>, schema: &Schema, has_status: bool, out
             )
         }
         Some(keyword) => {
-            let detail = format!(
-                "only [{}] fields are allowed {WHERE}",
-                WITH_STATUS.map(field_name).join(" ")
-            );
-            let cause =
-                Cause::invalid(root.path.clone(), dump(Go::Struct(&SCHEMA), root.json), detail);
+            let go_name = |name: &'static str| {
+                keywords.iter().find(|it| it.name == name).map_or(name, |it| &it.printed_name)
+            };
+            let detail =
+                format!("only [{}] fields are allowed {WHERE}", WITH_STATUS.map(go_name).join(" "));
+            let cause = Cause::invalid(root.path.clone(), dump(SCHEMA, root.json), detail);
             let path = root.path.field(keyword);
             let finding = Finding::new(
                 "",
@@ -274,7 +275,7 @@ fn map_list(node: &Cursor<'_>, release: Release, out: &mut Problems) {
         out.add(match schema.other.get("items") {
             None => Cause::required(at, format!("must have a schema if {LIST_TYPE} is map")),
             Some(list) => {
-                let shown = dump(Go::SchemaOr(Alternative::Schemas), list);
+                let shown = dump("apiextensions.v1.JSONSchemaPropsOrArray", list);
                 Cause::invalid(
                     at,
                     shown,

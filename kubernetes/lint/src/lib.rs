@@ -8,7 +8,6 @@ mod advice;
 mod conversion;
 mod cost;
 mod cursor;
-mod decode;
 mod defaults;
 mod dump;
 mod identity;
@@ -21,7 +20,6 @@ mod request;
 mod rule_set;
 mod rules;
 mod stages;
-mod structs;
 mod structural;
 mod versions;
 mod warnings;
@@ -29,6 +27,7 @@ mod warnings;
 use std::collections::HashSet;
 
 pub use advice::additions::may_use_additions;
+use kcel_openapi::go::unmarshal::Decoded;
 use kcel_openapi::{Reader, Schema};
 use kcel_status::{Cause, Note, Path, Shown, UnknownFields, Verdict};
 use kcel_value::Release;
@@ -37,7 +36,6 @@ pub use rule_set::{environment_in_rule_set, lint_rule_set};
 
 use advice::additions;
 use cursor::Cursor;
-use decode::Decoded;
 use part::Part;
 use problems::{MAX_PROBLEMS, Problems};
 use stages::Stages;
@@ -58,7 +56,7 @@ pub fn lint(json: &str, options: Options) -> Report {
 /// The part of [`lint`] that is about fields which the server does not know. It compiles nothing.
 pub fn unknown_fields(json: &str, options: Options) -> Report {
     let mut report = Report::default();
-    let Ok(decoded) = decode::decode(json, options) else { return report };
+    let Ok(decoded) = request::decode(json, options) else { return report };
     let decoded = Decoded { mismatches: Vec::new(), ..decoded };
     report.errors = request::check(&decoded, options.unknown_fields, &mut report).0;
     // Additions have advice of their own, of which only the help is wanted here.
@@ -109,7 +107,7 @@ impl Linter {
 
     fn run(mut self, json: &str) -> Report {
         let refusal = |problem| Report { errors: vec![problem], ..Report::default() };
-        let decoded = match decode::decode(json, self.options) {
+        let decoded = match request::decode(json, self.options) {
             Ok(decoded) => decoded,
             Err(error) => {
                 let finding = Finding::new("", Mark::Value(Path::root()), error.to_string());
@@ -123,14 +121,14 @@ impl Linter {
             return refusal(problem);
         }
         let of_decoding = request::check(&decoded, self.options.unknown_fields, &mut self.report);
-        self.validate(&Part { json: &decoded.crd, path: Path::root() });
+        self.validate(&Part { json: &decoded.value, path: Path::root() });
         if !of_decoding.is_empty() {
             self.defer_to(of_decoding, &decoded);
         }
         if self.explains && json.len() > 200_000 {
             self.report
                 .advice
-                .extend(advice::too_large_to_apply(kcel_status::marshal(&decoded.crd).len()));
+                .extend(advice::too_large_to_apply(kcel_status::marshal(&decoded.value).len()));
         }
         self.finish()
     }
@@ -220,10 +218,9 @@ impl Linter {
             .chain(self.later.0.drain(..));
         // A value that was dropped is not missing.
         later.0.extend(found.filter(|problem| {
-            decoded
-                .mismatches
-                .iter()
-                .all(|dropped| !problem.cause.path.segments().starts_with(dropped.path.segments()))
+            decoded.mismatches.iter().all(|(dropped, _)| {
+                !problem.cause.path.segments().starts_with(dropped.path.segments())
+            })
         }));
         self.later = later;
     }

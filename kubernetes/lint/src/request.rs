@@ -1,14 +1,22 @@
 //! What the server says of a CRD before it validates it: its size, its version, its decoding.
 
+use kcel_checker::nearest;
+use kcel_document::json::SyntaxError;
 use kcel_libs::go::Quoted;
+use kcel_openapi::go::declared::Type;
+use kcel_openapi::go::unmarshal::{self, Decoded, Stray, Why};
 use kcel_status::{Cause, Path, Reason, Segment, Shown, UnknownFields};
 
 use crate::advice::additions::addition;
-use crate::decode::{Decoded, Stray, Why};
 use crate::problems::{Problems, short};
-use crate::{Finding, Mark, Problem, Report};
+use crate::{Finding, Mark, Options, Problem, Report};
 
 const API_VERSION: &str = "apiextensions.k8s.io/v1";
+
+pub(crate) fn decode(json: &str, options: Options) -> Result<Decoded, SyntaxError> {
+    let ty = Type::expected("apiextensions.v1.CustomResourceDefinition");
+    unmarshal::decode(json, &ty, options.release, options.extensions)
+}
 
 pub(crate) fn undecodable(path: Path, server_text: &str) -> Cause {
     let opening = r#"CustomResourceDefinition in version "v1" cannot be handled as a CustomResourceDefinition"#;
@@ -17,7 +25,7 @@ pub(crate) fn undecodable(path: Path, server_text: &str) -> Cause {
 
 /// The refusal of a CRD in a version that no supported release has.
 pub(crate) fn unserved(decoded: &Decoded) -> Option<Problem> {
-    let version = decoded.crd["apiVersion"].as_str().filter(|version| *version != API_VERSION)?;
+    let version = decoded.value["apiVersion"].as_str().filter(|version| *version != API_VERSION)?;
     let path = Path::of(&["apiVersion"]);
     let detail = "the server could not find the requested resource";
     let mut finding = Finding::new(
@@ -46,15 +54,12 @@ pub(crate) fn check(
     report: &mut Report,
 ) -> Problems {
     let mut out = Problems::default();
-    for mismatch in &decoded.mismatches {
+    for (mismatch, expected) in &decoded.mismatches {
         let path = &mismatch.path;
-        let finding = Finding::new(
-            "",
-            Mark::Value(path.clone()),
-            format!("{}: {}", short(path), mismatch.text),
-        );
+        let finding =
+            Finding::new("", Mark::Value(path.clone()), format!("{}: {expected}", short(path)));
         let problem =
-            out.add(Problem::told(undecodable(path.clone(), &mismatch.server_text), finding));
+            out.add(Problem::told(undecodable(path.clone(), &mismatch.to_string()), finding));
         match last_name(path) {
             "type" => problem.help("a node has one type: for null, write `nullable: true`"),
             "required" => {
@@ -67,7 +72,7 @@ pub(crate) fn check(
         };
     }
     for stray in &decoded.strays {
-        if stray.why == Why::Addition {
+        if matches!(stray.why, Why::Addition) {
             let fate = match stray.is_noticed {
                 true => "ignores it (kubectl's strict validation refuses it as an unknown field)",
                 false => "ignores it",
@@ -80,7 +85,7 @@ pub(crate) fn check(
         } else if !stray.is_noticed && unknown_fields != UnknownFields::Ignore {
             let text = format!(
                 "{} {}, which the server drops without a word here",
-                kind_of(stray),
+                stray.description(),
                 Quoted(last_name(&stray.path))
             );
             report.advice.push(Finding { code: "unknown-field", text, ..finding(stray) });
@@ -112,18 +117,13 @@ fn strict(findings: Vec<Finding>) -> Option<Problem> {
     Some(Problem::told(cause, all))
 }
 
-fn kind_of(stray: &Stray) -> &'static str {
-    if stray.why == Why::Repeated { "duplicate field" } else { "unknown field" }
-}
-
 fn finding(stray: &Stray) -> Finding {
-    let text = format!("{} {}", kind_of(stray), Quoted(&stray.path.dotted()));
-    let finding = Finding::new("unknown-field", Mark::Key(stray.path.clone()), text);
-    match stray.why {
-        Why::Unknown { nearest: Some(name) } => {
-            finding.with_help(format!("did you mean `{name}`?"))
-        }
-        _ => finding,
+    let finding = Finding::new("unknown-field", Mark::Key(stray.path.clone()), stray.text());
+    let Why::Unknown(known) = stray.why else { return finding };
+    let stock = known.iter().filter(|field| !field.is_addition).map(|field| field.name);
+    match nearest(last_name(&stray.path), stock) {
+        Some(name) => finding.with_help(format!("did you mean `{name}`?")),
+        None => finding,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use kcel_libs::go::is_print;
+use kcel_openapi::go::declared::Type;
 use kcel_openapi::{Schema, resolve_field_path};
 use kcel_status::{Behaviour, Cause, Path, Segment, Shown, marshal};
 use kcel_value::Release;
@@ -13,7 +14,6 @@ use crate::dump::{are_equal, dump, dump_texts};
 use crate::identity::label;
 use crate::part::Part;
 use crate::problems::Problems;
-use crate::structs::{VERSION, VERSIONS};
 
 const MAX_SELECTABLE_FIELDS: usize = 8;
 
@@ -33,11 +33,12 @@ impl<'a> Versions<'a> {
     pub fn new(spec: &Part<'a>, release: Release) -> Self {
         let list = spec.get("versions");
         let all = list.items();
-        let movable = VERSION.fields.iter().filter(|(name, _)| MOVABLE.contains(name));
-        let shared = movable.filter(|&&(name, go)| {
-            all.windows(2).all(|pair| are_equal(go, &pair[0].json[name], &pair[1].json[name]))
+        let fields = Type::expected("apiextensions.v1.CustomResourceDefinitionVersion").fields();
+        let shared = fields.iter().filter(|it| MOVABLE.contains(&it.name)).filter(|it| {
+            all.windows(2)
+                .all(|pair| are_equal(&it.ty, &pair[0].json[it.name], &pair[1].json[it.name]))
         });
-        let shared = shared.map(|(name, _)| *name).collect();
+        let shared = shared.map(|field| field.name).collect();
         Self { list, all, shared, release }
     }
 
@@ -148,7 +149,7 @@ impl<'a> Versions<'a> {
         for version in list.as_array_mut().into_iter().flatten().filter_map(Json::as_object_mut) {
             version.retain(|field, _| !self.share(field));
         }
-        dump(VERSIONS, &list)
+        dump("[]apiextensions.v1.CustomResourceDefinitionVersion", &list)
     }
 
     /// `schema_of` gives the schema of the version at an index, if it could be read.

@@ -24,7 +24,13 @@ impl Comparison<'_> {
 
     /// If they do, `at` is left at the difference.
     fn differs(self, node: &Node, new: Value<'_>, old: Value<'_>, at: &mut Path) -> bool {
-        let [new, old] = [new, old].map(|one| if one.is_null() { Value::ABSENT } else { one });
+        let is_nil = |one: Value<'_>| {
+            let is_collection =
+                one.as_items().is_some() || one.as_object().is_none() && one.as_map().is_some();
+            one.is_null()
+                || self.as_go && is_collection && node.go.is_some() && one.size() == Some(0)
+        };
+        let [new, old] = [new, old].map(|one| if is_nil(one) { Value::ABSENT } else { one });
         let is_same = match (new.is_absent(), old.is_absent()) {
             (false, false) if self.as_go => identical(new, old) || same_amount(node, new, old),
             (false, false) => new.equals(old),

@@ -80,6 +80,13 @@ impl RuleScope {
         compile(&environment, "fieldExpression", source, Some(wanted))
     }
 
+    /// The `except` of an `immutable`, which sees the same.
+    pub(crate) fn compile_paths(&self, source: &String) -> Result<Expression, RuleError> {
+        let is_texts = |ty: &Type| matches!(ty, Type::List(item) if matches!(**item, Type::String | Type::Dyn));
+        let wanted: Wanted<'_> = (&is_texts, "a list of strings");
+        compile(&self.environment_for(&[source], true, true), "except", source, Some(wanted))
+    }
+
     pub fn compile_default(&self, default: &ComputedDefault) -> Result<Expression, RuleError> {
         let source = &default.expression;
         compile(&self.environment_for(&[source], true, true), "expression", source, None)

@@ -63,7 +63,7 @@ impl DefaultCheck<'_> {
             ..DefaultReport::default()
         };
 
-        match decoded.findings.fatal() {
+        match decoded.findings.fatal(None) {
             Some((cause, _)) => report.resources.push(cause),
             None => check::embedded_resources(
                 &node,

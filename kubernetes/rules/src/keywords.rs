@@ -6,17 +6,18 @@ use std::sync::{Arc, OnceLock};
 use kcel_libs::go::Float;
 use kcel_libs::names;
 use kcel_libs::re2::Pattern;
-use kcel_openapi::Schema;
-use kcel_openapi::difference::Comparison;
 use kcel_openapi::formats::Format;
 use kcel_openapi::node::{Allowed, Node, Selector};
-use kcel_status::{Cause, Path, Reason, RuleInfo, Segment, Shown, shown};
+use kcel_openapi::{CelType, Schema};
+use kcel_status::{Cause, Path, RuleInfo, Shown, shown};
 use kcel_value::{Arena, Meter, Release, Stop, Value, ValueSet, work};
 use serde_json::{Number, Value as Json};
 
 use crate::block::{Block, suggestion};
-use crate::compile::RuleError;
+use crate::compile::{Expression, RuleError};
 use crate::embedded::{ExpressionCheck, Purpose};
+use crate::immutable::Immutable;
+use crate::scope::RuleScope;
 
 /// `required` and `forbidden` hold their message, which may be empty.
 #[derive(Clone, Debug, Default)]
@@ -44,13 +45,6 @@ pub struct Keywords {
     pub written: Vec<(&'static str, String)>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Immutable {
-    pub message: String,
-    pub reason: Reason,
-    pub except: Vec<Vec<Selector>>,
-}
-
 /// Fields of which only one may be given.
 #[derive(Clone, Debug, Default)]
 pub struct Union {
@@ -70,6 +64,8 @@ pub struct Checks {
     format: Option<Format>,
     pattern: Option<Pattern>,
     expression: Option<Box<ExpressionCheck>>,
+    /// For `immutable`: the type of the value, and the expression that gives `except`.
+    pub(crate) compared: Option<Box<(Arc<CelType>, Option<Expression>)>>,
     infos: OnceLock<Vec<Arc<RuleInfo>>>,
 }
 
@@ -83,6 +79,8 @@ pub(crate) struct Subject<'s, 'a> {
     pub old: Option<Value<'a>>,
     /// Whether it is absent only because its owner is.
     pub is_orphan: bool,
+    /// The paths in it that `immutable` lets change.
+    pub except: &'s [Vec<Selector>],
     /// Whether to compare as Go does.
     pub as_go: bool,
     pub at: &'s dyn Fn() -> Path,
@@ -118,6 +116,20 @@ impl Checks {
     ) -> Result<Self, RuleError> {
         Self::compile(written, schema, release)
             .map_err(|(keyword, detail)| RuleError::plain(keyword, detail))
+    }
+
+    /// With what `immutable` needs of the block's scope.
+    pub(crate) fn in_scope(mut self, scope: &RuleScope) -> Result<Self, RuleError> {
+        if let Some(Immutable { except_expression: source, .. }) = self.immutable() {
+            let except = (!source.is_empty()).then(|| scope.compile_paths(source)).transpose();
+            let except = except.map_err(|error| RuleError::plain("immutable", error.detail))?;
+            self.compared = Some((scope.self_type().clone(), except).into());
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn immutable(&self) -> Option<&Immutable> {
+        self.keywords.immutable.as_ref()
     }
 
     fn compile(
@@ -173,6 +185,7 @@ impl Checks {
         let pattern = written.pattern.as_deref().map(Pattern::new);
         Ok(Self {
             keywords: written.clone(),
+            compared: None,
             infos: OnceLock::new(),
             allowed: Allowed::of(values, false),
             format: format.transpose()?,
@@ -365,27 +378,6 @@ impl Checks {
 
 /// Of one list. They are built before any is charged for.
 const MOST_REPEATS: usize = 1000;
-
-impl Immutable {
-    fn judge(&self, subject: Subject<'_, '_>, old: Value<'_>) -> Option<Cause> {
-        let is_excused = |path: &Path| {
-            let leads_there = |(selector, step): (&Selector, &Segment)| match (selector, step) {
-                (Selector::Name(own), Segment::Field(name) | Segment::Key(name)) => own == name,
-                (selector, _) => *selector == Selector::Each,
-            };
-            let steps = path.segments();
-            self.except
-                .iter()
-                .any(|one| one.len() == steps.len() && one.iter().zip(steps).all(leads_there))
-        };
-        let comparison = Comparison { as_go: subject.as_go, is_excused: &is_excused };
-        let within = comparison.first_difference(subject.node, subject.value, old)?;
-        let message = if self.message.is_empty() { "field is immutable" } else { &self.message };
-        let at = (subject.at)();
-        let difference = (!within.is_root()).then(|| at.join(&within));
-        Some(Cause { difference, ..Cause::new(self.reason, at, shown(subject.value), message) })
-    }
-}
 
 /// Those of `members` that an object has, in order.
 pub(crate) fn given<'m>(members: &'m [String], value: Value<'_>) -> impl Iterator<Item = &'m str> {

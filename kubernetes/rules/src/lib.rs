@@ -10,6 +10,7 @@ mod compile;
 mod default_check;
 mod definition;
 pub mod embedded;
+mod immutable;
 mod keywords;
 mod plan;
 mod ruleset;

@@ -3,6 +3,7 @@
 //! The API server is written in Go, so its verdicts and messages carry Go's way of reading and
 //! printing numbers, strings and times.
 
+mod diff;
 mod duration;
 pub(crate) mod json;
 mod number;
@@ -12,6 +13,7 @@ mod time;
 mod time_error;
 mod value;
 
+pub use diff::unified_diff;
 pub use duration::{DurationError, parse_duration};
 pub use kcel_value::{Float, JsonFloat};
 pub use number::{NumberError, atoi, parse_bool, parse_float, parse_int, parse_uint};

@@ -21,7 +21,7 @@ impl Policy {
         libraries: &Environment,
         catalogue: &Catalogue,
     ) -> Option<Environment> {
-        let (_, spec) = read_spec::<Spec>(document).ok()?;
+        let (_, spec) = read_spec::<Spec>(document, "ValidatingAdmissionPolicy").ok()?;
         let constraints = spec.match_constraints.unwrap_or_default();
         let object =
             kinds(&constraints, catalogue).into_iter().find_map(|(group, version, name)| {

@@ -34,7 +34,7 @@ impl Policy {
         libraries: &Environment,
         release: Release,
     ) -> Result<Self, Vec<Problem>> {
-        let (name, spec) = read_spec::<Spec>(document)?;
+        let (name, spec) = read_spec::<Spec>(document, "ValidatingAdmissionPolicy")?;
         let scope = Scope::new(spec.param_kind.is_some());
         let mut compiler = Compiler { libraries, scope, problems: Problems::new(release) };
 

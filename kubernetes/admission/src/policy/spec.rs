@@ -8,7 +8,7 @@ use crate::matching::Criteria;
 use crate::problem::Problems;
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Spec {
     pub failure_policy: Option<String>,
     pub param_kind: Option<ParamKind>,
@@ -20,7 +20,7 @@ pub(crate) struct Spec {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct ParamKind {
     pub api_version: String,
     pub kind: String,
@@ -28,14 +28,14 @@ pub(crate) struct ParamKind {
 
 /// A variable or a match condition.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct Named {
     pub name: String,
     pub expression: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Validation {
     pub expression: String,
     pub message: String,
@@ -45,7 +45,7 @@ pub(crate) struct Validation {
 
 /// It serializes as the server dumps it in an error.
 #[derive(Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 #[serde(rename_all(deserialize = "camelCase", serialize = "PascalCase"))]
 pub(crate) struct AuditAnnotation {
     pub key: String,

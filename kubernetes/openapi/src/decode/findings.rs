@@ -7,6 +7,8 @@ use kcel_status::{
 use kcel_value::Meter;
 use serde_json::Value as Json;
 
+use crate::go::Mismatch;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Finding {
     Repeated,
@@ -15,11 +17,9 @@ pub enum Finding {
     UnknownInMetadata,
     /// An `apiVersion` or a `kind`.
     NotAString(Json),
-    /// Go's complaint about some metadata, the metadata, and the place within it.
     BadMetadata {
-        problem: String,
+        mismatch: Box<Mismatch>,
         metadata: Json,
-        within: Path,
     },
 }
 
@@ -106,15 +106,21 @@ impl<'a> Findings<'a> {
     }
 
     /// What keeps the server from reading the body at all, as an error on its field, and as the
-    /// server says it: of the root's own metadata it gives only Go's complaint.
-    pub fn fatal(&self) -> Option<(Cause, String)> {
+    /// server says it: of the root's own metadata it gives only Go's complaint, which for a
+    /// `built_in` kind is about the whole object.
+    pub fn fatal(&self, built_in: Option<&str>) -> Option<(Cause, String)> {
         let errors = self.located().filter_map(|(finding, path)| match finding {
             Finding::NotAString(value) => {
                 Some((false, Cause::invalid(path, value.clone(), "must be a string")))
             }
-            Finding::BadMetadata { problem, metadata, within } => {
+            Finding::BadMetadata { mismatch, metadata } => {
+                let at_root = path.segments().len() == 1;
+                let problem = match built_in.filter(|_| at_root) {
+                    Some(kind) => mismatch.clone().in_field(kind, "metadata").to_string(),
+                    None => mismatch.to_string(),
+                };
                 let cause = Cause::invalid(path.clone(), metadata.clone(), problem);
-                Some((path.segments().len() == 1, Cause { path: path.join(within), ..cause }))
+                Some((at_root, Cause { path: path.join(&mismatch.path), ..cause }))
             }
             _ => None,
         });

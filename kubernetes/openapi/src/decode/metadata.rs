@@ -1,73 +1,19 @@
 //! `metadata`, which the server passes through its `ObjectMeta` struct whatever the schema says:
 //! a wrong type is fatal, and unknown or empty fields go.
-
-use std::sync::{Arc, LazyLock};
+//!
+//! Every object has it, so this reads it into the arena and keeps no account of where it is. If
+//! something does not fit, [`unmarshal`] reads it again to word the complaint.
 
 use kcel_document::json::{Kind as Token, Number};
-use kcel_libs::go::{JsonFloat, Rfc3339, TimeLayout, parse_rfc3339, time_error};
-use kcel_status::{Path, Step, Trail};
-use kcel_value::{Layout, LayoutKind, MapBuilder, ObjectBuilder, Timestamp, Value};
+use kcel_libs::go::{JsonFloat, Rfc3339, parse_rfc3339};
+use kcel_status::Step;
+use kcel_value::{MapBuilder, ObjectBuilder, Timestamp, Value};
 
 use super::{Decode, Decoder, Finding};
-use crate::model::{Additional, Schema};
+pub use crate::go::declared::OBJECT_META;
+use crate::go::declared::{Field, Form, Struct, Type};
+use crate::go::unmarshal;
 use crate::node::Node;
-
-#[derive(Clone, Copy)]
-enum Go {
-    /// A string type, by name, that is left out when empty.
-    Text(&'static str),
-    /// One that is always written.
-    KeptText(&'static str),
-    Int,
-    IntPointer,
-    BoolPointer,
-    Time,
-    TextMap,
-    TextList,
-    StructList(&'static Struct),
-    Anything,
-}
-
-pub struct Struct {
-    name: &'static str,
-    fields: &'static [(&'static str, Go)],
-    layout: LazyLock<Arc<Layout>>,
-}
-
-fn layout_of(of: &Struct) -> Arc<Layout> {
-    Layout::new(LayoutKind::Typed, of.fields.iter().map(|(name, _)| *name))
-}
-
-impl Struct {
-    pub fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    /// Its schema, in which a time is a string with this format.
-    pub fn schema(&self, time_format: &str) -> Schema {
-        let of_type = |name: &str| Schema { type_name: name.into(), ..Schema::default() };
-        let list = |items| Schema { items: Some(Arc::new(items)), ..of_type("array") };
-        let properties = self.fields.iter().map(|&(name, go)| {
-            let schema = match go {
-                Go::Text(_) | Go::KeptText(_) => of_type("string"),
-                Go::Int | Go::IntPointer => of_type("integer"),
-                Go::BoolPointer => of_type("boolean"),
-                Go::Time => Schema { format: time_format.into(), ..of_type("string") },
-                Go::TextMap => Schema {
-                    additional_properties: Some(Additional::Schema(of_type("string").into())),
-                    ..of_type("object")
-                },
-                Go::TextList => list(of_type("string")),
-                Go::StructList(of) => list(of.schema(time_format)),
-                Go::Anything => of_type("object"),
-            };
-            (name.to_owned(), Arc::new(schema))
-        });
-        Schema { properties: properties.collect(), ..of_type("object") }
-    }
-}
-
-const STRING: Go = Go::Text("string");
 
 /// The slots of [`OBJECT_META`].
 pub mod slot {
@@ -88,115 +34,51 @@ pub mod slot {
     pub const MANAGED_FIELDS: usize = 14;
 }
 
-pub static OBJECT_META: Struct = Struct {
-    name: "ObjectMeta",
-    fields: &[
-        ("name", STRING),
-        ("generateName", STRING),
-        ("namespace", STRING),
-        ("selfLink", STRING),
-        ("uid", Go::Text("types.UID")),
-        ("resourceVersion", STRING),
-        ("generation", Go::Int),
-        ("creationTimestamp", Go::Time),
-        ("deletionTimestamp", Go::Time),
-        ("deletionGracePeriodSeconds", Go::IntPointer),
-        ("labels", Go::TextMap),
-        ("annotations", Go::TextMap),
-        ("ownerReferences", Go::StructList(&OWNER_REFERENCE)),
-        ("finalizers", Go::TextList),
-        ("managedFields", Go::StructList(&MANAGED_FIELDS_ENTRY)),
-    ],
-    layout: LazyLock::new(|| layout_of(&OBJECT_META)),
-};
-
-static OWNER_REFERENCE: Struct = Struct {
-    name: "OwnerReference",
-    fields: &[
-        ("apiVersion", Go::KeptText("string")),
-        ("kind", Go::KeptText("string")),
-        ("name", Go::KeptText("string")),
-        ("uid", Go::KeptText("types.UID")),
-        ("controller", Go::BoolPointer),
-        ("blockOwnerDeletion", Go::BoolPointer),
-    ],
-    layout: LazyLock::new(|| layout_of(&OWNER_REFERENCE)),
-};
-
-static MANAGED_FIELDS_ENTRY: Struct = Struct {
-    name: "ManagedFieldsEntry",
-    fields: &[
-        ("manager", STRING),
-        ("operation", Go::Text("v1.ManagedFieldsOperationType")),
-        ("apiVersion", STRING),
-        ("time", Go::Time),
-        ("fieldsType", STRING),
-        ("fieldsV1", Go::Anything),
-        ("subresource", STRING),
-    ],
-    layout: LazyLock::new(|| layout_of(&MANAGED_FIELDS_ENTRY)),
-};
-
-/// Where a value is: in which struct, and where within the metadata.
-#[derive(Clone, Copy)]
-struct Spot<'t> {
-    owner: &'static str,
-    trail: &'t Trail<'t>,
-}
-
-/// Go reads the fields in sorted order. It stops at a bad time, and otherwise reports the first
-/// wrong type, so the least of these is its answer.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Complaint {
-    goes_on: bool,
-    within: Path,
-    problem: String,
-}
-
 /// An error does not show longer metadata, whose tree can take a hundred times as much.
 const MAX_SHOWN_BYTES: usize = 64 << 10;
 
 struct Metadata<'d, 'a> {
     decoder: &'d mut Decoder<'a>,
-    complaint: Option<Complaint>,
+    fits: bool,
 }
 
 impl<'a> Decoder<'a> {
     pub(super) fn metadata(&mut self) -> Decode<Value<'a>> {
         let start = self.reader.offset();
-        let mut reading = Metadata { decoder: self, complaint: None };
-        let value = reading.fields(&OBJECT_META, Spot { owner: "", trail: &Trail::ROOT })?;
-        if let Some(Complaint { within, problem, .. }) = reading.complaint {
-            let metadata = match self.reader.since(start) {
-                text if text.len() > MAX_SHOWN_BYTES || self.findings.has_fatal() => {
-                    kcel_status::NOT_SHOWN.into()
-                }
-                text => serde_json::from_str(text).unwrap_or_default(),
-            };
-            self.findings.add(Finding::BadMetadata { problem, metadata, within });
+        let mut reading = Metadata { decoder: self, fits: true };
+        let value = reading.fields(&OBJECT_META)?;
+        if !reading.fits {
+            self.complain_of_metadata(start);
         }
         Ok(value)
+    }
+
+    #[cold]
+    fn complain_of_metadata(&mut self, start: usize) {
+        let text = self.reader.since(start);
+        let mismatch =
+            unmarshal::mismatch_when_rewritten(text, &Type::expected("meta.v1.ObjectMeta"));
+        let metadata = match text.len() > MAX_SHOWN_BYTES || self.findings.has_fatal() {
+            true => kcel_status::NOT_SHOWN.into(),
+            false => serde_json::from_str(text).unwrap_or_default(),
+        };
+        if let Some(mismatch) = mismatch {
+            self.findings.add(Finding::BadMetadata { mismatch: mismatch.into(), metadata });
+        }
     }
 }
 
 impl<'a> Metadata<'_, 'a> {
-    fn fields(&mut self, of: &'static Struct, spot: Spot<'_>) -> Decode<Value<'a>> {
-        let arena = self.decoder.arena;
-        let mut object = ObjectBuilder::new(arena, of.layout());
-        let mut more = self.is(Token::Object, spot, ["v1.", of.name])?
-            && self.decoder.reader.begin_object()?;
-        let mut seen = 0_u32;
+    fn fields(&mut self, of: &'static Struct) -> Decode<Value<'a>> {
+        let (arena, (fields, layout)) = (self.decoder.arena, of.fields_and_layout());
+        let mut object = ObjectBuilder::new(arena, layout);
+        let mut more = self.is(Token::Object)? && self.decoder.reader.begin_object()?;
+        let mut seen = 0_u64;
         while more {
             let name = self.decoder.reader.key(arena)?;
             let mark = self.decoder.findings.mark();
-            if let Some(slot) = of.layout().slot(name) {
-                object.set(
-                    slot,
-                    self.field(
-                        of.fields[slot].1,
-                        Spot { owner: of.name, trail: &spot.trail.field(name) },
-                    )?,
-                );
+            if let Some(slot) = layout.slot(name) {
+                object.set(slot, self.field(&fields[slot])?);
                 if seen & 1 << slot != 0 {
                     self.decoder.findings.add(Finding::Repeated);
                 }
@@ -208,76 +90,56 @@ impl<'a> Metadata<'_, 'a> {
             self.decoder.findings.locate(mark, Step::Field(name));
             more = self.decoder.reader.more_members()?;
         }
-        for (slot, _) in
-            of.fields.iter().enumerate().take_while(|(_, (_, go))| matches!(go, Go::KeptText(_)))
-        {
+        // Those that are always written are strings, and come first.
+        for slot in (0..fields.len()).take_while(|&slot| !fields[slot].omit_empty) {
             object.set(slot, object.get(slot).present().unwrap_or(Value::string("")));
         }
         Ok(object.finish())
     }
 
-    fn field(&mut self, go: Go, spot: Spot<'_>) -> Decode<Value<'a>> {
-        let value = match go {
-            Go::Text(name) | Go::KeptText(name) => {
-                Some(self.text(spot, name)?).filter(|text| !text.is_empty()).map(Value::string)
+    fn field(&mut self, Field { ty, .. }: &'static Field) -> Decode<Value<'a>> {
+        let value = match &ty.form {
+            Form::Text => Some(self.text()?).filter(|text| !text.is_empty()).map(Value::string),
+            Form::Int64 if self.is(Token::Number)? => {
+                self.int()?.filter(|&number| number != 0 || ty.is_pointer).map(Value::int)
             }
-            Go::Int => self.int(spot)?.filter(|&number| number != 0).map(Value::int),
-            Go::IntPointer => self.int(spot)?.map(Value::int),
-            Go::BoolPointer if self.is(Token::Bool, spot, ["", "bool"])? => {
-                Some(Value::bool(self.decoder.reader.bool()?))
-            }
-            Go::Time if self.is(Token::String, spot, ["", "string"])? => self.time(spot)?,
-            Go::TextMap if self.is(Token::Object, spot, ["", "map[string]string"])? => {
-                self.text_map(spot)?
-            }
-            Go::TextList if self.is(Token::Array, spot, ["", "[]string"])? => {
-                self.list(spot, |this, spot| this.text(spot, "string").map(Value::string))?
-            }
-            Go::StructList(of) if self.is(Token::Array, spot, ["[]v1.", of.name])? => {
-                self.list(spot, |this, spot| this.fields(of, spot))?
-            }
-            Go::Anything => {
+            Form::Bool if self.is(Token::Bool)? => Some(Value::bool(self.decoder.reader.bool()?)),
+            Form::Time if self.is(Token::String)? => self.time()?,
+            Form::Map(_) if self.is(Token::Object)? => self.text_map()?,
+            Form::List(item) if self.is(Token::Array)? => self.list(item)?,
+            Form::Raw(_) => {
                 Some(self.decoder.value(Node::schemaless(true))?).filter(|value| !value.is_null())
             }
-            Go::BoolPointer | Go::Time | Go::TextMap | Go::TextList | Go::StructList(_) => None,
+            _ => None,
         };
         Ok(value.unwrap_or(Value::ABSENT))
     }
 
     #[inline]
-    fn text(&mut self, spot: Spot<'_>, go_type: &str) -> Decode<&'a str> {
-        match self.is(Token::String, spot, ["", go_type])? {
-            true => self.decoder.reader.string(self.decoder.arena),
-            false => Ok(""),
+    fn text(&mut self) -> Decode<&'a str> {
+        if self.is(Token::String)? {
+            self.decoder.reader.string(self.decoder.arena)
+        } else {
+            Ok("")
         }
     }
 
-    fn int(&mut self, spot: Spot<'_>) -> Decode<Option<i64>> {
-        if !self.is(Token::Number, spot, ["", "int64"])? {
-            return Ok(None);
-        }
-        let written = match self.decoder.reader.number()? {
-            Number::Int(number) => return Ok(Some(number)),
-            Number::Double(number) => JsonFloat(number).to_string(),
+    fn int(&mut self) -> Decode<Option<i64>> {
+        let number = match self.decoder.reader.number()? {
+            Number::Int(number) => Some(number),
+            Number::Double(number) => JsonFloat(number).to_string().parse().ok(),
         };
-        let number = written.parse().ok();
-        if number.is_none() {
-            self.wrong_type(&format!("number {written}"), spot, "int64");
-        }
+        self.fits &= number.is_some();
         Ok(number)
     }
 
     /// In UTC and to the second, as the server writes it back.
-    fn time(&mut self, spot: Spot<'_>) -> Decode<Option<Value<'a>>> {
+    fn time(&mut self) -> Decode<Option<Value<'a>>> {
         const ZERO: &str = "0001-01-01T00:00:00Z";
         let arena = self.decoder.arena;
         let mut text = self.decoder.reader.string(arena)?;
         let Some(time) = parse_rfc3339(text) else {
-            self.complain(Complaint {
-                goes_on: false,
-                within: spot.trail.path(),
-                problem: time_error(text, TimeLayout::Rfc3339),
-            });
+            self.fits = false;
             return Ok(None);
         };
         if text.len() != ZERO.len() {
@@ -288,14 +150,12 @@ impl<'a> Metadata<'_, 'a> {
         Ok((text != ZERO).then(|| Value::string(text)))
     }
 
-    fn text_map(&mut self, spot: Spot<'_>) -> Decode<Option<Value<'a>>> {
+    fn text_map(&mut self) -> Decode<Option<Value<'a>>> {
         let mut map = MapBuilder::with_capacity(self.decoder.arena, 4);
         let mut more = self.decoder.reader.begin_object()?;
         while more {
             let key = self.decoder.reader.key(self.decoder.arena)?;
-            let text =
-                self.text(Spot { trail: &spot.trail.then(Step::Key(key)), ..spot }, "string")?;
-            if map.insert(Value::string(key), Value::string(text)).is_some() {
+            if map.insert(Value::string(key), Value::string(self.text()?)).is_some() {
                 let mark = self.decoder.findings.mark();
                 self.decoder.findings.add(Finding::Repeated);
                 self.decoder.findings.locate(mark, Step::Key(key));
@@ -305,16 +165,15 @@ impl<'a> Metadata<'_, 'a> {
         Ok((!map.is_empty()).then(|| map.finish()))
     }
 
-    fn list(
-        &mut self,
-        spot: Spot<'_>,
-        item: impl Fn(&mut Self, Spot<'_>) -> Decode<Value<'a>>,
-    ) -> Decode<Option<Value<'a>>> {
+    fn list(&mut self, item: &Type) -> Decode<Option<Value<'a>>> {
         let mut items = self.decoder.arena.vec(0);
         let mut more = self.decoder.reader.begin_array()?;
         while more {
             let (mark, step) = (self.decoder.findings.mark(), Step::Index(items.len()));
-            items.push(item(self, Spot { trail: &spot.trail.then(step), ..spot })?);
+            items.push(match item.form {
+                Form::Struct(of) => self.fields(of)?,
+                _ => Value::string(self.text()?),
+            });
             self.decoder.findings.locate(mark, step);
             self.decoder.reader.fits(self.decoder.arena)?;
             more = self.decoder.reader.more_elements()?;
@@ -322,43 +181,44 @@ impl<'a> Metadata<'_, 'a> {
         Ok((!items.is_empty()).then(|| Value::list(items.into_bump_slice())))
     }
 
-    /// Whether a `wanted` comes next. Anything else is passed over, and only null goes unremarked.
+    /// Whether a `wanted` comes next. Anything else is passed over, and of that only null fits.
     #[inline(always)]
-    fn is(&mut self, wanted: Token, spot: Spot<'_>, go_type: [&str; 2]) -> Decode<bool> {
+    fn is(&mut self, wanted: Token) -> Decode<bool> {
         let found = self.decoder.reader.peek()?;
         if found != wanted {
-            self.pass_over(found, spot, go_type)?;
+            self.fits &= found == Token::Null;
+            self.decoder.reader.skip()?;
         }
         Ok(found == wanted)
     }
+}
 
-    #[cold]
-    fn pass_over(&mut self, found: Token, spot: Spot<'_>, go_type: [&str; 2]) -> Decode<()> {
-        let found = match found {
-            Token::Null => return self.decoder.reader.skip(),
-            Token::Bool => "bool",
-            Token::Number => "number",
-            Token::String => "string",
-            Token::Array => "array",
-            Token::Object => "object",
-        };
-        self.wrong_type(found, spot, &go_type.concat());
-        self.decoder.reader.skip()
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    fn wrong_type(&mut self, found: &str, spot: Spot<'_>, go_type: &str) {
-        let within = spot.trail.path();
-        let fields =
-            within.segments().iter().filter(|step| matches!(step, kcel_status::Segment::Field(_)));
-        let target = match spot.owner {
-            "" => "value".to_owned(),
-            owner => format!("struct field {owner}.{}", fields.cloned().collect::<Path>()),
-        };
-        let problem = format!("json: cannot unmarshal {found} into Go {target} of type {go_type}");
-        self.complain(Complaint { goes_on: true, within, problem });
-    }
+    #[test]
+    fn the_slots_and_the_forms_are_those_of_the_declaration() {
+        let names = "name generateName namespace selfLink uid resourceVersion generation \
+            creationTimestamp deletionTimestamp deletionGracePeriodSeconds labels annotations \
+            ownerReferences finalizers managedFields";
+        assert_eq!(OBJECT_META.layout().names().join(" "), names);
 
-    fn complain(&mut self, complaint: Complaint) {
-        self.complaint = self.complaint.take().into_iter().chain([complaint]).min();
+        fn check(fields: &[Field]) {
+            for field in fields.iter().skip_while(|it| matches!(it.ty.form, Form::Text)) {
+                let is_read = match &field.ty.form {
+                    Form::Text | Form::Int64 | Form::Time | Form::Raw(_) => true,
+                    Form::Bool => field.ty.is_pointer,
+                    Form::Map(value) => matches!(value.form, Form::Text),
+                    Form::List(item) => {
+                        check(item.fields());
+                        matches!(item.form, Form::Text | Form::Struct(_))
+                    }
+                    _ => false,
+                };
+                assert!(is_read && field.omit_empty, "{}", field.name);
+            }
+        }
+        check(OBJECT_META.fields());
     }
 }

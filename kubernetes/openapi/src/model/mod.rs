@@ -132,6 +132,8 @@ pub struct Rule {
     pub field_expression: String,
     /// Computes the value to show.
     pub value_expression: String,
+    /// The Go struct that a rule set shows that value as.
+    pub go_type: String,
     /// A list: the rule is checked once for each of its items, which is `item` there.
     pub for_each: String,
     /// `severity: Warning`.

@@ -164,10 +164,9 @@ impl Plan {
         Box::new(Body {
             frames: frames.into(),
             when: (!block.when.is_empty()).then(|| scope.compile_condition(&block.when)),
-            checks: block
-                .keywords
-                .as_ref()
-                .map(|keywords| Checks::of(keywords, &self.site.schema, planner.release)),
+            checks: block.keywords.as_ref().map(|keywords| {
+                Checks::of(keywords, &self.site.schema, planner.release)?.in_scope(&scope)
+            }),
             rules: OnceLock::new(),
             field: OnceLock::new(),
             default: OnceLock::new(),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use kcel_openapi::go::declared::Type;
 use kcel_openapi::node::{Node, Selector};
 use kcel_openapi::{Rule, Schema, resolve_field_path};
 use kcel_status::{Path, RuleInfo};
@@ -42,6 +43,12 @@ pub(crate) struct Survey<'s> {
     depth: usize,
     /// The user's `use` of the built-in definition in hand, which answers for its faults.
     borrower: Option<(usize, Path)>,
+}
+
+fn unknown_go_type(name: &str, keyword: &'static str) -> Option<RuleError> {
+    let detail =
+        || format!("{name:?} is not a Go type of the built-in kinds, such as core.v1.Taint");
+    (!name.is_empty() && Type::named(name).is_none()).then(|| RuleError::plain(keyword, detail()))
 }
 
 #[derive(Clone, Copy)]
@@ -165,11 +172,16 @@ impl<'s> Survey<'s> {
             {
                 let error = RuleError::plain("fieldPath", format!("fieldPath {problem}"));
                 self.problem(written.source, &written.location, error);
+            } else if let Some(error) = unknown_go_type(&written.go_type, "goType") {
+                self.problem(written.source, &written.location, error);
             } else if rule.needs_old() {
                 self.transition(block, rule.info().location.clone(), many);
             }
         }
-        if block.keywords.as_ref().is_some_and(|keywords| keywords.immutable.is_some()) {
+        if let Some(immutable) = block.keywords.as_ref().and_then(|it| it.immutable.as_ref()) {
+            if let Some(error) = unknown_go_type(&immutable.go_type, "immutable") {
+                self.problem(block.source, &block.location, error);
+            }
             self.transition(block, block.location.field("immutable"), many);
         }
         let Some(visit) = &mut self.visit else { return };

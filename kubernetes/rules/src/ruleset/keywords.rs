@@ -7,7 +7,8 @@ use super::part::{Part, Read};
 use super::paths;
 use crate::block::{Block, Given};
 use crate::embedded::Purpose;
-use crate::keywords::{Immutable, Keywords, Union};
+use crate::immutable::Immutable;
+use crate::keywords::{Keywords, Union};
 
 pub(super) const NAMES: [&str; 16] = [
     "enum",
@@ -83,16 +84,16 @@ fn purpose(part: &Part<'_, '_>) -> Read<Purpose> {
 
 fn immutable(part: &Part<'_, '_>) -> Read<Immutable> {
     if !part.json.is_object() {
-        return Ok(Immutable {
-            message: part.message()?,
-            reason: Reason::Invalid,
-            except: Vec::new(),
-        });
+        return Ok(Immutable::new(part.message()?));
     }
-    part.only(&["except", "message", "reason"], &[])?;
-    let except = part
-        .get("except")
-        .items(|it| paths::parse(&it.text()?).map_err(|message| it.error(message)))?;
+    part.only(&["diff", "except", "goType", "message", "reason"], &[])?;
+    let (except, except_expression) = match part.get("except") {
+        except if except.json.is_string() => (Vec::new(), except.text()?),
+        except => {
+            let read = |it: &Part<'_, '_>| paths::parse(&it.text()?).map_err(|why| it.error(why));
+            (except.items(read)?, String::new())
+        }
+    };
     Ok(Immutable {
         message: part.get("message").text_or_empty()?,
         reason: part
@@ -100,6 +101,9 @@ fn immutable(part: &Part<'_, '_>) -> Read<Immutable> {
             .optional(Part::reason)?
             .map_or(Reason::Invalid, |(_, reason)| reason),
         except: except.concat(),
+        except_expression,
+        diff: part.get("diff").optional(|it| it.cast("a boolean", Json::as_bool))? == Some(true),
+        go_type: part.get("goType").text_or_empty()?,
     })
 }
 

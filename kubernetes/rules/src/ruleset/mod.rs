@@ -6,7 +6,7 @@
 mod keywords;
 mod link;
 mod part;
-mod paths;
+pub(crate) mod paths;
 mod read;
 mod targets;
 mod variables;

@@ -2,7 +2,7 @@
 
 use kcel_openapi::node::Selector;
 
-pub(super) fn parse(text: &str) -> Result<Vec<Vec<Selector>>, String> {
+pub(crate) fn parse(text: &str) -> Result<Vec<Vec<Selector>>, String> {
     let (mut paths, mut rest) = (Vec::new(), text.trim());
     loop {
         let mut path = Vec::new();

@@ -46,10 +46,11 @@ const BLOCK_KEYS: [&str; 24] = [
     "variables",
     "when",
 ];
-const RULE_KEYS: [&str; 11] = [
+const RULE_KEYS: [&str; 12] = [
     "fieldExpression",
     "fieldPath",
     "forEach",
+    "goType",
     "message",
     "messageExpression",
     "optionalOldSelf",
@@ -351,6 +352,7 @@ fn rule(part: &Part<'_, '_>, source: usize) -> Read<Arc<Rule>> {
         field_path: text("fieldPath")?,
         field_expression: text("fieldExpression")?,
         value_expression: text("valueExpression")?,
+        go_type: text("goType")?,
         for_each: text("forEach")?,
         optional_old_self: part
             .get("optionalOldSelf")

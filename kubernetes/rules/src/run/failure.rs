@@ -1,16 +1,14 @@
 //! The errors of a rule that does not hold: their messages, field and value.
 
-use kcel_libs::go::{Printed, Quoted};
+use kcel_libs::go::Quoted;
 use kcel_openapi::Rule;
 use kcel_openapi::difference::Comparison;
 use kcel_runtime::FailureKind;
-use kcel_status::{
-    Cause, Crowded, NOT_SHOWN, Path, Reason, RuleOutcome, RuleSite, Segment, Shown, is_showable,
-    shown,
-};
+use kcel_status::{Cause, Crowded, Path, Reason, RuleOutcome, RuleSite, Segment, Shown, shown};
 use kcel_value::{Value, escape};
 
 use super::rules::OUT_OF_BUDGET;
+use super::showing::show;
 use super::{Inputs, Place, Run, Stop, relative};
 use crate::compile::Expression;
 use crate::plan::PlannedRule;
@@ -143,13 +141,15 @@ impl<'a> Run<'_, 'a> {
             }
         }
         let is_composite = matches!(&*place.node.type_name, "object" | "array");
-        cause.value = match self.evaluate(&worded.value, "valueExpression", inputs)? {
-            Some(value) if value.is_identical(Value::NONE) => Shown::Nothing,
-            Some(value) if !is_showable(value) => NOT_SHOWN.into(),
-            Some(value) => {
-                let json =
-                    kcel_value::Json::with_text(value, |value| Some(Printed(value).to_string()));
-                serde_json::to_value(json).map_or(Shown::Nothing, Shown::Json)
+        let mut inputs = *inputs;
+        if worded.value.is_some() && self.settings.as_go {
+            inputs[input::SELF] = self.as_given(place);
+        }
+        let value = self.evaluate(&worded.value, "valueExpression", &inputs)?;
+        cause.value = match value.zip(worded.value.as_ref()) {
+            Some((value, _)) if value.is_identical(Value::NONE) => Shown::Nothing,
+            Some((value, Expression { checked, .. })) => {
+                show(value, self.go_type(&rule.written.go_type, checked.result_type()).as_ref())
             }
             None if !self.settings.shows_values => cause.value,
             None if self.settings.native => {

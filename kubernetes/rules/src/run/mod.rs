@@ -5,12 +5,14 @@ mod failure;
 mod place;
 mod precheck;
 mod rules;
+mod showing;
 mod variables;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use kcel_openapi::correlate::OldItems;
-use kcel_openapi::node::Node;
+use kcel_openapi::node::{Node, Selector};
 use kcel_openapi::parse_field;
 use kcel_openapi::view::view;
 use kcel_runtime::{Context, FailureKind, RULE_COST_LIMIT};
@@ -21,12 +23,15 @@ use kcel_status::{
 use kcel_value::{Arena, ArenaVec, Value};
 
 use crate::block::{Effect, Operation};
+use crate::compile::Expression;
 use crate::keywords::{Checks, Failures, Subject};
 use crate::plan::{Body, Plan, Planner, Reach};
+use crate::ruleset::paths;
 pub(crate) use defaults::Changes;
 pub(crate) use place::Place;
 pub(crate) use precheck::Precheck;
 use precheck::Progress;
+pub(crate) use showing::tree;
 pub(crate) use variables::Binding;
 use variables::{Inputs, inputs};
 
@@ -80,6 +85,9 @@ pub(crate) struct Run<'r, 'a> {
     /// How many of the next blocks with rules are known to pass, and are paid for.
     prechecked: usize,
     renames: ArenaVec<'a, Rename<'a>>,
+    /// The request's, if errors show values as it gave them, and the object so restored.
+    body: Option<&'a str>,
+    restored: OnceCell<Option<Value<'a>>>,
 }
 
 /// An open block with a `reportAs` or a `fieldExpression`.
@@ -115,6 +123,8 @@ impl<'r, 'a> Run<'r, 'a> {
             error_charges: 0,
             prechecked: 0,
             renames: arena.vec(0),
+            body: None,
+            restored: OnceCell::new(),
             settings,
             planner,
             verdict,
@@ -125,6 +135,10 @@ impl<'r, 'a> Run<'r, 'a> {
     pub fn interrupted_by(mut self, interrupt: Option<&'a dyn Fn() -> bool>) -> Self {
         interrupt.into_iter().for_each(|interrupt| self.cx.set_interrupt(interrupt));
         self
+    }
+
+    pub fn given_as(self, body: Option<&'a str>) -> Self {
+        Self { body, ..self }
     }
 
     /// False if a limit on cost was passed.
@@ -214,7 +228,7 @@ impl<'r, 'a> Run<'r, 'a> {
             Some(Ok(checks)) => {
                 inherited.surplus =
                     checks.surplus(place.value, self.cx.arena()).unwrap_or(inherited.surplus);
-                self.keywords(plan, checks, place)?
+                self.keywords(plan, checks, place, inherited.variables)?
             }
             _ => true,
         };
@@ -358,21 +372,34 @@ impl<'r, 'a> Run<'r, 'a> {
         plan: &Plan,
         checks: &'a Checks,
         place: &Place<'_, 'a>,
+        variables: Value<'a>,
     ) -> Result<bool, Stop> {
-        let mut failures = Failures::new();
+        let (mut failures, computed) = (Failures::new(), &mut Vec::new());
+        let except = match checks.compared.as_deref() {
+            Some((_, Some(paths))) if place.stored().is_some() => {
+                *computed = self.paths(paths, place, variables)?;
+                computed
+            }
+            _ => checks.immutable().map_or(&[][..], |immutable| &immutable.except),
+        };
         let subject = Subject {
             node: place.node,
             value: place.value,
             old: place.stored(),
             is_orphan: place.is_orphan(),
+            except,
             as_go: self.settings.as_go,
             at: &|| self.path(place),
             was_stored: &|| place.was_stored(self.cx.meter()),
             arena: self.cx.arena(),
             meter: self.cx.meter(),
         };
-        let goes_on =
-            checks.judge(subject, &mut failures).map_err(|stop| self.stopped(stop, place))?;
+        let judged = checks.judge(subject, &mut failures).and_then(|goes_on| {
+            let mut changed = failures.iter_mut().filter(|(keyword, _)| *keyword == "immutable");
+            changed.try_for_each(|(_, cause)| self.show_change(cause, checks, subject, place))?;
+            Ok(goes_on)
+        });
+        let goes_on = judged.map_err(|stop| self.stopped(stop, place))?;
         if self.settings.records_runs {
             self.record_keywords(plan, checks, place, &failures);
         }
@@ -389,6 +416,36 @@ impl<'r, 'a> Run<'r, 'a> {
             }
         }
         Ok(goes_on)
+    }
+
+    /// The `except` that an expression gives. If it fails, that is an error and excuses nothing.
+    #[inline(never)]
+    fn paths(
+        &mut self,
+        expression: &'a Expression,
+        place: &Place<'_, 'a>,
+        variables: Value<'a>,
+    ) -> Result<Vec<Vec<Selector>>, Stop> {
+        let (own, old) = self.seen(place);
+        let inputs = inputs(own, old, true, variables, &self.cx);
+        let result = expression.program.evaluate(&mut self.cx, &inputs);
+        if !self.afford() {
+            return Err(self.out_of_budget(None, place));
+        }
+        let read = result.map_err(|_| self.cx.failure().to_string()).and_then(|list| {
+            let texts =
+                list.as_items().into_iter().flatten().map(|it| it.as_str().unwrap_or_default());
+            texts.map(paths::parse).collect::<Result<Vec<_>, _>>()
+        });
+        Ok(read.map(|paths| paths.concat()).unwrap_or_else(|why| {
+            // With the value gone, there is nothing in it to excuse.
+            if !place.is_missing() {
+                let detail =
+                    format!("{why} evaluating except: {}", expression.checked.ast().source.trim());
+                self.refuse(Cause::invalid(self.path(place), Shown::Nothing, detail), place);
+            }
+            Vec::new()
+        }))
     }
 
     #[cold]

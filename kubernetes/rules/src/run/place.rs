@@ -116,6 +116,19 @@ impl<'p, 'a> Place<'p, 'a> {
         std::iter::successors(Some(self), |place| place.parent)
     }
 
+    pub fn top(&self) -> &Self {
+        self.ancestry().last().unwrap_or(self)
+    }
+
+    /// The value at the same place in another object.
+    pub fn within(&self, root: Value<'a>) -> Option<Value<'a>> {
+        let Some((parent, step)) = self.parent.zip(self.step) else { return Some(root) };
+        match (parent.within(root)?, step) {
+            (list, Step::Index(index)) => list.as_items()?.get(index).copied(),
+            (owner, Step::Field(name) | Step::Key(name)) => owner.field(name),
+        }
+    }
+
     pub fn depth(&self) -> usize {
         self.ancestry().count() - 1
     }

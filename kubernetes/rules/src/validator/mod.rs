@@ -1,6 +1,5 @@
 //! One version of a kind, compiled: what the server does with a write to it, in order.
 
-mod empties;
 mod inspect;
 mod prepare;
 mod reply;
@@ -204,9 +203,6 @@ impl Validator {
         match self.prepare(arena, json, request, meter, &mut verdict) {
             Ok(write) => {
                 self.judge(&write, request, arena, &mut verdict);
-                if !verdict.is_allowed() && self.is_native() && !verdict.interrupted {
-                    self.show_empties(&write, json, request, arena, &mut verdict.causes);
-                }
                 if request.want_admitted && verdict.is_allowed() {
                     admitted = Some(self.admitted(&write, arena));
                 }
@@ -350,6 +346,7 @@ impl Validator {
                 |value| if write.flags.converts { view(&self.root, value, arena) } else { value };
             Run::new(arena, settings, &self.planner, &Path::root(), verdict)
                 .interrupted_by(request.interrupt)
+                .given_as(Some(write.body).filter(|_| as_go))
                 .all(plans, &self.root, seen(write.object), write.old.map(seen));
         };
         if !self.native_rules.is_empty() && !verdict.interrupted {

@@ -27,6 +27,7 @@ const MAX_GENERATED_PREFIX: usize = 63 - RANDOM_SUFFIX.len();
 pub struct Decoded<'a> {
     pub object: Value<'a>,
     pub old: Option<Value<'a>>,
+    pub(crate) body: &'a str,
     /// The `status` of the body, which may have been dropped.
     pub(crate) given_status: Value<'a>,
     pub(crate) flags: Flags,
@@ -119,7 +120,7 @@ impl Validator {
                 Changes::new(arena, meter, &self.planner, operation, &mut flags, verdict);
             object = changes.prepared(&self.native_rules, &Place::root(&self.root, object, old));
         }
-        Ok(Decoded { object, old, given_status, flags, to_status, meter })
+        Ok(Decoded { object, old, body: json, given_status, flags, to_status, meter })
     }
 
     /// With the defaults that a server computes: the schema's, and a built-in kind's.
@@ -225,7 +226,9 @@ impl Validator {
         unknown_fields: UnknownFields,
         verdict: &mut Verdict,
     ) -> Result<(), Refused> {
-        if let Some((cause, text)) = findings.fatal() {
+        if let Some((cause, text)) =
+            findings.fatal(self.is_native().then_some(&self.definition.kind))
+        {
             return Err(self.undecodable(cause.path, &text).into());
         }
         let mut notes = findings.strict();
