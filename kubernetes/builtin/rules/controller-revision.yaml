@@ -9,6 +9,7 @@ spec:
   during: [create, update]
   use: core/finalizers
   fields:
+    metadata.generateName: {during: [update], format: dns1123SubdomainPrefix}
     revision: {minimum: 0}
     data: {immutable: true}
   groups:

@@ -16,6 +16,21 @@ spec:
       - rule: self.contains('/') || self in ['kubernetes', 'orphan', 'foregroundDeletion']
         message: name is neither a standard finalizer name nor is it fully qualified
 
+    domainPrefixedPath:
+      variables:
+        parts: self.split('/', 2)
+        hasBoth: size(variables.parts) == 2 && !('' in variables.parts)
+      rules:
+      - {rule: variables.hasBoth, message: must be a domain-prefixed path (such as "acme.io/foo")}
+      groups:
+      - when: variables.hasBoth
+        rules:
+        - messageExpression: format.dns1123Subdomain().validate(variables.parts[0])
+          valueExpression: variables.parts[0]
+        - rule: variables.parts[1].matches("^[A-Za-z0-9/\\-._~%!$&'()*+,;=:]+$")
+          valueExpression: variables.parts[1]
+          message: Invalid path (regex used for validation is '[A-Za-z0-9/\-._~%!$&'()*+,;=:]+')
+
     noBacksteps:
       rules:
       - {rule: '!path.hasBacksteps(self)', message: must not contain '..'}

@@ -180,7 +180,7 @@ spec:
           use: resourceSource
           fields:
             container: {required: must specify a container, format: dns1123Label}
-            name: {when: self != '', use: containerResourceName}
+            name: {when: self != '', use: {resource-names/name: {name: self, user: "'containers'"}}}
 
     objectSource:
       use: namedMetric
@@ -221,9 +221,6 @@ spec:
             fieldPath: .averageValue
             reason: Forbidden
             message: may not set both a target raw value and a target utilization
-
-    containerResourceName:
-      use: {resource-names/name: {name: self, user: "'containers'"}}
 
     namedMetric:
       fields:

@@ -17,7 +17,7 @@ spec:
         fieldPath: .controller
         valueExpression: self.?controller.orValue('')
         message: field is immutable
-    spec.controller: {required: true, maxLength: 250, use: domainPrefixedPath}
+    spec.controller: {required: true, maxLength: 250, use: core/domainPrefixedPath}
     spec.parameters:
       use: ingress/reference
       fields:
@@ -34,19 +34,3 @@ spec:
       - when: self.scope == 'Cluster'
         fields:
           namespace: {forbidden: "`parameters.scope` is set to 'Cluster'"}
-
-  definitions:
-    domainPrefixedPath:
-      variables:
-        parts: self.split('/', 2)
-        hasBoth: size(variables.parts) == 2 && !('' in variables.parts)
-      rules:
-      - {rule: variables.hasBoth, message: must be a domain-prefixed path (such as "acme.io/foo")}
-      groups:
-      - when: variables.hasBoth
-        rules:
-        - messageExpression: format.dns1123Subdomain().validate(variables.parts[0])
-          valueExpression: variables.parts[0]
-        - rule: variables.parts[1].matches("^[A-Za-z0-9/\\-._~%!$&'()*+,;=:]+$")
-          valueExpression: variables.parts[1]
-          message: Invalid path (regex used for validation is '[A-Za-z0-9/\-._~%!$&'()*+,;=:]+')

@@ -13,9 +13,12 @@ spec:
         parallelism, completions, activeDeadlineSeconds, backoffLimit, ttlSecondsAfterFinished: {minimum: 0}
         backoffLimitPerIndex, maxFailedIndexes: {minimum: 0}
         completionMode: {enum: [NonIndexed, Indexed]}
-        managedBy: {maxLength: 63, use: domainPrefixedPath}
+        managedBy:
+          groups:
+          - {when: self == '', required: true}
+          - {when: self != '', maxLength: 63, use: core/domainPrefixedPath}
         podFailurePolicy: {use: podFailurePolicy}
-        template: {use: pod/template}
+        template: {use: {pod/template: {warns: variables.warns}}}
         template.spec.restartPolicy:
           rules:
           - {rule: self != 'Always', reason: Required, message: 'valid values: "OnFailure", "Never"'}
@@ -40,21 +43,6 @@ spec:
               reportAs: ^backoffLimitPerIndex
               reason: Required
               message: when maxFailedIndexes is specified
-
-    domainPrefixedPath:
-      variables:
-        parts: self.split('/', 2)
-        hasParts: size(variables.parts) == 2 && !('' in variables.parts)
-      rules:
-      - {rule: self != '', reason: Required}
-      - {rule: self == '' || variables.hasParts, message: must be a domain-prefixed path (such as "acme.io/foo")}
-      groups:
-      - when: variables.hasParts
-        rules:
-        - {messageExpression: 'format.dns1123Subdomain().validate(variables.parts[0])', valueExpression: 'variables.parts[0]'}
-        - rule: variables.parts[1].matches(r"^[A-Za-z0-9/\-._~%!$&'()*+,;=:]+$")
-          valueExpression: variables.parts[1]
-          message: Invalid path (regex used for validation is '[A-Za-z0-9/\-._~%!$&'()*+,;=:]+')
 
     indexed:
       variables:

@@ -16,6 +16,7 @@ spec:
     metadata:
       computedDefaults: {labels: 'has(self.labels) ? {} : variables.templateLabels'}
     metadata.name: {use: workload/podNamePrefix}
+    metadata.generateName: {during: [update], format: dns1123SubdomainPrefix}
     spec:
       use: [{job-spec/spec: {warns: oldSelf != optional.of(self)}}, workload/selectsTemplate]
       computedDefaults:
@@ -37,9 +38,10 @@ spec:
   definitions:
     generatedSelector:
       variables:
-        standIn: "'00000000-0000-0000-0000-000000000000'"
+        standIn: "'00000000-0000-4000-8000-000000000000'"
         storedLabels: oldSelf.?spec.template.metadata.?labels.orValue({})
-        uid: self.metadata.?uid.or(variables.storedLabels[?'controller-uid']).orValue(variables.standIn)
+        storedUid: variables.storedLabels[?'controller-uid']
+        uid: self.metadata.?uid.or(variables.storedUid).orValue(variables.standIn)
         generated: |
           {'job-name': variables.name, 'batch.kubernetes.io/job-name': variables.name,
            'controller-uid': variables.uid, 'batch.kubernetes.io/controller-uid': variables.uid}
@@ -50,7 +52,7 @@ spec:
       groups:
       - {during: [create], use: generate}
       # An old Job that is a manifest, and was never stored, is completed too, and then so is its update.
-      - when: '!has(self.spec.selector) && (!oldSelf.hasValue() || variables.uid == variables.standIn)'
+      - when: '!has(self.spec.selector) && (!oldSelf.hasValue() || variables.storedUid == optional.of(variables.standIn))'
         use: generate
       - when: has(self.spec.selector)
         rules:

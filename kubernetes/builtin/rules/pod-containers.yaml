@@ -77,7 +77,7 @@ spec:
         volumeMounts[*].subPath, volumeMounts[*].subPathExpr: {forbidden: *ephemeral}
 
     container:
-      inputs: {spec: variables.spec, stored: variables.stored, volumes: variables.volumes}
+      inputs: {spec: variables.spec, stored: variables.stored, volumes: variables.volumes, claims: variables.claims}
       variables:
         container: self
       use: pod-environment/environment

@@ -6,7 +6,7 @@ spec:
   definitions:
     dns:
       fields:
-        hostname, subdomain: {format: dns1123Label}
+        hostname, subdomain: {when: variables.checksHostname, format: dns1123Label}
         hostAliases[*].ip: {format: legacyIP}
         hostAliases[*].hostnames[*]: {format: dns1123Subdomain}
         dnsPolicy: {default: ClusterFirst, enum: [ClusterFirstWithHostNet, ClusterFirst, Default, None]}

@@ -15,7 +15,7 @@ spec:
           variables:
             mount: self
           rules:
-          - {rule: self.name in variables.volumes, fieldPath: .name, reason: NotFound}
+          - {rule: self.name in variables.volumes || self.name in variables.claims, fieldPath: .name, reason: NotFound}
           fields:
             name, mountPath: {required: true}
             subPath: {reportAs: ^^subPath, use: pod-volumes/descending}
@@ -72,8 +72,10 @@ spec:
           variables:
             volume: variables.volumes[?self.name].optMap(i, variables.spec.volumes[i])
           rules:
-          - {rule: variables.volume.hasValue(), fieldPath: .name, reason: NotFound}
-          - rule: variables.volume.optMap(v, has(v.persistentVolumeClaim) || has(v.ephemeral)).orValue(true)
+          - {rule: variables.volume.hasValue() || self.name in variables.claims, fieldPath: .name, reason: NotFound}
+          - rule: |
+              variables.volume.optMap(v, has(v.persistentVolumeClaim) || has(v.ephemeral)).orValue(true) ||
+              self.name in variables.claims
             fieldPath: .name
             message: can only use volume source type of PersistentVolumeClaim or Ephemeral for block mode
           - {rule: '!path.hasBacksteps(self.devicePath)', fieldPath: .devicePath, message: can not contain backsteps ('..')}

@@ -9,7 +9,14 @@ spec:
       variables:
         images: self.volumes.filter(volume, has(volume.image)).map(volume, volume.name)
       fields:
-        volumes[*]: {use: volume}
+        # The volumes of a StatefulSet's claims come first, and replace any of the same name.
+        volumes[*]:
+          key: index
+          when: '!(self.name in variables.claims)'
+          fieldExpression: |
+            variables.claims == [] ? '' : '^[%d]'.format([size(variables.claims.distinct()) +
+              size(variables.spec.volumes.slice(0, variables.index).filter(volume, !(volume.name in variables.claims)))])
+          use: volume
       groups:
       - passed: {sound: volumes}
         fields:

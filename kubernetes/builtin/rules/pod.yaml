@@ -77,26 +77,34 @@ spec:
       inputs:
         # An update warns only if it raises the generation, which a workload knows better.
         warns: oldSelf != optional.of(self)
+        # A StatefulSet gives its Pods a volume for each of these claims, and their host names.
+        claims: []
+        checksHostname: true
       variables:
         spec: self.spec
         isPod: 'false'
       fields:
         metadata.labels: {reportAs: ^^labels, use: meta/labels}
         metadata.annotations: {reportAs: ^^annotations, use: [meta/annotations, pod-annotations/annotations]}
-        spec: {use: spec}
+        spec: {use: {spec: {claims: variables.claims, checksHostname: variables.checksHostname}}}
         spec.ephemeralContainers: {forbidden: ephemeral containers not allowed in pod template}
       groups:
       - use: pod-profiles/profiles
-      - when: variables.warns
-        use: pod-warnings/warnings
-        fields:
-          spec.terminationGracePeriodSeconds:
-            rules:
-            - {rule: self >= 0, severity: Warning, message: must be >= 0; negative values are invalid and will be treated as 1}
+      - {when: variables.warns, use: templateWarnings}
+
+    templateWarnings:
+      inputs: {}
+      variables:
+        spec: self.spec
+      use: pod-warnings/warnings
+      fields:
+        spec.terminationGracePeriodSeconds:
+          rules:
+          - {rule: self >= 0, severity: Warning, message: must be >= 0; negative values are invalid and will be treated as 1}
 
     spec:
       description: For a PodSpec.
-      inputs: {isPod: false}
+      inputs: {isPod: false, claims: [], checksHostname: true}
       variables:
         spec: self
         # Empty on a create. Several checks spare a spec that already fails them.

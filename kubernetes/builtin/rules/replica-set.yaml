@@ -35,5 +35,5 @@ spec:
       - when: '!variables.hasBadSelector'
         use: workload/selectsTemplate
         fields:
-          template: {use: pod/template}
+          template: {use: {pod/template: {warns: variables.warns}}}
           template.spec: {use: {workload/runsForever: {kind: ReplicaSet}}}

@@ -15,7 +15,10 @@ spec:
     metadata:
       computedDefaults: {labels: 'has(self.labels) ? optional.none() : variables.labels'}
     metadata.name: {use: workload/podNamePrefix}
+    metadata.generateName: {during: [update], format: dns1123SubdomainPrefix}
     spec:
+      variables:
+        isChanged: oldSelf != optional.of(self)
       computedDefaults: {selector: 'has(self.selector) ? optional.none() : variables.labels'}
       rules:
       - rule: '!has(self.template) || self.?selector.orValue({}).all(key, value, self.template.metadata.?labels[?key] == optional.of(value))'
@@ -26,5 +29,5 @@ spec:
         replicas: {default: 1, minimum: 0}
         minReadySeconds: {minimum: 0}
         selector: {required: true}
-        template: {required: true, use: pod/template}
+        template: {required: true, use: {pod/template: {warns: variables.isChanged}}}
         template.spec: {use: {workload/runsForever: {kind: ReplicationController}}}

@@ -48,12 +48,38 @@ spec:
         rules:
         - {reason: Invalid, fieldPath: .selector, valueExpression: self.selector}
       - when: '!variables.hasBadSelector'
-        use: workload/selectsTemplate
-        fields:
-          # Templates were once stored unchecked, and may stay as they are.
-          template: {when: oldSelf != optional.of(self), use: pod/template}
+        use: [workload/selectsTemplate, pods]
 
   definitions:
+    pods:
+      variables:
+        areNew: oldSelf.?template != optional.of(self.template) || oldSelf.?volumeClaimTemplates != self.?volumeClaimTemplates
+        claims: self.?volumeClaimTemplates.orValue([]).map(claim, claim.metadata.?name.orValue(''))
+        validClaims: variables.claims.filter(name, !format.dns1123Label().validate(name).hasValue())
+      groups:
+      - when: variables.areNew
+        fields:
+          template: {use: {pod/template: {warns: true, claims: variables.validClaims, checksHostname: false}}}
+          volumeClaimTemplates[*]: {use: claimAsVolume}
+      # Templates were once stored unchecked, and may stay as they are.
+      - during: [update]
+        when: '!variables.areNew && oldSelf != optional.of(self)'
+        fields:
+          template: {use: pod/templateWarnings}
+
+    claimAsVolume:
+      key: index
+      variables:
+        name: variables.claims[variables.index]
+      rules:
+      - messageExpression: "variables.name == '' ? optional.none() : format.dns1123Label().validate(variables.name)"
+        fieldPath: .metadata.name
+        fieldExpression: "'^^template.spec.volumes[%d].name'.format([variables.index])"
+      - forEach: "variables.name == '' ? ['name', 'persistentVolumeClaim.claimName'] : []"
+        fieldPath: .metadata.name
+        fieldExpression: "'^^template.spec.volumes[%d].%s'.format([variables.index, item])"
+        reason: Required
+
     updateStrategy:
       # One that names its type gets no rollingUpdate.
       computedDefaults:
