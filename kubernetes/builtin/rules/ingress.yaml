@@ -8,7 +8,7 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: core/finalizers
+  use: [core/finalizers, meta/generateNameOnUpdate]
 
   variables:
     className: self.spec.?ingressClassName
@@ -32,6 +32,8 @@ spec:
         # A stored Ingress with one such name may have any.
         checksSecretNames: |
           oldSelf.?tls.orValue([]).all(tls, !has(tls.secretName) || !format.dns1123Subdomain().validate(tls.secretName).hasValue())
+        # The paths of a wildcard host were once not checked.
+        spared: oldSelf.?rules.orValue([]).filter(rule, rule.?host.orValue('').contains('*'))
       rules:
       - rule: has(self.defaultBackend) || size(self.?rules.orValue([])) > 0
         valueExpression: 'has(self.rules) ? dyn(self.rules) : null'
@@ -45,8 +47,11 @@ spec:
           use: host
           rules:
           - {rule: '!ip.lenient(self).hasValue()', message: 'must be a DNS name, not an IP address'}
-        rules[*].http.paths: {required: true}
-        rules[*].http.paths[*]: {use: path}
+        rules[*]:
+          when: '!(self in variables.spared)'
+          fields:
+            http.paths: {required: true}
+            http.paths[*]: {use: path}
 
   definitions:
     host:

@@ -8,9 +8,13 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: core/finalizers
+  use: [core/finalizers, meta/generateNameOnUpdate]
 
   fields:
+    metadata:
+      description: This stands for the random name that the server gives.
+      when: '!has(self.name)'
+      set: {name: "'00000000-0000-0000-0000-000000000000'"}
     spec: {when: 'self.?limits == optional.of([])', set: {limits: optional.none()}}
     spec.limits: {unique: type}
     spec.limits[*]:

@@ -38,6 +38,12 @@ spec:
         finalizers, ownerReferences, managedFields: {forbidden: *unset}
         uid: {reportAs: ^uID, forbidden: *unset}
 
+    generateNameOnUpdate:
+      description: For a kind that checks all of the metadata again.
+      during: [update]
+      fields:
+        metadata.generateName: {format: dns1123SubdomainPrefix}
+
     labelSelector:
       # A stored object that has an invalid value may often keep it.
       inputs: {checksValues: true}

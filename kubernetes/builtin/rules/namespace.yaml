@@ -21,6 +21,7 @@ spec:
       fields:
         labels:
           set: {kubernetes.io/metadata.name: variables.name}
+    metadata.generateName: {during: [update], format: dns1123LabelPrefix}
 
     spec:
       groups:

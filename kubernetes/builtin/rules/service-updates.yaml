@@ -53,7 +53,9 @@ spec:
           set: {ipFamilies: optional.none()}
         - when: self.?ipFamilyPolicy == oldSelf.?ipFamilyPolicy
           set: {ipFamilyPolicy: optional.none()}
-      - when: variables.hadNodePorts && !(self.type in ['LoadBalancer', 'NodePort']) && sets.difference(variables.nodePorts, variables.oldNodePorts) == []
+      - when: |
+          variables.hadNodePorts && !(self.type in ['LoadBalancer', 'NodePort']) &&
+          sets.difference(variables.nodePorts, variables.oldNodePorts) == []
         fields:
           ports[*]:
             set: {nodePort: optional.none()}
@@ -66,7 +68,7 @@ spec:
         - when: self.?loadBalancerClass == oldSelf.?loadBalancerClass
           set: {loadBalancerClass: optional.none()}
       - when: |
-          self.?externalTrafficPolicy == oldSelf.?externalTrafficPolicy &&
+          self.?externalTrafficPolicy == oldSelf.?externalTrafficPolicy && variables.old.type != 'ExternalName' &&
           !(self.type in ['LoadBalancer', 'NodePort'] || self.type == 'ClusterIP' && has(self.externalIPs))
         set: {externalTrafficPolicy: optional.none()}
 

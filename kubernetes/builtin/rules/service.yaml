@@ -7,7 +7,6 @@ spec:
   - {kind: Service}
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: core/finalizers
 
   fields:
     spec: {use: defaults}
@@ -16,6 +15,11 @@ spec:
   - during: [update]
     fields:
       spec: {use: service-updates/carriedOver}
+    groups:
+    - when: self.spec.type != 'LoadBalancer'
+      fields:
+        status.loadBalancer:
+          set: {ingress: optional.none()}
   - description: The server settles the addresses first, and looks no further if they are wrong.
     use: service-addresses/addresses
 
@@ -49,6 +53,7 @@ spec:
 
     checks:
       inputs: {}
+      use: core/finalizers
       variables:
         spec: self.spec
         isHeadless: self.spec.?clusterIP.orValue('') == 'None' && size(self.spec.?clusterIPs.orValue([])) == 1
