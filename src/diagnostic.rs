@@ -1,9 +1,9 @@
 //! What people are told about a place in a file.
 
 use std::fmt;
-use std::sync::Arc;
 
-use kcel_document::{Remark, Source};
+use bytemuck::TransparentWrapper;
+use kcel_pipeline as inner;
 
 use crate::expression::Explanation;
 use crate::location::Location;
@@ -65,111 +65,75 @@ impl fmt::Display for Severity {
 /// assert_eq!(diagnostic.help(), ["ask for at least one"]);
 /// # Ok::<(), Diagnostic>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Diagnostic(Box<Parts>);
-
-#[derive(Clone, Debug)]
-struct Parts {
-    severity: Severity,
-    code: &'static str,
-    message: String,
-    locations: Vec<Location>,
-    rule: Option<(String, Option<Location>)>,
-    explanation: Option<Arc<Explanation>>,
-    notes: Vec<String>,
-    help: Vec<String>,
-}
+#[derive(Clone, Debug, TransparentWrapper)]
+#[repr(transparent)]
+pub struct Diagnostic(pub(crate) inner::Diagnostic);
 
 impl Diagnostic {
     /// One with no place yet.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self(Box::new(Parts {
-            severity,
-            code: "",
-            message: message.into(),
-            locations: Vec::new(),
-            rule: None,
-            explanation: None,
-            notes: Vec::new(),
-            help: Vec::new(),
-        }))
+        let severity = match severity {
+            Severity::Advice => inner::Severity::Advice,
+            Severity::Warning => inner::Severity::Warning,
+            Severity::Error => inner::Severity::Error,
+        };
+        Self(inner::Diagnostic::new(severity, message))
     }
 
     /// Adds a place to mark. The first is the main one.
     #[must_use]
-    pub fn at(mut self, location: Location) -> Self {
-        self.0.locations.push(location);
-        self
+    pub fn at(self, location: Location) -> Self {
+        Self(self.0.at(location.0))
     }
 
     /// Sets the name of its kind.
     #[must_use]
     pub fn with_code(mut self, code: &'static str) -> Self {
-        self.0.code = code;
+        self.0.finding.code = code;
         self
     }
 
     /// Adds a fact that bears on it.
     #[must_use]
     pub fn with_note(mut self, note: impl Into<String>) -> Self {
-        self.0.notes.push(note.into());
+        self.0.finding.notes.push(note.into());
         self
     }
 
     /// Adds a way to mend it.
     #[must_use]
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.0.help.push(help.into());
+        self.0.finding.help.push(help.into());
         self
-    }
-
-    pub(crate) fn with_rule(
-        mut self,
-        text: String,
-        location: Option<Location>,
-        explanation: Option<Arc<Explanation>>,
-    ) -> Self {
-        self.0.explanation = explanation;
-        self.0.rule = Some((text, location));
-        self
-    }
-
-    pub(crate) fn of_remark(
-        severity: Severity,
-        remark: &Remark,
-        file: &Arc<str>,
-        source: &Arc<Source>,
-    ) -> Self {
-        let location = Location::new(file, source, remark.span.clone());
-        remark
-            .help
-            .into_iter()
-            .fold(Self::new(severity, &remark.message).at(location), Self::with_help)
     }
 
     /// How much it matters.
     pub fn severity(&self) -> Severity {
-        self.0.severity
+        match self.0.severity {
+            inner::Severity::Advice => Severity::Advice,
+            inner::Severity::Warning => Severity::Warning,
+            inner::Severity::Error => Severity::Error,
+        }
     }
 
     /// The name of its kind, such as the server's reason `FieldValueInvalid`. It may be empty.
     pub fn code(&self) -> &str {
-        self.0.code
+        self.0.finding.code
     }
 
     /// What is wrong.
     pub fn message(&self) -> &str {
-        &self.0.message
+        &self.0.finding.text
     }
 
     /// The main place.
     pub fn location(&self) -> Option<&Location> {
-        self.0.locations.first()
+        self.locations().first()
     }
 
     /// Every place to mark, the main one first.
     pub fn locations(&self) -> &[Location] {
-        &self.0.locations
+        Location::wrap_slice(&self.0.locations)
     }
 
     /// The source of the CEL rule that failed.
@@ -189,36 +153,33 @@ impl Diagnostic {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn rule_text(&self) -> Option<&str> {
-        self.0.rule.as_ref().map(|(text, _)| text.as_str())
+        Some(&self.0.finding.rule.as_ref()?.rule.text)
     }
 
     /// Where that rule is written, unless it is built in.
     pub fn rule_location(&self) -> Option<&Location> {
-        self.0.rule.as_ref()?.1.as_ref()
+        self.0.rule_location.as_ref().map(Location::wrap_ref)
     }
 
     /// What decided that rule, if the request [asked for it](crate::Request::explain).
     pub fn explanation(&self) -> Option<&Explanation> {
-        self.0.explanation.as_deref()
+        self.0.finding.rule.as_ref()?.trace.as_deref().map(Explanation::wrap_ref)
     }
 
     /// Facts that bear on it.
     pub fn notes(&self) -> &[String] {
-        &self.0.notes
+        &self.0.finding.notes
     }
 
     /// Ways to mend it.
     pub fn help(&self) -> &[String] {
-        &self.0.help
+        &self.0.finding.help
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(location) = self.location() {
-            write!(f, "{location}: ")?;
-        }
-        f.write_str(self.message())
+        self.0.fmt(f)
     }
 }
 

@@ -2,13 +2,12 @@
 
 use std::fmt;
 use std::io::{self, Read};
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use kcel_document::json;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::location::Location;
 
 /// How a file is read.
@@ -37,9 +36,10 @@ pub enum Format {
 impl Format {
     /// [`JsonLines`](Self::JsonLines) for a `.jsonl` file, else [`Manifests`](Self::Manifests).
     pub fn of_path(path: impl AsRef<Path>) -> Self {
-        match path.as_ref().extension() {
-            Some(extension) if extension.eq_ignore_ascii_case("jsonl") => Self::JsonLines,
-            _ => Self::Manifests,
+        match kcel_document::Format::of_path(path.as_ref()) {
+            kcel_document::Format::Manifests => Self::Manifests,
+            kcel_document::Format::JsonLines => Self::JsonLines,
+            kcel_document::Format::Values => Self::Values,
         }
     }
 }
@@ -63,10 +63,7 @@ impl Format {
 /// # Ok::<(), kcel::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Document {
-    file: Arc<str>,
-    inner: kcel_document::Document,
-}
+pub struct Document(pub(crate) kcel_pipeline::Document);
 
 impl Document {
     /// The documents of a file in memory. `file` is its name in messages, and selects the
@@ -75,13 +72,12 @@ impl Document {
         file: &str,
         bytes: &'a [u8],
     ) -> impl Iterator<Item = Result<Self, Diagnostic>> + use<'a> {
-        // Reading a slice cannot fail.
-        Chunks::new(file, bytes, Format::of_path(file)).flatten().flat_map(Chunk::documents)
+        kcel_pipeline::Document::read(file, bytes).map(|read| read.map(Self).map_err(Diagnostic))
     }
 
     /// The request body.
     pub fn json(&self) -> &str {
-        self.inner.json()
+        self.0.json()
     }
 
     /// The name and JSON text of each member, if it is an object. Each can be given to
@@ -93,28 +89,22 @@ impl Document {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn members(&self) -> Option<Vec<(String, &str)>> {
-        let (mut reader, mut members) = (json::Reader::new(self.json()), Vec::new());
-        let mut more = reader.begin_object().ok()?;
-        while more {
-            members.push((reader.key_cow().ok()?.into_owned(), reader.raw().ok()?));
-            more = reader.more_members().ok()?;
-        }
-        Some(members)
+        self.0.members()
     }
 
     /// The name of its file.
     pub fn file(&self) -> &str {
-        &self.file
+        self.0.file()
     }
 
     /// The line on which its content starts, counted from 1.
     pub fn line(&self) -> usize {
-        self.inner.line()
+        self.0.line()
     }
 
     /// What it says it is.
     pub fn header(&self) -> Header<'_> {
-        Header(json::Header::of_object(self.json()).unwrap_or_default())
+        Header(self.0.header())
     }
 
     /// What kubectl would lose without a word, such as the first of two equal keys.
@@ -126,27 +116,17 @@ impl Document {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn notices(&self) -> impl ExactSizeIterator<Item = Diagnostic> {
-        self.inner.notices().iter().map(|notice| {
-            Diagnostic::of_remark(Severity::Advice, notice, &self.file, self.inner.source())
-        })
+        self.0.notices().map(Diagnostic)
     }
 
     /// Where a field such as `spec.rules[0].name` is written, or else its nearest ancestor.
     pub fn locate(&self, field: &str) -> Location {
-        self.location(self.inner.locate(field))
+        Location(self.0.locate(field))
     }
 
     /// As [`locate`](Self::locate), but the field's name rather than its value.
     pub fn locate_key(&self, field: &str) -> Location {
-        self.location(self.inner.locate_key(field))
-    }
-
-    pub(crate) fn inner(&self) -> &kcel_document::Document {
-        &self.inner
-    }
-
-    pub(crate) fn location(&self, span: Range<usize>) -> Location {
-        Location::new(&self.file, self.inner.source(), span)
+        Location(self.0.locate_key(field))
     }
 }
 
@@ -269,13 +249,7 @@ impl Chunk {
 
     /// Its documents: none for comments alone, and one for each item of a list.
     pub fn documents(self) -> impl Iterator<Item = Result<Document, Diagnostic>> {
-        let file = self.file;
-        self.inner.documents().into_iter().map(move |outcome| match outcome {
-            Ok(inner) => Ok(Document { file: Arc::clone(&file), inner }),
-            Err(error) => {
-                Err(Diagnostic::of_remark(Severity::Error, &error.remark, &file, &error.source)
-                    .with_code("BadRequest"))
-            }
-        })
+        let documents = kcel_pipeline::Document::of_chunk(self.file, self.inner);
+        documents.map(|read| read.map(Document).map_err(Diagnostic))
     }
 }

@@ -58,9 +58,9 @@ impl Validator {
     pub fn validate_resource<T: Resource + Serialize>(&self, object: &T) -> Verdict {
         match serde_json::to_string(object) {
             Ok(json) => self.validate(&json),
-            Err(error) => {
-                self.bad_request(format!("the object cannot be written as JSON: {error}"))
-            }
+            Err(error) => Verdict(
+                self.0.bad_request(format!("the object cannot be written as JSON: {error}")),
+            ),
         }
     }
 
@@ -95,7 +95,7 @@ impl Validator {
         let answer = || -> Result<_, Box<dyn std::error::Error>> {
             let body = serde_json::to_vec(&kcel_admission::review::around(request))?;
             let review = self.review_with(&mut Scratch::new(), &body, options)?;
-            let mut fields = serde_json::to_value(review.response())?;
+            let mut fields = serde_json::to_value(review.0.response())?;
             if review.verdict().is_allowed() {
                 // kube-rs reads no response without one.
                 fields["status"] = serde_json::json!({});

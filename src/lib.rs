@@ -69,7 +69,6 @@ mod location;
 mod release;
 mod request;
 mod secrets;
-mod telling;
 mod validator;
 mod verdict;
 
@@ -90,7 +89,7 @@ pub use validator::{
     LoadError, Lookups, Review, ReviewError, ReviewOptions, Rule, RuleOutcome, RuleRun, Scope,
     ScopeError, Scratch, Validator, ValidatorBuilder,
 };
-pub use verdict::{Cause, Note, Status, Verdict};
+pub use verdict::{Cause, CauseKind, Note, PathSegment, Status, Verdict};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

@@ -1,14 +1,12 @@
 //! Whether the server would accept a document that holds rules.
 
-use kcel_document::json::Header;
-use kcel_lint::{self as lint, Finding};
+use bytemuck::TransparentWrapper;
+use kcel_lint as lint;
 
-use crate::diagnostic::Severity;
 use crate::release::Release;
 use crate::request::Strictness;
-use crate::telling::{Mark, Telling};
-use crate::validator::{Validator, is_crd, is_for_policies, is_rule_set, read_type};
-use crate::verdict::{Cause, Note, Status, Verdict};
+use crate::validator::Validator;
+use crate::verdict::{Note, Verdict};
 
 impl Validator {
     /// Judges the creation of a CRD, a policy or a binding as the server would, and gives advice on
@@ -49,47 +47,13 @@ impl Validator {
 
     /// As [`lint`](Self::lint), with options. [`LintOptions`] has an example.
     pub fn lint_with(&self, json: &str, options: &LintOptions) -> Lint {
-        let verdict = match read_type(json) {
-            Ok(header) => match self.lint_rules(&header, json, options.unknown_fields) {
-                Some(lint) => return lint,
-                None => Verdict { is_skipped: true, ..Verdict::allowed() },
-            },
-            Err(message) => self.bad_request(message),
-        };
-        Lint::without_costs(verdict)
+        Lint(self.0.lint(json, options.unknown_fields.inner()))
     }
 
     /// The oldest release that accepts a CRD and honours all of it. `None` if no release does, or
     /// if this is not a CRD.
     pub fn oldest_release(&self, json: &str) -> Option<OldestRelease> {
-        read_type(json).ok().filter(is_crd)?;
-        let oldest = lint::oldest_release(json, self.lint_options(Strictness::Ignore))?;
-        Some(OldestRelease {
-            release: Release(oldest.release),
-            needs: notes(Severity::Advice, oldest.needs),
-        })
-    }
-
-    /// `None` for a kind that holds no rules.
-    #[inline]
-    pub(crate) fn lint_rules(
-        &self,
-        header: &Header<'_>,
-        json: &str,
-        fields: Strictness,
-    ) -> Option<Lint> {
-        if is_rule_set(header) {
-            return Some(self.lint_rule_set(json));
-        }
-        if is_for_policies(header) {
-            return Some(Lint::without_costs(self.lint_policy(header, json, fields)));
-        }
-        is_crd(header).then(|| Lint::of(lint::lint(json, self.lint_options(fields))))
-    }
-
-    pub(crate) fn lint_options(&self, unknown_fields: Strictness) -> lint::Options {
-        let (release, extensions) = (self.release().0, self.extensions);
-        lint::Options { release, extensions, unknown_fields: unknown_fields.for_fields() }
+        self.0.oldest_release(json).map(OldestRelease)
     }
 }
 
@@ -137,49 +101,17 @@ impl LintOptions {
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Lint {
-    pub(crate) verdict: Verdict,
-    costs: Vec<SchemaCost>,
-}
+pub struct Lint(pub(crate) kcel_pipeline::Lint);
 
 impl Lint {
-    pub(crate) fn without_costs(verdict: Verdict) -> Self {
-        Self { verdict, costs: Vec::new() }
-    }
-
-    pub(crate) fn of(report: lint::Report) -> Self {
-        let status = report.status().map(Status::of);
-        let causes = report.errors.into_iter().map(|lint::Problem { cause, finding }| {
-            let repeated = || {
-                let telling = Telling::new(cause.to_string(), Mark::Value(cause.path.to_string()));
-                Telling { is_repeat: true, ..telling }
-            };
-            let telling = finding.map_or_else(repeated, Telling::from);
-            Cause {
-                reason: cause.reason.as_str(),
-                message: cause.message(),
-                field: cause.field,
-                telling,
-            }
-        });
-        let verdict = Verdict {
-            status,
-            causes: causes.collect(),
-            warnings: notes(Severity::Warning, report.warnings),
-            advice: notes(Severity::Advice, report.advice),
-            ..Verdict::allowed()
-        };
-        Self { verdict, costs: report.costs.into_iter().map(SchemaCost).collect() }
-    }
-
     /// The server's answer, and our advice.
     pub fn verdict(&self) -> &Verdict {
-        &self.verdict
+        Verdict::wrap_ref(&self.0.answer)
     }
 
     /// The estimates for each distinct schema that has rules.
     pub fn costs(&self) -> &[SchemaCost] {
-        &self.costs
+        SchemaCost::wrap_slice(&self.0.costs)
     }
 }
 
@@ -195,8 +127,9 @@ impl Lint {
 /// assert_eq!((cost.total(), cost.limit(), cost.remedy()), (36, 100_000_000, None));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct SchemaCost(lint::SchemaCost);
+#[derive(Clone, Debug, TransparentWrapper)]
+#[repr(transparent)]
+pub struct SchemaCost(pub(crate) lint::SchemaCost);
 
 impl SchemaCost {
     /// The versions that have this schema.
@@ -300,34 +233,16 @@ impl<'a> RuleCost<'a> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct OldestRelease {
-    release: Release,
-    needs: Vec<Note>,
-}
+pub struct OldestRelease(pub(crate) kcel_pipeline::OldestRelease);
 
 impl OldestRelease {
     /// The release. It is never before the oldest that can be selected.
     pub fn release(&self) -> Release {
-        self.release
+        Release(self.0.release)
     }
 
     /// What the release before it refuses or ignores.
     pub fn needs(&self) -> &[Note] {
-        &self.needs
-    }
-}
-
-fn notes(severity: Severity, findings: Vec<Finding>) -> Vec<Note> {
-    findings.into_iter().map(|finding| Note { severity, telling: finding.into() }).collect()
-}
-
-impl From<Finding> for Telling {
-    fn from(Finding { code, text, marks, notes, help }: Finding) -> Self {
-        let marks = marks.into_iter().map(|mark| match mark {
-            lint::Mark::Value(path) => Mark::Value(path.to_string()),
-            lint::Mark::Key(path) => Mark::Key(path.to_string()),
-            lint::Mark::Within(path, part) => Mark::Within(path.to_string(), part),
-        });
-        Self { code, text, marks: marks.collect(), notes, help, ..Self::default() }
+        Note::wrap_slice(&self.0.needs)
     }
 }

@@ -1,8 +1,9 @@
 //! Everything about a request but its body.
 
 use std::fmt;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 
+use kcel_admission::Operation as Verb;
+use kcel_pipeline::{self as inner, Interrupt};
 use kcel_status::UnknownFields;
 
 /// What is done about something unknown, as with kubectl's `--validate`.
@@ -36,7 +37,7 @@ pub enum Strictness {
 }
 
 impl Strictness {
-    pub(crate) fn for_fields(self) -> UnknownFields {
+    pub(crate) fn inner(self) -> UnknownFields {
         match self {
             Self::Error => UnknownFields::Error,
             Self::Warn => UnknownFields::Warn,
@@ -74,14 +75,27 @@ pub enum Operation {
 }
 
 impl Operation {
+    pub(crate) fn of(inner: Verb) -> Self {
+        match inner {
+            Verb::Create => Self::Create,
+            Verb::Update => Self::Update,
+            Verb::Delete => Self::Delete,
+            Verb::Connect => Self::Connect,
+        }
+    }
+
+    fn inner(self) -> Verb {
+        match self {
+            Self::Create => Verb::Create,
+            Self::Update => Verb::Update,
+            Self::Delete => Verb::Delete,
+            Self::Connect => Verb::Connect,
+        }
+    }
+
     /// Its name in an AdmissionReview, such as `CREATE`.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Create => "CREATE",
-            Self::Update => "UPDATE",
-            Self::Delete => "DELETE",
-            Self::Connect => "CONNECT",
-        }
+        self.inner().as_str()
     }
 }
 
@@ -107,34 +121,7 @@ impl fmt::Display for Operation {
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
-pub struct Request<'a> {
-    pub(crate) operation: Operation,
-    pub(crate) old: Option<&'a str>,
-    pub(crate) subresource: &'a str,
-    pub(crate) namespace: &'a str,
-    /// The name and groups; `None` for the administrator.
-    pub(crate) user: Option<(&'a str, &'a [String])>,
-    pub(crate) unknown_fields: Strictness,
-    pub(crate) unknown_kinds: Strictness,
-    pub(crate) against_version: Option<&'a str>,
-    pub(crate) keep_stored: bool,
-    pub(crate) explain: bool,
-    pub(crate) record_runs: bool,
-    pub(crate) interrupt: Option<Interrupt<'a>>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Interrupt<'a>(pub &'a (dyn Fn() -> bool + Sync));
-
-// It is only ever called, so a request stays as safe to unwind past as one without it.
-impl UnwindSafe for Interrupt<'_> {}
-impl RefUnwindSafe for Interrupt<'_> {}
-
-impl fmt::Debug for Interrupt<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Interrupt")
-    }
-}
+pub struct Request<'a>(pub(crate) inner::Request<'a>);
 
 impl Default for Request<'_> {
     fn default() -> Self {
@@ -145,30 +132,17 @@ impl Default for Request<'_> {
 impl<'a> Request<'a> {
     /// A create by `admin`, who is in `system:masters` and `system:authenticated`.
     pub const fn new() -> Self {
-        Self {
-            operation: Operation::Create,
-            old: None,
-            subresource: "",
-            namespace: "default",
-            user: None,
-            unknown_fields: Strictness::Error,
-            unknown_kinds: Strictness::Error,
-            against_version: None,
-            keep_stored: false,
-            explain: false,
-            record_runs: false,
-            interrupt: None,
-        }
+        Self(inner::Request::CREATE)
     }
 
     /// Makes it an update of this stored object, which is pruned and defaulted first.
     pub fn old(self, json: &'a str) -> Self {
-        Self { operation: Operation::Update, old: Some(json), ..self }
+        Self(inner::Request { operation: Verb::Update, old: Some(json), ..self.0 })
     }
 
     /// What is done to the object. An update with no [old](Self::old) object is refused.
     pub fn operation(self, operation: Operation) -> Self {
-        Self { operation, old: self.old.filter(|_| operation == Operation::Update), ..self }
+        Self(self.0.with_operation(operation.inner()))
     }
 
     /// Writes through a subresource, of which only `status` is known. The main resource is the
@@ -186,7 +160,7 @@ impl<'a> Request<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn subresource(self, subresource: &'a str) -> Self {
-        Self { subresource, ..self }
+        Self(inner::Request { subresource, ..self.0 })
     }
 
     /// The namespace of a namespaced object that names none, in place of `default`.
@@ -203,7 +177,7 @@ impl<'a> Request<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn namespace(self, namespace: &'a str) -> Self {
-        Self { namespace, ..self }
+        Self(inner::Request { namespace, ..self.0 })
     }
 
     /// Who asks. Policies see this as `request.userInfo`.
@@ -235,12 +209,12 @@ impl<'a> Request<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn user(self, name: &'a str, groups: &'a [String]) -> Self {
-        Self { user: Some((name, groups)), ..self }
+        Self(inner::Request { user: Some((name, groups)), ..self.0 })
     }
 
     /// What is done about a field that the schema does not have.
     pub fn unknown_fields(self, unknown_fields: Strictness) -> Self {
-        Self { unknown_fields, ..self }
+        Self(inner::Request { unknown_fields: unknown_fields.inner(), ..self.0 })
     }
 
     /// What is done about a kind that has no schema and that no policy matches.
@@ -256,7 +230,7 @@ impl<'a> Request<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn unknown_kinds(self, unknown_kinds: Strictness) -> Self {
-        Self { unknown_kinds, ..self }
+        Self(inner::Request { unknown_kinds: unknown_kinds.inner(), ..self.0 })
     }
 
     /// Checks a custom resource against this version of its CRD instead of the one it names, as a
@@ -284,23 +258,23 @@ impl<'a> Request<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn against_version(self, version: &'a str) -> Self {
-        Self { against_version: Some(version), ..self }
+        Self(inner::Request { against_version: Some(version), ..self.0 })
     }
 
     /// Whether the verdict holds the [stored](crate::Verdict::stored) object, which takes time.
     pub fn keep_stored(self, keep_stored: bool) -> Self {
-        Self { keep_stored, ..self }
+        Self(inner::Request { keep_stored, ..self.0 })
     }
 
     /// Whether each rule that does not hold is evaluated again, for its cause's
     /// [explanation](crate::Cause::explanation). The verdict is otherwise the same.
     pub fn explain(self, explain: bool) -> Self {
-        Self { explain, ..self }
+        Self(inner::Request { explain, ..self.0 })
     }
 
     /// Whether the verdict lists the [evaluations](crate::Verdict::runs) of rules, which takes time.
     pub fn record_runs(self, record_runs: bool) -> Self {
-        Self { record_runs, ..self }
+        Self(inner::Request { record_runs, ..self.0 })
     }
 
     /// Long work asks `interrupt` now and then. Once it says true, the request is denied with the
@@ -320,10 +294,6 @@ impl<'a> Request<'a> {
     /// # Ok::<(), kcel::LoadError>(())
     /// ```
     pub fn interrupt(self, interrupt: &'a (dyn Fn() -> bool + Sync)) -> Self {
-        Self { interrupt: Some(Interrupt(interrupt)), ..self }
-    }
-
-    pub(crate) fn given_interrupt(&self) -> Option<kcel_value::Interrupt<'a>> {
-        self.interrupt.map(|Interrupt(interrupt)| interrupt as _)
+        Self(inner::Request { interrupt: Some(Interrupt(interrupt)), ..self.0 })
     }
 }

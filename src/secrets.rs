@@ -1,16 +1,12 @@
 //! Keeps the values of Secrets out of verdicts and explanations.
 
-use std::sync::Arc;
-
-use kcel_document::secret::{self, is_secret_field};
+use kcel_document::secret;
 
 use crate::expression::Explanation;
-use crate::telling::{Mark, Telling};
-use crate::verdict::Verdict;
 
 /// The values of some Secrets, to be kept out of what is shown.
 ///
-/// A [`Verdict`] and a [`Diagnostic`](crate::Diagnostic) come without them. This is for a program
+/// A [`Verdict`](crate::Verdict) and a [`Diagnostic`](crate::Diagnostic) come without them. This is for a program
 /// that shows what its own expressions make of a Secret.
 ///
 /// ```
@@ -25,7 +21,7 @@ use crate::verdict::Verdict;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Secrets(secret::Secrets);
+pub struct Secrets(pub(crate) secret::Secrets);
 
 impl Secrets {
     /// Those of every Secret in these JSON texts, however deep it lies.
@@ -46,45 +42,7 @@ impl Secrets {
     /// The same for every value and error in an explanation.
     #[must_use]
     pub fn conceal_explanation(&self, mut explanation: Explanation) -> Explanation {
-        explanation.conceal(self);
+        kcel_pipeline::conceal_trace(&self.0, &mut explanation.0);
         explanation
-    }
-
-    /// `is_subject` says that the verdict is on a Secret, whose fields the server's errors may quote.
-    pub(crate) fn conceal_verdict(&self, verdict: &mut Verdict, is_subject: bool) {
-        if self.0.is_empty() {
-            return;
-        }
-        for cause in &mut verdict.causes {
-            cause.message = self.message(&cause.message, &cause.telling, is_subject);
-        }
-        let notes = verdict.warnings.iter_mut().chain(&mut verdict.advice);
-        let causes = verdict.causes.iter_mut().map(|cause| &mut cause.telling);
-        for telling in causes.chain(notes.map(|note| &mut note.telling)) {
-            telling.text = self.message(&telling.text, telling, is_subject);
-            if let Some(shared) = telling.rule.as_mut().and_then(|rule| rule.explanation.as_mut()) {
-                Arc::make_mut(shared).conceal(self);
-            }
-        }
-        for (key, record) in &mut verdict.audit_annotations {
-            if key == kcel_admission::FAILURE_ANNOTATION {
-                *record = self.conceal(record);
-            }
-        }
-    }
-
-    fn message(&self, text: &str, telling: &Telling, is_subject: bool) -> String {
-        let is_at_secret = |mark: &Mark| matches!(mark, Mark::Value(path) if is_secret_field(path));
-        match (&telling.authored, &telling.rule) {
-            (Some(authored), _) => match text.strip_suffix(&**authored) {
-                Some(before) => self.conceal(before) + authored,
-                None => self.conceal(text),
-            },
-            (None, Some(rule)) => self.0.conceal_error(text, rule.text.trim()),
-            (None, None) if is_subject && telling.marks.iter().any(is_at_secret) => {
-                self.conceal(text)
-            }
-            (None, None) => text.to_owned(),
-        }
     }
 }

@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use bytemuck::TransparentWrapper;
+use kcel_pipeline as inner;
+use kcel_status::{Kind, Reason, Segment};
+
+use crate::diagnostic::Diagnostic;
 use crate::document::Document;
 use crate::expression::Explanation;
-use crate::telling::Telling;
 use crate::validator::RuleRun;
 
 /// What the API server would answer. A refusal is an answer, not an `Err`.
@@ -24,68 +27,40 @@ use crate::validator::RuleRun;
 /// assert_eq!(verdict.causes()[0].message(), "apiVersion not set, kind not set");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, TransparentWrapper)]
+#[repr(transparent)]
 #[must_use]
-pub struct Verdict {
-    /// `None` when the request is allowed.
-    pub(crate) status: Option<Status>,
-    pub(crate) causes: Vec<Cause>,
-    pub(crate) warnings: Vec<Note>,
-    pub(crate) advice: Vec<Note>,
-    pub(crate) stored: Option<String>,
-    pub(crate) cost: u64,
-    pub(crate) runs: Vec<RuleRun>,
-    pub(crate) is_skipped: bool,
-    pub(crate) is_interrupted: bool,
-    pub(crate) audit_annotations: Vec<(String, String)>,
-}
+pub struct Verdict(pub(crate) inner::Answer);
 
 impl Verdict {
-    /// Not `Default`, with which a caller's `unwrap_or_default` would let anything pass.
-    #[inline]
-    pub(crate) const fn allowed() -> Self {
-        Self {
-            status: None,
-            causes: Vec::new(),
-            warnings: Vec::new(),
-            advice: Vec::new(),
-            stored: None,
-            cost: 0,
-            runs: Vec::new(),
-            is_skipped: false,
-            is_interrupted: false,
-            audit_annotations: Vec::new(),
-        }
-    }
-
     /// Whether the server would carry out the request.
     pub fn is_allowed(&self) -> bool {
-        self.status.is_none()
+        self.0.causes.is_empty()
     }
 
     /// Whether it was allowed only because nothing is known about its kind.
     pub fn is_skipped(&self) -> bool {
-        self.is_skipped
+        self.0.is_skipped
     }
 
     /// Whether it was denied because it was [interrupted](crate::Request::interrupt).
     pub fn is_interrupted(&self) -> bool {
-        self.is_interrupted
+        self.0.is_interrupted
     }
 
     /// The HTTP code and reason of a refusal.
     pub fn status(&self) -> Option<Status> {
-        self.status
+        self.0.status().map(Status)
     }
 
     /// The `details.causes` of a refusal; where the server gives none, one made of its message.
     pub fn causes(&self) -> &[Cause] {
-        &self.causes
+        Cause::wrap_slice(&self.0.causes)
     }
 
     /// The server's Warning headers.
     pub fn warnings(&self) -> &[Note] {
-        &self.warnings
+        Note::wrap_slice(&self.0.warnings)
     }
 
     /// The keys and values that policies would add to the request's audit event.
@@ -113,12 +88,12 @@ impl Verdict {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn audit_annotations(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.audit_annotations.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+        self.0.audit_annotations.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
     /// What we notice and the server would not say.
     pub fn advice(&self) -> &[Note] {
-        &self.advice
+        Note::wrap_slice(&self.0.advice)
     }
 
     /// The JSON of an allowed object after pruning and defaulting, if the request
@@ -135,37 +110,25 @@ impl Verdict {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn stored(&self) -> Option<&str> {
-        self.stored.as_deref()
+        self.0.stored.as_deref()
     }
 
     /// The cost that the schema's rules were charged.
     pub fn cost(&self) -> u64 {
-        self.cost
+        self.0.cost
     }
 
     /// Each evaluation of a rule or of a policy's validation, if the request
     /// [asked for them](crate::Request::record_runs). [`RuleRun`] has an example.
     pub fn runs(&self) -> &[RuleRun] {
-        &self.runs
+        RuleRun::wrap_slice(&self.0.runs)
     }
 
     /// Everything there is to tell a person about `document`, which is the one that was judged:
     /// errors, warnings, then advice with the document's own notices, each in the file's order.
     /// The [crate's first example](crate) shows it.
     pub fn diagnostics(&self, document: &Document) -> Vec<Diagnostic> {
-        let mut all: Vec<Diagnostic> = Vec::new();
-        for cause in self.causes.iter().filter(|cause| !cause.telling.is_repeat) {
-            match all.pop_if(|_| cause.telling.is_aside) {
-                Some(before) => all.push(before.with_note(&cause.telling.text)),
-                None => all.push(cause.diagnostic(document)),
-            }
-        }
-        all.extend(self.warnings.iter().chain(&self.advice).map(|note| note.diagnostic(document)));
-        all.extend(document.notices());
-        all.sort_by_cached_key(|one| {
-            (std::cmp::Reverse(one.severity()), one.location().map(crate::Location::start))
-        });
-        all
+        self.0.diagnostics(&document.0).into_iter().map(Diagnostic).collect()
     }
 }
 
@@ -180,24 +143,17 @@ impl Verdict {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Status {
-    pub(crate) code: u16,
-    pub(crate) reason: &'static str,
-}
+pub struct Status(pub(crate) kcel_status::Status);
 
 impl Status {
-    pub(crate) fn of(status: kcel_status::Status) -> Self {
-        Self { code: status.code, reason: status.reason }
-    }
-
     /// Such as 422.
     pub fn code(self) -> u16 {
-        self.code
+        self.0.code
     }
 
     /// Such as `Invalid`.
     pub fn reason(self) -> &'static str {
-        self.reason
+        self.0.reason
     }
 }
 
@@ -214,38 +170,61 @@ impl Status {
 /// assert_eq!(cause.rule_text(), Some("self.minReplicas <= self.maxReplicas"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Cause {
-    pub(crate) reason: &'static str,
-    pub(crate) field: String,
-    pub(crate) message: String,
-    pub(crate) telling: Telling,
-}
+#[derive(Clone, Debug, TransparentWrapper)]
+#[repr(transparent)]
+pub struct Cause(pub(crate) inner::Cause);
 
 impl Cause {
+    /// What went wrong, for a program that would otherwise read the message.
+    pub fn kind(&self) -> CauseKind {
+        match (self.0.note.finding.kind, self.0.reason) {
+            (Kind::UnknownField, _) => CauseKind::UnknownField,
+            (Kind::DuplicateField, _) => CauseKind::DuplicateField,
+            (Kind::WrongType | Kind::NotAString, _) => CauseKind::WrongType,
+            (Kind::Violation, _) => CauseKind::Violation,
+            (Kind::Evaluation | Kind::NoSuchKey | Kind::Compilation, _) => CauseKind::RuleError,
+            (Kind::RulesSkipped, _) => CauseKind::RulesSkipped,
+            (Kind::Misconfiguration, _) => CauseKind::Misconfiguration,
+            (Kind::Limit | Kind::Truncated, _) => CauseKind::Limit,
+            (_, Reason::BadRequest) => CauseKind::BadRequest,
+            (_, Reason::NoSuchResource) => CauseKind::NotFound,
+            (Kind::Other | Kind::TooLong(_) | Kind::TooMany(_), _) => CauseKind::Constraint,
+        }
+    }
+
+    /// The way to its place in the object, which [`field`](Self::field) does not always name. A
+    /// missing field has the path that it would have. It is empty for the whole object.
+    pub fn path(&self) -> impl ExactSizeIterator<Item = PathSegment<'_>> {
+        self.0.path().iter().map(|segment| match segment {
+            Segment::Field(name) => PathSegment::Field(name),
+            Segment::Key(key) => PathSegment::Key(key),
+            Segment::Index(index) => PathSegment::Index(*index),
+        })
+    }
+
     /// Such as `FieldValueInvalid`. A policy's denial has none.
     pub fn reason(&self) -> &str {
-        self.reason
+        self.0.reason.as_str()
     }
 
     /// Such as `spec.rules[0]`. It is `<nil>` for the whole object, and empty for no field.
     pub fn field(&self) -> &str {
-        &self.field
+        &self.0.field
     }
 
     /// The server's message, without the field, and with `<hidden>` for a Secret's value.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.0.message
     }
 
     /// Whether a policy denies the request only because it lacks something, such as its parameters.
     pub fn is_misconfiguration(&self) -> bool {
-        self.telling.is_misconfiguration
+        self.kind() == CauseKind::Misconfiguration
     }
 
     /// The source of the CEL rule that failed, if one did.
     pub fn rule_text(&self) -> Option<&str> {
-        self.telling.rule.as_ref().map(|rule| rule.text.as_str())
+        Some(&self.0.note.finding.rule.as_ref()?.rule.text)
     }
 
     /// What decided that rule, if the request [asked for it](crate::Request::explain). A rule that a
@@ -265,22 +244,85 @@ impl Cause {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn explanation(&self) -> Option<&Explanation> {
-        self.telling.explanation()
+        self.0.note.trace().map(Explanation::wrap_ref)
     }
 
     /// The same for people, with its place in the document that was judged.
     pub fn diagnostic(&self, document: &Document) -> Diagnostic {
-        self.telling.diagnostic(Severity::Error, document).with_code(self.reason)
+        Diagnostic(self.0.note.diagnostic(&document.0))
     }
 }
 
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.field() {
-            "" => f.write_str(&self.message),
-            field => write!(f, "{field}: {}", self.message),
+            "" => f.write_str(self.message()),
+            field => write!(f, "{field}: {}", self.message()),
         }
     }
+}
+
+/// What a [`Cause`] is about.
+///
+/// ```
+/// use kcel::CauseKind;
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"target": "shop", "maxReplicas": 0}}"#;
+/// assert_eq!(validator.validate(json).causes()[0].kind(), CauseKind::Violation);
+/// let misspelt = json.replace("target", "traget");
+/// assert_eq!(validator.validate(&misspelt).causes()[0].kind(), CauseKind::UnknownField);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CauseKind {
+    /// A value breaks a keyword, such as `required` or `maximum`, or a check of metadata. The
+    /// [reason](Cause::reason) says more.
+    Constraint,
+    /// A value is not of its field's type.
+    WrongType,
+    /// The object has fields that its schema lacks. The path is that of the first.
+    UnknownField,
+    /// The object has a field twice.
+    DuplicateField,
+    /// A CEL rule or a policy's validation does not hold.
+    Violation,
+    /// A rule or an expression of a policy does not compile, or ended in an error.
+    RuleError,
+    /// The other causes kept a CRD's rules from running.
+    RulesSkipped,
+    /// A policy or its binding lacks something, such as its parameters.
+    Misconfiguration,
+    /// A limit on cost, work, memory, time or the number of errors was met.
+    Limit,
+    /// The request cannot be read for another reason.
+    BadRequest,
+    /// There is no such kind, version, subresource or stored object.
+    NotFound,
+}
+
+/// One step of a [`Cause::path`].
+///
+/// ```
+/// use kcel::PathSegment::Field;
+///
+/// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+/// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+///     "spec": {"maxReplicas": 3}}"#;
+/// assert!(validator.validate(json).causes()[0].path().eq([Field("spec"), Field("target")]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PathSegment<'a> {
+    /// A property of an object.
+    Field(&'a str),
+    /// A key of a map.
+    Key(&'a str),
+    /// An item of a list.
+    Index(usize),
 }
 
 /// A warning, or a piece of advice. It displays as its message.
@@ -296,26 +338,24 @@ impl fmt::Display for Cause {
 /// assert_eq!(note.diagnostic(&object).severity(), kcel::Severity::Advice);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Note {
-    pub(crate) severity: Severity,
-    pub(crate) telling: Telling,
-}
+#[derive(Clone, Debug, TransparentWrapper)]
+#[repr(transparent)]
+pub struct Note(pub(crate) inner::Note);
 
 impl Note {
     /// Its text; for a warning, the server's.
     pub fn message(&self) -> &str {
-        &self.telling.text
+        &self.0.finding.text
     }
 
     /// As [`Cause::explanation`], for a rule that only warns.
     pub fn explanation(&self) -> Option<&Explanation> {
-        self.telling.explanation()
+        self.0.trace().map(Explanation::wrap_ref)
     }
 
     /// The same with its place in the document that was judged.
     pub fn diagnostic(&self, document: &Document) -> Diagnostic {
-        self.telling.diagnostic(self.severity, document)
+        Diagnostic(self.0.diagnostic(&document.0))
     }
 }
 

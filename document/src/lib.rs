@@ -7,6 +7,7 @@
 mod chunk;
 mod document;
 pub mod json;
+mod location;
 pub mod secret;
 mod source;
 mod split;
@@ -16,6 +17,7 @@ mod yaml;
 
 pub use chunk::Chunk;
 pub use document::{Document, Unreadable};
+pub use location::{Excerpt, Location};
 pub use source::{Remark, Source};
 pub use split::{Format, Splitter};
 

@@ -26,6 +26,16 @@ pub enum Format {
     Values,
 }
 
+impl Format {
+    /// JSON lines for a `.jsonl` file, else manifests.
+    pub fn of_path(path: &std::path::Path) -> Self {
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("jsonl") => Self::JsonLines,
+            _ => Self::Manifests,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum State {
     Start,

@@ -165,7 +165,7 @@ impl<'a> Context<'a> {
     /// Fails with the bare "no such overload".
     #[cold]
     pub fn no_such_overload(&mut self) -> Failed {
-        self.fail_with("no such overload")
+        self.fail_with(crate::failure::NO_SUCH_OVERLOAD)
     }
 
     #[cold]

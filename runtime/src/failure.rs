@@ -4,6 +4,9 @@ use std::fmt;
 
 use kcel_value::{Stop, Value};
 
+pub(crate) const NO_SUCH_OVERLOAD: &str = "no such overload";
+pub(crate) const NO_SUCH_KEY: &str = "no such key";
+
 /// Says that the [`Context`](crate::Context) holds a [`Failure`]. It is empty so that an
 /// [`Outcome`] fits two registers, and only the context makes one.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +31,17 @@ pub struct Failure<'a> {
 }
 
 impl Failure<'_> {
+    /// A CEL error is only its text, also when it travels as a value. The server tells this one by
+    /// how it starts (`cel.Validator.validateExpressions`), so one that a variable wraps does not count.
+    pub fn is_no_such_overload(self) -> bool {
+        self.message.starts_with(NO_SUCH_OVERLOAD)
+    }
+
+    /// As [`is_no_such_overload`](Self::is_no_such_overload), for a field or a key that is not there.
+    pub fn is_no_such_key(self) -> bool {
+        self.message.starts_with(NO_SUCH_KEY)
+    }
+
     pub(crate) const COST_LIMIT: Self = Self {
         kind: FailureKind::CostLimit,
         message: "operation cancelled: actual cost limit exceeded",

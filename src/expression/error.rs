@@ -162,6 +162,17 @@ impl EvalError {
     pub fn cost(&self) -> u64 {
         self.0.2
     }
+
+    /// Whether the expression read a field or a key that is not there.
+    ///
+    /// ```
+    /// let program = kcel::Environment::default().compile("{'a': 1}.b")?;
+    /// assert!(program.evaluate(&mut program.bindings()).unwrap_err().is_no_such_key());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn is_no_such_key(&self) -> bool {
+        Failure { kind: FailureKind::Error, message: &self.0.1 }.is_no_such_key()
+    }
 }
 
 impl fmt::Display for EvalError {

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
+use bytemuck::TransparentWrapper;
 use kcel_libs::Trace;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
@@ -24,65 +24,40 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 /// assert_eq!(&failure.source()[failure.span()], "port > 0");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Explanation {
-    source: Arc<str>,
-    span: Range<usize>,
-    value: Result<String, String>,
-    element: Option<(usize, Vec<(String, String)>)>,
-    causes: Vec<Explanation>,
-}
+#[derive(Clone, Debug, TransparentWrapper)]
+#[repr(transparent)]
+pub struct Explanation(pub(crate) Trace);
 
 impl Explanation {
-    pub(crate) fn of(trace: &Trace) -> Self {
-        Self {
-            source: trace.source.clone(),
-            span: trace.span.clone(),
-            value: trace.value.clone(),
-            element: trace.element.clone(),
-            causes: trace.causes.iter().map(Self::of).collect(),
-        }
-    }
-
-    pub(crate) fn conceal(&mut self, secrets: &crate::Secrets) {
-        match &mut self.value {
-            Ok(value) => *value = secrets.conceal(value),
-            Err(message) => *message = secrets.conceal_error(message),
-        }
-        for (_, value) in self.element.iter_mut().flat_map(|(_, variables)| variables) {
-            *value = secrets.conceal(value);
-        }
-        self.causes.iter_mut().for_each(|cause| cause.conceal(secrets));
-    }
-
     /// The whole expression.
     pub fn source(&self) -> &str {
-        &self.source
+        &self.0.source
     }
 
     /// The bytes of this sub-expression in [`source`](Self::source).
     pub fn span(&self) -> Range<usize> {
-        self.span.clone()
+        self.0.span.clone()
     }
 
     /// The text of this sub-expression.
     pub fn text(&self) -> &str {
-        self.source.get(self.span()).unwrap_or_default()
+        self.0.source.get(self.span()).unwrap_or_default()
     }
 
     /// Its value as CEL, cut to about a line; or the message of its error.
     pub fn value(&self) -> Result<&str, &str> {
-        self.value.as_deref().map_err(String::as_str)
+        self.0.value.as_deref().map_err(String::as_str)
     }
 
     /// For the body of a macro: which element it had this value for, counted from zero.
     pub fn element_index(&self) -> Option<usize> {
-        self.element.as_ref().map(|(index, _)| *index)
+        self.0.element.as_ref().map(|(index, _)| *index)
     }
 
     /// For the body of a macro: the macro's variables, and their values as CEL.
     pub fn element_variables(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.element
+        self.0
+            .element
             .iter()
             .flat_map(|(_, variables)| variables)
             .map(|(name, value)| (&**name, &**value))
@@ -90,7 +65,7 @@ impl Explanation {
 
     /// The operands that decided the value, in the order of evaluation. Literals are left out.
     pub fn causes(&self) -> &[Explanation] {
-        &self.causes
+        Self::wrap_slice(&self.0.causes)
     }
 }
 
@@ -98,7 +73,7 @@ impl Serialize for Explanation {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("text", self.text())?;
-        map.serialize_entry("span", &[self.span.start, self.span.end])?;
+        map.serialize_entry("span", &[self.0.span.start, self.0.span.end])?;
         match self.value() {
             Ok(value) => map.serialize_entry("value", value)?,
             Err(message) => map.serialize_entry("error", message)?,
@@ -107,8 +82,8 @@ impl Serialize for Explanation {
             map.serialize_entry("index", &index)?;
             map.serialize_entry("variables", &BTreeMap::from_iter(self.element_variables()))?;
         }
-        if !self.causes.is_empty() {
-            map.serialize_entry("causes", &self.causes)?;
+        if !self.causes().is_empty() {
+            map.serialize_entry("causes", self.causes())?;
         }
         map.end()
     }

@@ -112,7 +112,7 @@ impl Program {
         let traced = traced.map_err(|error| EvalError::misuse(&error.to_string()))?;
         bindings.run(self, |cx, values| {
             let values: Vec<_> = values.all().collect();
-            Ok(Explanation::of(&Trace::of(&traced, self.source(), cx, &values)))
+            Ok(Explanation(Trace::of(&traced, self.source(), cx, &values)))
         })
     }
 }

@@ -1,5 +1,7 @@
 //! Which objects policies may look up.
 
+use bytemuck::TransparentWrapper;
+
 use crate::document::Document;
 
 /// The Namespaces and parameter objects that some policies may look up.
@@ -19,8 +21,9 @@ use crate::document::Document;
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default)]
-pub struct Lookups(pub(super) kcel_admission::Lookups);
+#[derive(Clone, Debug, Default, TransparentWrapper)]
+#[repr(transparent)]
+pub struct Lookups(pub(crate) kcel_admission::Lookups);
 
 impl Lookups {
     /// The kinds of those objects, for [`Chunk::mentions`](crate::Chunk::mentions).

@@ -1,12 +1,7 @@
-//! What a rule sees at one place in a kind.
+//! What a rule sees at one place in a kind, and what a policy sees.
 
 use std::fmt;
 use std::sync::Arc;
-
-use kcel_rules::{NotFound, Typed};
-use kcel_runtime::Context;
-use kcel_status::{Path, Subresource};
-use kcel_value::{Arena, Value};
 
 use super::{Rule, Validator};
 use crate::expression::{Bindings, Environment};
@@ -32,14 +27,7 @@ use crate::request::Request;
 /// assert_eq!(program.evaluate(&mut bindings)?.value().as_int(), Some(2));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Scope<'a> {
-    validator: &'a Validator,
-    kind: &'a kcel_rules::Validator,
-    path: Path,
-    node: Typed<'a>,
-    extensions: bool,
-    optional_old_self: bool,
-}
+pub struct Scope<'a>(pub(crate) kcel_pipeline::Scope<'a>);
 
 impl Validator {
     /// The `apiVersion` and `kind` of each served version that the loaded documents define or add
@@ -51,14 +39,7 @@ impl Validator {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn kinds(&self) -> Vec<(String, String)> {
-        let mut kinds = Vec::new();
-        for definition in self.catalogue.given_or_amended() {
-            let mut served: Vec<_> = definition.versions.iter().filter(|one| one.served).collect();
-            served.sort_by_key(|version| !version.storage);
-            let named = |version| (definition.api_version(version), definition.kind.clone());
-            kinds.extend(served.into_iter().map(named));
-        }
-        kinds
+        self.0.kinds()
     }
 
     /// The place at `field`, such as `spec.rules[0]` or `spec.limits[a.b/c]`; the whole object is the
@@ -83,16 +64,60 @@ impl Validator {
         kind: &str,
         field: &str,
     ) -> Result<Scope<'_>, ScopeError> {
-        let kind = self.catalogue.find(api_version, kind).map_err(|not_found| match not_found {
-            NotFound::Kind => {
-                ScopeError(format!("no schema is loaded for {kind} in {api_version}"))
-            }
-            other => ScopeError(other.to_string()),
-        })?;
-        let path = kcel_openapi::parse_field(field);
-        let node = kind.typed_at(&path).map_err(ScopeError)?;
-        let extensions = self.extensions;
-        Ok(Scope { validator: self, kind, path, node, extensions, optional_old_self: false })
+        self.0.scope(api_version, kind, field).map(Scope).map_err(ScopeError)
+    }
+
+    /// For completion and hover: what the expression at `field` of a policy or a rule set sees,
+    /// though its expressions need not compile. For a CRD, use [`scope`](Self::scope).
+    ///
+    /// Types come from the first kind that it applies to, also for a policy's `object`, which the
+    /// server runs untyped. In `field`, a key that is not all letters and digits goes in brackets.
+    ///
+    /// ```
+    /// let rules = r#"{"apiVersion": "kcel/v1", "kind": "RuleSet", "metadata": {"name": "a"},
+    ///     "spec": {"targets": [{"kind": "Pod"}],
+    ///         "fields": {"spec.containers[*]": {"rules": [{"rule": "self.ima"}]}}}}"#;
+    /// let validator = kcel::Validator::builder().build()?;
+    /// let found = validator.environment_at(rules, "spec.fields[spec.containers[*]].rules[0].rule");
+    /// assert_eq!(found.unwrap().complete("self.ima", 8).candidates()[0].name(), "image");
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn environment_at(&self, json: &str, field: &str) -> Option<Environment> {
+        self.0.environment_at(json, field).map(Environment::wrap)
+    }
+
+    /// For trying expressions as if they were a policy's: sets those of `object`, `oldObject`,
+    /// `request`, `params` and `namespaceObject` that are declared. Declare them as `dyn`.
+    ///
+    /// The objects are as a policy gets them, but need not be valid. `params` is the first that is
+    /// bound to a loaded policy with a rule for the resource, whatever its selectors say, or else
+    /// null. A Namespace that is not loaded has only its name.
+    ///
+    /// ```
+    /// use kcel::{Document, Environment, Request, Type, Validator};
+    ///
+    /// let validator = Validator::builder().file("policy.yaml", std::fs::read("examples/policy/policy.yaml")?).build()?;
+    /// let object = Document::read("web.yaml", &std::fs::read("examples/policy/deployment.yaml")?).next().unwrap()?;
+    ///
+    /// let environment = Environment::default().with_variable("request", Type::DYN).with_variable("params", Type::DYN);
+    /// let program = environment.compile("request.resource.resource + ' ' + params.data.most")?;
+    /// let mut bindings = program.bindings();
+    /// validator.bind_as_policy(&mut bindings, object.json(), &Request::new())?;
+    /// assert_eq!(program.evaluate(&mut bindings)?.value().as_str(), Some("deployments 3"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an object has no `apiVersion` and `kind`, or cannot be decoded as its kind.
+    pub fn bind_as_policy(
+        &self,
+        bindings: &mut Bindings,
+        json: &str,
+        request: &Request<'_>,
+    ) -> Result<(), ScopeError> {
+        let set = &mut |name: &str, value: kcel_value::Value<'_>| bindings.set_decoded(name, value);
+        self.0.bind_as_policy(json, &request.0, set).map_err(ScopeError)
     }
 }
 
@@ -108,8 +133,9 @@ impl Scope<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[must_use]
-    pub fn with_extensions(self, extensions: bool) -> Self {
-        Self { extensions, ..self }
+    pub fn with_extensions(mut self, extensions: bool) -> Self {
+        self.0.extensions = extensions;
+        self
     }
 
     /// Whether `oldSelf` is an optional, as it is in a rule with `optionalOldSelf: true`.
@@ -122,8 +148,9 @@ impl Scope<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[must_use]
-    pub fn with_optional_old_self(self, optional_old_self: bool) -> Self {
-        Self { optional_old_self, ..self }
+    pub fn with_optional_old_self(mut self, optional_old_self: bool) -> Self {
+        self.0.optional_old_self = optional_old_self;
+        self
     }
 
     /// Declares `self` and `oldSelf`, and with extensions `variables`. Its
@@ -132,15 +159,13 @@ impl Scope<'_> {
     /// `variables` has the schema's, and as `dyn` those of each block of a loaded rule set that is
     /// here or above. Of two with one name, a rule set's counts, and then the inner one.
     pub fn environment(&self) -> Environment {
-        let scope = &self.node.scope;
-        let mut environment =
-            Environment::wrap(scope.environment(self.extensions, self.optional_old_self));
-        environment.hints = Arc::new(scope.clone());
+        let mut environment = Environment::wrap(self.0.environment());
+        environment.hints = Arc::new(self.0.node.scope.clone());
         environment
     }
 
     /// Sets those variables from an object, pruned and defaulted, and from the request's
-    /// [old](Request::old) one. Gives whether the old object has a twin of this place: if not, a rule
+    /// [old](Request::old) one. Gives whether the old object has a correlated value: if not, a rule
     /// that reads `oldSelf` would not run, unless that is an optional.
     ///
     /// # Errors
@@ -152,55 +177,33 @@ impl Scope<'_> {
         json: &str,
         request: &Request<'_>,
     ) -> Result<bool, ScopeError> {
-        let write = kcel_status::Request {
-            old: request.old,
-            subresource: (request.subresource == "status").then_some(Subresource::Status),
-            namespace: request.namespace,
-            ..kcel_status::Request::default()
-        };
-        let arena = Arena::new();
-        let bound = self.kind.bound_at(&mut Context::new(&arena), json, &write, &self.path);
-        let bound = bound.map_err(ScopeError)?;
-        let old = match self.optional_old_self {
-            true => arena.optional(bound.old),
-            false => bound.old.unwrap_or(Value::ABSENT),
-        };
-        bindings.set_decoded("self", bound.own);
-        bindings.set_decoded("oldSelf", old);
-        if self.extensions {
-            bindings.set_decoded("variables", bound.variables);
-        }
-        Ok(bound.old.is_some())
+        let set = &mut |name: &str, value: kcel_value::Value<'_>| bindings.set_decoded(name, value);
+        self.0.bind(json, &request.0, set).map_err(ScopeError)
     }
 
     /// The schema's node, such as `spec.rules[*]`; empty for the whole object.
     pub fn node(&self) -> &str {
-        &self.node.at
+        &self.0.node.at
     }
 
     /// The node's `description`.
     pub fn description(&self) -> &str {
-        &self.node.schema.description
+        &self.0.node.schema.description
     }
 
     /// Where the node is written, if the kind comes from a CRD.
     pub fn location(&self) -> Option<Location> {
-        let crd = self.validator.sources.get(self.kind.definition().source)?;
-        let is_crd = crd.header().kind() == "CustomResourceDefinition";
-        is_crd.then(|| crd.locate_key(&self.node.location.to_string()))
+        self.0.location().map(Location)
     }
 
     /// The names of the node's properties as the schema spells them, in order.
     pub fn fields(&self) -> impl Iterator<Item = &str> {
-        self.node.schema.properties.keys().map(String::as_str)
+        self.0.node.schema.properties.keys().map(String::as_str)
     }
 
     /// Whether every valid object has this property, since it is required or has a default.
     pub fn always_has(&self, field: &str) -> bool {
-        let schema = self.node.schema;
-        self.path.is_root() && ["apiVersion", "kind", "metadata"].contains(&field)
-            || schema.required.iter().any(|name| name == field)
-            || schema.properties.get(field).is_some_and(|property| property.default.is_some())
+        self.0.always_has(field)
     }
 
     /// How many evaluations of a rule here the server reckons with for one object. It holds the
@@ -214,7 +217,7 @@ impl Scope<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn cardinality(&self) -> u64 {
-        self.node.cardinality
+        self.0.node.cardinality
     }
 
     /// The most that the server allows for that product.
@@ -224,13 +227,13 @@ impl Scope<'_> {
 
     /// The rules that are written at this node.
     pub fn rules(&self) -> Vec<Rule> {
-        self.validator.rules_of(self.kind, |node| node == self.node.at)
+        self.0.rules().into_iter().map(Rule).collect()
     }
 }
 
 impl fmt::Debug for Scope<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scope").field("node", &self.node.at).finish_non_exhaustive()
+        f.debug_struct("Scope").field("node", &self.0.node.at).finish_non_exhaustive()
     }
 }
 
@@ -243,7 +246,7 @@ impl fmt::Debug for Scope<'_> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct ScopeError(pub(super) String);
+pub struct ScopeError(String);
 
 impl fmt::Display for ScopeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -618,3 +618,30 @@ fn only_a_stored_expression_may_use_the_newest_libraries() {
         assert_eq!(verdict.causes().is_empty(), is_allowed, "{}", said(&verdict));
     }
 }
+
+#[test]
+fn the_words_of_a_message_change_nothing() {
+    let rules = "
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: words}
+spec:
+  targets: [{kind: ConfigMap}]
+  fields:
+    data.x:
+      rules:
+      - {rule: 'false', message: names an unknown field}
+      - {rule: 'false', message: 'must be of type string: data.x in body is a duplicate field'}
+      - {rule: 'false', message: some validation rules were not checked by me}
+";
+    let validator = kcel::Validator::builder().file("rules.yaml", rules).build().unwrap();
+    let yaml = b"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {x: text}}";
+    let object = kcel::Document::read("a.yaml", yaml).next().unwrap().unwrap();
+    let verdict = validator.validate(object.json());
+    assert!(verdict.causes().iter().all(|cause| cause.kind() == kcel::CauseKind::Violation));
+    let diagnostics = verdict.diagnostics(&object);
+    let marked: Vec<_> = diagnostics.iter().map(|one| one.location().unwrap().text()).collect();
+    assert_eq!(marked, ["text"; 3]);
+    assert!(diagnostics[1].message().ends_with("data.x in body is a duplicate field"));
+    assert!(diagnostics.iter().all(|one| one.notes().is_empty() && one.help().is_empty()));
+}

@@ -99,8 +99,9 @@ fn id(request: &str) -> Reply<u64> {
 fn read<T: DeserializeOwned>(request: &str) -> Reply<T> {
     serde_json::from_str(request).map_err(|error| {
         // The place is in JSON that the caller never saw.
+        let place = format!(" at line {} column {}", error.line(), error.column());
         let message = error.to_string();
-        let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let message = message.strip_suffix(&place).unwrap_or(&message);
         Failure::input(format!("invalid argument: {message}"))
     })
 }

@@ -141,7 +141,8 @@ fn compile(session: &mut Session, source: &str) -> Result<Program, Refusal> {
     }
     let source = &session.last;
     session.environment.compile(source).map_err(|errors| {
-        let wants_self = session.subject.is_none() && errors.to_string().contains("to 'self'");
+        let wants_self = session.subject.is_none()
+            && errors.issues().iter().any(|issue| source.get(issue.span()) == Some("self"));
         let hint = if wants_self { "\n:load a CRD or an object to have self" } else { "" };
         Refusal::Drawn(marked(source, &errors) + hint)
     })
@@ -178,7 +179,7 @@ fn run<T>(
     };
     let message = session.files.secrets.conceal_error(&stopped.to_string());
     let (problem, reasons) = match stopped.kind() {
-        EvalErrorKind::Expression if stopped.to_string().starts_with("no such key") => {
+        EvalErrorKind::Expression if stopped.is_no_such_key() => {
             let help = "test for what may be absent with has(a.b), or read it as a.?b.orValue(..)";
             (error(message).with_help(help), reasons(session, program))
         }

@@ -81,9 +81,9 @@ pub enum Origin {
 /// What a rule's author wants to know besides the answer.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Wants {
-    /// Fill in [`Outcome::runs`](crate::Outcome::runs).
+    /// Fill in [`Verdict::runs`](kcel_status::Verdict::runs).
     pub runs: bool,
-    /// Fill in [`Site::trace`](crate::Site::trace) for each validation that does not hold.
+    /// Fill in [`RuleSite::trace`](kcel_status::RuleSite::trace) for each validation that does not hold.
     pub traces: bool,
 }
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::matching::Criteria;
-use crate::problem::{Problem, Problems, read_spec};
+use crate::problem::{Problems, read_spec};
 use crate::selector::Selector;
 
 #[derive(Debug)]
@@ -40,7 +40,7 @@ pub(crate) struct ParamRef {
 
 impl Binding {
     /// Reads a binding, and refuses what the server refuses in its `spec`.
-    pub fn read(document: &Json, source: usize, release: Release) -> Result<Self, Vec<Problem>> {
+    pub fn read(document: &Json, source: usize, release: Release) -> Result<Self, Vec<Cause>> {
         let (name, spec) = read_spec::<Spec>(document, "ValidatingAdmissionPolicyBinding")?;
         let (path, mut problems) = (Path::of(&["spec"]), Problems::new(release));
         if problems.require(path.field("policyName"), !spec.policy_name.is_empty(), "") {

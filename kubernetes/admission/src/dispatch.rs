@@ -6,16 +6,16 @@ use kcel_document::json::{self, Reader};
 use kcel_libs::authorization::{self, Authorizer, Decision, Host, Resource};
 use kcel_rules::Decoding;
 use kcel_runtime::Context;
-use kcel_status::{Path, marshal};
+use kcel_status::{Cause, Finding, Kind, Path, Reason, RuleSite, Verdict, marshal};
 use kcel_value::{Arena, Constant, Shape, Value};
 
 use crate::attributes::{Attributes, MASTERS, Operation, Origin, Qualified};
 use crate::binding::Binding;
 use crate::matching::Criteria;
-use crate::outcome::{Finding, FindingKind, Outcome, Site};
+use crate::outcome::{Outcome, whole_object};
 use crate::params::Params;
 use crate::policies::{Entry, Policies};
-use crate::policy::{Evaluation, Input, Inputs, Interrupted, Policy, Violation};
+use crate::policy::{Evaluation, Expression, Input, Inputs, Interrupted, Policy, Violation};
 use crate::selector::{NAME_LABEL, Selector, label};
 
 /// The audit annotation that lists the validations that failed.
@@ -39,7 +39,15 @@ static HOST: LazyLock<Host> = LazyLock::new(|| Host(Arc::new(Masters)));
 
 impl Policies {
     /// Judges a request that has passed validation. Values are built in `arena`.
-    pub fn judge<'a>(&'a self, request: &Attributes<'a>, arena: &'a Arena) -> Outcome {
+    ///
+    /// For a kind with no schema, gives whether a policy matched it by its group or resource, which
+    /// a misspelt kind would not have.
+    pub fn judge<'a>(
+        &'a self,
+        request: &Attributes<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) -> bool {
         let mut cx = Context::new(arena);
         if let Some(interrupt) = request.interrupt {
             cx.set_interrupt(interrupt);
@@ -54,7 +62,10 @@ impl Policies {
         };
         let candidates = self.candidates(request.resource.group, request.resource.name);
         let run = candidates.iter().try_for_each(|&entry| dispatch.policy(&self.entries[entry]));
-        Outcome { interrupted: run.is_err(), ..dispatch.outcome }
+        let names_kind = dispatch.outcome.names_kind;
+        dispatch.outcome.add_to(verdict, request.origin);
+        verdict.interrupted |= run.is_err();
+        names_kind
     }
 }
 
@@ -79,7 +90,7 @@ impl<'a> Dispatch<'a, '_> {
     fn policy(&mut self, entry: &'a Entry) -> Result<(), Interrupted> {
         let policy = &entry.policy;
         let Some(matched) = self.matches(&policy.constraints).transpose() else { return Ok(()) };
-        self.outcome.vouches_for_kind |=
+        self.outcome.names_kind |=
             self.request.definition.is_none() && policy.constraints.names(self.request);
         if entry.bindings.is_empty() {
             return Ok(());
@@ -145,7 +156,7 @@ impl<'a> Dispatch<'a, '_> {
             inputs[Input::Params as usize] = value;
             let evaluation =
                 policy.evaluate(&mut self.cx, &inputs, in_conditions, bytes, request.wants)?;
-            self.explain_errors(policy, &evaluation.errors);
+            self.explain_errors(policy, &evaluation.errors, &inputs);
             self.apply(policy, binding, evaluation, annotations);
         }
         if request.origin == Origin::Manifest && !entry.defaulted.is_empty() {
@@ -334,22 +345,28 @@ impl<'a> Dispatch<'a, '_> {
         found: Evaluation<'a>,
         annotations: &mut Annotations<'a>,
     ) {
-        self.outcome.cost = self.outcome.cost.saturating_add(found.cost);
         self.outcome.runs.extend(found.runs);
         let actions = &binding.spec.validation_actions;
         for violation in &found.violations {
             for action in actions {
                 match action.as_str() {
                     "Deny" => self.deny(policy, Some(binding), violation),
-                    "Warn" => self.outcome.warnings.push(Finding {
-                        message: format!(
+                    "Warn" => {
+                        let text = format!(
                             "Validation failed for ValidatingAdmissionPolicy '{}' with binding '{}': {}",
                             policy.name, binding.name, violation.message
-                        ),
-                        kind: violation.kind,
-                        site: site_of(policy, violation),
-                    }),
-                    _ => self.outcome.annotate(FAILURE_ANNOTATION.to_owned(), audit_record(binding, violation)),
+                        );
+                        let rule = site_of(policy, violation, &text);
+                        let finding = Finding::at(whole_object(), text);
+                        self.outcome.warnings.push(Finding {
+                            kind: violation.kind,
+                            rule,
+                            ..finding
+                        });
+                    }
+                    _ => self
+                        .outcome
+                        .annotate(FAILURE_ANNOTATION.to_owned(), audit_record(binding, violation)),
                 }
             }
         }
@@ -373,10 +390,10 @@ impl<'a> Dispatch<'a, '_> {
                 "ValidatingAdmissionPolicy '{}'{binding} denied request: {}",
                 policy.name, violation.message
             );
-            (
-                Finding { message, kind: violation.kind, site: site_of(policy, violation) },
-                violation.status,
-            )
+            let rule = site_of(policy, violation, &message);
+            let cause =
+                Cause::of_request(Reason::Denied(violation.status), whole_object(), message);
+            Box::new(Cause { kind: violation.kind, rule, ..cause })
         });
     }
 
@@ -385,7 +402,7 @@ impl<'a> Dispatch<'a, '_> {
         if !policy.ignores_errors {
             let what = if binding.is_some() { "binding" } else { "policy" };
             let message = format!("failed to configure {what}: {error}");
-            let kind = FindingKind::Misconfiguration;
+            let kind = Kind::Misconfiguration;
             self.deny(policy, binding, &Violation { kind, ..Violation::invalid(0, message, None) });
         }
     }
@@ -395,13 +412,17 @@ impl<'a> Dispatch<'a, '_> {
         self.unknown_namespace(policy);
     }
 
-    /// Says so if an expression failed for want of what only the cluster knows.
-    fn explain_errors(&mut self, policy: &Policy, causes: &[&str]) {
-        for cause in causes {
-            if cause.ends_with(NO_AUTHORIZER) {
+    /// Says so if an expression that failed asks for what only the cluster knows.
+    fn explain_errors(&mut self, policy: &Policy, failed: &[&Expression], inputs: &Inputs<'a>) {
+        let is_asked = |input| failed.iter().any(|one| policy.may_read(one, input));
+        if is_asked(Input::Namespace) && inputs[Input::Namespace as usize].as_invalid().is_some() {
+            self.unknown_namespace(policy);
+        }
+        if is_asked(Input::Authorizer) || is_asked(Input::RequestResource) {
+            let groups = self.request.user_info(self.cx.arena()).field("groups");
+            let groups = groups.and_then(Value::as_items).unwrap_or_default();
+            if groups.iter().all(|group| group.as_str() != Some(MASTERS)) {
                 self.unknown(policy, NO_AUTHORIZER);
-            } else if cause.ends_with(&not_found(self.request.namespace)) {
-                self.unknown_namespace(policy);
             }
         }
     }
@@ -432,8 +453,13 @@ impl<'a> Dispatch<'a, '_> {
     }
 }
 
-fn site_of(policy: &Policy, violation: &Violation<'_>) -> Option<Site> {
-    Some(Site { trace: violation.trace.clone(), ..policy.site(violation.expression?) })
+fn site_of(policy: &Policy, violation: &Violation<'_>, message: &str) -> Option<RuleSite> {
+    let authored = (violation.kind == Kind::Violation).then(|| message.into());
+    Some(RuleSite {
+        trace: violation.trace.clone(),
+        authored,
+        ..policy.site(violation.expression?)
+    })
 }
 
 fn not_found(namespace: &str) -> String {

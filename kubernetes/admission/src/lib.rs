@@ -16,7 +16,6 @@ mod policy;
 mod problem;
 mod resources;
 pub mod review;
-mod role;
 mod selector;
 mod store;
 
@@ -25,12 +24,9 @@ pub use binding::Binding;
 pub use dispatch::FAILURE_ANNOTATION;
 pub use inspect::Surroundings;
 pub use lookups::Lookups;
-pub use outcome::{Finding, FindingKind, Outcome, Run, Site};
 pub use policies::Policies;
 pub use policy::{Policy, TypeWarning};
-pub use problem::Problem;
-pub use resources::{Resources, UnknownResource, guess_plural};
-pub use role::{Mistyped, Role};
+pub use resources::{Resources, guess_plural};
 pub use store::Store;
 
 /// The API group of policies and bindings.

@@ -1,82 +1,60 @@
 //! What policies make of a request.
 
-use std::sync::Arc;
+use kcel_status::{Cause, Finding, Path, RuleRun, Verdict};
 
-use kcel_libs::Trace;
-use kcel_status::{Note, Path, RuleOutcome, Status};
+use crate::attributes::Origin;
 
 /// An empty one holds no allocation.
-#[derive(Clone, Debug, Default)]
-pub struct Outcome {
+#[derive(Default)]
+pub(crate) struct Outcome {
     /// The first denial; the server reports no other.
-    pub denial: Option<(Finding, Status)>,
+    pub denial: Option<Box<Cause>>,
     pub warnings: Vec<Finding>,
     /// Under the server's keys. The first value for a key stands.
     pub audit_annotations: Vec<(String, String)>,
     /// Where a failure policy decided because something only the cluster knows was needed.
-    pub unknowns: Vec<String>,
-    pub advice: Vec<Note>,
-    /// For a kind with no schema: whether a policy matched it by its group or resource, which a
-    /// misspelt kind would not have.
-    pub vouches_for_kind: bool,
-    /// Whether it was given up half way, so that the rest means nothing.
-    pub interrupted: bool,
-    pub cost: u64,
-    pub runs: Vec<Run>,
+    pub unknowns: Vec<Finding>,
+    pub advice: Vec<Finding>,
+    pub names_kind: bool,
+    pub runs: Vec<RuleRun>,
 }
 
-/// One evaluation of one validation.
-#[derive(Clone, Debug)]
-pub struct Run {
-    pub site: Site,
-    pub outcome: RuleOutcome,
-    pub cost: u64,
-}
-
-#[derive(Clone, Debug)]
-pub struct Finding {
-    /// The server's words.
-    pub message: String,
-    pub kind: FindingKind,
-    pub site: Option<Site>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FindingKind {
-    /// A validation does not hold. Its author wrote the message.
-    Violation,
-    /// An expression failed, or the budget ran out.
-    Error,
-    /// The policy or its binding lacks something, such as its parameters.
-    Misconfiguration,
-}
-
-/// An expression in a policy.
-#[derive(Clone, Debug)]
-pub struct Site {
-    /// The caller's number for the policy's document.
-    pub source: usize,
-    pub path: Path,
-    pub expression: String,
-    pub trace: Option<Arc<Trace>>,
+/// A policy speaks of no field, so the object's name is marked.
+pub(crate) fn whole_object() -> Path {
+    Path::of(&["metadata", "name"])
 }
 
 impl Outcome {
-    pub(crate) fn annotate(&mut self, key: String, value: String) {
+    pub fn annotate(&mut self, key: String, value: String) {
         if self.audit_annotations.iter().all(|(known, _)| *known != key) {
             self.audit_annotations.push((key, value));
         }
     }
 
-    pub(crate) fn note_unknown(&mut self, text: String) {
-        if !self.unknowns.contains(&text) {
-            self.unknowns.push(text);
-        }
+    pub fn note_unknown(&mut self, text: String) {
+        add_once(&mut self.unknowns, whole_object(), text);
     }
 
-    pub(crate) fn advise(&mut self, path: Path, text: String) {
-        if self.advice.iter().all(|note| note.text != text) {
-            self.advice.push(Note::new(path, text));
+    pub fn advise(&mut self, path: Path, text: String) {
+        add_once(&mut self.advice, path, text);
+    }
+
+    /// A webhook's user sees no advice, so what could not be decided is a warning there.
+    pub fn add_to(self, verdict: &mut Verdict, origin: Origin) {
+        verdict.causes.extend(self.denial.map(|cause| *cause));
+        verdict.warnings.extend(self.warnings);
+        match origin {
+            Origin::Cluster => verdict.warnings.extend(self.unknowns),
+            Origin::Manifest => verdict.advice.extend(self.unknowns),
         }
+        verdict.advice.extend(self.advice);
+        verdict.runs.extend(self.runs);
+        verdict.audit_annotations = self.audit_annotations;
+    }
+}
+
+fn add_once(findings: &mut Vec<Finding>, path: Path, text: String) {
+    if findings.iter().all(|known| known.text != text) {
+        findings.push(Finding::at(path, text));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use kcel_rules::Catalogue;
 use kcel_runtime::Reads;
-use kcel_status::{Note, Path};
+use kcel_status::{Finding, Path};
 use kcel_value::{Constant, Shape};
 
 use crate::attributes::Qualified;
@@ -55,7 +55,7 @@ pub struct Policies {
     pub(crate) namespaces: HashMap<String, Constant>,
     pub(crate) stock_namespaces: Vec<(&'static str, Constant)>,
     pub(crate) store: Store,
-    advice: Vec<(usize, Note)>,
+    advice: Vec<(usize, Finding)>,
 }
 
 #[derive(Debug)]
@@ -110,13 +110,13 @@ impl Policies {
                 "binding '{name}' has no effect: no policy '{}' is loaded",
                 spec.policy_name
             );
-            all.advice.push((*source, Note::new(Path::of(&["spec", "policyName"]), text)));
+            all.advice.push((*source, Finding::at(Path::of(&["spec", "policyName"]), text)));
         }
         all
     }
 
     /// What deserves a word at load time, with the number of the document that it is about.
-    pub fn advice(&self) -> &[(usize, Note)] {
+    pub fn advice(&self) -> &[(usize, Finding)] {
         &self.advice
     }
 
@@ -155,7 +155,7 @@ impl Policies {
     ) {
         let mut advise = |field: &[&str], text: &str| {
             let text = format!("policy '{}' {text}", policy.name);
-            self.advice.push((policy.source, Note::new(Path::of(field), text)));
+            self.advice.push((policy.source, Finding::at(Path::of(field), text)));
         };
         if bindings.is_empty() {
             advise(&["metadata", "name"], "has no effect: no binding names it");

@@ -5,29 +5,15 @@ use std::collections::HashSet;
 use kcel_libs::names;
 use kcel_openapi::go::declared::Type;
 use kcel_openapi::go::unmarshal::{self, Stray};
-use kcel_parser::Issues;
 use kcel_status::{Cause, Path};
 use kcel_value::Release;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
-#[derive(Clone, Debug)]
-pub struct Problem {
-    pub cause: Cause,
-    /// If an expression did not compile: the places in it.
-    pub issues: Option<Issues>,
-}
-
-impl From<Cause> for Problem {
-    fn from(cause: Cause) -> Self {
-        Self { cause, issues: None }
-    }
-}
-
 /// Collects the problems of one document, in the server's order.
 pub(crate) struct Problems {
     release: Release,
-    found: Vec<Problem>,
+    found: Vec<Cause>,
 }
 
 impl Problems {
@@ -35,12 +21,12 @@ impl Problems {
         Self { release, found: Vec::new() }
     }
 
-    pub fn add(&mut self, problem: impl Into<Problem>) {
-        self.found.push(problem.into());
+    pub fn add(&mut self, cause: Cause) {
+        self.found.push(cause);
     }
 
     /// `value` if nothing was found.
-    pub fn finish<T>(self, value: T) -> Result<T, Vec<Problem>> {
+    pub fn finish<T>(self, value: T) -> Result<T, Vec<Cause>> {
         if self.found.is_empty() { Ok(value) } else { Err(self.found) }
     }
 
@@ -81,10 +67,10 @@ impl Problems {
 pub(crate) fn read_spec<T: DeserializeOwned + Default>(
     document: &Json,
     kind: &str,
-) -> Result<(String, T), Vec<Problem>> {
+) -> Result<(String, T), Vec<Cause>> {
     let refusal = |path, text: String| {
         let text = format!("{kind} in version \"v1\" cannot be handled as a {kind}: {text}");
-        vec![Cause::bad_request(path, text).into()]
+        vec![Cause::bad_request(path, text)]
     };
     let unreadable = |error: String| refusal(Path::of(&["spec"]), error);
     let ty =

@@ -3,18 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use kcel_rules::Catalogue;
-use kcel_status::Path;
+use kcel_status::{Finding, Mark, Path};
 
 use crate::matching::{Criteria, Rule, split};
 use crate::{Binding, Policy};
-
-/// A name in a rule's `resources` that none of the rule's groups has, so that it matches nothing.
-#[derive(Clone, Debug)]
-pub struct UnknownResource {
-    pub path: Path,
-    pub text: String,
-    pub help: Option<String>,
-}
 
 /// The resources of each group that has a known kind.
 pub struct Resources<'c> {
@@ -38,15 +30,15 @@ impl<'c> Resources<'c> {
         Self { catalogue, by_group }
     }
 
-    pub fn unknown_in_policy(&self, policy: &Policy) -> Vec<UnknownResource> {
+    pub fn unknown_in_policy(&self, policy: &Policy) -> Vec<Finding> {
         self.unknown_in(&policy.constraints, "matchConstraints")
     }
 
-    pub fn unknown_in_binding(&self, binding: &Binding) -> Vec<UnknownResource> {
+    pub fn unknown_in_binding(&self, binding: &Binding) -> Vec<Finding> {
         self.unknown_in(&binding.spec.match_resources, "matchResources")
     }
 
-    fn unknown_in(&self, criteria: &Criteria, field: &str) -> Vec<UnknownResource> {
+    fn unknown_in(&self, criteria: &Criteria, field: &str) -> Vec<Finding> {
         let mut unknown = Vec::new();
         for (list, rules) in criteria.lists() {
             for (index, rule) in rules.iter().enumerate() {
@@ -76,7 +68,7 @@ impl<'c> Resources<'c> {
             && !self.catalogue.kinds().any(has_it)
     }
 
-    fn describe(&self, rule: &Rule, resource: &str, path: Path) -> UnknownResource {
+    fn describe(&self, rule: &Rule, resource: &str, path: Path) -> Finding {
         let in_groups = rule.api_groups.iter().filter_map(|group| self.by_group.get(&**group));
         let (mut known, plural) = (in_groups.flatten().map(String::as_str), guess_plural(resource));
         let near = kcel_checker::nearest(resource, known.clone());
@@ -84,11 +76,10 @@ impl<'c> Resources<'c> {
         let elsewhere = self.by_group.iter().find(|(_, known)| known.contains(resource));
         let help = elsewhere.map(|(group, _)| format!("`{resource}` is in the group {group:?}"));
         let groups: Vec<_> = rule.api_groups.iter().map(|group| format!("{group:?}")).collect();
-        UnknownResource {
-            path,
-            text: format!("`{resource}` matches no resource known in {}", groups.join(" or ")),
-            help: help.or(near.map(|near| format!("did you mean `{near}`?"))),
-        }
+        let text = format!("`{resource}` matches no resource known in {}", groups.join(" or "));
+        let help = help.or(near.map(|near| format!("did you mean `{near}`?")));
+        help.into_iter()
+            .fold(Finding::new("unknown-resource", Mark::Value(path), text), Finding::with_help)
     }
 }
 

@@ -64,13 +64,14 @@ impl Defaults {
 }
 
 fn explained(cause: Cause) -> Problem {
-    if cause.detail.starts_with("rule compile error") {
+    if cause.kind == kcel_status::Kind::Compilation {
         let text =
             format!("{}: cannot be checked, as a rule on it does not compile", short(&cause.path));
         let finding = Finding::new("", Mark::Value(cause.path.clone()), text);
         return Problem::told(cause, finding);
     }
-    let lacks_field = cause.reason == Reason::Required || cause.detail.starts_with("no such key");
+    let lacks_field =
+        cause.reason == Reason::Required || cause.kind == kcel_status::Kind::NoSuchKey;
     let mut problem = Problem::from(cause);
     if lacks_field {
         problem.help(

@@ -29,9 +29,10 @@ use std::collections::HashSet;
 pub use advice::additions::may_use_additions;
 use kcel_openapi::go::unmarshal::Decoded;
 use kcel_openapi::{Reader, Schema};
-use kcel_status::{Cause, Note, Path, Shown, UnknownFields, Verdict};
+use kcel_status::{Cause, Path, Shown, UnknownFields};
+pub use kcel_status::{Finding, Mark};
 use kcel_value::Release;
-pub use report::{Bound, Finding, Mark, Oldest, Problem, Remedy, Report, RuleCost, SchemaCost};
+pub use report::{Bound, Oldest, Problem, Remedy, Report, RuleCost, SchemaCost};
 pub use rule_set::{environment_in_rule_set, lint_rule_set};
 
 use advice::additions;
@@ -40,6 +41,9 @@ use part::Part;
 use problems::{MAX_PROBLEMS, Problems};
 use stages::Stages;
 use versions::Versions;
+
+/// The code of a finding about one of kcel's additions, which a cluster refuses or ignores.
+pub const ADDITION: &str = "addition";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -60,7 +64,7 @@ pub fn unknown_fields(json: &str, options: Options) -> Report {
     let decoded = Decoded { mismatches: Vec::new(), ..decoded };
     report.errors = request::check(&decoded, options.unknown_fields, &mut report).0;
     // Additions have advice of their own, of which only the help is wanted here.
-    for addition in report.advice.extract_if(.., |finding| finding.code == "addition") {
+    for addition in report.advice.extract_if(.., |finding| finding.code == ADDITION) {
         for finding in report.errors.iter_mut().filter_map(|problem| problem.finding.as_mut()) {
             finding.help.retain(|help| !addition.help.contains(help));
             finding.help.extend_from_slice(&addition.help);
@@ -259,12 +263,6 @@ fn as_headers(warnings: Vec<Finding>) -> Vec<Finding> {
             None => merged.push(warning),
         }
     }
-    let notes = merged.iter().map(|warning| Note::new(Path::root(), &warning.text));
-    let mut verdict = Verdict { warnings: notes.collect(), ..Verdict::default() };
-    verdict.trim_warnings();
+    kcel_status::trim_warnings(&mut merged);
     merged
-        .into_iter()
-        .zip(verdict.warnings)
-        .map(|(warning, note)| Finding { text: note.text, ..warning })
-        .collect()
 }

@@ -1,24 +1,15 @@
 //! Collecting the server's errors, and putting them in words for people.
 
-use kcel_status::{Cause, Path, Segment, Shown};
+use kcel_status::{Cause, Path, Segment};
 
 use crate::{Finding, Mark, Problem};
 
 /// A walk of a schema looks for no more than this many problems.
 pub(crate) const MAX_PROBLEMS: usize = 2_000;
 
-/// A longer value is left out of a message for people, who see it marked in the source.
-const LONGEST_VALUE: usize = 120;
-
 impl From<Cause> for Problem {
     fn from(cause: Cause) -> Self {
-        let mut message = cause.message();
-        if matches!(cause.value, Shown::Verbatim(_))
-            || message.len().saturating_sub(cause.detail.len()) > LONGEST_VALUE
-        {
-            message = Cause { value: Shown::Nothing, ..cause.clone() }.message();
-        }
-        let text = format!("{}: {message}", short(&cause.path));
+        let text = format!("{}: {}", short(&cause.path), cause.short_message());
         let finding = Finding::new(cause.reason.as_str(), Mark::Value(cause.path.clone()), text);
         Self { cause, finding: Some(finding) }
     }

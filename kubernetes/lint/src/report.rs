@@ -1,8 +1,6 @@
 //! What linting a CRD finds.
 
-use std::ops::Range;
-
-use kcel_status::{Cause, Path, Reason, Status};
+use kcel_status::{Cause, Finding, Path, Status, Verdict, Wording};
 use kcel_value::Release;
 
 /// The server's answer to a CRD, and what we add to it.
@@ -24,11 +22,17 @@ impl Report {
 
     /// `None` when the CRD is accepted.
     pub fn status(&self) -> Option<Status> {
-        Some(match self.errors.first()?.cause.reason {
-            Reason::BadRequest => Status { code: 400, reason: "BadRequest" },
-            Reason::NoSuchResource => Status { code: 404, reason: "NotFound" },
-            _ => Status { code: 422, reason: "Invalid" },
-        })
+        Some(self.errors.first()?.cause.reason.status())
+    }
+
+    /// The answer, and the costs.
+    pub fn into_verdict(self) -> (Verdict, Vec<SchemaCost>) {
+        let causes = self.errors.into_iter().map(|Problem { cause, finding }| match finding {
+            Some(finding) => cause.worded(finding),
+            None => Cause { wording: Wording::Repeat, ..cause },
+        });
+        let (warnings, advice) = (self.warnings, self.advice);
+        (Verdict { causes: causes.collect(), warnings, advice, ..Verdict::default() }, self.costs)
     }
 }
 
@@ -39,50 +43,6 @@ pub struct Problem {
     pub cause: Cause,
     /// The same for people. `None` where it would only repeat another problem.
     pub finding: Option<Finding>,
-}
-
-/// Something to tell a person, with its place in their document.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Finding {
-    /// The name of its kind: the server's reason, or one such as `unguarded-field`.
-    pub code: &'static str,
-    pub text: String,
-    /// The main place first.
-    pub marks: Vec<Mark>,
-    pub notes: Vec<String>,
-    pub help: Vec<String>,
-}
-
-impl Finding {
-    pub fn new(code: &'static str, mark: Mark, text: impl Into<String>) -> Self {
-        Self { code, text: text.into(), marks: vec![mark], ..Self::default() }
-    }
-
-    pub fn with_note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
-        self
-    }
-
-    pub fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.help.push(help.into());
-        self
-    }
-}
-
-/// What to mark in the document. A missing field has the path that it would have.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Mark {
-    Value(Path),
-    Key(Path),
-    /// Some bytes of the expression at the path.
-    Within(Path, Range<usize>),
-}
-
-impl Mark {
-    pub fn path(&self) -> &Path {
-        let (Self::Value(path) | Self::Key(path) | Self::Within(path, _)) = self;
-        path
-    }
 }
 
 /// The estimated cost of one schema's rules.

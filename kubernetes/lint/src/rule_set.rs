@@ -161,7 +161,7 @@ impl<'o> Linter<'o> {
             .chain(rules);
         for (path, source) in expressions.filter(|(_, source)| !source.is_empty()) {
             if let Err(issues) = environment.check(source) {
-                let error = RuleError { keyword: "", detail: String::new(), issues: Some(issues) };
+                let error = RuleError { issues: Some(issues), ..RuleError::default() };
                 self.add(OWN, broken(path, &error));
             }
         }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use kcel_openapi::{CelType, Rule};
-use kcel_parser::Issues;
 use kcel_rules::{CompiledRule, RuleError, RuleScope};
 use kcel_status::{Cause, Path, Reason, Shown};
 use kcel_value::{Release, escape};
@@ -96,6 +95,22 @@ impl<'s> Site<'s> {
         Self { node: node.clone(), scope, rules, failures }
     }
 
+    /// Whether the expression at `path` has an error where it selects the field `name`.
+    pub fn stumbles_on(&self, path: &Path, name: &str) -> bool {
+        let of_rules = self
+            .rules
+            .iter()
+            .filter_map(|(rule, compiled)| Some((&*rule.location, compiled.error.as_ref()?)));
+        let errors =
+            self.failures.iter().map(|(location, error)| (*location, error)).chain(of_rules);
+        let here = errors.filter(|(location, error)| location.field(error.keyword) == *path);
+        here.filter_map(|(_, error)| error.issues.as_ref()).any(|issues| {
+            let mut marked =
+                issues.iter().filter_map(|issue| issues.text().get(issue.span.clone()));
+            marked.any(|text| text.trim_end_matches(')').rsplit(['.', '?']).next() == Some(name))
+        })
+    }
+
     /// Everything but costs.
     pub fn check(&self, release: Release, out: &mut Problems) {
         if self.scope.is_none() {
@@ -136,8 +151,10 @@ impl<'s> Site<'s> {
 
     fn check_old_self(&self, rule: &Rule, compiled: &CompiledRule, out: &mut Problems) {
         // The server has looked for the name by the time that it plans the rule.
-        let failed_late =
-            compiled.error.as_ref().is_some_and(|error| error.detail.starts_with("program"));
+        let failed_late = compiled
+            .error
+            .as_ref()
+            .is_some_and(|error| error.is_of_planning && error.keyword == "rule");
         if compiled.uses_old_self || failed_late && rule.rule.contains("oldSelf") {
             let Some((depth, ..)) = self.node.links().find(|(_, parent, step)| {
                 *step == Step::Items && parent.list_type.as_deref() != Some("map")
@@ -170,22 +187,8 @@ impl<'s> Site<'s> {
 fn failure(location: &Path, shown: Shown, error: &RuleError) -> Problem {
     let path = location.field(error.keyword);
     let finding = match &error.issues {
-        Some(issues) => issues_finding(&path, issues),
+        Some(issues) => Finding::of_issues(&path, issues),
         None => Finding::new("", Mark::Value(path.clone()), &error.detail),
     };
     Problem::told(Cause::invalid(path, shown, &error.detail), finding)
-}
-
-/// The first issue is the text, and all are marked.
-fn issues_finding(path: &Path, issues: &Issues) -> Finding {
-    let mut messages = issues.iter().map(|issue| &issue.message);
-    let mut help: Vec<_> = issues.iter().filter_map(|issue| issue.help.clone()).collect();
-    help.dedup();
-    Finding {
-        code: "",
-        text: format!("compilation failed: {}", messages.next().map_or("", String::as_str)),
-        marks: issues.iter().map(|issue| Mark::Within(path.clone(), issue.span.clone())).collect(),
-        notes: messages.map(|message| format!("also: {message}")).collect(),
-        help,
-    }
 }

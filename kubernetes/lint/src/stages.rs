@@ -140,6 +140,6 @@ fn follows_from(problem: &Problem, site: &Site<'_>, failed: &Failed) -> bool {
             Segment::Key(name) => Some(name),
             _ => None,
         });
-        name.is_some_and(|name| problem.cause.detail.contains(&format!("undefined field '{name}'")))
+        name.is_some_and(|name| site.stumbles_on(&problem.cause.path, name))
     })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use kcel_status::{Cause, Path, Reason, Shown};
+use kcel_status::{Cause, Path, Reason};
 use kcel_value::Release;
 
 use crate::block::BuiltIn;
@@ -249,7 +249,7 @@ impl NotFound {
     /// As the one error of a refusal.
     pub fn cause(&self) -> Cause {
         let path = Path::of(&[if *self == Self::Kind { "kind" } else { "apiVersion" }]);
-        Cause::new(Reason::NoSuchResource, path, Shown::Nothing, self.to_string()).with_field("")
+        Cause::of_request(Reason::NoSuchResource, path, self.to_string())
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Expression {
 }
 
 /// Why an expression cannot be run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RuleError {
     /// The key that holds the expression, such as `rule` or `messageExpression`.
     pub keyword: &'static str,
@@ -25,6 +25,8 @@ pub struct RuleError {
     pub detail: String,
     /// The places in the expression, if it is a matter of places.
     pub issues: Option<Issues>,
+    /// It is well typed, and only its program could not be made, as with a bad pattern.
+    pub is_of_planning: bool,
 }
 
 /// An expression that does not compile, or a block that does not fit its schema.
@@ -179,7 +181,7 @@ pub(crate) fn sources(rule: &Rule) -> [&String; 5] {
 
 impl RuleError {
     pub fn plain(keyword: &'static str, detail: impl Into<String>) -> Self {
-        Self { keyword, detail: detail.into(), issues: None }
+        Self { keyword, detail: detail.into(), ..Self::default() }
     }
 }
 
@@ -215,7 +217,8 @@ pub(crate) fn compile(
         "rule" => ["", "cel expression", "program"].map(str::to_owned),
         _ => [format!("{keyword} "), keyword.to_owned(), keyword.to_owned()],
     };
-    let failed = |detail, issues| RuleError { keyword, detail, issues: Some(issues) };
+    let failed =
+        |detail, issues| RuleError { keyword, detail, issues: Some(issues), is_of_planning: false };
     let checked = environment
         .check(source)
         .map_err(|issues| failed(format!("{compiling}compilation failed: {issues}"), issues))?;
@@ -232,10 +235,13 @@ pub(crate) fn compile(
         CompileError::Issues(issues) => {
             failed(format!("{compiling}compilation failed: {issues}"), issues)
         }
-        CompileError::Instantiation(issue) => failed(
-            format!("{planning} instantiation failed: {}", issue.message),
-            Issues::single(source.into(), issue),
-        ),
+        CompileError::Instantiation(issue) => RuleError {
+            is_of_planning: true,
+            ..failed(
+                format!("{planning} instantiation failed: {}", issue.message),
+                Issues::single(source.into(), issue),
+            )
+        },
     })?;
     Ok(Expression { checked, program, tracer: Tracer::new(environment) })
 }

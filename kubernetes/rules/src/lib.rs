@@ -2,7 +2,8 @@
 //!
 //! A CRD's rules, our added keywords and rule sets are three ways to write [blocks](Block). One
 //! planner compiles blocks against types, and one runner takes an object through them. A
-//! [`Catalogue`] compiles each version of a kind into a [`Validator`].
+//! [`Catalogue`] compiles each version of a kind into a [`Validator`], whose methods are the stages
+//! that the pipeline takes a write through.
 
 pub mod block;
 mod catalogue;
@@ -28,4 +29,4 @@ pub use plan::{Planner, Visit};
 pub use ruleset::{Attachment, Fault, RuleSet};
 pub use run::OBJECT_COST_LIMIT;
 pub use scope::RuleScope;
-pub use validator::{Bound, Decoded, Scratch, Typed, Validator};
+pub use validator::{Admitted, Bound, Decoded, Typed, Validator};

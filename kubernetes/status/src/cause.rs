@@ -7,7 +7,9 @@ use kcel_libs::Trace;
 use kcel_libs::go::{Float, Quoted};
 use serde_json::Value as Json;
 
+use crate::finding::Finding;
 use crate::path::Path;
+use crate::verdict::Status;
 use crate::wording::marshal;
 
 /// The `reason` of a cause. The last ones stand for a Status that has no causes.
@@ -27,6 +29,55 @@ pub enum Reason {
     BadRequest,
     /// The server has no such resource, version or subresource.
     NoSuchResource,
+    /// A policy denies the request, with this status.
+    Denied(&'static Status),
+    Timeout,
+    TooLarge,
+}
+
+/// What an error or a warning is about. Code asks this, and never reads a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// Its reason says all that is known.
+    #[default]
+    Other,
+    UnknownField,
+    DuplicateField,
+    /// A value is not of the type that its schema or its Go struct wants.
+    WrongType,
+    /// The same, where the wanted type is known to be a string.
+    NotAString,
+    /// More bytes than this limit, in the server's own words.
+    TooLong(i64),
+    /// More items than this limit, in the server's own words.
+    TooMany(i64),
+    /// A rule or a policy's validation does not hold.
+    Violation,
+    /// An expression ended in an error.
+    Evaluation,
+    /// An expression read a field or a key that is not there.
+    NoSuchKey,
+    /// A rule does not compile.
+    Compilation,
+    /// Other errors kept a CRD's rules from running.
+    RulesSkipped,
+    /// A policy or its binding lacks something, such as its parameters.
+    Misconfiguration,
+    /// A limit on cost, work, memory or time was met.
+    Limit,
+    /// The list of errors ends here, at its limit.
+    Truncated,
+}
+
+/// What people are told of a cause.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Wording {
+    /// The server's message, shortened.
+    #[default]
+    Server,
+    Own(Box<Finding>),
+    /// Nothing, since it only repeats another cause.
+    Repeat,
 }
 
 impl Reason {
@@ -44,7 +95,23 @@ impl Reason {
             Self::Internal => "InternalError",
             Self::BadRequest => "BadRequest",
             Self::NoSuchResource => "NotFound",
+            Self::Denied(_) => "",
+            Self::Timeout => "Timeout",
+            Self::TooLarge => "RequestEntityTooLarge",
         }
+    }
+
+    /// That of a refusal whose first cause has this reason.
+    pub fn status(self) -> Status {
+        let code = match self {
+            Self::Denied(status) => return *status,
+            Self::BadRequest => 400,
+            Self::NoSuchResource => 404,
+            Self::TooLarge => 413,
+            Self::Timeout => 504,
+            _ => return Status { code: 422, reason: "Invalid" },
+        };
+        Status { code, reason: self.as_str() }
     }
 
     /// The reason that a rule names. Stock Kubernetes has only the first four.
@@ -83,7 +150,11 @@ impl Reason {
             Self::TooLong => ("Too long", false),
             Self::TooMany => ("Too many", true),
             Self::Internal => ("Internal error", false),
-            Self::BadRequest | Self::NoSuchResource => return None,
+            Self::BadRequest
+            | Self::NoSuchResource
+            | Self::Denied(_)
+            | Self::Timeout
+            | Self::TooLarge => return None,
         })
     }
 }
@@ -129,18 +200,20 @@ pub struct RuleSite {
 /// An entry of a Status' `details.causes`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
+    pub kind: Kind,
     pub reason: Reason,
     /// The server's text for the field, which is not always a path in the document.
     pub field: String,
     pub value: Shown,
     pub detail: String,
+    /// How many bytes at the start of `detail` only name the place again.
+    pub preamble: usize,
     /// Where to mark the source. For a missing field, the path that it would have.
     pub path: Path,
-    /// Further places to mark: one error names every unknown field.
-    pub also: Vec<Path>,
     pub rule: Option<RuleSite>,
     /// For a value that had to stay as it was stored: the first place in it that did not.
     pub difference: Option<Path>,
+    pub wording: Wording,
 }
 
 impl Cause {
@@ -151,7 +224,18 @@ impl Cause {
         detail: impl Into<String>,
     ) -> Self {
         let (field, value, detail) = (path.to_string(), value.into(), detail.into());
-        Self { reason, field, value, detail, path, also: Vec::new(), rule: None, difference: None }
+        Self {
+            kind: Kind::Other,
+            reason,
+            field,
+            value,
+            detail,
+            preamble: 0,
+            path,
+            rule: None,
+            difference: None,
+            wording: Wording::Server,
+        }
     }
 
     pub fn invalid(path: Path, value: impl Into<Shown>, detail: impl Into<String>) -> Self {
@@ -190,7 +274,7 @@ impl Cause {
             1 => "may not be more than 1 byte".to_owned(),
             _ => format!("may not be more than {limit} bytes"),
         };
-        Self::new(Reason::TooLong, path, Shown::Nothing, detail)
+        Self::new(Reason::TooLong, path, Shown::Nothing, detail).of_kind(Kind::TooLong(limit))
     }
 
     pub fn too_many(path: Path, count: usize, limit: i64) -> Self {
@@ -199,12 +283,25 @@ impl Cause {
             1 => "must have at most 1 item".to_owned(),
             _ => format!("must have at most {limit} items"),
         };
-        Self::new(Reason::TooMany, path, count, detail)
+        Self::new(Reason::TooMany, path, count, detail).of_kind(Kind::TooMany(limit))
     }
 
-    /// The one error of a request that was refused before validation.
+    /// The one error of a Status that has a message and no causes.
+    pub fn of_request(reason: Reason, path: Path, message: impl Into<String>) -> Self {
+        Self::new(reason, path, Shown::Nothing, message).with_field("")
+    }
+
     pub fn bad_request(path: Path, message: impl Into<String>) -> Self {
-        Self::new(Reason::BadRequest, path, Shown::Nothing, message).with_field("")
+        Self::of_request(Reason::BadRequest, path, message)
+    }
+
+    pub fn of_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// The same cause, of which people are told in other words than the server's.
+    pub fn worded(self, finding: Finding) -> Self {
+        Self { wording: Wording::Own(Box::new(finding)), ..self }
     }
 
     /// The same cause, where the server's text for the field is not the path's.
@@ -214,10 +311,28 @@ impl Cause {
 
     /// The server's message, without the field.
     pub fn message(&self) -> String {
+        self.compose(&self.value, &self.detail)
+    }
+
+    /// The message without its preamble, and without a value that is a dump or is long: people see
+    /// that marked in the source.
+    pub fn short_message(&self) -> String {
+        const LONGEST_VALUE: usize = 120;
+        let (detail, value) = (self.short_detail(), &self.value);
+        let message = (!matches!(value, Shown::Verbatim(_))).then(|| self.compose(value, detail));
+        let message = message.filter(|text| text.len() <= detail.len() + LONGEST_VALUE);
+        message.unwrap_or_else(|| self.compose(&Shown::Nothing, detail))
+    }
+
+    pub fn short_detail(&self) -> &str {
+        self.detail.get(self.preamble..).unwrap_or(&self.detail)
+    }
+
+    fn compose(&self, value: &Shown, detail: &str) -> String {
         let Some((opening, shows_value)) = self.reason.opening() else {
-            return self.detail.clone();
+            return detail.to_owned();
         };
-        let value = match &self.value {
+        let value = match value {
             _ if !shows_value => None,
             Shown::Nothing => None,
             Shown::Verbatim(text) => Some(text.clone()),
@@ -227,7 +342,7 @@ impl Cause {
             }
             Shown::Json(other) => Some(marshal(other)),
         };
-        let detail = Some(self.detail.as_str()).filter(|detail| !detail.is_empty());
+        let detail = Some(detail).filter(|detail| !detail.is_empty());
         let parts: Vec<&str> =
             [Some(opening), value.as_deref(), detail].into_iter().flatten().collect();
         parts.join(": ")

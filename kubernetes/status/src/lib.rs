@@ -2,20 +2,21 @@
 
 mod behaviour;
 mod cause;
-mod crowding;
+mod error_limit;
 mod feature_gate;
+mod finding;
 mod path;
 mod verdict;
 mod wording;
 
 pub use behaviour::Behaviour;
-pub use cause::{Cause, Reason, RuleInfo, RuleSite, Shown};
-pub use crowding::{BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Crowded, max_error_bytes};
+pub use cause::{Cause, Kind, Reason, RuleInfo, RuleSite, Shown, Wording};
+pub use error_limit::{BYTES_AN_ERROR, BoundedList, COPIES_OF_AN_ERROR, max_error_bytes};
 pub use feature_gate::FeatureGate;
+pub use finding::{Finding, Mark};
 pub use path::{Path, Segment, Step, Trail};
 pub use verdict::{
-    Admitted, Note, Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict,
-    trim_warnings,
+    Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict, trim_warnings,
 };
 pub use wording::{
     NOT_SHOWN, go_print, go_type, is_showable, marshal, shown, to_json, to_text, tree_bytes,

@@ -18,8 +18,8 @@ pub enum Segment {
 pub struct Path(Vec<Segment>);
 
 impl Path {
-    pub fn root() -> Self {
-        Self::default()
+    pub const fn root() -> Self {
+        Self(Vec::new())
     }
 
     /// The path through these properties.

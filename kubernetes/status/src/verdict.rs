@@ -1,12 +1,13 @@
 //! A request, and the answer to it.
 
-use kcel_value::{Stop, Value};
+use kcel_value::Stop;
 use serde_json::Value as Json;
 
-use crate::cause::{Cause, Reason, RuleSite, Shown};
+use crate::cause::{Cause, Kind, RuleSite, Shown};
+use crate::finding::Finding;
 use crate::path::Path;
 
-/// kubectl's `--validate`: what unknown and repeated fields do.
+/// kubectl's `--validate`: what unknown and repeated fields do. It serves for unknown kinds too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum UnknownFields {
     #[default]
@@ -33,8 +34,6 @@ pub struct Request<'a> {
     pub convert: bool,
     /// Fill in [`Verdict::stored`].
     pub want_stored: bool,
-    /// Give what admission sees too.
-    pub want_admitted: bool,
     /// Fill in [`Verdict::runs`].
     pub want_runs: bool,
     /// Fill in [`RuleSite::trace`] for each rule that does not hold.
@@ -52,44 +51,10 @@ impl Default for Request<'_> {
             unknown_fields: UnknownFields::default(),
             convert: false,
             want_stored: false,
-            want_admitted: false,
             want_runs: false,
             want_traces: false,
             interrupt: None,
         }
-    }
-}
-
-/// A Warning header, or a piece of advice.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Note {
-    pub text: String,
-    /// Where to mark the source.
-    pub path: Path,
-    pub rule: Option<RuleSite>,
-}
-
-impl Note {
-    pub fn new(path: Path, text: impl Into<String>) -> Self {
-        Self { text: text.into(), path, rule: None }
-    }
-
-    /// Advice for what a schema asks and the server may not.
-    pub fn advising(cause: Cause) -> Self {
-        let note = Self::from(cause);
-        Self {
-            text: format!(
-                "{} (by the published schema, which can be stricter than the server)",
-                note.text
-            ),
-            ..note
-        }
-    }
-}
-
-impl From<Cause> for Note {
-    fn from(cause: Cause) -> Self {
-        Self { text: cause.to_string(), path: cause.path, rule: cause.rule }
     }
 }
 
@@ -105,21 +70,14 @@ pub enum RuleOutcome {
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleRun {
     pub site: RuleSite,
-    /// The rule's node in the schema, such as `spec.rules[*]`; empty for the root.
+    /// The rule's node in the schema, such as `spec.rules[*]`; empty for the root and for a policy.
     pub node: String,
     pub outcome: RuleOutcome,
     pub cost: u64,
 }
 
-/// What validating admission sees: pruned, defaulted and in its namespace.
-#[derive(Clone, Copy, Debug)]
-pub struct Admitted<'a> {
-    pub object: Value<'a>,
-    pub old: Option<Value<'a>>,
-}
-
 /// The HTTP code and reason of a refusal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Status {
     pub code: u16,
     pub reason: &'static str,
@@ -129,9 +87,9 @@ pub struct Status {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verdict {
     pub causes: Vec<Cause>,
-    pub warnings: Vec<Note>,
+    pub warnings: Vec<Finding>,
     /// What we notice and the server would not say.
-    pub advice: Vec<Note>,
+    pub advice: Vec<Finding>,
     /// The cost that the rules were charged.
     pub cost: u64,
     /// The server's reply to an allowed write, without the metadata that it generates.
@@ -139,6 +97,10 @@ pub struct Verdict {
     pub runs: Vec<RuleRun>,
     /// Whether [`Request::interrupt`] cut the validation short.
     pub interrupted: bool,
+    /// Whether it is allowed only because nothing is known about its kind.
+    pub skipped: bool,
+    /// Under the server's keys.
+    pub audit_annotations: Vec<(String, String)>,
 }
 
 impl Verdict {
@@ -155,7 +117,7 @@ impl Verdict {
                 "work limit exceeded: the object is too large for the patterns, enums and other keywords of its schema"
             }
         };
-        let cause = Cause::invalid(Path::root(), Shown::Nothing, detail);
+        let cause = Cause::invalid(Path::root(), Shown::Nothing, detail).of_kind(Kind::Limit);
         *self = Self { interrupted: stop == Stop::Interrupted, ..Self::refusal(cause) };
     }
 
@@ -173,27 +135,18 @@ impl Verdict {
                 owner.pop();
                 owner
             }));
-            self.advice.retain(|note| note.path.is_root() || seen.insert(note.path.clone()));
+            self.advice.retain(|note| note.path().is_root() || seen.insert(note.path().clone()));
         }
     }
 
     /// `None` when the write is allowed.
     pub fn status(&self) -> Option<Status> {
-        let (code, reason) = match self.causes.first()?.reason {
-            Reason::BadRequest => (400, "BadRequest"),
-            Reason::NoSuchResource => (404, "NotFound"),
-            _ => (422, "Invalid"),
-        };
-        Some(Status { code, reason })
-    }
-
-    pub fn trim_warnings(&mut self) {
-        trim_warnings(&mut self.warnings, |note| &mut note.text);
+        self.causes.first().map(|cause| cause.reason.status())
     }
 }
 
 /// Leaves of the warnings what fits in the server's headers (`filters.recorder.AddWarning`).
-pub fn trim_warnings<W>(warnings: &mut Vec<W>, text: fn(&mut W) -> &mut String) {
+pub fn trim_warnings(warnings: &mut Vec<Finding>) {
     const ALL: usize = 4096;
     const EACH: usize = 256;
     if warnings.is_empty() {
@@ -201,18 +154,17 @@ pub fn trim_warnings<W>(warnings: &mut Vec<W>, text: fn(&mut W) -> &mut String) 
     }
     let keeps: Vec<bool> = {
         let mut seen = std::collections::BTreeSet::new();
-        let texts = warnings.iter_mut().map(|one| text(one).as_str());
+        let texts = warnings.iter().map(|one| one.text.as_str());
         texts.map(|text| !has_control(text) && seen.insert(text)).collect()
     };
     let mut keeps = keeps.into_iter();
     warnings.retain(|_| keeps.next() == Some(true));
-    if warnings.iter_mut().map(|one| kcel_value::text::code_points(text(one))).sum::<usize>() <= ALL
-    {
+    if warnings.iter().map(|one| kcel_value::text::code_points(&one.text)).sum::<usize>() <= ALL {
         return;
     }
     let mut written = 0;
     warnings.retain_mut(|one| {
-        let (text, fits) = (text(one), written < ALL);
+        let (text, fits) = (&mut one.text, written < ALL);
         *text = text.chars().take(EACH).collect();
         written += text.chars().count();
         fits

@@ -7,7 +7,8 @@ use kcel_value::{Kind, Release, Value, View};
 use serde_json::Value as Json;
 
 use crate::behaviour::Behaviour;
-use crate::cause::{Cause, Reason, Shown};
+use crate::cause::{Cause, Shown};
+use crate::path::Path;
 
 impl Cause {
     /// Rewords the cause as a release before 1.34 had it.
@@ -23,22 +24,22 @@ impl Cause {
             }
             _ => {}
         }
-        if self.rule.is_some() || !matches!(self.reason, Reason::TooLong | Reason::TooMany) {
+        if self.rule.is_some() {
             return;
         }
-        if self.detail.ends_with(" 1 item") || self.detail.ends_with(" 1 byte") {
-            self.detail.push('s');
-        }
-        let limit = self
-            .detail
-            .strip_prefix("may not be more than ")
-            .and_then(|rest| rest.strip_suffix(" bytes"));
-        if let Some(limit) = limit.filter(|_| !behaviour.length_in_bytes) {
-            self.detail = match self.field.ends_with("metadata.annotations") {
-                true => format!("must have at most {limit} bytes"),
-                false => format!("may not be longer than {limit}"),
-            };
-        }
+        let is_annotations =
+            self.path.segments().ends_with(Path::of(&["metadata", "annotations"]).segments());
+        self.detail = match self.kind {
+            crate::Kind::TooMany(limit @ 0..) => format!("must have at most {limit} items"),
+            crate::Kind::TooLong(limit @ 0..) if behaviour.length_in_bytes => {
+                format!("may not be more than {limit} bytes")
+            }
+            crate::Kind::TooLong(limit @ 0..) if is_annotations => {
+                format!("must have at most {limit} bytes")
+            }
+            crate::Kind::TooLong(limit @ 0..) => format!("may not be longer than {limit}"),
+            _ => return,
+        };
     }
 }
 

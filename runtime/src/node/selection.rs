@@ -100,8 +100,11 @@ fn convert_index<'a>(cx: &mut Context<'a>, key: Value<'a>) -> Result<i64, Failed
 
 #[cold]
 fn missing<'a>(cx: &mut Context<'a>, container: Value<'a>, key: Value<'a>) -> Failed {
-    let problem =
-        if container.kind() == Kind::List { "index out of bounds" } else { "no such key" };
+    let problem = if container.kind() == Kind::List {
+        "index out of bounds"
+    } else {
+        crate::failure::NO_SUCH_KEY
+    };
     cx.fail(format_args!("{problem}: {}", key_text(key)))
 }
 

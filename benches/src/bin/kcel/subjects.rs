@@ -40,15 +40,19 @@ fn compile(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
 
 fn rules(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
     let validator = compile_version(&parsed_crd(job)?, &job.version)?;
-    let (arena, mut scratch) = (Arena::new(), kcel_rules::Scratch::default());
+    let (arena, mut scratch) = (Arena::new(), Arena::new());
     let (mut objects, mut cost) = (Vec::new(), 0);
     for json in &job.objects {
-        let object = validator.decode(&arena, json).map_err(|cause| cause.to_string())?;
-        cost += validator.run_rules(&mut scratch, &object).cost;
+        let (request, verdict) = (Default::default(), &mut Default::default());
+        let decoded = validator.decode(json, &request, &arena, arena.meter(None), verdict);
+        let mut object = decoded.map_err(|cause| cause.to_string())?;
+        validator.prepare(&mut object, &request, &arena, verdict);
+        cost += validator.run_rules(&object, &scratch).cost;
         objects.push(object);
     }
     stopwatch.time(Some(cost), |index| {
-        Ok(black_box(validator.run_rules(&mut scratch, &objects[index])).causes.len())
+        scratch.reset();
+        Ok(black_box(validator.run_rules(&objects[index], &scratch)).causes.len())
     })
 }
 

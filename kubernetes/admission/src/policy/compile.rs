@@ -5,22 +5,25 @@ use std::collections::{BTreeSet, HashSet};
 use kcel_libs::{Tracer, names};
 use kcel_parser::ExprKind;
 use kcel_parser::operators::ADD;
+use kcel_rules::embedded::admission::{Input, Scope};
 use kcel_rules::embedded::{self, Refusal};
 use kcel_runtime::Environment;
-use kcel_status::{Cause, Path, Shown, Status};
+use kcel_status::{Cause, Finding, Path, Shown, Status};
 use kcel_value::{Layout, LayoutKind, Release, Type, escape};
 use serde_json::Value as Json;
 
 use super::spec::{self, AuditAnnotation, Named, Spec};
-use super::{Expression, INVALID, NO_MESSAGE, Policy, Validation};
-use crate::problem::{Problem, Problems, read_spec};
-use kcel_rules::embedded::admission::{Input, Scope};
+use super::{Expression, INVALID, Policy, Validation};
+use crate::problem::{Problems, read_spec};
+
+const UNTYPED: &str =
+    "objects are untyped here: compare the value with `== true`, or convert it with `string()`";
 
 const MAX_CONDITIONS: usize = 64;
 const MAX_ANNOTATIONS: usize = 20;
 const MAX_ANNOTATION_EXPRESSION_BYTES: usize = 5 << 10;
 
-const STATUSES: [Status; 3] = [
+static STATUSES: [Status; 3] = [
     Status { code: 403, reason: "Forbidden" },
     INVALID,
     Status { code: 413, reason: "RequestEntityTooLarge" },
@@ -33,7 +36,7 @@ impl Policy {
         source: usize,
         libraries: &Environment,
         release: Release,
-    ) -> Result<Self, Vec<Problem>> {
+    ) -> Result<Self, Vec<Cause>> {
         let (name, spec) = read_spec::<Spec>(document, "ValidatingAdmissionPolicy")?;
         let scope = Scope::new(spec.param_kind.is_some());
         let mut compiler = Compiler { libraries, scope, problems: Problems::new(release) };
@@ -193,13 +196,9 @@ impl Compiler<'_> {
             self.problems.one_of(path.field("reason"), reason, &STATUSES.map(|one| one.reason));
             compiled.extend(expression.flatten().map(|expression| Validation {
                 expression,
-                message: match message.trim() {
-                    "" => format!("{NO_MESSAGE}{}", text.trim()),
-                    given => given.to_owned(),
-                },
+                message: message.trim().to_owned(),
                 message_expression: message_expression.flatten(),
-                status:
-                    STATUSES.into_iter().find(|one| Some(one.reason) == reason).unwrap_or(INVALID),
+                status: STATUSES.iter().find(|one| Some(one.reason) == reason).unwrap_or(&INVALID),
             }));
         }
         compiled
@@ -264,9 +263,17 @@ impl Compiler<'_> {
                 Some(Expression { path, text: text.to_owned(), checked, program, tracer })
             }
             Err(refusal) => {
-                let cause = refusal.cause(path, text);
-                let issues = if let Refusal::Uncompiled(all) = refusal { Some(all) } else { None };
-                self.problems.add(Problem { cause, issues });
+                let cause = refusal.cause(path.clone(), text);
+                let finding = match &refusal {
+                    Refusal::Uncompiled(issues) => Some(Finding::of_issues(&path, issues)),
+                    Refusal::Mistyped(detail, found) => {
+                        let mut finding = Finding::at(path.clone(), format!("{path}: {detail}"));
+                        finding.help.extend((*found == Type::Dyn).then(|| UNTYPED.to_owned()));
+                        Some(finding)
+                    }
+                    _ => None,
+                };
+                self.problems.add(finding.into_iter().fold(cause, Cause::worded));
                 None
             }
         }

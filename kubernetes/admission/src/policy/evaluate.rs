@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use kcel_libs::Trace;
+use kcel_rules::embedded::admission::{Input, Inputs};
 use kcel_runtime::{Context, FailureKind};
-use kcel_status::{RuleOutcome, Status};
+use kcel_status::{Kind, RuleOutcome, RuleRun, Status};
 use kcel_value::{ObjectBuilder, Value};
 
 use super::{Expression, INVALID, Policy};
 use crate::attributes::Wants;
-use crate::outcome::{FindingKind, Run};
-use kcel_rules::embedded::admission::{Input, Inputs};
 
 const BUDGET: u64 = 10_000_000;
 const CONDITIONS_BUDGET: u64 = 2_500_000;
@@ -27,25 +26,24 @@ pub(crate) struct Evaluation<'a> {
     /// Audit annotations that failed. They deny, whatever the actions.
     pub refusals: Vec<Violation<'a>>,
     pub annotations: Vec<(&'a str, &'a str)>,
-    /// Why expressions failed.
-    pub errors: Vec<&'a str>,
-    pub cost: u64,
-    pub runs: Vec<Run>,
+    /// The expressions that ended in an error.
+    pub errors: Vec<&'a Expression>,
+    pub runs: Vec<RuleRun>,
 }
 
 pub(crate) struct Violation<'a> {
     /// The position of its validation.
     pub index: usize,
     pub message: String,
-    pub kind: FindingKind,
-    pub status: Status,
+    pub kind: Kind,
+    pub status: &'static Status,
     pub expression: Option<&'a Expression>,
     pub trace: Option<Arc<Trace>>,
 }
 
 impl<'a> Violation<'a> {
     pub fn invalid(index: usize, message: String, expression: Option<&'a Expression>) -> Self {
-        Self { index, message, kind: FindingKind::Error, status: INVALID, expression, trace: None }
+        Self { index, message, kind: Kind::Evaluation, status: &INVALID, expression, trace: None }
     }
 }
 
@@ -92,8 +90,7 @@ impl Policy {
             Ok(()) => {}
             Err(Stop::Interrupted) => return Err(Interrupted),
             Err(Stop::OutOfBudget) => {
-                evaluator.found =
-                    Evaluation { cost: evaluator.found.cost, ..Evaluation::default() };
+                evaluator.found = Evaluation::default();
                 evaluator.fail(0, None, || OUT_OF_BUDGET.to_owned());
             }
         }
@@ -187,8 +184,8 @@ impl<'a> Evaluator<'a, '_> {
                 }),
                 (Some(_), Some(messages)) => self.found.violations.push(Violation {
                     index,
-                    message: messages[index].unwrap_or(&validation.message).to_owned(),
-                    kind: FindingKind::Violation,
+                    message: messages[index].map_or_else(|| validation.fallback(), str::to_owned),
+                    kind: Kind::Violation,
                     status: validation.status,
                     expression: Some(expression),
                     trace: None,
@@ -212,7 +209,12 @@ impl<'a> Evaluator<'a, '_> {
             Ok(_) => RuleOutcome::Failed,
             Err(_) => RuleOutcome::Error,
         };
-        self.found.runs.push(Run { site: self.policy.site(expression), outcome, cost });
+        self.found.runs.push(RuleRun {
+            site: self.policy.site(expression),
+            node: String::new(),
+            outcome,
+            cost,
+        });
     }
 
     /// For each validation, its computed message if that is fit for use.
@@ -288,11 +290,10 @@ impl<'a> Evaluator<'a, '_> {
             return Err(Stop::Interrupted);
         }
         let cost = self.cx.cost().saturating_add(self.cx.take_deferred_cost());
-        self.found.cost = self.found.cost.saturating_add(cost);
         phase.budget = phase.budget.checked_sub(cost).ok_or(Stop::OutOfBudget)?;
         Ok(outcome
             .map_err(|_| self.cx.failure().message)
-            .inspect_err(|cause| self.found.errors.push(cause)))
+            .inspect_err(|_| self.found.errors.push(expression)))
     }
 
     /// An error, which the failure policy makes a violation or nothing.

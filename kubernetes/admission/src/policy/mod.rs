@@ -13,21 +13,17 @@ use kcel_checker::Checked;
 use kcel_libs::Tracer;
 use kcel_parser::ExprKind;
 use kcel_runtime::{Program, Reads};
-use kcel_status::{Path, Status};
+use kcel_status::{Path, RuleInfo, RuleSite, Status};
 use kcel_value::Layout;
 
 pub(crate) use self::evaluate::{Evaluation, Interrupted, Violation};
 pub(crate) use self::spec::ParamKind;
 pub use self::type_check::TypeWarning;
 use crate::matching::Criteria;
-use crate::outcome::Site;
 pub(crate) use kcel_rules::embedded::admission::{Input, Inputs};
 
 /// What a denial is unless its validation gives a reason.
 pub(crate) const INVALID: Status = Status { code: 422, reason: "Invalid" };
-
-/// What comes before the expression of a validation that has no message.
-const NO_MESSAGE: &str = "failed expression: ";
 
 #[derive(Debug)]
 pub struct Policy {
@@ -53,10 +49,10 @@ pub struct Policy {
 #[derive(Debug)]
 struct Validation {
     expression: Expression,
-    /// What is said when there is no computed message.
+    /// Empty if its author gave none.
     message: String,
     message_expression: Option<Expression>,
-    status: Status,
+    status: &'static Status,
 }
 
 #[derive(Debug)]
@@ -69,6 +65,16 @@ pub(crate) struct Expression {
     tracer: Box<Tracer>,
 }
 
+impl Validation {
+    /// What is said if no `messageExpression` gives a message.
+    fn fallback(&self) -> String {
+        match self.message.as_str() {
+            "" => format!("failed expression: {}", self.expression.text.trim()),
+            given => given.to_owned(),
+        }
+    }
+}
+
 impl Policy {
     pub fn name(&self) -> &str {
         &self.name
@@ -78,21 +84,31 @@ impl Policy {
         self.source
     }
 
-    /// Each validation, with its `message`.
-    pub fn validations(&self) -> impl Iterator<Item = (Site, &str)> {
-        self.validations.iter().map(|one| {
-            let is_own = !one.message.starts_with(NO_MESSAGE);
-            (self.site(&one.expression), if is_own { one.message.as_str() } else { "" })
-        })
+    pub fn validations(&self) -> impl Iterator<Item = Arc<RuleInfo>> {
+        self.validations.iter().map(|one| self.site(&one.expression).rule)
     }
 
     pub(crate) fn reads(&self, input: Input) -> bool {
         self.reads[input as usize]
     }
 
-    pub(crate) fn site(&self, expression: &Expression) -> Site {
-        let (path, expression) = (expression.path.clone(), expression.text.clone());
-        Site { source: self.source, path, expression, trace: None }
+    /// Whether the expression reads `input`, or reads `variables` in a policy that does.
+    pub(crate) fn may_read(&self, expression: &Expression, input: Input) -> bool {
+        let uses = |input: Input| expression.program.uses_variable(input as usize);
+        uses(input) || uses(Input::Variables) && self.reads(input)
+    }
+
+    pub(crate) fn site(&self, expression: &Expression) -> RuleSite {
+        let validation =
+            self.validations.iter().find(|one| std::ptr::eq(&one.expression, expression));
+        let rule = RuleInfo {
+            text: expression.text.clone(),
+            message: validation.map(|one| one.message.clone()).unwrap_or_default(),
+            source: self.source,
+            location: expression.path.clone(),
+            ..RuleInfo::default()
+        };
+        RuleSite { rule: Arc::new(rule), at: Path::root(), trace: None, authored: None }
     }
 
     /// Adds what it reads of the documents that `reads` has names for.

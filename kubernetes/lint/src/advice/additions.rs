@@ -18,8 +18,12 @@ use crate::{Finding, Mark, Options};
 
 /// `fate` says what a stock cluster does.
 pub(crate) fn addition(mark: Mark, what: &str, fate: &str) -> Finding {
-    Finding::new("addition", mark, format!("{what} is an addition of kcel: a stock cluster {fate}"))
-        .with_help("turn on extensions if only kcel will enforce this CRD")
+    Finding::new(
+        crate::ADDITION,
+        mark,
+        format!("{what} is an addition of kcel: a stock cluster {fate}"),
+    )
+    .with_help("turn on extensions if only kcel will enforce this CRD")
 }
 
 /// Whether a CRD, or a part of one, is worth linting for additions that a stock reading drops

@@ -1,7 +1,7 @@
 //! The checks that Kubernetes adds to OpenAPI: sets, map lists and embedded resources.
 
 use kcel_libs::names;
-use kcel_status::{Behaviour, Cause, Crowded, Note, Step, Trail, Verdict, shown};
+use kcel_status::{Behaviour, BoundedList, Cause, Finding, Step, Trail, Verdict, shown};
 use kcel_value::{Arena, Kind, ListKind, Meter, Release, Value, ValueSet};
 use serde_json::Value as Json;
 
@@ -69,7 +69,7 @@ pub fn list_types<'a>(
         } else if !found.advice.is_full() && meter.stopped().is_none() {
             let mut causes = Vec::new();
             repeats(node, items, at, arena, meter, &mut causes);
-            found.advice.extend(causes.into_iter().map(Note::advising));
+            found.advice.extend(causes.into_iter().map(Finding::advising));
         }
     });
     found

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use kcel_libs::go::{Quoted, is_print};
 use kcel_libs::names;
-use kcel_status::{Behaviour, Cause, Crowded, Note, Path, Shown, Trail, marshal, shown, to_json};
+use kcel_status::{
+    Behaviour, BoundedList, Cause, Finding, Path, Shown, Trail, marshal, shown, to_json,
+};
 use kcel_value::{Meter, Release, Value};
 
 use crate::decode::metadata::{OBJECT_META, slot};
@@ -310,7 +312,7 @@ pub fn finalizer_warnings(
     old: Option<Meta<'_>>,
     release: Release,
     meter: &Meter<'_>,
-    warnings: &mut Vec<Note>,
+    warnings: &mut Vec<Finding>,
 ) {
     let is_unqualified =
         |name: &str| !name.contains('/') && ![ORPHAN, FOREGROUND, "kubernetes"].contains(&name);
@@ -321,6 +323,6 @@ pub fn finalizer_warnings(
             Quoted(name),
             if has_domain { " including a path (/)" } else { "" },
         );
-        warnings.add(Note::new(Path::of(&["metadata", "finalizers"]), text), meter);
+        warnings.add(Finding::at(Path::of(&["metadata", "finalizers"]), text), meter);
     }
 }

@@ -2,7 +2,7 @@
 
 use kcel_libs::go::Quoted;
 use kcel_status::{
-    BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Cause, Note, Path, Segment, Step, max_error_bytes,
+    BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Cause, Kind, Mark, Path, Segment, Step, max_error_bytes,
 };
 use kcel_value::Meter;
 use serde_json::Value as Json;
@@ -130,7 +130,7 @@ impl<'a> Findings<'a> {
     }
 
     /// The strict decoding errors, in the server's order.
-    pub fn strict(&self) -> Vec<Note> {
+    pub fn strict(&self) -> Vec<kcel_status::Finding> {
         let mut found = Vec::new();
         for (position, (finding, path)) in self.located().enumerate() {
             let in_root_metadata =
@@ -148,7 +148,18 @@ impl<'a> Findings<'a> {
                 3 => format!("{what} field \"{path}\""),
                 _ => format!("{what} field \"{}\"", path.dotted()),
             };
-            found.push((stage, Note::new(path, text)));
+            let kind = if *finding == Finding::Repeated {
+                Kind::DuplicateField
+            } else {
+                Kind::UnknownField
+            };
+            found.push((
+                stage,
+                kcel_status::Finding {
+                    kind,
+                    ..kcel_status::Finding::new("", Mark::Key(path), text)
+                },
+            ));
         }
         found.sort_by(|(a, one), (b, other)| {
             (a, one.text.trim_end_matches('"')).cmp(&(b, other.text.trim_end_matches('"')))

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use kcel_document::json::Kind as Token;
 use kcel_libs::go::JsonFloat;
-use kcel_status::{Cause, Note, Path, Trail, Verdict};
+use kcel_status::{Cause, Finding, Path, Trail, Verdict};
 use kcel_value::{Arena, Kind, Object, ObjectBuilder, Value, View};
 
 use super::leaves;
@@ -202,7 +202,7 @@ impl<'a> Pass<'_, 'a> {
     fn missing(&mut self, advisory: bool, at: &Trail<'_>) {
         let cause = Cause::required(at.path(), "");
         match advisory {
-            true => self.verdict.advice.push(Note::advising(cause)),
+            true => self.verdict.advice.push(Finding::advising(cause)),
             false => self.verdict.causes.push(cause),
         }
     }

@@ -20,8 +20,8 @@ const STEPS_A_BYTE: u64 = 100;
 /// Why the server does not take an expression.
 pub enum Refusal {
     Uncompiled(Issues),
-    /// Its result has the wrong type. This is the message.
-    Mistyped(String),
+    /// The message, and the wrong type that its result has.
+    Mistyped(String, Type),
     Unplanned(String),
     TooCostly,
 }
@@ -32,7 +32,7 @@ impl Refusal {
             Self::Uncompiled(issues) => {
                 Cause::invalid(path, text, format!("compilation failed: {issues}"))
             }
-            Self::Mistyped(detail) => Cause::invalid(path, text, detail.as_str()),
+            Self::Mistyped(detail, _) => Cause::invalid(path, text, detail.as_str()),
             Self::Unplanned(detail) => {
                 Cause::new(Reason::Internal, path, Shown::Nothing, detail.as_str())
             }
@@ -53,8 +53,8 @@ pub fn compile(
     if !wanted.is_empty() && !wanted.contains(found) {
         let names = Vec::from_iter(wanted.iter().map(runtime_name)).join(" ");
         let wanted = if wanted.len() == 1 { names } else { format!("one of [{names}]") };
-        let found = runtime_name(found);
-        return Err(Refusal::Mistyped(format!("must evaluate to {wanted} but got {found}")));
+        let detail = format!("must evaluate to {wanted} but got {}", runtime_name(found));
+        return Err(Refusal::Mistyped(detail, found.clone()));
     }
     let program = plan(environment, &checked)?;
     Ok((checked, program))
@@ -65,7 +65,7 @@ fn compile_selector(environment: &Environment, text: &str) -> Result<(), Refusal
     if !matches!(checked.result_type(), Type::Bool | Type::Any) {
         let found = runtime_name(checked.result_type());
         let detail = format!("must evaluate to bool or the unknown type, not {found}");
-        return Err(Refusal::Mistyped(detail));
+        return Err(Refusal::Mistyped(detail, checked.result_type().clone()));
     }
     plan(environment, &checked)?;
     let is_affordable = estimate(&checked, &device::Sizes).max <= device::MAX_COST;

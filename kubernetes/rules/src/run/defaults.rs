@@ -8,7 +8,9 @@ use kcel_openapi::node::Node;
 use kcel_openapi::view::view;
 use kcel_openapi::{ComputedDefault, go};
 use kcel_runtime::{Context, Failed, Failure};
-use kcel_status::{Cause, Crowded, Note, Shown, Step, Verdict, marshal, to_json, tree_bytes};
+use kcel_status::{
+    BoundedList, Cause, Finding, Shown, Step, Verdict, marshal, to_json, tree_bytes,
+};
 use kcel_value::{Arena, MAX_MEMORY, Meter, Stop, Value};
 use serde_json::Value as Json;
 
@@ -218,7 +220,7 @@ impl<'p, 'a> Changes<'p, 'a> {
         let text = format!(
             "{path} is dropped, since the feature gate {gate} is off in Kubernetes {release}"
         );
-        self.verdict.advice.add(Note::new(path, text), self.meter);
+        self.verdict.advice.add(Finding::at(path, text), self.meter);
         true
     }
 

@@ -4,7 +4,9 @@ use kcel_libs::go::Quoted;
 use kcel_openapi::Rule;
 use kcel_openapi::difference::Comparison;
 use kcel_runtime::FailureKind;
-use kcel_status::{Cause, Crowded, Path, Reason, RuleOutcome, RuleSite, Segment, Shown, shown};
+use kcel_status::{
+    BoundedList, Cause, Kind, Path, Reason, RuleOutcome, RuleSite, Segment, Shown, shown,
+};
 use kcel_value::{Value, escape};
 
 use super::rules::OUT_OF_BUDGET;
@@ -165,7 +167,7 @@ impl<'a> Run<'_, 'a> {
             None if is_composite => Shown::Nothing,
             None => Shown::Json(shown(place.value)),
         };
-        Ok(Cause { reason: rule.reason, ..cause })
+        Ok(Cause { kind: Kind::Violation, reason: rule.reason, ..cause })
     }
 
     /// For a rule such as `self.spec == oldSelf.spec`, the first place in those that differs.
@@ -208,7 +210,7 @@ impl<'a> Run<'_, 'a> {
     }
 
     fn give_up(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>, Spent(detail): Spent) -> Stop {
-        self.add(rule, place, Cause { detail, ..self.blank(rule, place) });
+        self.add(rule, place, Cause { kind: Kind::Limit, detail, ..self.blank(rule, place) });
         Stop
     }
 

@@ -17,8 +17,8 @@ use kcel_openapi::parse_field;
 use kcel_openapi::view::view;
 use kcel_runtime::{Context, FailureKind, RULE_COST_LIMIT};
 use kcel_status::{
-    Cause, Crowded, Note, Path, Reason, RuleOutcome, RuleRun, RuleSite, Segment, Shown, Step,
-    Verdict,
+    BoundedList, Cause, Finding, Path, Reason, RuleOutcome, RuleRun, RuleSite, Segment, Shown,
+    Step, Verdict,
 };
 use kcel_value::{Arena, ArenaVec, Value};
 
@@ -503,9 +503,10 @@ impl<'r, 'a> Run<'r, 'a> {
         } else {
             format!("{}: {detail}", cause.field)
         };
-        self.verdict
-            .warnings
-            .add(Note { rule: cause.rule, ..Note::new(cause.path, text) }, self.cx.meter());
+        self.verdict.warnings.add(
+            Finding { kind: cause.kind, rule: cause.rule, ..Finding::at(cause.path, text) },
+            self.cx.meter(),
+        );
     }
 
     /// With the field that the open blocks' `reportAs` give it, from the innermost out.

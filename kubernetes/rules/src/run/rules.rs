@@ -2,7 +2,7 @@
 
 use kcel_openapi::Rule;
 use kcel_runtime::{Failed, FailureKind, RULE_COST_LIMIT};
-use kcel_status::{Cause, Crowded, RuleOutcome, RuleRun, RuleSite};
+use kcel_status::{BoundedList, Cause, Kind, RuleOutcome, RuleRun, RuleSite};
 use kcel_value::Value;
 
 use super::{Inputs, Place, Run, STEPS_A_BLOCK, Stop, inputs};
@@ -74,7 +74,12 @@ impl<'a> Run<'_, 'a> {
         if let Some(error) =
             compiled.error.as_ref().filter(|_| compiled.rule.is_none() || written.extensions)
         {
-            self.fault(Some(rule), place, format!("rule compile error: {}", error.detail));
+            self.fault(
+                Kind::Compilation,
+                Some(rule),
+                place,
+                format!("rule compile error: {}", error.detail),
+            );
             return Ok(());
         }
         if compiled.uses_old_self && old.is_none() && !rule.optional_old_self
@@ -194,7 +199,12 @@ impl<'a> Run<'_, 'a> {
     #[cold]
     pub(super) fn stopped(&mut self, stop: kcel_value::Stop, place: &Place<'_, 'a>) -> Stop {
         let failure = kcel_runtime::Failure::from(stop);
-        self.fault(None, place, format!("'{failure}': no further validation rules will be run"));
+        self.fault(
+            Kind::Limit,
+            None,
+            place,
+            format!("'{failure}': no further validation rules will be run"),
+        );
         Stop
     }
 
@@ -204,7 +214,7 @@ impl<'a> Run<'_, 'a> {
         rule: Option<&PlannedRule>,
         place: &Place<'_, 'a>,
     ) -> Stop {
-        self.fault(rule, place, format!("validation {OUT_OF_BUDGET}"));
+        self.fault(Kind::Limit, rule, place, format!("validation {OUT_OF_BUDGET}"));
         Stop
     }
 
@@ -234,7 +244,7 @@ impl<'a> Run<'_, 'a> {
             return Ok(RuleOutcome::Error);
         }
         let detail = match failure.kind {
-            FailureKind::Error if failure.message.starts_with("no such overload") => {
+            FailureKind::Error if failure.is_no_such_overload() => {
                 format!(
                     "'{failure}': call arguments did not match a supported operator, function or macro signature for rule: {name}"
                 )
@@ -247,13 +257,24 @@ impl<'a> Run<'_, 'a> {
             }
             _ => format!("'{failure}': no further validation rules will be run after rule: {name}"),
         };
-        self.fault(Some(rule), place, detail);
+        let kind = match failure.kind {
+            FailureKind::Error if failure.is_no_such_key() => Kind::NoSuchKey,
+            FailureKind::Error => Kind::Evaluation,
+            _ => Kind::Limit,
+        };
+        self.fault(kind, Some(rule), place, detail);
         let goes_on = failure.kind == FailureKind::Error && !self.verdict.causes.is_full();
         if goes_on { Ok(RuleOutcome::Error) } else { Err(Stop) }
     }
 
     /// An error that is not a rule's own verdict, which ratcheting never forgives.
-    fn fault(&mut self, rule: Option<&PlannedRule>, place: &Place<'_, 'a>, detail: String) {
+    fn fault(
+        &mut self,
+        kind: Kind,
+        rule: Option<&PlannedRule>,
+        place: &Place<'_, 'a>,
+        detail: String,
+    ) {
         let at = self.path(place);
         let rule = rule.map(|rule| RuleSite {
             rule: rule.info().clone(),
@@ -261,6 +282,9 @@ impl<'a> Run<'_, 'a> {
             trace: None,
             authored: None,
         });
-        self.refuse(Cause { rule, ..Cause::invalid(at, &*place.node.type_name, detail) }, place);
+        self.refuse(
+            Cause { kind, rule, ..Cause::invalid(at, &*place.node.type_name, detail) },
+            place,
+        );
     }
 }

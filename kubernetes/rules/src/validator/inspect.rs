@@ -7,10 +7,10 @@ use kcel_openapi::correlate::OldItems;
 use kcel_openapi::view::view;
 use kcel_openapi::{CelType, Schema};
 use kcel_runtime::Context;
-use kcel_status::{Path, Request, Segment, UnknownFields, Verdict};
+use kcel_status::{Path, Segment, Verdict};
 use kcel_value::{Type, Value};
 
-use super::{Validator, anything};
+use super::{Decoded, Validator, anything};
 use crate::plan::Route;
 use crate::scope::{RuleScope, Source};
 
@@ -100,20 +100,15 @@ impl Validator {
         Route::to(path.segments(), plans, &self.root, &self.planner)
     }
 
-    /// The values at `path` in the object, once that is pruned and defaulted.
+    /// The values at `path` in the object.
     pub fn bound_at<'a>(
         &'a self,
         cx: &mut Context<'a>,
-        json: &'a str,
-        request: &Request<'a>,
+        write: &Decoded<'a>,
         path: &Path,
     ) -> Result<Bound<'a>, String> {
         let arena = cx.arena();
-        let request = Request { unknown_fields: UnknownFields::Ignore, ..*request };
-        let write = self
-            .prepare(arena, json, &request, arena.meter(None), &mut Verdict::default())
-            .map_err(|cause| cause.to_string())?;
-        let write = self.as_rule_sets_see(&write, arena, &mut Verdict::default());
+        let write = self.as_rule_sets_see(write, arena, &mut Verdict::default());
         let (mut node, mut value, mut stored) = (&*self.root, write.object, write.old);
         let (mut here, mut places) = (Path::root(), Vec::new());
         let mut steps = path.segments().iter();

@@ -1,11 +1,12 @@
 //! An allowed object as admission sees it, and as the server returns it.
 
+use kcel_openapi::check::metadata;
 use kcel_openapi::correlate::identical;
 use kcel_openapi::decode::metadata::slot;
 use kcel_openapi::decode::{Decoder, Mode};
 use kcel_openapi::edit::with_field;
 use kcel_openapi::node::{Builder, Node};
-use kcel_status::{Admitted, marshal, to_json};
+use kcel_status::{Request, Verdict, marshal, to_json};
 use kcel_value::{Arena, Value};
 use serde_json::Value as Json;
 
@@ -15,8 +16,40 @@ use super::{Decoded, Validator};
 const GENERATED: [&str; 5] =
     ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"];
 
+/// What validating admission sees: pruned, defaulted and in its namespace.
+#[derive(Clone, Copy, Debug)]
+pub struct Admitted<'a> {
+    pub object: Value<'a>,
+    pub old: Option<Value<'a>>,
+}
+
 impl Validator {
-    pub(super) fn admitted<'a>(&self, write: &Decoded<'a>, arena: &'a Arena) -> Admitted<'a> {
+    /// Completes the answer once every check has run.
+    #[inline]
+    pub fn conclude<'a>(
+        &'a self,
+        write: &Decoded<'a>,
+        request: &Request<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        if write.meter.stopped().is_some() || verdict.interrupted {
+            return;
+        }
+        if verdict.is_allowed() {
+            if !write.to_status && !self.is_native() {
+                let (meta, old_meta, warnings) =
+                    (write.meta(), write.old_meta(), &mut verdict.warnings);
+                metadata::finalizer_warnings(meta, old_meta, self.release, write.meter, warnings);
+            }
+            verdict.stored = request.want_stored.then(|| self.stored(write, arena));
+        } else if self.is_native() {
+            // The server looks for a built-in kind's warnings only once the object is valid.
+            verdict.warnings.truncate(write.early_warnings);
+        }
+    }
+
+    pub fn admitted<'a>(&self, write: &Decoded<'a>, arena: &'a Arena) -> Admitted<'a> {
         let at = |object: Value<'a>, generation| {
             // A built-in kind with no spec, such as a ConfigMap, counts no generations.
             if self.is_native() && object.field("spec").is_none() {
@@ -46,7 +79,7 @@ impl Validator {
 
     /// The reply is read back from storage. That applies the storage version's pruning and
     /// defaults, also to a `status` that was dropped, and then this version's pruning.
-    pub(super) fn stored<'a>(&'a self, write: &Decoded<'a>, arena: &'a Arena) -> Json {
+    fn stored<'a>(&'a self, write: &Decoded<'a>, arena: &'a Arena) -> Json {
         let through = |root: &'a Node, object: Value<'a>, mode| {
             let text = arena.str(&marshal(&to_json(object)));
             Decoder::resource(root, text, arena, arena.meter(None), mode)

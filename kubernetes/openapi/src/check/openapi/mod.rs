@@ -5,7 +5,7 @@ mod junctors;
 use std::collections::HashSet;
 
 use kcel_libs::go::Quoted;
-use kcel_status::{Cause, Crowded, Note, Path, Reason, Step, Trail, Verdict, shown};
+use kcel_status::{BoundedList, Cause, Finding, Path, Reason, Step, Trail, Verdict, shown};
 use kcel_value::{Arena, Kind, Meter, Value, work};
 use serde_json::Value as Json;
 
@@ -82,7 +82,7 @@ struct Walk<'w, 'a> {
     loud: bool,
     advised: bool,
     causes: Vec<Cause>,
-    advice: Vec<Note>,
+    advice: Vec<Finding>,
 }
 
 /// Where an error is. Messages name the field from the validator's root, which for a write to
@@ -94,13 +94,15 @@ struct Site {
 
 impl Site {
     fn in_body(self, value: impl Into<Json>, claim: impl std::fmt::Display) -> Cause {
-        Cause::invalid(self.path, value.into(), format!("{} in body {claim}", self.name))
+        let preamble = format!("{} in body ", self.name);
+        let cause = Cause::invalid(self.path, value.into(), format!("{preamble}{claim}"));
+        Cause { preamble: preamble.len(), ..cause }
     }
 
     fn wrong_type(self, wanted: &str, found: &str) -> Cause {
         let cause =
             self.in_body(found, format_args!("must be of type {wanted}: {}", Quoted(found)));
-        Cause { reason: Reason::TypeInvalid, ..cause }
+        Cause { kind: kcel_status::Kind::WrongType, reason: Reason::TypeInvalid, ..cause }
     }
 }
 
@@ -162,7 +164,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
         self.advised = true;
         if self.loud && !self.advice.is_full() {
-            self.advice.add(Note::advising(self.word(at, cause)), self.meter);
+            self.advice.add(Finding::advising(self.word(at, cause)), self.meter);
         }
         Outcome::default()
     }
@@ -423,7 +425,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 let text = format!(
                     "{path} was not checked: its schema is recursive, and is followed only this deep"
                 );
-                self.advice.add(Note::new(path, text), self.meter);
+                self.advice.add(Finding::at(path, text), self.meter);
             }
         }
         outcome

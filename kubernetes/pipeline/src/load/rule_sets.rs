@@ -1,21 +1,13 @@
-//! Applies the rule sets that were loaded, and lints others.
+//! Applies the rule sets that were loaded.
 
-use kcel_document::json::{Header, parse_serde};
-use kcel_rules::RuleSet;
-
-use super::Validator;
-use super::builder::misread;
+use super::misread;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::lint::Lint;
-
-pub(crate) fn is_rule_set(header: &Header<'_>) -> bool {
-    RuleSet::is_type(&header.api_version, &header.kind)
-}
+use crate::validator::Validator;
 
 impl Validator {
     /// Attaches each to its kinds and compiles those, since a rule set that names a field wrongly
     /// would otherwise let everything pass.
-    pub(super) fn apply_given_rule_sets(&mut self) -> Vec<Diagnostic> {
+    pub(crate) fn apply_given_rule_sets(&mut self) -> Vec<Diagnostic> {
         let (mut kinds, mut errors) = (Vec::new(), Vec::new());
         for set in &self.rule_sets {
             if !self.is_neighbour(set.source()) {
@@ -36,7 +28,7 @@ impl Validator {
     }
 
     /// What is wrong with one of these is left for its own verdict.
-    pub(super) fn apply_neighbouring_rule_sets(&mut self) {
+    pub(crate) fn apply_neighbouring_rule_sets(&mut self) {
         for set in &self.rule_sets {
             if self.is_neighbour(set.source()) {
                 let kinds = set.add_to(&mut self.catalogue, &self.rule_sets).unwrap_or_default();
@@ -45,15 +37,7 @@ impl Validator {
         }
     }
 
-    pub(super) fn broken_rule_sets(&self) -> Vec<Diagnostic> {
+    pub(crate) fn broken_rule_sets(&self) -> Vec<Diagnostic> {
         self.broken_rules_of(|source| self.rule_sets.iter().any(|set| set.source() == source))
-    }
-
-    #[cold]
-    pub(crate) fn lint_rule_set(&self, json: &str) -> Lint {
-        match parse_serde(json) {
-            Ok(json) => Lint::of(kcel_lint::lint_rule_set(&json, &self.catalogue, &self.rule_sets)),
-            Err(error) => Lint::without_costs(self.bad_request(format!("invalid JSON: {error}"))),
-        }
     }
 }

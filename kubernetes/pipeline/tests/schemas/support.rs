@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use kcel_openapi::Reader;
-use kcel_rules::{Definition, Scratch, Validator};
+use kcel_pipeline::{Pipeline, Stage};
+use kcel_rules::{Definition, Validator};
 use kcel_status::{Request, Verdict};
-use kcel_value::Release;
+use kcel_value::{Arena, Release};
 use serde_json::{Value as Json, json};
 
 pub fn yaml(text: &str) -> Json {
@@ -48,20 +49,29 @@ pub fn thing(spec: &str) -> String {
     )
 }
 
+pub fn validate(kind: &Validator, json: &str, request: &Request<'_>) -> Verdict {
+    validate_in(&mut Arena::new(), kind, json, request)
+}
+
+pub fn validate_in(
+    arena: &mut Arena,
+    kind: &Validator,
+    json: &str,
+    request: &Request<'_>,
+) -> Verdict {
+    arena.reset();
+    let pipeline = Pipeline { stages: Stage::ALL, kind: Some(kind), admission: None, arena };
+    let mut verdict = Verdict::default();
+    pipeline.run(json, request, &mut verdict);
+    verdict
+}
+
 pub fn create(validator: &Validator, spec: &str) -> Verdict {
-    validator.validate(
-        &mut Scratch::default(),
-        &thing(spec),
-        &Request { want_stored: true, ..Request::default() },
-    )
+    validate(validator, &thing(spec), &Request { want_stored: true, ..Request::default() })
 }
 
 pub fn update(validator: &Validator, old: &str, new: &str) -> Verdict {
-    validator.validate(
-        &mut Scratch::default(),
-        &thing(new),
-        &Request { old: Some(&thing(old)), ..Request::default() },
-    )
+    validate(validator, &thing(new), &Request { old: Some(&thing(old)), ..Request::default() })
 }
 
 pub fn errors(verdict: &Verdict) -> Vec<String> {

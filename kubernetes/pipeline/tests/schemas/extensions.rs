@@ -1,13 +1,13 @@
 //! The keywords that kcel adds, and what becomes of them without extensions.
 
 use kcel_openapi::Reader;
-use kcel_rules::{Definition, Scratch};
+use kcel_rules::Definition;
 use kcel_status::Request;
 use kcel_value::Release;
 use serde_json::json;
 
 use crate::support::{
-    NONE, compile, crd, create, errors, extended, stock, thing, update, with_spec, yaml,
+    NONE, compile, crd, create, errors, extended, stock, thing, update, validate, with_spec, yaml,
 };
 
 const LIMITED: &str = r#"
@@ -328,7 +328,7 @@ fn advisory_keywords_change_no_verdict() {
     let verdict = create(&kind, r#"{"b":"y","c":[1,1]}"#);
     assert!(verdict.is_allowed());
     assert_eq!(
-        verdict.advice.iter().map(|note| note.path.to_string()).collect::<Vec<_>>(),
+        verdict.advice.iter().map(|note| note.path().to_string()).collect::<Vec<_>>(),
         ["spec.b", "spec.a", "spec.c[1]"]
     );
 }
@@ -339,8 +339,7 @@ fn a_kind_declares_the_format_of_its_names() {
     crd["spec"]["names"]["x-kcel-format"] = json!("dns1035Label");
     let body = thing("1").replace(r#""a""#, r#""a.b""#);
     let allows = |extensions| {
-        compile(&crd, extensions, Release::DEFAULT)
-            .validate(&mut Scratch::default(), &body, &Request::default())
+        validate(&compile(&crd, extensions, Release::DEFAULT), &body, &Request::default())
             .is_allowed()
     };
     assert!(allows(false) && !allows(true));

@@ -4,9 +4,9 @@
 use kcel_value::{Meter, Stop};
 use serde_json::Value as Json;
 
-use crate::cause::{Cause, Reason, Shown};
+use crate::cause::{Cause, Kind, Reason, Shown};
+use crate::finding::Finding;
 use crate::path::Path;
-use crate::verdict::Note;
 use crate::wording::{BYTES_A_JSON_OBJECT, BYTES_A_JSON_VALUE};
 
 const MAX_ERROR_BYTES: usize = 64 << 20;
@@ -20,7 +20,7 @@ pub const COPIES_OF_AN_ERROR: usize = 3;
 
 /// A list of errors or notes that stops growing at the limit. It keeps no count, but takes all of
 /// them to be as large as the last.
-pub trait Crowded<T> {
+pub trait BoundedList<T> {
     fn is_full(&self) -> bool;
 
     /// Counts the work of having built the item, and keeps it unless the list is full.
@@ -52,10 +52,9 @@ fn is_past_limit(count: usize, bytes_each: usize, limit: usize) -> bool {
     count.saturating_mul(BYTES_AN_ERROR + bytes_each) > limit
 }
 
-impl Crowded<Cause> for Vec<Cause> {
+impl BoundedList<Cause> for Vec<Cause> {
     fn is_full(&self) -> bool {
-        self.last()
-            .is_some_and(|last| last.reason == Reason::TooMany && last.detail.starts_with(LEFT_OUT))
+        self.last().is_some_and(|last| last.kind == Kind::Truncated)
     }
 
     /// A meter that says to stop makes the list full.
@@ -77,24 +76,27 @@ impl Crowded<Cause> for Vec<Cause> {
         };
         self.push(cause);
         if let Some(limit) = limit {
-            self.push(Cause::new(
-                Reason::TooMany,
-                Path::root(),
-                Shown::Nothing,
-                format!("{LEFT_OUT} {limit}"),
-            ));
+            self.push(
+                Cause::new(
+                    Reason::TooMany,
+                    Path::root(),
+                    Shown::Nothing,
+                    format!("{LEFT_OUT} {limit}"),
+                )
+                .of_kind(Kind::Truncated),
+            );
         }
     }
 }
 
 /// Only a few thousand characters of warnings are ever shown, so the rest go without a word.
-impl Crowded<Note> for Vec<Note> {
+impl BoundedList<Finding> for Vec<Finding> {
     fn is_full(&self) -> bool {
         self.last()
             .is_some_and(|last| is_past_limit(self.len(), 2 * last.text.len(), MAX_ERROR_BYTES))
     }
 
-    fn add(&mut self, note: Note, meter: &Meter<'_>) {
+    fn add(&mut self, note: Finding, meter: &Meter<'_>) {
         let bytes = 2 * note.text.len();
         let is_kept = !is_past_limit(
             self.len(),

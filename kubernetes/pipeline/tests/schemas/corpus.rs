@@ -5,10 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kcel_openapi::Reader;
-use kcel_rules::{Catalogue, Definition, Scratch};
+use kcel_rules::{Catalogue, Definition};
 use kcel_status::{Request, Subresource, UnknownFields, marshal};
 use kcel_value::Release;
 use serde_json::{Value as Json, json};
+
+use crate::support::validate;
 
 fn catalogue(folder: &Path, rules: &Json) -> Catalogue {
     let mut catalogue = Catalogue::new(Release::v1(34));
@@ -44,7 +46,7 @@ fn answer(catalogue: &Catalogue, case: &Json) -> Json {
     let validator = catalogue
         .find(object["apiVersion"].as_str().unwrap(), object["kind"].as_str().unwrap())
         .unwrap();
-    let verdict = validator.validate(&mut Scratch::default(), &object.to_string(), &request);
+    let verdict = validate(validator, &object.to_string(), &request);
     let errors = verdict.causes.iter().map(|cause| json!({"reason": cause.reason.as_str(), "field": cause.field, "message": cause.message()}));
     let warnings = verdict.warnings.iter().map(|note| note.text.as_str());
     json!({"errors": errors.collect::<Json>(), "warnings": warnings.collect::<Json>(), "stored": verdict.stored})

@@ -1,12 +1,14 @@
 //! Memory and depth.
 
 use kcel_openapi::Reader;
-use kcel_rules::{Definition, Scratch};
+use kcel_rules::Definition;
 use kcel_status::{Path, Request};
 use kcel_value::Release;
 use serde_json::{Value as Json, json};
 
-use crate::support::{NONE, compile, crd, create, errors, stock, thing, update, with_spec};
+use crate::support::{
+    NONE, compile, crd, create, errors, stock, thing, update, validate, validate_in, with_spec,
+};
 
 const ROUTE: &str = "
 type: object
@@ -42,15 +44,23 @@ x-kubernetes-validations:
 fn a_valid_object_allocates_nothing_once_warm() {
     let spec = r#"{"hosts":["a.example","b.example"],"timeout":"5s","weights":{"a":1,"b":0.5},
         "backends":[{"name":"a"},{"name":"b","port":9000,"protocol":"GRPC"}]}"#;
-    let metadata = r#""name":"a","labels":{"example.com/tier":"web"},"annotations":{"Example.com/Note":"say \"hi\""},
+    let metadata = r#""name":"a","labels":{"example.com/tier":"web"},"annotations":{"Example.com/Finding":"say \"hi\""},
         "finalizers":["example.com/keep"],"creationTimestamp":"2024-01-01T00:00:00Z",
         "ownerReferences":[{"apiVersion":"v1","kind":"Pod","name":"p","uid":"u","controller":true}]"#;
-    let (kind, body, mut scratch) =
-        (stock(ROUTE), thing(spec).replacen(r#""name":"a""#, metadata, 1), Scratch::default());
+    let (kind, body, mut arena) = (
+        stock(ROUTE),
+        thing(spec).replacen(r#""name":"a""#, metadata, 1),
+        kcel_value::Arena::new(),
+    );
     for old in [None, Some(body.as_str())] {
         let mut validate = || {
             assert_eq!(
-                errors(&kind.validate(&mut scratch, &body, &Request { old, ..Request::default() })),
+                errors(&validate_in(
+                    &mut arena,
+                    &kind,
+                    &body,
+                    &Request { old, ..Request::default() }
+                )),
                 NONE
             )
         };
@@ -194,10 +204,8 @@ fn a_null_field_costs_the_same_however_the_rules_are_run() {
           x-kubernetes-validations: [{rule: \"self.?a.?b.orValue('') == ''\"}]}",
     );
     let body = thing(r#"{"a":null}"#);
-    let costs = [false, true, false, true].map(|want_runs| {
-        kind.validate(&mut Scratch::default(), &body, &Request { want_runs, ..Request::default() })
-            .cost
-    });
+    let costs = [false, true, false, true]
+        .map(|want_runs| validate(&kind, &body, &Request { want_runs, ..Request::default() }).cost);
     assert_eq!(costs, [costs[0]; 4]);
 }
 
@@ -227,7 +235,7 @@ fn whatever_the_size_of_an_object_multiplies_heeds_the_interrupt() {
         let asked = std::cell::Cell::new(0);
         let interrupt = || asked.replace(asked.get() + 1) >= 10;
         let request = Request { interrupt: Some(&interrupt), ..Request::default() };
-        let verdict = kind.validate(&mut Scratch::default(), &thing(&spec.to_string()), &request);
+        let verdict = validate(&kind, &thing(&spec.to_string()), &request);
         assert!(verdict.interrupted && verdict.causes.len() == 1, "{schema}");
     }
 }

@@ -1,9 +1,8 @@
 //! What a document is to those who load rules.
 
+use kcel_admission::{BINDING_KIND, GROUP, POLICY_KIND};
 use kcel_document::json::{self, Header};
 use kcel_rules::RuleSet;
-
-use crate::{BINDING_KIND, GROUP, POLICY_KIND};
 
 const CRD_GROUP: &str = "apiextensions.k8s.io";
 const CRD_KIND: &str = "CustomResourceDefinition";
@@ -27,6 +26,18 @@ pub enum Role {
 pub type Mistyped = (&'static str, String);
 
 impl Role {
+    /// That of a CRD, a rule set, a policy or a binding, which lint judges in place of a schema.
+    #[inline]
+    pub fn holding_rules(header: &Header<'_>) -> Option<Self> {
+        let group = || header.group_version().0;
+        match &*header.kind {
+            CRD_KIND if group() == CRD_GROUP => Some(Self::Crd),
+            POLICY_KIND if group() == GROUP => Some(Self::Policy),
+            BINDING_KIND if group() == GROUP => Some(Self::Binding),
+            kind => RuleSet::is_type(&header.api_version, kind).then_some(Self::RuleSet),
+        }
+    }
+
     /// What holds no rules is passed over, so rules with a slip in their type must not look like that.
     pub fn of(text: &str) -> Result<Self, Mistyped> {
         let invalid = |error| ("", format!("invalid JSON: {error}"));

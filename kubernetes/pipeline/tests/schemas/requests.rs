@@ -1,16 +1,28 @@
 //! What the recorded cases leave out: other modes, versions and releases, and the ways in for tools.
 
 use kcel_openapi::{Reader, parse_field};
-use kcel_rules::{Catalogue, Definition, Scratch, Validator};
+use kcel_pipeline::{Pipeline, Stage};
+use kcel_rules::{Catalogue, Definition, Validator};
 use kcel_runtime::Context;
-use kcel_status::{Path, Request, RuleOutcome, Subresource, UnknownFields, Verdict};
+use kcel_status::{Path, Request, RuleOutcome, Subresource, UnknownFields, Verdict, Wording};
 use kcel_value::{Arena, Release};
 use serde_json::json;
 
-use crate::support::{NONE, compile, crd, create, errors, stock, thing, with_spec, yaml};
+use crate::support::{NONE, compile, crd, create, errors, stock, thing, validate, with_spec, yaml};
+
+fn prepared<'a>(
+    kind: &'a Validator,
+    json: &'a str,
+    request: &Request<'a>,
+    arena: &'a kcel_value::Arena,
+) -> kcel_rules::Decoded<'a> {
+    let stages = Stage::Decode..=Stage::Prepare;
+    let pipeline = Pipeline { stages, kind: Some(kind), admission: None, arena };
+    pipeline.run(json, request, &mut Verdict::default()).write.unwrap()
+}
 
 fn send(kind: &Validator, body: &str, request: Request<'_>) -> Verdict {
-    kind.validate(&mut Scratch::default(), body, &request)
+    validate(kind, body, &request)
 }
 
 #[test]
@@ -28,7 +40,8 @@ fn unknown_and_repeated_fields_follow_the_mode() {
             r#"Thing in version "v1" cannot be handled as a Thing: strict decoding error: {found}"#
         )]
     );
-    assert_eq!((strict.status().unwrap().code, strict.causes[0].also.len()), (400, 2));
+    let Wording::Own(finding) = &strict.causes[0].wording else { unreachable!() };
+    assert_eq!((strict.status().unwrap().code, finding.marks.len()), (400, 3));
     let warned = in_mode(UnknownFields::Warn);
     assert_eq!((warned.is_allowed(), warned.warnings.len()), (true, 3));
     assert_eq!(in_mode(UnknownFields::Ignore), Verdict::default());
@@ -67,8 +80,8 @@ fn admission_sees_defaults_and_the_next_generation() {
     let kind =
         stock("{type: object, properties: {a: {type: number}, b: {type: integer, default: 1}}}");
     let (new, old, arena) = (thing(r#"{"a":2.0}"#), thing("{}"), kcel_value::Arena::new());
-    let request = Request { old: Some(&old), want_admitted: true, ..Request::default() };
-    let admitted = kind.validate_in(&arena, &new, &request).1.unwrap();
+    let request = Request { old: Some(&old), ..Request::default() };
+    let admitted = kind.admitted(&prepared(&kind, &new, &request, &arena), &arena);
     let text = |object| serde_json::to_string(&kcel_value::Json::new(object)).unwrap();
     assert!(text(admitted.object).ends_with(
         r#""metadata":{"generation":2,"name":"a","namespace":"default"},"spec":{"a":2.0,"b":1}}"#
@@ -190,11 +203,12 @@ fn runs_are_recorded_and_can_be_repeated() {
     let environment = kind.typed_at(at).unwrap().scope.environment(false, false);
     let program = environment.compile("oldSelf.port - self.port").unwrap();
     let mut cx = Context::new(&arena);
-    let bound = kind.bound_at(&mut cx, &new, &request, at).unwrap();
+    let write = prepared(&kind, &new, &request, &arena);
+    let bound = kind.bound_at(&mut cx, &write, at).unwrap();
     let inputs = [bound.own, bound.old.unwrap()];
     assert_eq!(program.evaluate(&mut cx, &inputs).unwrap().as_int(), Some(7));
     assert_eq!(
-        kind.bound_at(&mut cx, &new, &request, &parse_field("spec[5]")).err().unwrap(),
+        kind.bound_at(&mut cx, &write, &parse_field("spec[5]")).err().unwrap(),
         "the object has no spec[5]"
     );
 }

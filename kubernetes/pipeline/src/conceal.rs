@@ -1,0 +1,81 @@
+//! Keeps the values of Secrets out of answers and explanations.
+
+use std::sync::Arc;
+
+use kcel_document::secret::{Secrets, is_secret_field, is_secret_kind};
+use kcel_libs::Trace;
+use kcel_status::{Finding, Mark};
+
+use crate::answer::Answer;
+use crate::validator::Validator;
+
+impl Validator {
+    /// The values of the Secrets that it has loaded as parameters, and of those in `objects`.
+    pub fn secrets<'a>(&'a self, objects: impl IntoIterator<Item = &'a str>) -> Secrets {
+        let loaded = self.sources.iter().filter(|one| is_secret_kind(&one.header().kind));
+        Secrets::of(loaded.map(|one| one.json()).chain(objects))
+    }
+
+    /// `objects` are those of the request, which are of this kind.
+    #[inline]
+    pub(crate) fn conceal(&self, answer: &mut Answer, kind: &str, objects: [Option<&str>; 2]) {
+        let Answer { causes, warnings, advice, audit_annotations, .. } = &answer;
+        if causes.len() + warnings.len() + advice.len() + audit_annotations.len() == 0 {
+            return;
+        }
+        if is_secret_kind(kind) {
+            conceal_answer(&Secrets::of(objects.into_iter().flatten()), answer, true);
+        }
+        conceal_answer(self.secrets.get_or_init(|| self.secrets([])), answer, false);
+    }
+}
+
+/// Hides them in every value and error.
+pub fn conceal_trace(secrets: &Secrets, trace: &mut Trace) {
+    match &mut trace.value {
+        Ok(value) => *value = secrets.conceal(value),
+        Err(message) => *message = secrets.conceal_error(message, ""),
+    }
+    for (_, value) in trace.element.iter_mut().flat_map(|(_, variables)| variables) {
+        *value = secrets.conceal(value);
+    }
+    trace.causes.iter_mut().for_each(|cause| conceal_trace(secrets, cause));
+}
+
+/// `is_subject` says that the answer is about a Secret, whose fields the server's errors may quote.
+fn conceal_answer(secrets: &Secrets, answer: &mut Answer, is_subject: bool) {
+    if secrets.is_empty() {
+        return;
+    }
+    for cause in &mut answer.causes {
+        cause.message = concealed(secrets, &cause.message, &cause.note.finding, is_subject);
+    }
+    let causes = answer.causes.iter_mut().map(|cause| &mut cause.note);
+    for note in causes.chain(&mut answer.warnings).chain(&mut answer.advice) {
+        let finding = &mut note.finding;
+        finding.text = concealed(secrets, &finding.text, finding, is_subject);
+        if let Some(shared) = finding.rule.as_mut().and_then(|site| site.trace.as_mut()) {
+            conceal_trace(secrets, Arc::make_mut(shared));
+        }
+    }
+    for (key, record) in &mut answer.audit_annotations {
+        if key == kcel_admission::FAILURE_ANNOTATION {
+            *record = secrets.conceal(record);
+        }
+    }
+}
+
+/// The end of a text that a rule's author wrote is shown even if it quotes a Secret.
+fn concealed(secrets: &Secrets, text: &str, finding: &Finding, is_subject: bool) -> String {
+    let is_at_secret =
+        |mark: &Mark| matches!(mark, Mark::Value(path) if is_secret_field(&path.to_string()));
+    match finding.rule.as_ref().map(|site| (site.authored.as_deref(), &site.rule)) {
+        Some((Some(authored), _)) => match text.strip_suffix(authored) {
+            Some(before) => secrets.conceal(before) + authored,
+            None => secrets.conceal(text),
+        },
+        Some((None, rule)) => secrets.conceal_error(text, rule.text.trim()),
+        None if is_subject && finding.marks.iter().any(is_at_secret) => secrets.conceal(text),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,268 @@
+//! Finds what judges a request, and sends it down the pipeline.
+
+use std::borrow::Cow;
+
+use kcel_admission::{Attributes, Operation, Qualified, User, Wants, guess_plural};
+use kcel_document::json::Header;
+use kcel_rules::{Definition, NotFound};
+use kcel_status::{Cause, Finding, Kind, Path, Reason, UnknownFields, Verdict};
+use kcel_value::Arena;
+
+use crate::answer::Answer;
+use crate::load::Role;
+use crate::request::{Interrupt, Request};
+use crate::stages::{Pipeline, Stage};
+use crate::validator::Validator;
+
+/// A request whose type has been read.
+pub(crate) struct Incoming<'r, 'a> {
+    pub header: &'r Header<'a>,
+    pub json: &'a str,
+    pub request: &'r Request<'a>,
+    /// `None` if no policy can match it.
+    pub attributes: Option<&'r Attributes<'a>>,
+    pub first_stage: Stage,
+}
+
+/// A verdict, and the kind whose schema gave it.
+pub(crate) type Judged<'a> = (Verdict, Option<&'a kcel_rules::Validator>);
+
+impl Validator {
+    /// Judges a manifest. `arena` is emptied first.
+    #[inline]
+    pub fn validate(&self, arena: &mut Arena, json: &str, request: &Request<'_>) -> Answer {
+        let header = match read_type(json) {
+            Ok(header) => header,
+            Err(message) => return self.bad_request(message),
+        };
+        let first_stage = match request.operation {
+            Operation::Create | Operation::Update => Stage::Decode,
+            Operation::Delete => Stage::Policies,
+            Operation::Connect => {
+                return self
+                    .bad_request("a CONNECT is judged only in an AdmissionReview".to_owned());
+            }
+        };
+        arena.reset();
+        let (plural, described);
+        let mut attributes = None;
+        // A rule set never goes to a cluster, so no policy would see it.
+        if !self.policies.is_empty() && Role::holding_rules(&header) != Some(Role::RuleSet) {
+            let definition = self.catalogue.definition(header.group_version().0, &header.kind);
+            plural = plural_of(definition, &header.kind);
+            if self.policies.may_match(header.group_version().0, &plural) {
+                described = describe(&header, &plural, definition, json, request);
+                attributes = Some(&described);
+            }
+        }
+        let judged = self
+            .dispatch(&Incoming { header: &header, json, request, attributes, first_stage }, arena);
+        let answer = self.answer(judged, &header.kind, [Some(json), request.old]);
+        // Finding the errors' places in a huge document takes as much memory again.
+        arena.release_if_large();
+        answer
+    }
+
+    #[inline]
+    pub(crate) fn dispatch<'a>(
+        &'a self,
+        incoming: &Incoming<'_, 'a>,
+        arena: &'a Arena,
+    ) -> Judged<'a> {
+        let Incoming { header, json, request, attributes, first_stage } = *incoming;
+        let admission = attributes.map(|attributes| (&self.policies, attributes));
+        let mut pipeline =
+            Pipeline { stages: first_stage..=Stage::Policies, kind: None, admission, arena };
+        let mut verdict = Verdict::default();
+        if let Some(role) = Role::holding_rules(header) {
+            // For these kinds, lint does the work of the stages before admission.
+            if first_stage < Stage::Policies {
+                let (linted, kind) = self.lint_rules(role, header, json, request.unknown_fields).0;
+                verdict = linted;
+                pipeline.run(json, &request.write(None), &mut verdict);
+                return (verdict, kind);
+            }
+        } else {
+            match self.find(header, request) {
+                Ok(kind) => match self.obstacle(kind, request) {
+                    Some(why) => verdict.causes.push(Cause::of_request(
+                        Reason::NoSuchResource,
+                        Path::root(),
+                        why,
+                    )),
+                    None => pipeline.kind = Some(kind),
+                },
+                Err(NotFound::Kind) => return (self.unknown_kind(&pipeline, incoming), None),
+                Err(other) => verdict.causes.push(other.cause()),
+            }
+        }
+        pipeline.run(json, &request.write(pipeline.kind), &mut verdict);
+        (verdict, pipeline.kind)
+    }
+
+    /// Every verdict on an object leaves through here, so that none quotes a Secret.
+    #[inline]
+    pub(crate) fn answer(
+        &self,
+        (verdict, schema): Judged<'_>,
+        kind: &str,
+        objects: [Option<&str>; 2],
+    ) -> Answer {
+        let mut answer = self.word(if verdict.interrupted { timed_out() } else { verdict }, schema);
+        self.conceal(&mut answer, kind, objects);
+        answer
+    }
+
+    pub fn bad_request(&self, message: String) -> Answer {
+        self.word(bad_request(message), None)
+    }
+
+    /// The version of the kind that the request is checked against.
+    #[inline]
+    pub(crate) fn find(
+        &self,
+        header: &Header<'_>,
+        request: &Request<'_>,
+    ) -> Result<&kcel_rules::Validator, NotFound> {
+        let is_custom = || {
+            let definition = self.catalogue.definition(header.group_version().0, &header.kind);
+            definition.is_some_and(|definition| !definition.is_native())
+        };
+        match request.against_version.filter(|_| is_custom()) {
+            Some(version) => {
+                self.catalogue.find_against(&header.api_version, &header.kind, version)
+            }
+            None => self.catalogue.find(&header.api_version, &header.kind),
+        }
+    }
+
+    /// Why a server would not find what the request is for.
+    #[inline]
+    fn obstacle(&self, kind: &kcel_rules::Validator, request: &Request<'_>) -> Option<String> {
+        if self.is_refused(kind.definition()) {
+            let kind = &kind.definition().kind;
+            return Some(format!("the CRD of {kind} has an unknown field, so it is not loaded"));
+        }
+        match (request.operation, request.subresource, request.old) {
+            (Operation::Delete, ..) | (Operation::Create, "", _) | (_, "" | "status", Some(_)) => {
+                None
+            }
+            (_, "" | "status", None) => Some("there is no stored object to update".to_owned()),
+            (_, other, _) => Some(format!("the subresource {other:?} is not known")),
+        }
+    }
+
+    /// A kind with no schema is as good as known if a policy names it.
+    fn unknown_kind<'a>(
+        &self,
+        pipeline: &Pipeline<'_, 'a>,
+        incoming: &Incoming<'_, 'a>,
+    ) -> Verdict {
+        let Incoming { header, json, request, .. } = *incoming;
+        let mut verdict = Verdict::default();
+        if pipeline.run(json, &request.write(None), &mut verdict).is_named_by_policy {
+            if request.unknown_kinds != UnknownFields::Ignore {
+                verdict.advice.splice(..0, self.doubt_kind(header));
+            }
+            return verdict;
+        }
+        verdict.skipped = verdict.is_allowed();
+        let is_unreadable = verdict.causes.iter().any(|cause| cause.reason == Reason::BadRequest);
+        if request.unknown_kinds == UnknownFields::Ignore || verdict.interrupted || is_unreadable {
+            return verdict;
+        }
+        // kubectl's words (`meta.NoKindMatchError`).
+        let text =
+            format!("no matches for kind {:?} in version {:?}", header.kind, header.api_version);
+        let help = self.near_kind(header);
+        let help =
+            help.as_deref().unwrap_or("load its CRD among the rules, or pass over unknown kinds");
+        let finding = Finding::at(Path::of(&["kind"]), &text).with_help(help);
+        if request.unknown_kinds == UnknownFields::Error {
+            return Verdict::refusal(
+                Cause { detail: text, ..NotFound::Kind.cause() }.worded(finding),
+            );
+        }
+        verdict.warnings.insert(0, finding);
+        verdict
+    }
+
+    /// An unknown kind in a known group is more likely misspelt than custom.
+    fn doubt_kind(&self, header: &Header<'_>) -> Option<Finding> {
+        self.catalogue.kinds().find(|&(known, _)| known == header.group_version().0)?;
+        let (kind, version) = (&header.kind, &header.api_version);
+        let text = format!("no kind {kind:?} is known in {version:?}, so only policies judged it");
+        let finding = Finding::at(Path::of(&["kind"]), text);
+        Some(self.near_kind(header).into_iter().fold(finding, Finding::with_help))
+    }
+
+    /// Help for a kind that is known in another group, or in another case.
+    fn near_kind(&self, header: &Header<'_>) -> Option<String> {
+        let (group, kind) =
+            self.catalogue.kinds().find(|(_, kind)| kind.eq_ignore_ascii_case(&header.kind))?;
+        let group = if group.is_empty() { "the core group" } else { group };
+        Some(format!("there is a {kind} in {group}; for another, load its CRD among the rules"))
+    }
+}
+
+/// What is known of a manifest's request before its object is decoded.
+pub(crate) fn describe<'a>(
+    header: &'a Header<'a>,
+    plural: &'a str,
+    definition: Option<&'a Definition>,
+    json: &'a str,
+    request: &Request<'a>,
+) -> Attributes<'a> {
+    let kind = Qualified::new(&header.api_version, &header.kind);
+    let (object, old) = match request.operation {
+        Operation::Delete => (None, Some(json)),
+        _ => (Some(json), request.old),
+    };
+    Attributes {
+        operation: request.operation,
+        kind,
+        resource: Qualified { name: plural, ..kind },
+        subresource: request.subresource,
+        object,
+        old,
+        user: request.user.map_or(User::Administrator, |(name, groups)| User::Named(name, groups)),
+        definition,
+        interrupt: request.interrupt.map(|Interrupt(interrupt)| interrupt as _),
+        wants: Wants { runs: request.record_runs, traces: request.explain },
+        ..Attributes::default()
+    }
+}
+
+#[inline]
+pub(crate) fn plural_of<'a>(definition: Option<&'a Definition>, kind: &str) -> Cow<'a, str> {
+    match definition.filter(|known| !known.plural.is_empty()) {
+        Some(known) => Cow::from(&known.plural),
+        None => guess_plural(kind).into(),
+    }
+}
+
+/// An object's `apiVersion` and `kind`, or kubectl's complaint about them.
+#[inline]
+pub(crate) fn read_type(json: &str) -> Result<Header<'_>, String> {
+    let header = Header::of_type(json).map_err(|error| format!("invalid JSON: {error}"))?;
+    match (header.api_version.is_empty(), header.kind.is_empty()) {
+        (false, false) => Ok(header),
+        (true, false) => Err("apiVersion not set".to_owned()),
+        (false, true) => Err("kind not set".to_owned()),
+        (true, true) => Err("apiVersion not set, kind not set".to_owned()),
+    }
+}
+
+pub(crate) fn bad_request(message: impl Into<String>) -> Verdict {
+    Verdict::refusal(Cause::bad_request(Path::root(), message))
+}
+
+pub(crate) fn given_up(reason: Reason, message: &str) -> Verdict {
+    Verdict::refusal(Cause::of_request(reason, Path::root(), message).of_kind(Kind::Limit))
+}
+
+#[cold]
+pub(crate) fn timed_out() -> Verdict {
+    let verdict = given_up(Reason::Timeout, "the rules could not be evaluated in time");
+    Verdict { interrupted: true, ..verdict }
+}

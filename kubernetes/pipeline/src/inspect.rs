@@ -1,0 +1,173 @@
+//! What a rule or a policy sees, for trying expressions and for editors.
+
+use kcel_admission::Policy;
+use kcel_document::Location;
+use kcel_document::json::parse_serde;
+use kcel_rules::{Decoded, NotFound, Typed};
+use kcel_runtime::{Context, Environment};
+use kcel_status::{Path, UnknownFields, Verdict};
+use kcel_value::{Arena, Constant, Shape, Value};
+
+use crate::dispatch::{describe, plural_of, read_type};
+use crate::load::Role;
+use crate::request::Request;
+use crate::rules::Rule;
+use crate::stages::{Pipeline, Stage};
+use crate::validator::Validator;
+
+/// Takes the name and the value of a variable.
+type Set<'s> = &'s mut dyn FnMut(&str, Value<'_>);
+
+/// A place in a kind's schema.
+pub struct Scope<'a> {
+    validator: &'a Validator,
+    kind: &'a kcel_rules::Validator,
+    path: Path,
+    pub node: Typed<'a>,
+    /// Whether expressions have kcel's additions and `variables`.
+    pub extensions: bool,
+    pub optional_old_self: bool,
+}
+
+impl Validator {
+    /// The `apiVersion` and `kind` of each served version that the loaded documents define or add
+    /// rules to. A kind's storage version comes before its others.
+    pub fn kinds(&self) -> Vec<(String, String)> {
+        let mut kinds = Vec::new();
+        for definition in self.catalogue.given_or_amended() {
+            let mut served: Vec<_> = definition.versions.iter().filter(|one| one.served).collect();
+            served.sort_by_key(|version| !version.storage);
+            let named = |version| (definition.api_version(version), definition.kind.clone());
+            kinds.extend(served.into_iter().map(named));
+        }
+        kinds
+    }
+
+    pub fn scope(&self, api_version: &str, kind: &str, field: &str) -> Result<Scope<'_>, String> {
+        let kind = self.catalogue.find(api_version, kind).map_err(|not_found| match not_found {
+            NotFound::Kind => format!("no schema is loaded for {kind} in {api_version}"),
+            other => other.to_string(),
+        })?;
+        let path = kcel_openapi::parse_field(field);
+        let (node, extensions) = (kind.typed_at(&path)?, self.extensions);
+        Ok(Scope { validator: self, kind, path, node, extensions, optional_old_self: false })
+    }
+
+    /// What the expression at `field` of a policy or a rule set sees.
+    pub fn environment_at(&self, json: &str, field: &str) -> Option<Environment> {
+        let (role, document) =
+            (Role::holding_rules(&read_type(json).ok()?)?, parse_serde(json).ok()?);
+        match role {
+            Role::RuleSet => kcel_lint::environment_in_rule_set(
+                &document,
+                field,
+                &self.catalogue,
+                &self.rule_sets,
+            ),
+            Role::Policy => {
+                let libraries = kcel_libs::environment(self.release(), self.extensions);
+                Policy::environment_at(&document, field, &libraries, &self.catalogue)
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives `set` the variables that a policy would have for this request, valid or not.
+    pub fn bind_as_policy(
+        &self,
+        json: &str,
+        request: &Request<'_>,
+        set: Set<'_>,
+    ) -> Result<(), String> {
+        let (header, arena) = (read_type(json)?, &Arena::new());
+        let definition = self.catalogue.definition(header.group_version().0, &header.kind);
+        let plural = plural_of(definition, &header.kind);
+        let given = describe(&header, &plural, definition, json, request);
+        let pipeline = until_prepared(self.find(&header, request).ok(), arena);
+        let write =
+            given.object.map(|json| prepare(&pipeline, json, request)).transpose()?.flatten();
+        let asked = pipeline.attributes(&given, write.as_ref(), &request.write(pipeline.kind));
+        let asked = asked.map_err(|cause| cause.to_string())?;
+        let found = self.policies.surroundings(&asked, arena);
+
+        // A policy sees plain maps, whose keys need no escaping.
+        let [object, old] = asked.decoded.map(|value| Some(Shape::Whole.apply(value?, arena)));
+        for (name, value) in [
+            ("object", object),
+            ("oldObject", old),
+            ("request", Some(found.request)),
+            ("params", found.params.as_ref().map(Constant::get)),
+            ("namespaceObject", found.namespace.as_ref().map(Constant::get)),
+        ] {
+            set(name, value.unwrap_or(Value::NULL));
+        }
+        Ok(())
+    }
+}
+
+impl Scope<'_> {
+    pub fn environment(&self) -> Environment {
+        self.node.scope.environment(self.extensions, self.optional_old_self)
+    }
+
+    /// Gives `set` the variables of a rule here, and tells whether there is a correlated old value.
+    pub fn bind(&self, json: &str, request: &Request<'_>, set: Set<'_>) -> Result<bool, String> {
+        let arena = &Arena::new();
+        let request = Request { against_version: None, ..*request };
+        let write = prepare(&until_prepared(Some(self.kind), arena), json, &request)?;
+        let write = write.ok_or("the object cannot be decoded")?;
+        let bound = self.kind.bound_at(&mut Context::new(arena), &write, &self.path)?;
+        let old = match self.optional_old_self {
+            true => arena.optional(bound.old),
+            false => bound.old.unwrap_or(Value::ABSENT),
+        };
+        set("self", bound.own);
+        set("oldSelf", old);
+        if self.extensions {
+            set("variables", bound.variables);
+        }
+        Ok(bound.old.is_some())
+    }
+
+    /// Where the node is written, if the kind comes from a CRD.
+    pub fn location(&self) -> Option<Location> {
+        let crd = self.validator.sources.get(self.kind.definition().source)?;
+        let is_crd = Role::holding_rules(&crd.header()) == Some(Role::Crd);
+        is_crd.then(|| crd.locate_key(&self.node.location.to_string()))
+    }
+
+    /// Whether every valid object has this property, since it is required or has a default.
+    pub fn always_has(&self, field: &str) -> bool {
+        let schema = self.node.schema;
+        self.path.is_root() && ["apiVersion", "kind", "metadata"].contains(&field)
+            || schema.required.iter().any(|name| name == field)
+            || schema.properties.get(field).is_some_and(|property| property.default.is_some())
+    }
+
+    /// The rules that are written at this node.
+    pub fn rules(&self) -> Vec<Rule> {
+        self.validator.rules_of(self.kind, |node| node == self.node.at)
+    }
+}
+
+fn until_prepared<'a>(
+    kind: Option<&'a kcel_rules::Validator>,
+    arena: &'a Arena,
+) -> Pipeline<'a, 'a> {
+    Pipeline { stages: Stage::Decode..=Stage::Prepare, kind, admission: None, arena }
+}
+
+/// `None` for a kind with no schema.
+fn prepare<'a>(
+    pipeline: &Pipeline<'_, 'a>,
+    json: &'a str,
+    request: &Request<'a>,
+) -> Result<Option<Decoded<'a>>, String> {
+    let request =
+        Request { unknown_fields: UnknownFields::Ignore, ..*request }.write(pipeline.kind);
+    let mut verdict = Verdict::default();
+    match (pipeline.run(json, &request, &mut verdict).write, verdict.causes.first()) {
+        (None, Some(cause)) => Err(cause.to_string()),
+        (write, _) => Ok(write),
+    }
+}

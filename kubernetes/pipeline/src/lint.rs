@@ -1,0 +1,141 @@
+//! Whether the server would accept a document that holds rules.
+
+use kcel_admission::{Binding, POLICY_KIND, Policy, Resources, TypeWarning};
+use kcel_document::json::{Header, parse_serde};
+use kcel_lint::{Options, SchemaCost};
+use kcel_rules::NotFound;
+use kcel_status::{Cause, Finding, Reason, UnknownFields, Verdict};
+use kcel_value::{Arena, Release};
+
+use crate::answer::{Answer, Note};
+use crate::diagnostic::Severity;
+use crate::dispatch::{Judged, bad_request, read_type};
+use crate::load::Role;
+use crate::stages::{Pipeline, Stage};
+use crate::validator::Validator;
+
+#[derive(Clone, Debug)]
+pub struct Lint {
+    pub answer: Answer,
+    pub costs: Vec<SchemaCost>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OldestRelease {
+    pub release: Release,
+    /// What the release before it refuses or ignores.
+    pub needs: Vec<Note>,
+}
+
+impl Validator {
+    /// A document that holds no rules is skipped.
+    pub fn lint(&self, json: &str, unknown_fields: UnknownFields) -> Lint {
+        let ((verdict, kind), costs) = match read_type(json) {
+            Ok(header) => match Role::holding_rules(&header) {
+                Some(role) => self.lint_rules(role, &header, json, unknown_fields),
+                None => ((Verdict { skipped: true, ..Verdict::default() }, None), Vec::new()),
+            },
+            Err(message) => ((bad_request(message), None), Vec::new()),
+        };
+        Lint { answer: self.word(verdict, kind), costs }
+    }
+
+    /// `None` if no release accepts the CRD and honours all of it, or if it is no CRD.
+    pub fn oldest_release(&self, json: &str) -> Option<OldestRelease> {
+        Role::holding_rules(&read_type(json).ok()?).filter(|&role| role == Role::Crd)?;
+        let oldest = kcel_lint::oldest_release(json, self.lint_options(UnknownFields::Ignore))?;
+        Some(OldestRelease {
+            release: oldest.release,
+            needs: self.notes(Severity::Advice, oldest.needs, None),
+        })
+    }
+
+    #[cold]
+    pub(crate) fn lint_rules(
+        &self,
+        role: Role,
+        header: &Header<'_>,
+        json: &str,
+        fields: UnknownFields,
+    ) -> (Judged<'_>, Vec<SchemaCost>) {
+        let (verdict, costs) = match role {
+            Role::Crd => kcel_lint::lint(json, self.lint_options(fields)).into_verdict(),
+            Role::RuleSet => match parse_serde(json) {
+                Ok(json) => {
+                    kcel_lint::lint_rule_set(&json, &self.catalogue, &self.rule_sets).into_verdict()
+                }
+                Err(error) => (bad_request(format!("invalid JSON: {error}")), Vec::new()),
+            },
+            _ => return (self.lint_policy(header, json, fields), Vec::new()),
+        };
+        ((verdict, None), costs)
+    }
+
+    pub(crate) fn lint_options(&self, unknown_fields: UnknownFields) -> Options {
+        Options { release: self.release(), extensions: self.extensions, unknown_fields }
+    }
+
+    /// What the server refuses in a new policy or binding, and as warnings what a policy's status
+    /// would report.
+    pub(crate) fn lint_policy(
+        &self,
+        header: &Header<'_>,
+        body: &str,
+        unknown_fields: UnknownFields,
+    ) -> Judged<'_> {
+        let kind = match self.catalogue.find(&header.api_version, &header.kind) {
+            Ok(kind) => Some(kind),
+            Err(NotFound::Kind) => None,
+            Err(other) => return (Verdict::refusal(other.cause()), None),
+        };
+        let (mut verdict, arena) = (Verdict::default(), &Arena::new());
+        let request = kcel_status::Request { unknown_fields, ..Default::default() };
+        Pipeline { stages: Stage::ALL, kind, admission: None, arena }.run(
+            body,
+            &request,
+            &mut verdict,
+        );
+        // What the published schema only advises on is checked properly below.
+        verdict.advice.clear();
+        if verdict.causes.iter().any(is_unreadable) {
+            return (verdict, kind);
+        }
+        let pruned = kind.and_then(|kind| kind.as_stored(body, "").ok());
+        let json = match parse_serde(pruned.as_deref().unwrap_or(body)) {
+            Ok(json) => json,
+            Err(error) => return (bad_request(format!("invalid JSON: {error}")), None),
+        };
+
+        let (release, resources) = (self.release(), Resources::of(&self.catalogue));
+        let libraries = kcel_libs::environment_for_new_rules(release, self.extensions);
+        let unknown = match header.kind == POLICY_KIND {
+            true => Policy::compile(&json, 0, &libraries, release).map(|policy| {
+                policy.kinds(&self.catalogue).for_each(|(group, kind)| self.rely_on(group, kind));
+                verdict
+                    .warnings
+                    .extend(policy.type_warnings(&libraries, &self.catalogue).iter().map(warning));
+                resources.unknown_in_policy(&policy)
+            }),
+            false => Binding::read(&json, 0, release)
+                .map(|binding| resources.unknown_in_binding(&binding)),
+        };
+        match unknown {
+            Ok(unknown) => verdict.advice = unknown,
+            Err(causes) if causes.iter().any(is_unreadable) => verdict.causes = causes,
+            Err(mut causes) => {
+                causes.iter_mut().for_each(|cause| cause.reword(release));
+                verdict.causes.extend(causes);
+            }
+        }
+        (verdict, kind)
+    }
+}
+
+fn is_unreadable(cause: &Cause) -> bool {
+    cause.reason == Reason::BadRequest
+}
+
+fn warning(TypeWarning { path, kind, issues }: &TypeWarning) -> Finding {
+    let first = issues.iter().next().map_or("", |issue| &issue.message);
+    Finding { text: format!("{path}: {kind}: {first}"), ..Finding::of_issues(path, issues) }
+}

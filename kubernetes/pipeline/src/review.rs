@@ -1,0 +1,176 @@
+//! Answers the AdmissionReviews that the API server sends to a validating webhook.
+
+use kcel_admission::review::{Denial, Response, Review as Asked};
+use kcel_admission::{Attributes, Operation, Qualified};
+use kcel_document::json::Header;
+use kcel_rules::Definition;
+use kcel_status::{Reason, Status, UnknownFields, Verdict};
+use kcel_value::Arena;
+
+use crate::answer::Answer;
+use crate::dispatch::{Incoming, Judged, bad_request, given_up, timed_out};
+use crate::load::Role;
+use crate::request::{Interrupt, Request};
+use crate::stages::{Pipeline, Stage};
+use crate::validator::Validator;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ReviewOptions<'a> {
+    pub unknown_fields: UnknownFields,
+    pub unknown_kinds: UnknownFields,
+    pub interrupt: Option<Interrupt<'a>>,
+    pub memory_limit: Option<usize>,
+    /// Without this, a review of a kind that is not compiled yet counts as interrupted.
+    pub may_compile: bool,
+}
+
+/// An answer, and what a reply or a log needs of its request.
+#[derive(Clone, Debug)]
+pub struct Review {
+    pub answer: Answer,
+    pub is_out_of_memory: bool,
+    pub operation: Operation,
+    pub uid: String,
+    pub group: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Review {
+    pub fn response(&self) -> Response<'_> {
+        let answer = &self.answer;
+        let causes =
+            answer.causes.iter().map(|one| [one.reason.as_str(), &one.field, &one.message]);
+        let denial = answer.status().map(|Status { code, reason }| Denial {
+            code,
+            reason,
+            kind: Qualified { group: &self.group, version: "", name: &self.kind },
+            name: &self.name,
+            causes: causes.collect(),
+        });
+        let warnings = answer.warnings.iter().map(|note| &*note.finding.text).collect();
+        let annotations = answer.audit_annotations.iter().map(|(key, value)| (&**key, &**value));
+        Response::new(&self.uid, denial, warnings, annotations)
+    }
+}
+
+impl Validator {
+    /// `arena` is emptied first. The error says why `body` is no review, and quotes nothing of it.
+    pub fn review(
+        &self,
+        arena: &mut Arena,
+        body: &[u8],
+        options: &ReviewOptions<'_>,
+    ) -> Result<Review, String> {
+        arena.reset();
+        arena.set_limit(options.memory_limit);
+        let review = Asked::read(body, arena).map(|asked| self.review_in(arena, &asked, options));
+        arena.set_limit(None);
+        arena.release_if_large();
+        review
+    }
+
+    fn review_in(&self, arena: &Arena, asked: &Asked<'_>, options: &ReviewOptions<'_>) -> Review {
+        let Asked { uid, kind, attributes } = asked;
+        let is_ready =
+            options.may_compile || self.catalogue.is_ready(kind.group, kind.version, kind.name);
+        let mut judged =
+            if is_ready { self.judge_review(arena, asked, options) } else { (timed_out(), None) };
+        let is_out_of_memory = arena.has_met_limit();
+        if is_out_of_memory {
+            judged.0 = given_up(Reason::TooLarge, "the review needs more memory than it may have");
+        }
+        Review {
+            answer: self.answer(judged, kind.name, [attributes.object, attributes.old]),
+            is_out_of_memory,
+            operation: attributes.operation,
+            uid: (*uid).to_owned(),
+            group: kind.group.to_owned(),
+            kind: kind.name.to_owned(),
+            namespace: attributes.namespace.to_owned(),
+            name: attributes.name.to_owned(),
+        }
+    }
+
+    fn judge_review<'a>(
+        &'a self,
+        arena: &'a Arena,
+        &Asked { kind, attributes: asked, .. }: &Asked<'a>,
+        options: &ReviewOptions<'a>,
+    ) -> Judged<'a> {
+        let refusal = |message| (bad_request(message), None);
+        let (json, old) = match (asked.operation, asked.object, asked.old) {
+            (Operation::Delete | Operation::Connect, ..) => (None, None),
+            (_, None, _) => return refusal("the review has no object"),
+            (Operation::Update, _, None) => return refusal("the review has no oldObject"),
+            (_, Some(object), _) if !object.starts_with('{') => {
+                return refusal("the object in the review is not a JSON object");
+            }
+            (operation, object, old) => (object, old.filter(|_| operation == Operation::Update)),
+        };
+        let request = Request {
+            operation: asked.operation,
+            old,
+            subresource: if asked.subresource == "status" { "status" } else { "" },
+            namespace: asked.namespace,
+            unknown_fields: options.unknown_fields,
+            unknown_kinds: options.unknown_kinds,
+            interrupt: options.interrupt,
+            ..Request::CREATE
+        };
+        let is_own_kind = is_own_kind(kind, &asked);
+        let attributes =
+            self.policies.may_match(asked.resource.group, asked.resource.name).then(|| {
+                let own = self.catalogue.definition(kind.group, kind.name).filter(|_| is_own_kind);
+                Attributes {
+                    definition: own.or_else(|| self.by_resource(&asked)),
+                    interrupt: options.interrupt.map(|Interrupt(interrupt)| interrupt as _),
+                    ..asked
+                }
+            });
+        let api_version = arena.str(&kind.api_version()).into();
+        let header = Header { api_version, kind: kind.name.into(), ..Header::default() };
+        // The server has checked a CRD or a policy against what is stored, which is not known here.
+        let is_checked = Role::holding_rules(&header).is_some_and(|role| role != Role::RuleSet);
+        let (attributes, request) = (attributes.as_ref(), &request);
+        match json.filter(|_| is_own_kind && !is_checked) {
+            Some(json) => self.dispatch(
+                &Incoming {
+                    header: &header,
+                    json,
+                    request,
+                    attributes,
+                    first_stage: Stage::Decode,
+                },
+                arena,
+            ),
+            None => {
+                let (stages, mut verdict) = (Stage::Policies..=Stage::Policies, Verdict::default());
+                let admission = attributes.map(|attributes| (&self.policies, attributes));
+                Pipeline { stages, kind: None, admission, arena }.run(
+                    "",
+                    &request.write(None),
+                    &mut verdict,
+                );
+                (verdict, None)
+            }
+        }
+    }
+
+    /// The definition behind a subresource whose objects are of another kind.
+    fn by_resource(&self, asked: &Attributes<'_>) -> Option<&Definition> {
+        let Qualified { group, name, .. } = asked.resource;
+        let mut given = self.catalogue.definitions().take_while(|_| !asked.subresource.is_empty());
+        given.find(|one| one.group == group && one.plural == name)
+    }
+}
+
+/// Whether the object is the resource itself, and not a `Scale`, an `Eviction` or the like.
+fn is_own_kind(kind: Qualified<'_>, asked: &Attributes<'_>) -> bool {
+    let resource = asked.converted.map_or(asked.resource, |(_, resource)| resource);
+    match asked.subresource {
+        "" | "status" => true,
+        _ => asked.operation == Operation::Update && kind.group == resource.group,
+    }
+}

@@ -1,0 +1,49 @@
+//! The rules that were loaded.
+
+use std::sync::{Arc, OnceLock};
+
+use kcel_admission::Policies;
+use kcel_document::secret::Secrets;
+use kcel_rules::{Catalogue, RuleSet};
+use kcel_status::UnknownFields;
+use kcel_value::Release;
+
+use crate::answer::Answer;
+use crate::diagnostic::Diagnostic;
+use crate::document::Document;
+
+/// Immutable, and shared between threads.
+pub struct Validator {
+    pub(crate) catalogue: Catalogue,
+    pub(crate) policies: Policies,
+    pub(crate) rule_sets: Vec<RuleSet>,
+    pub(crate) advice: Vec<Diagnostic>,
+    pub(crate) extensions: bool,
+    /// For the keywords of CRDs.
+    pub(crate) unknown_fields: UnknownFields,
+    /// The documents that were loaded, by the numbers that definitions and rules remember.
+    pub(crate) sources: Vec<Arc<Document>>,
+    /// The values of the Secrets among them, which policies may take as parameters.
+    pub(crate) secrets: OnceLock<Secrets>,
+    /// The numbers, ascending, of the sources whose faults are left for their own verdicts.
+    pub(crate) neighbours: Vec<usize>,
+    /// For each source: what is said of its keywords, once its kind has been used.
+    pub(crate) keyword_checks: Vec<OnceLock<Option<Box<Answer>>>>,
+}
+
+impl Validator {
+    pub fn release(&self) -> Release {
+        self.catalogue.release()
+    }
+
+    /// What deserves a word about the rules.
+    pub fn advice(&self) -> &[Diagnostic] {
+        &self.advice
+    }
+}
+
+impl std::fmt::Debug for Validator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Validator").field("documents", &self.sources.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,210 @@
+//! The stages that judge an object: its schema and its kind's own checks, then users' rule sets.
+
+use kcel_openapi::check::{self, metadata, scale};
+use kcel_openapi::view::view;
+use kcel_status::{Cause, Kind, Path, Reason, Request, Trail, Verdict};
+use kcel_value::Arena;
+
+use super::{Decoded, Validator};
+use crate::run::{RootPlan, Run, Settings};
+
+impl Validator {
+    /// The checks that a server makes: metadata, keywords, the schema's rules, and the rule sets
+    /// that stand for a built-in kind's Go code.
+    pub fn check<'a>(
+        &'a self,
+        write: &mut Decoded<'a>,
+        request: &Request<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        write.early_warnings = verdict.warnings.len();
+        let (meta, old_meta) = (write.meta(), write.old_meta());
+        let mut check = metadata::Check {
+            at: &Trail::ROOT.field("metadata"),
+            release: self.release,
+            meter: write.meter,
+            causes: &mut verdict.causes,
+        };
+        match old_meta {
+            None if self.is_native() && self.definition.name_format.is_empty() => {}
+            None => check.created(meta, self.definition.namespaced, self.name_format),
+            Some(old) => check.updated(meta, old),
+        }
+
+        let ratchets = !self.is_native() && (!write.to_status || self.behaviour.status_ratchets);
+        let is_suspect = write.flags.suspect
+            || !check::passes_locally(&self.root, write.object, arena, write.meter);
+        if is_suspect {
+            self.check_keywords(write, ratchets, arena, verdict);
+        }
+        if let Some(paths) = &self.version().scale {
+            if !write.to_status {
+                scale::spec(paths, write.object, &mut verdict.causes);
+            }
+            scale::status(paths, write.object, &mut verdict.causes);
+        }
+        if is_suspect {
+            self.check_collections(write, arena, verdict);
+        }
+        if write.meter.stopped().is_some() {
+            return;
+        }
+
+        if self.is_native() {
+            // Go has had its say about types, and takes a little more than the schema does.
+            verdict.causes.retain(|cause| cause.reason != Reason::TypeInvalid);
+        }
+        let blocked =
+            !self.is_native() && verdict.causes.iter().any(|cause| cause.reason.blocks_rules());
+        write.blocked = blocked;
+        if blocked && self.has_stock_rules {
+            let detail = "some validation rules were not checked because the object was invalid; \
+                correct the existing errors to complete validation";
+            verdict.causes.push(
+                Cause::invalid(Path::root(), serde_json::Value::Null, detail)
+                    .of_kind(Kind::RulesSkipped),
+            );
+        }
+        if !blocked || self.has_steady_rules {
+            let settings = Settings {
+                ratchets,
+                blocked,
+                records_runs: request.want_runs,
+                traces: request.want_traces,
+                ..Settings::default()
+            };
+            self.rules_on(write, settings, request.interrupt, arena, verdict);
+        }
+        if !self.native_rules.is_empty() && !verdict.interrupted {
+            self.run_rule_sets(&self.native_rules, true, write, request, arena, verdict);
+        }
+    }
+
+    /// Users' rule sets.
+    #[inline]
+    pub fn check_rule_sets<'a>(
+        &'a self,
+        write: &Decoded<'a>,
+        request: &Request<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        if !self.rule_sets.is_empty() && !verdict.interrupted && write.meter.stopped().is_none() {
+            let seen = self.as_rule_sets_see(write, arena, verdict);
+            self.run_rule_sets(&self.rule_sets, false, &seen, request, arena, verdict);
+        }
+    }
+
+    /// The schema's rules alone, whatever else is wrong with the object, to measure them.
+    pub fn run_rules(&self, write: &Decoded<'_>, arena: &Arena) -> Verdict {
+        let mut verdict = Verdict::default();
+        self.rules_on(write, Settings::default(), None, arena, &mut verdict);
+        verdict
+    }
+
+    /// Their errors are worded as a built-in kind's are, and a CRD's ratcheting forgives none.
+    #[inline(never)]
+    fn run_rule_sets<'a>(
+        &'a self,
+        plans: &'a [RootPlan],
+        as_go: bool,
+        write: &Decoded<'a>,
+        request: &Request<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        let settings = Settings {
+            native: true,
+            shows_values: true,
+            to_status: write.to_status,
+            records_runs: request.want_runs,
+            traces: request.want_traces,
+            spent: verdict.cost,
+            blocked: write.blocked,
+            as_go,
+            ..Settings::default()
+        };
+        // Converted once for all, so that no block need do it again.
+        let seen =
+            |value| if write.flags.converts { view(&self.root, value, arena) } else { value };
+        Run::new(arena, settings, &self.planner, &Path::root(), verdict)
+            .interrupted_by(request.interrupt)
+            .given_as(Some(write.body).filter(|_| as_go))
+            .all(plans, &self.root, seen(write.object), write.old.map(seen));
+    }
+
+    /// A write to `status` is held to the schema of `status` alone.
+    #[cold]
+    fn check_keywords<'a>(
+        &self,
+        write: &Decoded<'a>,
+        ratchets: bool,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        let old = write.old.filter(|_| ratchets);
+        if !write.to_status {
+            check::report(
+                &self.root,
+                write.object,
+                old,
+                &Path::root(),
+                arena,
+                write.meter,
+                verdict,
+            );
+        } else if let Some((node, status)) =
+            self.root.property("status").zip(write.object.field("status"))
+        {
+            check::report(
+                node,
+                status,
+                old.and_then(|old| old.field("status")),
+                &Path::of(&["status"]),
+                arena,
+                write.meter,
+                verdict,
+            );
+        }
+    }
+
+    /// One repeated item anywhere in the stored object forgives all of them in the new one.
+    #[cold]
+    fn check_collections<'a>(&self, write: &Decoded<'a>, arena: &'a Arena, verdict: &mut Verdict) {
+        if !write.to_status {
+            check::embedded_resources(
+                &self.root,
+                write.object,
+                self.release,
+                write.meter,
+                &mut verdict.causes,
+            );
+        }
+        let mut found = check::list_types(&self.root, write.object, arena, write.meter);
+        let old = write.old.filter(|_| !found.is_allowed() && !self.is_native());
+        if old.is_none_or(|old| check::list_types(&self.root, old, arena, write.meter).is_allowed())
+        {
+            verdict.causes.append(&mut found.causes);
+        }
+        verdict.advice.append(&mut found.advice);
+    }
+
+    #[inline]
+    fn rules_on<'a>(
+        &'a self,
+        write: &Decoded<'a>,
+        settings: Settings,
+        interrupt: Option<&'a dyn Fn() -> bool>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        let native = self.is_native();
+        let shows_values = self.behaviour.rules_show_values || native;
+        let settings =
+            Settings { converts: write.flags.converts, native, shows_values, ..settings };
+        Run::new(arena, settings, &self.planner, &Path::root(), verdict)
+            .interrupted_by(interrupt)
+            .all(self.schema_rules.as_slice(), &self.root, write.object, write.old);
+    }
+}
