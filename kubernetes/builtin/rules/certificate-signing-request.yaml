@@ -15,6 +15,10 @@ spec:
   - during: [create]
     fields:
       spec:
+        rules:
+        - messageExpression: x509.validateRequest(base64.decode(self.?request.orValue('')))
+          fieldPath: .request
+          valueExpression: dyn(self).?request.orValue(null)
         fields:
           expirationSeconds:
             rules:

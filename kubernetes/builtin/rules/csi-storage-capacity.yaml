@@ -18,4 +18,7 @@ spec:
       use: {meta/labelSelector: {checksValues: oldSelf != optional.of(self)}}
       fields:
         matchExpressions[*].key: {use: {core/nodeLabel: {label: self}}}
-        matchLabels[*]: {key: label, use: {core/nodeLabel: {label: variables.label, namesLabel: false}}}
+        matchLabels[*]:
+          key: label
+          fieldExpression: "'^' + variables.label"
+          use: {core/nodeLabel: {label: variables.label, namesLabel: false}}

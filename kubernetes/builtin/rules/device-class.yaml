@@ -20,16 +20,20 @@ spec:
       maxItems: 32
       fields:
         '[*].cel': {required: true}
-        '[*].cel.expression': {maxLength: 10240}
+        '[*].cel.expression': {maxLength: 10240, expression: deviceSelector}
 
     opaque:
       inputs: {}
       required: true
       fields:
         driver: {use: core/csiDriver}
+      variables:
+        parameters: dyn(self).?parameters.orValue(null)
+        isShort: size(bytes(json.encode(variables.parameters))) <= 10240
       rules:
-      - {rule: has(dyn(self).parameters), fieldPath: .parameters, reason: Required}
-      - rule: '!has(dyn(self).parameters) || type(dyn(self).parameters) == map'
+      - {rule: variables.parameters != null, fieldPath: .parameters, reason: Required}
+      - {rule: variables.isShort, fieldPath: .parameters, reason: TooLong, message: may not be more than 10240 bytes}
+      - rule: variables.parameters == null || type(variables.parameters) == map || !variables.isShort
         fieldPath: .parameters
         valueExpression: "'<value omitted>'"
         message: must be a valid JSON object

@@ -5,6 +5,7 @@ spec:
   targets:
   - {kind: Node}
   nameFormat: dns1123Subdomain
+  createsStatus: true
   relax: [required, enum, listKeys]
   during: [create, update]
   use: core/finalizers
@@ -36,6 +37,29 @@ spec:
         fieldPath: .providerID
         reason: Forbidden
         message: node updates may not change providerID except from "" to valid
+    status:
+      computedDefaults:
+        allocatable: 'has(self.allocatable) ? optional.none() : self.?capacity'
+      groups:
+      - during: [create]
+        set:
+          config: optional.none()
+        fields:
+          allocatable[*], capacity[*]:
+            key: name
+            fieldExpression: "'^' + variables.name"
+            use: {resource-names/name: {name: variables.name, user: "'nodes'", isAmount: true}}
+            rules:
+            - {rule: "!self.startsWith('-')", message: must be greater than or equal to 0}
+
+  groups:
+  # A status that says nothing is left out, as for other kinds.
+  - during: [create]
+    when: |
+      has(self.status) && size(dyn(self.status)) == 2 && self.status.daemonEndpoints.kubeletEndpoint.Port == 0 &&
+      dyn(self.status.nodeInfo).all(field, value, value == '')
+    set:
+      status: optional.none()
 
   definitions:
     podCIDRs:

@@ -111,20 +111,24 @@ spec:
               ['resources'] + (variables.gainsClass ? ['storageClassName'] : []) +
               (has(variables.old.spec.volumeName) ? [] : ['volumeName']) +
               (variables.isBound ? ['volumeAttributesClassName'] : [])
-            # What is fixed, of the new spec and of the stored one.
-            fixed: |
+            amounts: |
               [self, variables.old.spec].map(spec, [
-                dyn(spec).transformMap(field, value, !(field in variables.free), value),
-                dyn(spec.resources).?limits.orValue({}).transformMap(name, amount, dyn(quantity(amount))),
-                dyn(spec.resources).?requests.orValue({}).transformMap(name, amount,
-                  name != 'storage' || !variables.isBound || !has(self.resources.requests), dyn(quantity(amount)))
+                spec.resources.?limits.orValue({}).transformMap(name, amount, quantity(amount)),
+                spec.resources.?requests.orValue({}).transformMap(name, amount,
+                  name != 'storage' || !variables.isBound, quantity(amount))
               ])
+            changed: |
+              sets.union(dyn(self).map(field, string(field)), dyn(variables.old.spec).map(field, string(field)))
+                .filter(field, !(field in variables.free) && dyn(self)[?field] != dyn(variables.old.spec)[?field]) +
+              (variables.amounts[0] == variables.amounts[1] ? [] : ['resources'])
             size: quantity(self.resources.?requests.storage.orValue('0'))
             shrinks: variables.size.isLessThan(quantity(variables.old.spec.resources.?requests.storage.orValue('0')))
           rules:
-          - rule: variables.fixed[0] == variables.fixed[1]
+          - rule: variables.changed == []
             reason: Forbidden
-            message: spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims
+            messageExpression: |
+              'spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims' +
+              '\nchanged: ' + variables.changed.join(', ')
           fields:
             volumeMode: {immutable: true, reportAs: ^^volumeMode}
           groups:

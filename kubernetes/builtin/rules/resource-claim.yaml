@@ -33,14 +33,9 @@ spec:
       fields:
         name: {format: dns1123Label}
         exactly.adminAccess: {droppedWithout: DRAAdminAccess}
-        firstAvailable: {droppedWithout: DRAPrioritizedList}
-        exactly, firstAvailable[*]:
-          fields:
-            allocationMode: {default: ExactCount}
-            capacity: {droppedWithout: DRAConsumableCapacity}
-            tolerations[*].operator: {default: Equal}
-          computedDefaults:
-            count: "self.allocationMode == 'ExactCount' ? optional.of(1) : optional.none()"
+        firstAvailable: {droppedWithout: DRAPrioritizedList, maxItems: 8, unique: name}
+        firstAvailable[*].name: {format: dns1123Label}
+        exactly, firstAvailable[*]: {use: devices}
       rules:
       - rule: has(self.exactly) || has(self.firstAvailable)
         reason: Required
@@ -48,19 +43,16 @@ spec:
       - rule: '!has(self.exactly) || !has(self.firstAvailable)'
         valueExpression: 'null'
         message: exactly one of `exactly` or `firstAvailable` is required, but multiple fields are set
-      groups:
-      - when: has(self.exactly) != has(self.firstAvailable)
-        fields:
-          firstAvailable: {maxItems: 8, unique: name}
-          firstAvailable[*].name: {format: dns1123Label}
-          exactly, firstAvailable[*]: {use: devices}
 
     devices:
       inputs: {}
+      computedDefaults:
+        count: "self.allocationMode == 'ExactCount' ? optional.of(1) : optional.none()"
       fields:
+        capacity: {droppedWithout: DRAConsumableCapacity}
         deviceClassName: {required: true, format: dns1123Subdomain}
         selectors: {use: device-class/selectors}
-        allocationMode: {enum: [All, ExactCount]}
+        allocationMode: {default: ExactCount, enum: [All, ExactCount]}
         tolerations[*]: {use: toleration}
       rules:
       - rule: self.allocationMode != 'All' || !has(self.count)
@@ -73,7 +65,7 @@ spec:
     toleration:
       fields:
         key: {format: qualifiedName}
-        operator: {enum: [Equal, Exists]}
+        operator: {default: Equal, enum: [Equal, Exists]}
         effect: {enum: [NoExecute, NoSchedule]}
       rules:
       - {rule: self.operator != 'Exists' || !has(self.value), fieldPath: .value, message: must be empty for operator `Exists`}

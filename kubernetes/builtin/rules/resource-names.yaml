@@ -7,7 +7,7 @@ spec:
     name:
       inputs:
         name: null
-        # Each of `containers`, `pods` and `quota` takes only some of the standard names.
+        # Each of `containers`, `pods` and `quota` takes only some of the standard names; `nodes` takes any name.
         user: null
         # If `self` is how much of it there is, in canonical form and no finer than thousandths.
         isAmount: false
@@ -27,12 +27,13 @@ spec:
           variables.name in ['limits.cpu', 'limits.ephemeral-storage', 'limits.memory',
             'requests.cpu', 'requests.ephemeral-storage', 'requests.memory', 'requests.storage']
         isKnown: variables.hasDomain || variables.isForQuota || variables.name == 'storage'
-      rules:
-      - {messageExpression: variables.faults, valueExpression: variables.name}
-      - rule: variables.isKnown || variables.faults.hasValue()
-        valueExpression: variables.name
-        message: must be a standard resource type or fully qualified
       groups:
+      - when: variables.user != 'nodes'
+        rules:
+        - {messageExpression: variables.faults, valueExpression: variables.name}
+        - rule: variables.isKnown || variables.faults.hasValue()
+          valueExpression: variables.name
+          message: must be a standard resource type or fully qualified
       - when: variables.user == 'containers'
         rules:
         - rule: variables.hasDomain || variables.isCompute

@@ -74,22 +74,27 @@ spec:
         bindingConditions, bindingFailureConditions, bindsToNode: {droppedWithout: DRADeviceBindingConditions}
         taints: {droppedWithout: DRADeviceTaints}
         name: {format: dns1123Label}
-        attributes[*], capacity[*]: {key: name, use: {resource-claim/qualifiedName: {name: variables.name}}}
+        capacity[*].value: {default: '0'}
+        attributes[*], capacity[*]:
+          key: name
+          # The server leaves out the middle of a long name.
+          fieldExpression: |
+            '^[%s]'.format([size(variables.name) <= 96 ? variables.name :
+              variables.name.substring(0, 47) + '...' + variables.name.substring(size(variables.name) - 46)])
+          use: {resource-claim/qualifiedName: {name: variables.name}}
         attributes[*]: {use: attribute}
 
     attribute:
       rules:
       - {rule: size(dyn(self)) > 0, reason: Required, message: exactly one value must be specified}
       - {rule: size(dyn(self)) < 2, valueExpression: self, message: exactly one value must be specified}
-      groups:
-      - when: size(dyn(self)) == 1
-        fields:
-          string, version: {maxLength: 64}
-          version:
-            rules:
-            # Not isSemver, which bounds the numbers.
-            - rule: |
-                self.matches(r'^((0|[1-9]\d*)\.){2}(0|[1-9]\d*)' +
-                  r'(-(0|[1-9]\d*|\d*[a-zA-Z-][\da-zA-Z-]*)(\.(0|[1-9]\d*|\d*[a-zA-Z-][\da-zA-Z-]*))*)?' +
-                  r'(\+[\da-zA-Z-]+(\.[\da-zA-Z-]+)*)?$')
-              message: must be a string compatible with semver.org spec 2.0.0
+      fields:
+        string, version: {maxLength: 64}
+        version:
+          rules:
+          # Not isSemver, which bounds the numbers.
+          - rule: |
+              self.matches(r'^((0|[1-9]\d*)\.){2}(0|[1-9]\d*)' +
+                r'(-(0|[1-9]\d*|\d*[a-zA-Z-][\da-zA-Z-]*)(\.(0|[1-9]\d*|\d*[a-zA-Z-][\da-zA-Z-]*))*)?' +
+                r'(\+[\da-zA-Z-]+(\.[\da-zA-Z-]+)*)?$')
+            message: must be a string compatible with semver.org spec 2.0.0

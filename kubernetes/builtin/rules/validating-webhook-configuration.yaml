@@ -137,6 +137,8 @@ spec:
         '[*].expression':
           rules:
           - {rule: self.trim() != '', reason: Required}
+          groups:
+          - {when: self.trim() != '', expression: matchCondition}
 
     rule:
       inputs: {}
