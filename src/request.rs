@@ -145,8 +145,9 @@ impl<'a> Request<'a> {
         Self(self.0.with_operation(operation.inner()))
     }
 
-    /// Writes through a subresource, of which only `status` is known. The main resource is the
-    /// empty name.
+    /// Writes through a subresource: `status`, `scale` or `ephemeralcontainers`. The main resource
+    /// is the empty name. For `scale`, the body is a Scale or the whole object, and the
+    /// [old](Self::old) one is what it scales.
     ///
     /// ```
     /// use kcel::{Request, Scratch};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use kcel::{Diagnostic, Document, Header, Severity};
+use kcel::{Diagnostic, Document, Header, Severity, Validator};
 
 use crate::failure::Failure;
 use crate::rules;
@@ -18,6 +18,8 @@ type Home = [String; 2];
 
 pub struct OldObjects<'a> {
     by_name: HashMap<Name, Namesakes>,
+    /// By namespace and name: the keys of the one that a Scale of that name scales.
+    scalable: HashMap<[String; 2], (Name, Home)>,
     default_namespace: &'a str,
     notices: Vec<Diagnostic>,
 }
@@ -49,7 +51,12 @@ impl<'a> OldObjects<'a> {
         if !problems.is_empty() {
             return Err(problems.into());
         }
-        let mut all = Self { by_name: HashMap::new(), default_namespace, notices: Vec::new() };
+        let mut all = Self {
+            by_name: HashMap::new(),
+            scalable: HashMap::new(),
+            default_namespace,
+            notices: Vec::new(),
+        };
         for (position, document) in documents.into_iter().enumerate() {
             all.notices.extend(document.notices());
             let (name, home) = all.keys(&document.header());
@@ -59,12 +66,30 @@ impl<'a> OldObjects<'a> {
         Ok(all)
     }
 
-    /// The JSON of the one with the same group, kind, namespace and name.
+    /// Finds those that a Scale can be for. Of two with one name, the first counts.
+    pub fn note_scalable(&mut self, validator: &Validator) {
+        let mut all: Vec<_> =
+            self.by_name.values().flat_map(|namesakes| namesakes.by_home.values()).collect();
+        all.sort_by_key(|old| old.position);
+        for header in all.into_iter().map(|old| old.document.header()) {
+            if validator.has_subresource(header.api_version(), header.kind(), "scale") {
+                let (name, home) = self.keys(&header);
+                self.scalable.entry([home[1].clone(), name[1].clone()]).or_insert((name, home));
+            }
+        }
+    }
+
+    /// The JSON of the one with the same group, kind, namespace and name; for a Scale, of what it scales.
     pub fn pair(&self, new: &Header<'_>) -> Option<&str> {
         if self.by_name.is_empty() || new.name().is_empty() {
             return None;
         }
-        let (name, home) = self.keys(new);
+        let (mut name, mut home) = self.keys(new);
+        if (new.group(), new.kind()) == ("autoscaling", "Scale")
+            && let Some(scaled) = self.scalable.get(&[home[1].clone(), name[1].clone()])
+        {
+            (name, home) = scaled.clone();
+        }
         let namesakes = self.by_name.get(&name)?;
         let Some(old) = namesakes.by_home.get(&home) else {
             let mut first = namesakes.unpaired.lock().unwrap_or_else(PoisonError::into_inner);

@@ -42,6 +42,18 @@ impl Validator {
         self.0.kinds()
     }
 
+    /// Whether a kind has a [subresource](Request::subresource) that kcel knows.
+    ///
+    /// ```
+    /// let validator = kcel::Validator::builder().build()?;
+    /// assert!(validator.has_subresource("apps/v1", "Deployment", "scale"));
+    /// assert!(!validator.has_subresource("apps/v1", "DaemonSet", "scale"));
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn has_subresource(&self, api_version: &str, kind: &str, subresource: &str) -> bool {
+        self.0.has_subresource(api_version, kind, subresource)
+    }
+
     /// The place at `field`, such as `spec.rules[0]` or `spec.limits[a.b/c]`; the whole object is the
     /// empty field. Where only types are wanted, `[*]` stands for any item.
     ///

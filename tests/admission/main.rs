@@ -5,6 +5,7 @@ mod limits;
 mod loading;
 mod recorded;
 mod reviews;
+mod subresources;
 
 use kcel::{Note, Validator};
 use serde_json::{Value, json};

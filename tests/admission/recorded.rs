@@ -108,6 +108,11 @@ fn policies_give_the_servers_answers() {
 }
 
 #[test]
+fn writes_to_scale_and_ephemeralcontainers_get_the_servers_answers() {
+    replay("subresources", 58, validate);
+}
+
+#[test]
 fn reviews_give_the_same_answers() {
     replay("semantics", 189, review);
 }

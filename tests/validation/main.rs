@@ -51,6 +51,7 @@ fn a_request_decides_which_rules_apply() {
     assert_eq!(code(lax.old(&old)), Some(422));
     assert_eq!(code(lax.operation(Operation::Update)), Some(404));
     assert_eq!(code(lax.old(&old).subresource("scale")), Some(404));
+    assert_eq!(code(lax.old(&old).subresource("resize")), Some(404));
     assert_eq!(code(Request::new().operation(Operation::Delete)), None);
 }
 

@@ -82,6 +82,12 @@ impl Loaded {
         let mut twins = HashMap::new();
         for stored in old.documents(Format::Manifests) {
             let stored = stored.map_err(|error| texts.refuse(&[error]))?;
+            let header = stored.header();
+            if self.validator.has_subresource(header.api_version(), header.kind(), "scale") {
+                let [.., namespace, name] = request.identity(&stored);
+                let of_scale = ["autoscaling".to_owned(), "Scale".to_owned(), namespace, name];
+                twins.entry(of_scale).or_insert_with(|| stored.clone());
+            }
             twins.insert(request.identity(&stored), stored);
         }
         let mut scratch = Scratch::new();

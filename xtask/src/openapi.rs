@@ -69,7 +69,15 @@ impl Catalogue {
         let published = document["components"]["schemas"].as_object().context("no schemas")?;
         let (group, version) = discovery::split(api_version);
         let resources = discovery::resources(server, api_version)?;
-        for resource in resources.iter().filter(|resource| !resource.name.contains('/')) {
+        for resource in &resources {
+            // A Scale is the body of a subresource in several groups, and has no resource of its own.
+            let is_scale = resource.name.ends_with("/scale");
+            if is_scale && self.kinds.iter().any(|known| known.kind == resource.kind)
+                || !is_scale && resource.name.contains('/')
+            {
+                continue;
+            }
+            let (group, version) = if is_scale { ("autoscaling", "v1") } else { (group, version) };
             let identity = json!({"group": group, "version": version, "kind": resource.kind});
             let describes_it = |schema: &Value| {
                 let kinds = schema["x-kubernetes-group-version-kind"].as_array();
@@ -84,7 +92,7 @@ impl Catalogue {
                 group: group.to_owned(),
                 version: version.to_owned(),
                 kind: resource.kind.clone(),
-                plural: resource.name.clone(),
+                plural: if is_scale { String::new() } else { resource.name.clone() },
                 namespaced: resource.namespaced,
                 subresources: subresources.map(str::to_owned).collect(),
                 schema: name.clone(),

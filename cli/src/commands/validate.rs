@@ -65,7 +65,8 @@ pub struct Arguments {
     operation: Option<Operation>,
 
     /// Write through a subresource
-    #[arg(long, value_name = "NAME", value_parser = ["status"], requires = "old", help_heading = REQUEST)]
+    #[arg(long, value_name = "NAME", value_parser = ["status", "scale", "ephemeralcontainers"], help_heading = REQUEST)]
+    #[arg(requires_ifs = [("status", "old"), ("ephemeralcontainers", "old")])]
     subresource: Option<String>,
 
     /// The namespace of namespaced objects that name none
@@ -90,11 +91,12 @@ enum Operation {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
-    let old = OldObjects::read(arguments.old.as_slice(), &arguments.namespace)?;
+    let mut old = OldObjects::read(arguments.old.as_slice(), &arguments.namespace)?;
     let inputs = Inputs::find(&arguments.paths);
     let builder =
         arguments.cluster.builder(arguments.unknown_fields).namespace(&arguments.namespace);
     let validator = rules::validator(builder, &arguments.rules, &inputs)?;
+    old.note_scalable(&validator);
     let request = arguments.request();
     let judge = |scratch: &mut Scratch, document: &Document, header: &Header<'_>| {
         let request = match (arguments.operation, old.pair(header)) {

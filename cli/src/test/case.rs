@@ -54,6 +54,8 @@ enum Operation {
 #[serde(rename_all = "lowercase")]
 enum Subresource {
     Status,
+    Scale,
+    EphemeralContainers,
 }
 
 impl Case {
@@ -108,9 +110,12 @@ impl Case {
         if *operation == Some(Operation::Delete) {
             request = request.operation(kcel::Operation::Delete);
         }
-        if let Some(Subresource::Status) = subresource {
-            request = request.subresource("status");
-        }
+        request = request.subresource(match subresource {
+            None => "",
+            Some(Subresource::Status) => "status",
+            Some(Subresource::Scale) => "scale",
+            Some(Subresource::EphemeralContainers) => "ephemeralcontainers",
+        });
         if let Some(namespace) = namespace {
             request = request.namespace(namespace);
         }

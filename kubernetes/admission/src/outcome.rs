@@ -49,7 +49,9 @@ impl Outcome {
         }
         verdict.advice.extend(self.advice);
         verdict.runs.extend(self.runs);
-        verdict.audit_annotations = self.audit_annotations;
+        if verdict.audit_annotations.is_empty() {
+            verdict.audit_annotations = self.audit_annotations;
+        }
     }
 }
 

@@ -30,7 +30,7 @@ spec:
 
   groups:
   - {during: [create], use: creation}
-  - {during: [update], use: pod-updates/updates}
+  - {during: [update, '!ephemeralcontainers'], use: pod-updates/updates}
 
   definitions:
     defaults:

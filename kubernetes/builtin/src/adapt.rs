@@ -21,6 +21,7 @@ pub(crate) struct Resource {
     pub plural: String,
     pub namespaced: bool,
     pub status: bool,
+    pub scale: bool,
     /// The name of its schema.
     pub schema: String,
 }
@@ -105,6 +106,7 @@ fn kind_of(resource: &Resource, mut schema: Schema, source: usize) -> Definition
             served: true,
             storage: true,
             status: resource.status,
+            scale: resource.scale.then(kcel_openapi::check::scale::Scale::conventional),
             schema: Some(schema),
             ..Version::default()
         }],

@@ -62,6 +62,7 @@ pub(crate) fn resources(group: &str, kind: &str) -> impl Iterator<Item = Resourc
             plural: text("plural")?,
             namespaced: entry["namespaced"] == true,
             status: entry["subresources"].as_array()?.iter().any(|name| name == "status"),
+            scale: entry["subresources"].as_array()?.iter().any(|name| name == "scale"),
             schema: text("schema")?,
         })
     })

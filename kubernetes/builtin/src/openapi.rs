@@ -76,6 +76,8 @@ fn resource(document: &Json, name: &str, schema: &Json) -> Option<Resource> {
     });
     let written: Vec<&str> = written.map(|(path, _)| path.as_str()).collect();
     let known = embedded::resources(group, kind).next();
+    // A document does not say where a custom kind keeps its count.
+    let scale = known.as_ref().is_some_and(|known| known.scale);
     let (plural, namespaced, status) = match (written.iter().min_by_key(|path| path.len()), known) {
         (Some(collection), _) if !collection.contains("{name}") => (
             collection.rsplit('/').next()?.to_owned(),
@@ -88,5 +90,5 @@ fn resource(document: &Json, name: &str, schema: &Json) -> Option<Resource> {
         _ => (String::new(), true, schema["properties"].get("status").is_some()),
     };
     let [group, version, kind, schema] = [group, version, kind, name].map(str::to_owned);
-    Some(Resource { group, version, kind, plural, namespaced, status, schema })
+    Some(Resource { group, version, kind, plural, namespaced, status, scale, schema })
 }

@@ -14,6 +14,23 @@ pub fn reopen<'a>(object: Object<'a>, arena: &'a Arena) -> ObjectBuilder<'a> {
     copy
 }
 
+/// The value that these fields lead to; absent if there is none.
+pub fn field_at<'a>(value: Value<'a>, path: &[&str]) -> Value<'a> {
+    path.iter().try_fold(value, |value, name| value.field(name)).unwrap_or(Value::ABSENT)
+}
+
+/// As [`with_field`], at the end of `path`. An object that is missing on the way becomes a map.
+pub fn with_path<'a>(
+    value: Value<'a>,
+    path: &[&'a str],
+    field: Value<'a>,
+    arena: &'a Arena,
+) -> Value<'a> {
+    let Some((name, rest)) = path.split_first() else { return field };
+    let inner = value.field(name).unwrap_or(Value::ABSENT);
+    with_field(value, name, with_path(inner, rest, field, arena), arena)
+}
+
 /// The object or map with `name` set to `field`, or removed if that is absent.
 pub fn with_field<'a>(
     value: Value<'a>,

@@ -1,16 +1,15 @@
 //! Finds what judges a request, and sends it down the pipeline.
 
-use std::borrow::Cow;
-
-use kcel_admission::{Attributes, Operation, Qualified, User, Wants, guess_plural};
+use kcel_admission::{Attributes, Operation, Origin, Qualified, User, Wants, guess_plural};
 use kcel_document::json::Header;
 use kcel_rules::{Definition, NotFound};
-use kcel_status::{Cause, Finding, Kind, Path, Reason, UnknownFields, Verdict};
+use kcel_status::{Cause, Finding, Kind, Path, Reason, Subresource, UnknownFields, Verdict};
 use kcel_value::Arena;
 
 use crate::answer::Answer;
 use crate::load::Role;
 use crate::request::{Interrupt, Request};
+use crate::scale::is_scale;
 use crate::stages::{Pipeline, Stage};
 use crate::validator::Validator;
 
@@ -22,6 +21,7 @@ pub(crate) struct Incoming<'r, 'a> {
     /// `None` if no policy can match it.
     pub attributes: Option<&'r Attributes<'a>>,
     pub first_stage: Stage,
+    pub origin: Origin,
 }
 
 /// A verdict, and the kind whose schema gave it.
@@ -44,23 +44,45 @@ impl Validator {
             }
         };
         arena.reset();
-        let (plural, described);
-        let mut attributes = None;
-        // A rule set never goes to a cluster, so no policy would see it.
-        if !self.policies.is_empty() && Role::holding_rules(&header) != Some(Role::RuleSet) {
-            let definition = self.catalogue.definition(header.group_version().0, &header.kind);
-            plural = plural_of(definition, &header.kind);
-            if self.policies.may_match(header.group_version().0, &plural) {
-                described = describe(&header, &plural, definition, json, request);
-                attributes = Some(&described);
-            }
-        }
-        let judged = self
-            .dispatch(&Incoming { header: &header, json, request, attributes, first_stage }, arena);
+        let incoming = Incoming {
+            header: &header,
+            json,
+            request,
+            attributes: None,
+            first_stage,
+            origin: Origin::Manifest,
+        };
+        let judged = match is_scale(&header) {
+            true => self.judge_scale(&incoming, arena),
+            false => self.judge_manifest(&incoming, arena),
+        };
         let answer = self.answer(judged, &header.kind, [Some(json), request.old]);
         // Finding the errors' places in a huge document takes as much memory again.
         arena.release_if_large();
         answer
+    }
+
+    /// Gives the request the attributes that a server would, if a policy may want them.
+    #[inline]
+    pub(crate) fn judge_manifest<'a>(
+        &'a self,
+        incoming: &Incoming<'_, 'a>,
+        arena: &'a Arena,
+    ) -> Judged<'a> {
+        let Incoming { header, json, request, .. } = *incoming;
+        let described;
+        let mut attributes = None;
+        // A rule set never goes to a cluster, so no policy would see it.
+        if !self.policies.is_empty() && Role::holding_rules(header) != Some(Role::RuleSet) {
+            let definition = self.catalogue.definition(header.group_version().0, &header.kind);
+            let plural = plural_of(definition, &header.kind, arena);
+            if self.policies.may_match(header.group_version().0, plural) {
+                let kind = Qualified::new(arena.str(&header.api_version), arena.str(&header.kind));
+                described = describe(kind, plural, definition, json, request);
+                attributes = Some(&described);
+            }
+        }
+        self.dispatch(&Incoming { attributes, ..*incoming }, arena)
     }
 
     #[inline]
@@ -69,7 +91,7 @@ impl Validator {
         incoming: &Incoming<'_, 'a>,
         arena: &'a Arena,
     ) -> Judged<'a> {
-        let Incoming { header, json, request, attributes, first_stage } = *incoming;
+        let Incoming { header, json, request, attributes, first_stage, .. } = *incoming;
         let admission = attributes.map(|attributes| (&self.policies, attributes));
         let mut pipeline =
             Pipeline { stages: first_stage..=Stage::Policies, kind: None, admission, arena };
@@ -84,7 +106,7 @@ impl Validator {
             }
         } else {
             match self.find(header, request) {
-                Ok(kind) => match self.obstacle(kind, request) {
+                Ok(kind) => match self.obstacle(kind, incoming) {
                     Some(why) => verdict.causes.push(Cause::of_request(
                         Reason::NoSuchResource,
                         Path::root(),
@@ -138,17 +160,23 @@ impl Validator {
 
     /// Why a server would not find what the request is for.
     #[inline]
-    fn obstacle(&self, kind: &kcel_rules::Validator, request: &Request<'_>) -> Option<String> {
+    fn obstacle(
+        &self,
+        kind: &kcel_rules::Validator,
+        incoming: &Incoming<'_, '_>,
+    ) -> Option<String> {
         if self.is_refused(kind.definition()) {
             let kind = &kind.definition().kind;
             return Some(format!("the CRD of {kind} has an unknown field, so it is not loaded"));
         }
-        match (request.operation, request.subresource, request.old) {
-            (Operation::Delete, ..) | (Operation::Create, "", _) | (_, "" | "status", Some(_)) => {
-                None
+        let Request { operation, subresource: name, old, .. } = *incoming.request;
+        match (operation, Subresource::named(name), old) {
+            (Operation::Delete, ..) | (Operation::Create, None, _) => None,
+            (_, Some(Subresource::Other), _) if incoming.origin == Origin::Manifest => {
+                Some(format!("the subresource {name:?} is not known"))
             }
-            (_, "" | "status", None) => Some("there is no stored object to update".to_owned()),
-            (_, other, _) => Some(format!("the subresource {other:?} is not known")),
+            (.., None) => Some("there is no stored object to update".to_owned()),
+            _ => None,
         }
     }
 
@@ -207,13 +235,12 @@ impl Validator {
 
 /// What is known of a manifest's request before its object is decoded.
 pub(crate) fn describe<'a>(
-    header: &'a Header<'a>,
+    kind: Qualified<'a>,
     plural: &'a str,
     definition: Option<&'a Definition>,
     json: &'a str,
     request: &Request<'a>,
 ) -> Attributes<'a> {
-    let kind = Qualified::new(&header.api_version, &header.kind);
     let (object, old) = match request.operation {
         Operation::Delete => (None, Some(json)),
         _ => (Some(json), request.old),
@@ -234,10 +261,14 @@ pub(crate) fn describe<'a>(
 }
 
 #[inline]
-pub(crate) fn plural_of<'a>(definition: Option<&'a Definition>, kind: &str) -> Cow<'a, str> {
+pub(crate) fn plural_of<'a>(
+    definition: Option<&'a Definition>,
+    kind: &str,
+    arena: &'a Arena,
+) -> &'a str {
     match definition.filter(|known| !known.plural.is_empty()) {
-        Some(known) => Cow::from(&known.plural),
-        None => guess_plural(kind).into(),
+        Some(known) => &known.plural,
+        None => arena.str(&guess_plural(kind)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a rule or a policy sees, for trying expressions and for editors.
 
-use kcel_admission::Policy;
+use kcel_admission::{Policy, Qualified};
 use kcel_document::Location;
 use kcel_document::json::parse_serde;
 use kcel_rules::{Decoded, NotFound, Typed};
@@ -81,8 +81,9 @@ impl Validator {
     ) -> Result<(), String> {
         let (header, arena) = (read_type(json)?, &Arena::new());
         let definition = self.catalogue.definition(header.group_version().0, &header.kind);
-        let plural = plural_of(definition, &header.kind);
-        let given = describe(&header, &plural, definition, json, request);
+        let plural = plural_of(definition, &header.kind, arena);
+        let kind = Qualified::new(&header.api_version, &header.kind);
+        let given = describe(kind, plural, definition, json, request);
         let pipeline = until_prepared(self.find(&header, request).ok(), arena);
         let write =
             given.object.map(|json| prepare(&pipeline, json, request)).transpose()?.flatten();

@@ -15,6 +15,7 @@ mod load;
 mod request;
 mod review;
 mod rules;
+mod scale;
 mod stages;
 mod validator;
 mod wording;

@@ -50,7 +50,7 @@ impl<'a> Request<'a> {
     pub(crate) fn write(&self, kind: Option<&kcel_rules::Validator>) -> kcel_status::Request<'a> {
         kcel_status::Request {
             old: self.old,
-            subresource: (self.subresource == "status").then_some(Subresource::Status),
+            subresource: Subresource::named(self.subresource),
             namespace: self.namespace,
             unknown_fields: self.unknown_fields,
             convert: self.against_version.is_some()

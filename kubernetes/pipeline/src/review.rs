@@ -4,13 +4,14 @@ use kcel_admission::review::{Denial, Response, Review as Asked};
 use kcel_admission::{Attributes, Operation, Qualified};
 use kcel_document::json::Header;
 use kcel_rules::Definition;
-use kcel_status::{Reason, Status, UnknownFields, Verdict};
+use kcel_status::{Reason, Status, Subresource, UnknownFields, Verdict};
 use kcel_value::Arena;
 
 use crate::answer::Answer;
 use crate::dispatch::{Incoming, Judged, bad_request, given_up, timed_out};
 use crate::load::Role;
 use crate::request::{Interrupt, Request};
+use crate::scale::is_scale;
 use crate::stages::{Pipeline, Stage};
 use crate::validator::Validator;
 
@@ -109,10 +110,12 @@ impl Validator {
             }
             (operation, object, old) => (object, old.filter(|_| operation == Operation::Update)),
         };
+        let api_version = arena.str(&kind.api_version()).into();
+        let header = Header { api_version, kind: kind.name.into(), ..Header::default() };
         let request = Request {
             operation: asked.operation,
             old,
-            subresource: if asked.subresource == "status" { "status" } else { "" },
+            subresource: self.subresource_of(&header, &asked),
             namespace: asked.namespace,
             unknown_fields: options.unknown_fields,
             unknown_kinds: options.unknown_kinds,
@@ -129,12 +132,10 @@ impl Validator {
                     ..asked
                 }
             });
-        let api_version = arena.str(&kind.api_version()).into();
-        let header = Header { api_version, kind: kind.name.into(), ..Header::default() };
         // The server has checked a CRD or a policy against what is stored, which is not known here.
         let is_checked = Role::holding_rules(&header).is_some_and(|role| role != Role::RuleSet);
         let (attributes, request) = (attributes.as_ref(), &request);
-        match json.filter(|_| is_own_kind && !is_checked) {
+        match json.filter(|_| is_own_kind && !is_checked || is_scale(&header)) {
             Some(json) => self.dispatch(
                 &Incoming {
                     header: &header,
@@ -142,6 +143,7 @@ impl Validator {
                     request,
                     attributes,
                     first_stage: Stage::Decode,
+                    origin: asked.origin,
                 },
                 arena,
             ),
@@ -155,6 +157,21 @@ impl Validator {
                 );
                 (verdict, None)
             }
+        }
+    }
+
+    /// The subresource of the object's own kind that a review writes to.
+    fn subresource_of<'a>(&self, header: &Header<'_>, asked: &Attributes<'a>) -> &'a str {
+        let lacks = |which| {
+            let kind = self.catalogue.find(&header.api_version, &header.kind);
+            kind.is_ok_and(|kind| kind.version().written_through(which).is_none())
+        };
+        match Subresource::named(asked.subresource) {
+            // A review does not hold what is scaled, so its Scale is judged by itself.
+            Some(Subresource::Scale) => "",
+            // Without the built-in rules, it is one more update.
+            Some(which @ Subresource::EphemeralContainers) if lacks(which) => "",
+            _ => asked.subresource,
         }
     }
 

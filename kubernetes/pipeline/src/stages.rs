@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use kcel_admission::{Attributes, Operation, Origin, Policies, Qualified};
 use kcel_rules::{Admitted, Decoded};
-use kcel_status::{Cause, Path, Request, Verdict, trim_warnings};
+use kcel_status::{Cause, Path, Request, Subresource, Verdict, trim_warnings};
 use kcel_value::{Arena, Stop, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,13 +124,18 @@ impl<'a> Pipeline<'_, 'a> {
             let found = path.iter().try_fold(object, |value, field| value.field(field));
             found.and_then(Value::as_str).unwrap_or_default()
         };
-        // A request against another version of its CRD has been converted.
-        let kind = Qualified::new(text(&["apiVersion"]), given.kind.name);
+        // The object of a request against another version of its CRD has been converted.
+        let kind = Qualified::new(text(&["apiVersion"]), text(&["kind"]));
+        let is_scale = request.subresource == Some(Subresource::Scale);
         let name = text(&["metadata", "name"]);
         let is_namespace = kind.group.is_empty() && kind.name == "Namespace";
         Ok(Attributes {
             kind,
-            resource: Qualified { name: given.resource.name, ..kind },
+            resource: if is_scale {
+                given.resource
+            } else {
+                Qualified { name: given.resource.name, ..kind }
+            },
             name,
             namespace: if is_namespace { name } else { text(&["metadata", "namespace"]) },
             decoded,

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use kcel_openapi::check::scale::Scale;
+use kcel_openapi::check::scale::{self, Scale};
 use kcel_openapi::formats::NameFormat;
 use kcel_openapi::{ReadError, Reader, Schema};
-use kcel_status::Path;
+use kcel_status::{Path, Subresource};
 use serde_json::Value as Json;
 
 use crate::block::Block;
@@ -51,6 +51,8 @@ pub struct Version {
     /// Whether a create keeps the `status` that it is given all the same.
     pub creates_status: bool,
     pub scale: Option<Scale>,
+    /// Its other subresources, each with the path of the one field that it writes.
+    pub subresources: Vec<(Subresource, Vec<String>)>,
     /// The schema is an earlier release's, so a field that it lacks may be known to the server.
     pub outdated: bool,
     /// The rule sets that stand for a built-in kind's Go code.
@@ -142,6 +144,22 @@ impl Definition {
 }
 
 impl Version {
+    /// The path of the only field that a write to a subresource changes; `None` if it has no such
+    /// subresource.
+    pub fn written_through(&self, subresource: Subresource) -> Option<Vec<&str>> {
+        match subresource {
+            Subresource::Status => self.status.then(|| vec!["status"]),
+            Subresource::Scale => {
+                Some(scale::steps(&self.scale.as_ref()?.spec_replicas_path).collect())
+            }
+            _ => {
+                let (_, path) =
+                    self.subresources.iter().find(|(known, _)| *known == subresource)?;
+                Some(path.iter().map(String::as_str).collect())
+            }
+        }
+    }
+
     fn read(version: &Part<'_>, reader: &Reader<'_>) -> Result<Self, ReadError> {
         let schema = version.get("schema").get("openAPIV3Schema");
         let subresources = version.get("subresources");
@@ -160,6 +178,7 @@ impl Version {
             status: !subresources.get("status").json.is_null(),
             creates_status: false,
             outdated: false,
+            subresources: Vec::new(),
             native_rules: Vec::new(),
             rule_sets: Vec::new(),
             scale: match scale.json {

@@ -19,6 +19,26 @@ pub enum UnknownFields {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subresource {
     Status,
+    Scale,
+    EphemeralContainers,
+    /// One whose own checks are not known, such as `resize`. Only a review can name one, and the
+    /// server has made those checks by then.
+    Other,
+}
+
+impl Subresource {
+    pub const KNOWN: [(&str, Self); 3] = [
+        ("status", Self::Status),
+        ("scale", Self::Scale),
+        ("ephemeralcontainers", Self::EphemeralContainers),
+    ];
+
+    /// `None` for the empty name, which is the resource itself.
+    #[inline]
+    pub fn named(name: &str) -> Option<Self> {
+        let known = || Self::KNOWN.iter().find(|(known, _)| *known == name);
+        (!name.is_empty()).then(|| known().map_or(Self::Other, |&(_, subresource)| subresource))
+    }
 }
 
 /// Everything about a write but its body.

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use kcel_openapi::node::{Force, Published, Selector};
 use kcel_openapi::{ComputedDefault, Rule, Variable};
-use kcel_status::{FeatureGate, Path};
+use kcel_status::{FeatureGate, Path, Subresource};
 use kcel_value::Release;
 use serde_json::{Map, Value as Json};
 
@@ -34,6 +34,8 @@ pub struct Block {
     pub feature_gate: Option<(FeatureGate, bool)>,
     /// Every operation if it is empty.
     pub during: Vec<Operation>,
+    /// Those with a `!` before them.
+    pub(crate) not_during: Vec<Operation>,
     pub when: String,
     pub ratchets: bool,
     pub report_as: String,
@@ -64,17 +66,18 @@ pub struct Block {
 pub enum Operation {
     Create,
     Update,
-    Status,
+    /// An update through a subresource.
+    Through(Subresource),
     /// Reading the stored object, which is taken for what both a create and an update would leave.
     Read,
 }
 
 impl Operation {
-    pub(crate) fn of(has_old: bool, to_status: bool) -> Self {
-        match (has_old, to_status) {
-            (false, _) => Self::Create,
-            (true, false) => Self::Update,
-            (true, true) => Self::Status,
+    pub(crate) fn of(has_old: bool, subresource: Option<Subresource>) -> Self {
+        match subresource {
+            Some(subresource) => Self::Through(subresource),
+            None if has_old => Self::Update,
+            None => Self::Create,
         }
     }
 }
@@ -175,9 +178,15 @@ impl Block {
     #[inline]
     pub(crate) fn applies_during(&self, operation: Operation) -> bool {
         let has = |operation| self.during.contains(&operation);
-        self.during.is_empty()
+        let is_named = self.during.is_empty()
             || has(operation)
-            || operation == Operation::Read && has(Operation::Create) && has(Operation::Update)
+            || match operation {
+                Operation::Read => has(Operation::Create) && has(Operation::Update),
+                // A check of updates must not be dodged through `scale`, say.
+                Operation::Through(which) => which != Subresource::Status && has(Operation::Update),
+                Operation::Create | Operation::Update => false,
+            };
+        is_named && !self.not_during.contains(&operation)
     }
 
     /// Whether it checks nothing and sets nothing.

@@ -33,6 +33,7 @@ pub struct RuleSet {
     name_format: Option<String>,
     deprecation_warning: Option<String>,
     creates_status: bool,
+    subresources: Vec<(kcel_status::Subresource, Vec<String>)>,
     definitions: BTreeMap<String, Arc<NamedBlock>>,
     root: Arc<Block>,
 }
@@ -126,6 +127,7 @@ impl RuleSet {
     ) -> impl Fn(&mut Definition, &str, &Arc<Block>) + use<> {
         let (namespaced, name_format) = (self.namespaced, self.name_format.clone());
         let (warning, creates_status) = (self.deprecation_warning.clone(), self.creates_status);
+        let subresources = self.subresources.clone();
         let (applies, has_blocks) = (self.root.is_for(release), !self.root.is_empty());
         move |definition, version, block| {
             if !applies {
@@ -136,6 +138,7 @@ impl RuleSet {
             let is_native = stands_in && definition.is_native();
             for version in definition.versions.iter_mut().filter(|one| one.name == version) {
                 version.creates_status |= creates_status && is_native;
+                version.subresources.extend(subresources.iter().filter(|_| is_native).cloned());
                 if warning.is_some() {
                     (version.deprecated, version.deprecation_warning) = (true, warning.clone());
                 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use kcel_openapi::formats::NameFormat;
 use kcel_openapi::node::{Force, Published};
 use kcel_openapi::{ComputedDefault, ReadError, Rule, Variable};
-use kcel_status::{Path, Trail};
+use kcel_status::{Path, Subresource, Trail};
 use serde_json::{Map, Value as Json};
 
 use super::part::{Part, Read};
@@ -86,6 +86,7 @@ impl RuleSet {
                 "deprecationWarning",
                 "nameFormat",
                 "scope",
+                "subresources",
                 "targets",
             ],
             0,
@@ -113,12 +114,14 @@ impl RuleSet {
                 .get("createsStatus")
                 .optional(|part| part.cast("`true` or `false`", Json::as_bool))?
                 == Some(true),
+            subresources: spec.get("subresources").optional(subresources)?.unwrap_or_default(),
             name,
             root,
         };
         let is_for_kinds = set.name_format.is_some()
             || set.namespaced.is_some()
             || set.deprecation_warning.is_some()
+            || !set.subresources.is_empty()
             || set.creates_status;
         if set.targets.is_empty()
             && (!set.root.is_empty() || is_for_kinds || set.definitions.is_empty())
@@ -154,6 +157,17 @@ impl NamedBlock {
         let home = Trail::ROOT.field(set);
         reading.definition(&Part { json, at: home.field(name) })
     }
+}
+
+/// The field that each of them takes from the body.
+fn subresources(part: &Part<'_, '_>) -> Read<Vec<(Subresource, Vec<String>)>> {
+    // The kind's definition says which field `status` and `scale` take.
+    part.only(&["ephemeralcontainers"], &[])?;
+    let entries =
+        part.entries()?.filter_map(|(name, field)| Some((Subresource::named(name)?, field)));
+    entries
+        .map(|(which, field)| Ok((which, field.text()?.split('.').map(str::to_owned).collect())))
+        .collect()
 }
 
 fn target(part: &Part<'_, '_>) -> Read<Target> {
@@ -264,9 +278,17 @@ impl Reading<'_> {
             }
             "droppedWithout" => block.dropped_without = Some(part.feature_gate(&part.text()?)?),
             "during" => {
-                use Operation::{Create, Status, Update};
-                let known = [("create", Create), ("update", Update), ("status", Status)];
-                block.during = part.items(|item| item.one_of(&known))?;
+                let through =
+                    Subresource::KNOWN.map(|(name, which)| (name, Operation::Through(which)));
+                let negated = through.map(|(name, operation)| (format!("!{name}"), operation));
+                let plain = [("create", Operation::Create), ("update", Operation::Update)];
+                let known = plain.into_iter().chain(through).map(|(name, it)| (name, (true, it)));
+                let known: Vec<_> =
+                    known.chain(negated.iter().map(|(name, it)| (&**name, (false, *it)))).collect();
+                for (is_wanted, operation) in part.items(|item| item.one_of(&known))? {
+                    if is_wanted { &mut block.during } else { &mut block.not_during }
+                        .push(operation);
+                }
             }
             "when" => block.when = part.text()?,
             "ratchet" => block.ratchets = part.cast("a boolean", Json::as_bool)?,

@@ -61,7 +61,7 @@ pub(crate) struct Settings {
     pub native: bool,
     /// Whether the blocks stand for Kubernetes' own Go code.
     pub as_go: bool,
-    pub to_status: bool,
+    pub subresource: Option<kcel_status::Subresource>,
     pub records_runs: bool,
     pub traces: bool,
     /// How much of the budget is already gone.
@@ -150,7 +150,7 @@ impl<'r, 'a> Run<'r, 'a> {
         value: Value<'a>,
         old: Option<Value<'a>>,
     ) -> bool {
-        self.operation = Operation::of(old.is_some(), self.settings.to_status);
+        self.operation = Operation::of(old.is_some(), self.settings.subresource);
         let (before, place) = (self.budget, Place::root(root, value, old));
         let inherited = Inherited { variables: Value::ABSENT, ratchets: false, surplus: &[] };
         let finished = plans.iter().all(|RootPlan { plan, precheck }| {

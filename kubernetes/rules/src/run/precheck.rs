@@ -37,6 +37,7 @@ impl Own {
             && body.checks.is_none()
             && body.call.is_none()
             && block.during.is_empty()
+            && block.not_during.is_empty()
             && !block.ratchets;
         if !is_simple || block.rules.is_empty() {
             return if is_simple { Self::Nothing } else { Self::Other };

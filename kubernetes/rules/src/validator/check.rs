@@ -2,7 +2,7 @@
 
 use kcel_openapi::check::{self, metadata, scale};
 use kcel_openapi::view::view;
-use kcel_status::{Cause, Kind, Path, Reason, Request, Trail, Verdict};
+use kcel_status::{Cause, Kind, Path, Reason, Request, Subresource, Trail, Verdict};
 use kcel_value::Arena;
 
 use super::{Decoded, Validator};
@@ -32,14 +32,15 @@ impl Validator {
             Some(old) => check.updated(meta, old),
         }
 
-        let ratchets = !self.is_native() && (!write.to_status || self.behaviour.status_ratchets);
+        let ratchets =
+            !self.is_native() && (!write.is_to_status() || self.behaviour.status_ratchets);
         let is_suspect = write.flags.suspect
             || !check::passes_locally(&self.root, write.object, arena, write.meter);
         if is_suspect {
             self.check_keywords(write, ratchets, arena, verdict);
         }
-        if let Some(paths) = &self.version().scale {
-            if !write.to_status {
+        if let Some(paths) = self.version().scale.as_ref().filter(|_| !self.is_native()) {
+            if !write.is_to_status() {
                 scale::spec(paths, write.object, &mut verdict.causes);
             }
             scale::status(paths, write.object, &mut verdict.causes);
@@ -76,7 +77,8 @@ impl Validator {
             };
             self.rules_on(write, settings, request.interrupt, arena, verdict);
         }
-        if !self.native_rules.is_empty() && !verdict.interrupted {
+        let is_known = write.subresource != Some(Subresource::Other);
+        if !self.native_rules.is_empty() && is_known && !verdict.interrupted {
             self.run_rule_sets(&self.native_rules, true, write, request, arena, verdict);
         }
     }
@@ -117,7 +119,7 @@ impl Validator {
         let settings = Settings {
             native: true,
             shows_values: true,
-            to_status: write.to_status,
+            subresource: write.subresource,
             records_runs: request.want_runs,
             traces: request.want_traces,
             spent: verdict.cost,
@@ -144,7 +146,7 @@ impl Validator {
         verdict: &mut Verdict,
     ) {
         let old = write.old.filter(|_| ratchets);
-        if !write.to_status {
+        if !write.is_to_status() {
             check::report(
                 &self.root,
                 write.object,
@@ -172,7 +174,7 @@ impl Validator {
     /// One repeated item anywhere in the stored object forgives all of them in the new one.
     #[cold]
     fn check_collections<'a>(&self, write: &Decoded<'a>, arena: &'a Arena, verdict: &mut Verdict) {
-        if !write.to_status {
+        if !write.is_to_status() {
             check::embedded_resources(
                 &self.root,
                 write.object,

@@ -23,7 +23,7 @@ pub struct Decoded<'a> {
     /// The `status` of the body, which may have been dropped.
     pub(crate) given_status: Value<'a>,
     pub(crate) flags: Flags,
-    pub(crate) to_status: bool,
+    pub(crate) subresource: Option<Subresource>,
     /// Whether errors of the schema keep the rules from running.
     pub(crate) blocked: bool,
     /// How many warnings there were before the checks.
@@ -34,7 +34,11 @@ pub struct Decoded<'a> {
 
 impl<'a> Decoded<'a> {
     pub(super) fn operation(&self) -> Operation {
-        Operation::of(self.old.is_some() || self.to_status, self.to_status)
+        Operation::of(self.old.is_some(), self.subresource)
+    }
+
+    pub(super) fn is_to_status(&self) -> bool {
+        self.subresource == Some(Subresource::Status)
     }
 
     pub(crate) fn meta(&self) -> Meta<'a> {
@@ -70,13 +74,11 @@ impl Validator {
             let text = "the object is over 3 MiB, the most that a server reads";
             verdict.advice.push(Finding::at(Path::root(), text));
         }
-        let to_status = request.subresource == Some(Subresource::Status);
-        if to_status && !self.version().status {
-            let message =
-                format!("{} {} has no status subresource", self.api_version, self.definition.kind);
-            return Err(
-                Cause::of_request(Reason::NoSuchResource, Path::of(&["status"]), message).into()
-            );
+        let subresource = request.subresource;
+        if let Some(which) = subresource.filter(|&which| which != Subresource::Other)
+            && self.version().written_through(which).is_none()
+        {
+            return Err(self.lacks(which).into());
         }
         let mut flags = Flags::default();
         let (object, findings) =
@@ -96,7 +98,7 @@ impl Validator {
             body: json,
             given_status,
             flags,
-            to_status,
+            subresource,
             blocked: false,
             early_warnings: 0,
             meter,
@@ -184,6 +186,14 @@ impl Validator {
                 })?;
         }
         Ok((object, decoded.findings))
+    }
+
+    #[cold]
+    fn lacks(&self, subresource: Subresource) -> Cause {
+        let known = Subresource::KNOWN.iter().find(|(_, known)| *known == subresource);
+        let (name, kind) = (known.map_or("such", |(name, _)| name), &self.definition.kind);
+        let message = format!("{} {kind} has no {name} subresource", self.api_version);
+        Cause::of_request(Reason::NoSuchResource, Path::of(&[name]), message)
     }
 
     #[cold]

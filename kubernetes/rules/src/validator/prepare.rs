@@ -2,7 +2,7 @@
 
 use kcel_openapi::check::metadata::Meta;
 use kcel_openapi::decode::metadata::{OBJECT_META, slot};
-use kcel_openapi::edit::with_field;
+use kcel_openapi::edit::{field_at, with_field, with_path};
 use kcel_status::{Request, Verdict};
 use kcel_value::{Arena, ObjectBuilder, Value};
 
@@ -29,8 +29,8 @@ impl Validator {
         arena: &'a Arena,
         verdict: &mut Verdict,
     ) {
-        let (operation, Decoded { mut object, mut old, to_status, meter, .. }) =
-            (write.operation(), *write);
+        let (operation, to_status) = (write.operation(), write.is_to_status());
+        let Decoded { mut object, mut old, subresource, meter, .. } = *write;
         if old.is_none() && to_status {
             // With nothing stored, take the rest of the object for what is.
             let stored = with_field(object, "status", Value::ABSENT, arena);
@@ -41,12 +41,13 @@ impl Validator {
             object.and_then(|object| object.field("status")).unwrap_or(Value::ABSENT)
         };
         let given_status = status_of(Some(object));
-        object = match old {
-            Some(old) if to_status => with_field(old, "status", given_status, arena),
-            Some(old) => self.with_metadata(object, request.namespace, arena, |meta| {
+        let only = subresource.and_then(|which| self.version().written_through(which));
+        object = match (old, only) {
+            (Some(old), Some(path)) => with_path(old, &path, field_at(object, &path), arena),
+            (Some(old), None) => self.with_metadata(object, request.namespace, arena, |meta| {
                 carry_over(meta, meta_of(old))
             }),
-            None => {
+            (None, _) => {
                 self.with_metadata(object, request.namespace, arena, |meta| initialise(meta, arena))
             }
         };
@@ -78,7 +79,7 @@ impl Validator {
         };
         let old = write.old.map(|old| change(old, None, Operation::Read, &mut Verdict::default()));
         let object =
-            change(write.object, old, Operation::of(old.is_some(), write.to_status), verdict);
+            change(write.object, old, Operation::of(old.is_some(), write.subresource), verdict);
         Decoded { object, old, flags, ..*write }
     }
 

@@ -1,12 +1,12 @@
 //! An allowed object as admission sees it, and as the server returns it.
 
-use kcel_openapi::check::metadata;
+use kcel_openapi::check::{metadata, scale};
 use kcel_openapi::correlate::identical;
 use kcel_openapi::decode::metadata::slot;
 use kcel_openapi::decode::{Decoder, Mode};
 use kcel_openapi::edit::with_field;
 use kcel_openapi::node::{Builder, Node};
-use kcel_status::{Request, Verdict, marshal, to_json};
+use kcel_status::{Request, Subresource, Verdict, marshal, to_json};
 use kcel_value::{Arena, Value};
 use serde_json::Value as Json;
 
@@ -37,7 +37,7 @@ impl Validator {
             return;
         }
         if verdict.is_allowed() {
-            if !write.to_status && !self.is_native() {
+            if !write.is_to_status() && !self.is_native() {
                 let (meta, old_meta, warnings) =
                     (write.meta(), write.old_meta(), &mut verdict.warnings);
                 metadata::finalizer_warnings(meta, old_meta, self.release, write.meter, warnings);
@@ -50,6 +50,10 @@ impl Validator {
     }
 
     pub fn admitted<'a>(&self, write: &Decoded<'a>, arena: &'a Arena) -> Admitted<'a> {
+        if let Some(paths) = self.scaled(write) {
+            let scale = |object| scale::of(paths, object, arena);
+            return Admitted { object: scale(write.object), old: write.old.map(scale) };
+        }
         let at = |object: Value<'a>, generation| {
             // A built-in kind with no spec, such as a ConfigMap, counts no generations.
             if self.is_native() && object.field("spec").is_none() {
@@ -70,11 +74,16 @@ impl Validator {
             return Admitted { object: at(object, generation), old: None };
         };
         let content = |object| with_field(object, "metadata", Value::ABSENT, arena);
-        let changed = !write.to_status && !identical(content(write.object), content(old));
+        let changed = !write.is_to_status() && !identical(content(write.object), content(old));
         Admitted {
             object: at(write.object, generation.saturating_add(changed.into())),
             old: Some(at(old, generation)),
         }
+    }
+
+    /// For a write to `scale`, which admission and the client see as a Scale: where its fields are.
+    fn scaled(&self, write: &Decoded<'_>) -> Option<&scale::Scale> {
+        self.version().scale.as_ref().filter(|_| write.subresource == Some(Subresource::Scale))
     }
 
     /// The reply is read back from storage. That applies the storage version's pruning and
@@ -85,11 +94,12 @@ impl Validator {
             Decoder::resource(root, text, arena, arena.meter(None), mode)
                 .map_or(object, |decoded| decoded.value)
         };
-        let mut reply = to_json(match self.storage() {
-            Some(storage) => {
+        let mut reply = to_json(match (self.scaled(write), self.storage()) {
+            (Some(paths), _) => scale::of(paths, write.object, arena),
+            (None, Some(storage)) => {
                 through(&self.root, through(storage, write.object, Mode::Default), Mode::Prune)
             }
-            None => through(&self.root, write.object, Mode::Default),
+            (None, None) => through(&self.root, write.object, Mode::Default),
         });
         if let Some(Json::Object(metadata)) = reply.get_mut("metadata") {
             metadata.retain(|name, _| !GENERATED.contains(&name.as_str()));
