@@ -4,7 +4,7 @@ use std::{io, iter};
 
 use kcel::{Diagnostic, Document, Header, Scratch, Verdict};
 
-use crate::input::{Inputs, Part};
+use crate::input::{Inputs, Task};
 use crate::options::Reporting;
 use crate::parallel;
 use crate::progress::Progress;
@@ -43,7 +43,7 @@ pub fn run<F: Finding>(
     let mut report = Report::start(command, reporting)?;
     inputs.problems.iter().try_for_each(|problem| report.problem(problem))?;
     let style = report.style();
-    let work = |scratch: &mut Scratch, parts: Vec<Part<'_>>| {
+    let work = |scratch: &mut Scratch, parts: Vec<Task<'_>>| {
         let (mut batch, mut bytes, mut problems) = (Batch::new(style), 0, Vec::new());
         let chunks =
             parts.into_iter().flat_map(|part| iter::repeat(part.file()).zip(part.chunks()));

@@ -24,13 +24,13 @@ const SMALL_FILE: u64 = 64 << 10;
 
 /// A share of the reading that any thread can take.
 #[expect(clippy::large_enum_variant, reason = "a box would cost an allocation for each document")]
-pub enum Part<'a> {
+pub enum Task<'a> {
     /// A file that has not been opened, and the words of [`Inputs::parts`].
     File(&'a Input, &'a [&'a str]),
     Chunk(&'a Input, Result<Chunk, Diagnostic>),
 }
 
-impl<'a> Part<'a> {
+impl<'a> Task<'a> {
     pub fn file(&self) -> &'a Input {
         let (Self::File(file, _) | Self::Chunk(file, _)) = self;
         file
@@ -131,12 +131,12 @@ impl Inputs {
     }
 
     /// The same chunks, to be shared among threads: if there are `words`, only those that hold one.
-    pub fn parts<'a>(&'a self, words: &'a [&'a str]) -> impl Iterator<Item = Part<'a>> + Send {
+    pub fn parts<'a>(&'a self, words: &'a [&'a str]) -> impl Iterator<Item = Task<'a>> + Send {
         self.files.iter().flat_map(move |file| {
             let is_small = file.size <= SMALL_FILE;
             let cut = (!is_small)
-                .then(|| file.chunks_with(words).map(move |chunk| Part::Chunk(file, chunk)));
-            is_small.then_some(Part::File(file, words)).into_iter().chain(cut.into_iter().flatten())
+                .then(|| file.chunks_with(words).map(move |chunk| Task::Chunk(file, chunk)));
+            is_small.then_some(Task::File(file, words)).into_iter().chain(cut.into_iter().flatten())
         })
     }
 

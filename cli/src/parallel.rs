@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
-use crate::input::Part;
+use crate::input::Task;
 
 /// Parts are handed out until they add up to this many bytes, to spread the cost of the hand-over.
 const BATCH_BYTES: usize = 128 << 10;
@@ -18,8 +18,8 @@ const STACK_BYTES: usize = 16 << 20;
 /// Gives batches of `parts` to `work` on every core, each thread with a state of its own, and the
 /// results to `receive` in order on this thread. An error from `receive` stops everything.
 pub fn map<'a, State: Default, Done: Send, Error>(
-    parts: impl Iterator<Item = Part<'a>> + Send,
-    work: impl Fn(&mut State, Vec<Part<'a>>) -> Done + Sync,
+    parts: impl Iterator<Item = Task<'a>> + Send,
+    work: impl Fn(&mut State, Vec<Task<'a>>) -> Done + Sync,
     mut receive: impl FnMut(Done) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut parts = parts.fuse();
@@ -72,12 +72,12 @@ pub fn map<'a, State: Default, Done: Send, Error>(
     })
 }
 
-fn take_batch<'a>(parts: &mut impl Iterator<Item = Part<'a>>) -> Option<Vec<Part<'a>>> {
+fn take_batch<'a>(parts: &mut impl Iterator<Item = Task<'a>>) -> Option<Vec<Task<'a>>> {
     let (mut batch, mut bytes) = (Vec::new(), 0);
     while bytes < BATCH_BYTES
         && let Some(part) = parts.next()
     {
-        bytes += size_of::<Part<'_>>() + part.size();
+        bytes += size_of::<Task<'_>>() + part.size();
         batch.push(part);
     }
     (!batch.is_empty()).then_some(batch)

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use kcel::{Diagnostic, Document, Format, Validator, ValidatorBuilder};
 
 use crate::failure::Failure;
-use crate::input::{Input, Inputs, Part};
+use crate::input::{Input, Inputs, Task};
 use crate::parallel;
 use crate::report::Report;
 
@@ -125,13 +125,13 @@ fn read_documents(inputs: &Inputs) -> (Vec<Document>, Vec<Diagnostic>) {
 
 /// `keep` runs on every core, and `receive` gets what it gives, in order.
 fn read<'a, Kept: Send>(
-    parts: impl Iterator<Item = Part<'a>> + Send,
+    parts: impl Iterator<Item = Task<'a>> + Send,
     keep: impl Fn(Result<Document, Diagnostic>) -> Option<Kept> + Sync,
     mut receive: impl FnMut(Kept),
 ) {
-    let convert = |(): &mut (), batch: Vec<Part<'_>>| {
+    let convert = |(): &mut (), batch: Vec<Task<'_>>| {
         let mut kept = Vec::new();
-        for chunk in batch.into_iter().flat_map(Part::chunks) {
+        for chunk in batch.into_iter().flat_map(Task::chunks) {
             match chunk {
                 Ok(chunk) => kept.extend(chunk.documents().filter_map(&keep)),
                 Err(problem) => kept.extend(keep(Err(problem))),

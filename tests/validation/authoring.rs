@@ -61,7 +61,7 @@ fn judge(ports: &str, request: Request<'_>) -> Verdict {
 fn a_scope_binds_what_a_rule_would_see() {
     let validator = validator();
     let (new, old) = (thing(r#"{"name":"a"},{"name":"b"}"#), thing(r#"{"name":"b","port":9}"#));
-    for (field, is_optional, source, has_twin, expected) in [
+    for (field, is_optional, source, has_old_value, expected) in [
         ("ports[1]", false, "[self.port, oldSelf.port, variables.count]", true, "[80, 9, 2]"),
         ("ports[0]", true, "oldSelf.hasValue()", false, "false"),
         ("ports[1].port", true, "oldSelf.orValue(0)", true, "9"),
@@ -72,7 +72,7 @@ fn a_scope_binds_what_a_rule_would_see() {
         let scope = scope.with_optional_old_self(is_optional);
         let (environment, request) = (scope.environment(), Request::new().old(&old));
         let mut bindings = environment.bindings();
-        assert_eq!(scope.bind(&mut bindings, &new, &request).unwrap(), has_twin, "{field}");
+        assert_eq!(scope.bind(&mut bindings, &new, &request).unwrap(), has_old_value, "{field}");
         let program = environment.compile(source).unwrap();
         let result = program.evaluate(&mut bindings).map(|result| result.value().to_string());
         let text = result.unwrap_or_else(|error| error.to_string());

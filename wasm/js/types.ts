@@ -137,7 +137,7 @@ export type Strictness = "error" | "warn" | "ignore";
 
 /** Everything about a request but its body. The defaults are those of `kcel validate`. */
 export interface Request {
-  /** Stored objects. An object with a twin here (same group, kind, namespace and name) is updated. */
+  /** Stored objects. An object that is also here (same group, kind, namespace and name) is updated. */
   old?: Input;
   operation?: "CREATE" | "UPDATE" | "DELETE";
   subresource?: string;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::options::Options;
-use crate::reply::{Failure, FailureKind, Reply, Step, Texts, Told};
+use crate::reply::{Explained, Failure, FailureKind, Reply, Texts, Told};
 use crate::text::Text;
 use crate::types::Declared;
 use crate::values::Tagged;
@@ -86,7 +86,7 @@ impl Compiled {
     pub fn explain(&self, values: &Values) -> Reply<impl Serialize + use<>> {
         let mut bindings = self.bind(self.environment.bindings(), values)?;
         let explanation = self.program.explain(&mut bindings).map_err(not_evaluated)?;
-        Ok(BTreeMap::from([("explanation", Step::of(&explanation))]))
+        Ok(BTreeMap::from([("explanation", Explained::of(&explanation))]))
     }
 
     /// Values that were not declared are passed over, so one object can serve many programs.

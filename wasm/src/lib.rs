@@ -4,8 +4,8 @@
 //! js/types.ts describes what the replies hold. Only modules/ knows of WebAssembly.
 
 mod assist;
+mod cache;
 mod expression;
-mod kept;
 mod lint;
 mod options;
 mod reply;
@@ -19,8 +19,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::cache::Cache;
 use crate::expression::Compiled;
-use crate::kept::Kept;
 use crate::reply::{Failure, Reply};
 use crate::validation::Loaded;
 
@@ -31,20 +31,20 @@ pub trait Engine {
 }
 
 /// Compiles, evaluates and explains expressions.
-pub struct Expressions(Kept<Compiled>);
+pub struct Expressions(Cache<Compiled>);
 
 /// Validates objects, and lints rules.
-pub struct Rules(Kept<Loaded>);
+pub struct Rules(Cache<Loaded>);
 
 impl Default for Expressions {
     fn default() -> Self {
-        Self(Kept::new(4096))
+        Self(Cache::new(4096))
     }
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self(Kept::new(32))
+        Self(Cache::new(32))
     }
 }
 

@@ -47,7 +47,7 @@ pub struct Told {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<Written>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub explanation: Option<Step>,
+    pub explanation: Option<Explained>,
 }
 
 impl Told {
@@ -77,7 +77,7 @@ impl Texts<'_> {
             notes: diagnostic.notes().to_vec(),
             help: diagnostic.help().to_vec(),
             rule: diagnostic.rule_text().map(|text| self.written(text, diagnostic.rule_location())),
-            explanation: diagnostic.explanation().map(Step::of),
+            explanation: diagnostic.explanation().map(Explained::of),
         }
     }
 
@@ -104,7 +104,7 @@ impl Texts<'_> {
 
 /// An explanation.
 #[derive(Debug, Serialize)]
-pub struct Step {
+pub struct Explained {
     text: String,
     from: usize,
     to: usize,
@@ -114,7 +114,7 @@ pub struct Step {
     error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     element: Option<Element>,
-    causes: Vec<Step>,
+    causes: Vec<Explained>,
 }
 
 #[derive(Debug, Serialize)]
@@ -123,7 +123,7 @@ struct Element {
     variables: Vec<[String; 2]>,
 }
 
-impl Step {
+impl Explained {
     pub fn of(explanation: &Explanation) -> Self {
         Self::within(explanation, &Text::new("expression", explanation.source().to_owned()))
     }

@@ -45,15 +45,15 @@ pub fn find(
 
 /// A step of a path, with the value that it leads to.
 #[derive(Clone, Copy)]
-struct Step<'a> {
+struct Segment<'a> {
     /// `None` for an item of a list.
     key: Option<&'a str>,
     index: usize,
     value: &'a Json,
 }
 
-fn path(steps: &[Step<'_>]) -> String {
-    let part = |step: &Step<'_>| match step.key {
+fn path(steps: &[Segment<'_>]) -> String {
+    let part = |step: &Segment<'_>| match step.key {
         Some(key) if key.chars().all(|c| c.is_ascii_alphanumeric()) => format!(".{key}"),
         Some(key) => format!("[{key}]"),
         None => format!("[{}]", step.index),
@@ -61,10 +61,10 @@ fn path(steps: &[Step<'_>]) -> String {
     steps.iter().map(part).collect::<String>().trim_start_matches('.').to_owned()
 }
 
-fn is_expression(steps: &[Step<'_>]) -> bool {
+fn is_expression(steps: &[Segment<'_>]) -> bool {
     match steps {
-        [.., Step { key: Some(key), .. }] if EXPRESSION_KEYS.contains(key) => true,
-        [.., Step { key: Some(map), .. }, Step { key: Some(_), .. }] => {
+        [.., Segment { key: Some(key), .. }] if EXPRESSION_KEYS.contains(key) => true,
+        [.., Segment { key: Some(map), .. }, Segment { key: Some(_), .. }] => {
             EXPRESSION_MAPS.contains(map)
         }
         _ => false,
@@ -81,13 +81,13 @@ impl Search<'_> {
     fn within<'j>(
         &self,
         json: &'j Json,
-        steps: &mut Vec<Step<'j>>,
-    ) -> Option<(Vec<Step<'j>>, Unquoted)> {
+        steps: &mut Vec<Segment<'j>>,
+    ) -> Option<(Vec<Segment<'j>>, Unquoted)> {
         let fields =
             json.as_object().into_iter().flatten().map(|(key, value)| (Some(&**key), value));
         let items = json.as_array().into_iter().flatten().map(|value| (None, value));
         for (index, (key, value)) in fields.chain(items).enumerate() {
-            steps.push(Step { key, index, value });
+            steps.push(Segment { key, index, value });
             let found = if value.is_object() || value.is_array() {
                 self.within(value, steps)
             } else if is_expression(steps) {
@@ -104,7 +104,7 @@ impl Search<'_> {
     }
 
     /// The scalar at the end of `steps`, if the offset is in it or in the spaces after it.
-    fn at(&self, steps: &[Step<'_>]) -> Option<Unquoted> {
+    fn at(&self, steps: &[Segment<'_>]) -> Option<Unquoted> {
         let place = self.rules.bytes_of(&self.document.locate(&path(steps)));
         let (content, last) = (self.rules.content(), steps.last()?);
         let after = content.get(place.end..self.offset).unwrap_or_default();
@@ -128,7 +128,7 @@ impl Search<'_> {
     }
 }
 
-fn environment(validator: &Validator, json: &Json, steps: &[Step<'_>]) -> Option<Environment> {
+fn environment(validator: &Validator, json: &Json, steps: &[Segment<'_>]) -> Option<Environment> {
     let mut environment = match steps.iter().position(|step| step.key == Some("openAPIV3Schema")) {
         Some(root) => {
             let version = steps.get(root.checked_sub(2)?)?.value["name"].as_str()?;
@@ -161,7 +161,7 @@ fn environment(validator: &Validator, json: &Json, steps: &[Step<'_>]) -> Option
 }
 
 /// The expression that is being typed may be empty, or not yet a string.
-fn with_placeholder(json: &Json, steps: &[Step<'_>]) -> Option<Json> {
+fn with_placeholder(json: &Json, steps: &[Segment<'_>]) -> Option<Json> {
     let mut copy = json.clone();
     *steps.iter().try_fold(&mut copy, |json, step| match step.key {
         Some(key) => json.get_mut(key),
@@ -171,7 +171,7 @@ fn with_placeholder(json: &Json, steps: &[Step<'_>]) -> Option<Json> {
 }
 
 /// The field of an object, such as `spec.ports[*]`, that a path in a schema describes.
-fn field(steps: &[Step<'_>]) -> Option<String> {
+fn field(steps: &[Segment<'_>]) -> Option<String> {
     let (mut field, mut keys) = (String::new(), steps.iter().filter_map(|step| step.key));
     loop {
         match keys.next()? {

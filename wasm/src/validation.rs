@@ -79,22 +79,22 @@ impl Loaded {
         let objects = Text::new("object", objects);
         let old = Text::new("old", std::mem::take(&mut request.old));
         let texts = Texts(&[&self.rules, &objects, &old]);
-        let mut twins = HashMap::new();
+        let mut old_objects = HashMap::new();
         for stored in old.documents(Format::Manifests) {
             let stored = stored.map_err(|error| texts.refuse(&[error]))?;
             let header = stored.header();
             if self.validator.has_subresource(header.api_version(), header.kind(), "scale") {
                 let [.., namespace, name] = request.identity(&stored);
                 let of_scale = ["autoscaling".to_owned(), "Scale".to_owned(), namespace, name];
-                twins.entry(of_scale).or_insert_with(|| stored.clone());
+                old_objects.entry(of_scale).or_insert_with(|| stored.clone());
             }
-            twins.insert(request.identity(&stored), stored);
+            old_objects.insert(request.identity(&stored), stored);
         }
         let mut scratch = Scratch::new();
         Answers::for_each(&objects, texts, |document| {
-            let twin = twins.get(&request.identity(document)).map(Document::json);
+            let stored = old_objects.get(&request.identity(document)).map(Document::json);
             let shows_stored = request.explain && document.header().kind() != "Secret";
-            let asked = request.with(twin).keep_stored(shows_stored);
+            let asked = request.with(stored).keep_stored(shows_stored);
             let verdict = self.validator.validate_with(&mut scratch, document.json(), &asked);
             let rules = request.explain.then(|| self.uses(&verdict));
             Answer { rules, ..Answer::of(&verdict, document, texts) }
@@ -133,7 +133,7 @@ impl Described {
         self.namespace.as_deref().unwrap_or("default")
     }
 
-    /// What an object has in common with its twin.
+    /// What an object has in common with its old version.
     fn identity(&self, document: &Document) -> [String; 4] {
         let header = document.header();
         let namespace = Some(header.namespace()).filter(|namespace| !namespace.is_empty());
@@ -141,7 +141,7 @@ impl Described {
             .map(str::to_owned)
     }
 
-    fn with<'a>(&'a self, twin: Option<&'a str>) -> Request<'a> {
+    fn with<'a>(&'a self, stored: Option<&'a str>) -> Request<'a> {
         let mut request = Request::new()
             .namespace(self.namespace())
             .subresource(&self.subresource)
@@ -152,11 +152,11 @@ impl Described {
         if self.user.is_some() || !self.groups.is_empty() {
             request = request.user(self.user.as_deref().unwrap_or("admin"), &self.groups);
         }
-        match (self.operation, twin) {
+        match (self.operation, stored) {
             (Some(Verb::Delete), _) => request.operation(Operation::Delete),
             (Some(Verb::Create), _) | (None, None) => request,
             (Some(Verb::Update), None) => request.operation(Operation::Update),
-            (_, Some(twin)) => request.old(twin),
+            (_, Some(stored)) => request.old(stored),
         }
     }
 }

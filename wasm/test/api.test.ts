@@ -133,7 +133,7 @@ test("a validator that the engine has forgotten is built again", () => {
   assert.equal(validator.validate(good)[0]?.allowed, true);
 });
 
-test("an object with a twin is an update, and a broken document hides no other", () => {
+test("an object with an old version is an update, and a broken document hides no other", () => {
   const { validator } = succeeded(rules.validator(crd));
   const old = good.replace(/target: .*/, "target: other");
   const verdicts = validator.validate(`a: [\n---\n${good}`, { old });

@@ -55,12 +55,12 @@ pub struct Arguments {
     #[command(flatten)]
     reporting: Reporting,
 
-    /// Make an update of each object that has a twin here (same group, kind, namespace and name)
+    /// Make an update of each object that is also here (same group, kind, namespace and name)
     #[arg(long, value_name = "FILE", help_heading = REQUEST)]
     #[arg(required_if_eq("operation", "UPDATE"))]
     old: Option<PathBuf>,
 
-    /// By default, UPDATE for an object with a twin and CREATE for any other
+    /// By default, UPDATE for an object that is in --old and CREATE for any other
     #[arg(long, ignore_case = true, help_heading = REQUEST)]
     operation: Option<Operation>,
 
@@ -103,7 +103,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
             (Some(Operation::Delete), _) => request.operation(kcel::Operation::Delete),
             (Some(Operation::Create), _) | (None, None) => request,
             (Some(Operation::Update), None) => request.operation(kcel::Operation::Update),
-            (_, Some(twin)) => request.old(twin),
+            (_, Some(stored)) => request.old(stored),
         };
         validator.validate_with(scratch, document.json(), &request)
     };
@@ -116,9 +116,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     if arguments.old.is_some() && arguments.operation.is_none() && !old.is_any_paired() {
         let advice = Diagnostic::new(
             Severity::Advice,
-            "no object has a twin in --old, so each was judged as new",
+            "no object matches one in --old, so each was judged as new",
         )
-        .with_help("a twin has the same group, kind, namespace and name");
+        .with_help("an old object must have the same group, kind, namespace and name");
         report.advise(&[advice]);
     }
     rules::report_late(&validator, &mut report)?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use kcel::{Release, TokenKind};
 
-use super::place::Place;
+use super::field_path::FieldPath;
 use super::session::{Session, Settings, failure, subjects};
 use super::{evaluate, inspect};
 use crate::failure::Failure;
@@ -228,7 +228,7 @@ fn pick(session: &mut Session, name: &str) -> Reply {
     let label = labels.iter().find(fits);
     let label = label.ok_or_else(|| failure(format!("no {name} is loaded; :use lists what is")))?;
     session.change(|settings| settings.subject = Some(label.clone())).or_else(|_| {
-        session.change(|all| (all.subject, all.place) = (Some(label.clone()), Place::default()))
+        session.change(|all| (all.subject, all.place) = (Some(label.clone()), FieldPath::default()))
     })?;
     Ok(inspect::summary(session))
 }

@@ -7,8 +7,8 @@ use rustyline::completion::{FilenameCompleter, Pair};
 use serde_json::Value as Json;
 
 use super::commands::{self, COMMANDS, Takes};
+use super::field_path::is_plain;
 use super::inspect::fields_at;
-use super::place::is_plain;
 use super::session::{Session, subjects, written_at};
 use super::show::type_name;
 use crate::report::text::harmless;

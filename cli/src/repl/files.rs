@@ -53,7 +53,7 @@ impl Files {
     }
 
     /// The old object of this name, or else the first of this kind.
-    pub fn old_twin(&self, object: &Document) -> Option<&Document> {
+    pub fn old_version(&self, object: &Document) -> Option<&Document> {
         let header = object.header();
         let of_kind = self.old.iter().filter(|old| {
             let old = old.header();

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::commands::{COMMANDS, Refusal, Reply, drawn, find};
 use super::evaluate::brief;
-use super::place::Place;
+use super::field_path::FieldPath;
 use super::session::{Session, failure, written_at};
 use super::show::{self, dim, type_name};
 use crate::report::text::{self, harmless};
@@ -25,7 +25,7 @@ pub fn summary(session: &Session) -> String {
     };
     match (session.old_object(), &session.settings.old) {
         (Some(old), _) => line += &format!(", as an update of {}:{}", old.file(), old.line()),
-        (None, Some(path)) => line += &format!("; {} has no twin of it", path.display()),
+        (None, Some(path)) => line += &format!("; {} has no old version of it", path.display()),
         (None, None) => {}
     }
     if session.files.objects.len() > 1 {
@@ -43,7 +43,7 @@ pub fn absence(session: &Session) -> Option<String> {
 }
 
 /// The name and type of each field at a place: the schema's, or else the object's.
-pub fn fields_at(session: &Session, place: &Place) -> Vec<(String, String)> {
+pub fn fields_at(session: &Session, place: &FieldPath) -> Vec<(String, String)> {
     let type_at = |name: &str| match session.scope_at(&place.child(name)) {
         Some(Ok(scope)) => self_type(&scope),
         Some(Err(_)) => "hidden from rules".to_owned(),
@@ -98,7 +98,7 @@ pub fn rules(session: &mut Session, _: &str) -> Reply {
     let rules = session.scope().map(|scope| scope.rules()).unwrap_or_default();
     let fate = |rule: &Rule| {
         let Some(verdict) = &verdict else { return String::new() };
-        let is_here = |field| Place::default().follow(field).is_same_as(place);
+        let is_here = |field| FieldPath::default().follow(field).is_same_as(place);
         let run = verdict.runs().iter().find(|run| run.rule() == rule && is_here(run.field()));
         run.map_or(": did not run".to_owned(), |run| {
             let word = match run.outcome() {

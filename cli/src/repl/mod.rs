@@ -4,9 +4,9 @@ mod commands;
 mod complete;
 mod editor;
 mod evaluate;
+mod field_path;
 mod files;
 mod inspect;
-mod place;
 mod session;
 mod show;
 

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use kcel::{Bindings, Document, Environment, Program, Release, Request, Scope, Type, Value};
 use serde_json::Value as Json;
 
+use super::field_path::FieldPath;
 use super::files::Files;
-use super::place::Place;
 use crate::failure::Failure;
 
 /// Set by Ctrl-C, to stop the evaluation under way.
@@ -32,7 +32,7 @@ pub struct Settings {
     pub old: Option<PathBuf>,
     /// The [`label`](Subject::label) of the subject, if one was picked.
     pub subject: Option<String>,
-    pub place: Place,
+    pub place: FieldPath,
     pub variables: Vec<Rc<Variable>>,
 }
 
@@ -133,7 +133,7 @@ impl Session {
         let mut settings = self.settings.clone();
         change(&mut settings);
         let files = Rc::new(Files::read(&settings)?);
-        let at_root = Settings { place: Place::default(), ..settings.clone() };
+        let at_root = Settings { place: FieldPath::default(), ..settings.clone() };
         let changed = Self::with_files(settings, files.clone())
             .or_else(|_| Self::with_files(at_root, files))?;
         *self = Self { last: std::mem::take(&mut self.last), ..changed };
@@ -146,7 +146,8 @@ impl Session {
             return Err(Failure::new("nothing is loaded: :load a CRD or an object first"));
         }
         self.change(|settings| settings.place = settings.place.follow(way)).or_else(|first| {
-            self.change(|settings| settings.place = Place::default().follow(way)).map_err(|_| first)
+            self.change(|settings| settings.place = FieldPath::default().follow(way))
+                .map_err(|_| first)
         })
     }
 
@@ -167,7 +168,7 @@ impl Session {
     }
 
     pub fn old_object(&self) -> Option<&Document> {
-        self.files.old_twin(self.object()?)
+        self.files.old_version(self.object()?)
     }
 
     pub fn request(&self) -> Request<'_> {
@@ -175,7 +176,7 @@ impl Session {
     }
 
     /// `None` if there is no schema.
-    pub fn scope_at(&self, place: &Place) -> Option<Result<Scope<'_>, Failure>> {
+    pub fn scope_at(&self, place: &FieldPath) -> Option<Result<Scope<'_>, Failure>> {
         let (Subject { api_version, kind, .. }, validator) =
             (self.subject.as_ref()?, &self.files.validator);
         validator.scope(api_version, kind, "").ok()?;
@@ -221,16 +222,16 @@ impl Session {
         if let Some(limit) = self.settings.cost_limit {
             bindings.set_cost_limit(limit);
         }
-        let has_twin = match (self.object(), self.scope()) {
+        let has_old_value = match (self.object(), self.scope()) {
             (None, _) => Err("no object is loaded: :load one".to_owned()),
             (Some(object), Some(scope)) => scope
                 .bind(&mut bindings, object.json(), &self.request())
                 .map_err(|error| error.to_string()),
             (Some(object), None) => Ok(self.bind_untyped(&mut bindings, object)?),
         };
-        self.unbound = match has_twin {
+        self.unbound = match has_old_value {
             Err(why) => ["self", "oldSelf", "variables"].map(|name| (name, why.clone())).into(),
-            Ok(false) if !self.settings.optional_old_self => vec![("oldSelf", self.no_twin())],
+            Ok(false) if !self.settings.optional_old_self => vec![("oldSelf", self.no_old_value())],
             Ok(_) => Vec::new(),
         };
         if let Some(object) = self.object()
@@ -260,16 +261,18 @@ impl Session {
         Ok(old.is_some())
     }
 
-    fn no_twin(&self) -> String {
+    fn no_old_value(&self) -> String {
         let why = match self.old_object() {
             None => "no old object of this kind is loaded (see :old)",
-            Some(_) => "the old object has no twin of this place (items pair only in a map list)",
+            Some(_) => {
+                "the old object has no correlated value here (items pair only in a map list)"
+            }
         };
         format!("{why}, so the server would skip this rule")
     }
 }
 
-pub fn written_at(object: &Document, place: &Place) -> Option<Json> {
+pub fn written_at(object: &Document, place: &FieldPath) -> Option<Json> {
     place.find(&serde_json::from_str(object.json()).ok()?).cloned()
 }
 

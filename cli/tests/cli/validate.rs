@@ -83,7 +83,7 @@ fn folders_are_searched_in_order_without_hidden_or_foreign_files() {
 }
 
 #[test]
-fn a_twin_makes_an_update() {
+fn an_old_object_makes_an_update() {
     let folder = Folder::new();
     folder.write("old.yaml", scaler("a, namespace: dev", "target: before, maxReplicas: 1"));
     folder.write("new.yaml", scaler("a", "target: after, maxReplicas: 1"));

@@ -92,7 +92,7 @@ fn rules_and_stored_objects_are_not_lost_without_a_word() {
     folder.write("empty.yaml", "");
     for old in ["empty.yaml", "bad.yaml"] {
         let run = folder.run(&format!("validate -r crd.yaml --old {old} moved.yaml"));
-        run.exits(0).complains("no object has a twin in --old");
+        run.exits(0).complains("no object matches one in --old");
     }
     folder.write("broken.jsonl", "{}\n{\"kind\": \"Scaler\",}\n");
     let run = folder.run("validate -r crd.yaml --old broken.jsonl moved.yaml");

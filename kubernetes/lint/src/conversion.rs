@@ -9,10 +9,10 @@ use kcel_status::Cause;
 use kcel_value::Release;
 
 use crate::dump::dump_texts;
-use crate::part::Part;
+use crate::json_node::JsonNode;
 use crate::problems::Problems;
 
-pub(crate) fn check(spec: &Part<'_>, release: Release, out: &mut Problems) {
+pub(crate) fn check(spec: &JsonNode<'_>, release: Release, out: &mut Problems) {
     let conversion = spec.get("conversion");
     if !conversion.is_set() {
         return;
@@ -42,7 +42,7 @@ pub(crate) fn check(spec: &Part<'_>, release: Release, out: &mut Problems) {
     out.append_renamed(of_versions, &versions.path, "spec.conversion.conversionReviewVersions");
 }
 
-fn client_config(config: &Part<'_>, release: Release, out: &mut Problems) {
+fn client_config(config: &JsonNode<'_>, release: Release, out: &mut Problems) {
     let (url, service) = (config.get("url"), config.get("service"));
     match (url.is_set(), service.is_set()) {
         _ if !config.is_set() => {
@@ -54,7 +54,7 @@ fn client_config(config: &Part<'_>, release: Release, out: &mut Problems) {
     }
 }
 
-fn webhook_url(url: &Part<'_>, release: Release, out: &mut Problems) {
+fn webhook_url(url: &JsonNode<'_>, release: Release, out: &mut Problems) {
     const FORM: &str = "; desired format: https://host[/path]";
     let (main, fragment) = url.text().split_once('#').unwrap_or((url.text(), ""));
     let (address, query) = main.split_once('?').unwrap_or((main, ""));
@@ -102,7 +102,7 @@ fn scheme_and_host(text: &str, release: Release) -> Result<(String, String), Str
     }
 }
 
-fn webhook_service(service: &Part<'_>, release: Release, out: &mut Problems) {
+fn webhook_service(service: &JsonNode<'_>, release: Release, out: &mut Problems) {
     // `validateCustomResourceConversion` passes these two in the wrong order.
     for (missing, blamed) in [("namespace", "name"), ("name", "namespace")] {
         if !service.get(missing).is_set() {
@@ -136,7 +136,7 @@ fn webhook_service(service: &Part<'_>, release: Release, out: &mut Problems) {
     }
 }
 
-fn review_versions(list: &Part<'_>, release: Release, out: &mut Problems) {
+fn review_versions(list: &JsonNode<'_>, release: Release, out: &mut Problems) {
     let (versions, mut seen) = (list.items(), HashSet::new());
     for version in &versions {
         let faults = match seen.insert(version.text()) {
@@ -148,7 +148,7 @@ fn review_versions(list: &Part<'_>, release: Release, out: &mut Problems) {
     if versions.is_empty() {
         out.add(list.required("")).help("write `conversionReviewVersions: [v1]`");
     } else if !seen.contains("v1") && !seen.contains("v1beta1") {
-        let all = dump_texts(&versions.iter().map(Part::text).collect::<Vec<_>>(), release);
+        let all = dump_texts(&versions.iter().map(JsonNode::text).collect::<Vec<_>>(), release);
         out.add(Cause::invalid(list.path.clone(), all, "must include at least one of v1, v1beta1"));
     }
 }

@@ -104,7 +104,7 @@ impl<'a, 's> Priced<'a, 's> {
                 .help
                 .push("no bound in the schema makes it fit: simplify it, or split it".into()),
         }
-        Problem::told(cause, finding)
+        Problem::worded(cause, finding)
     }
 
     /// A part whose size the estimator cannot know, and what to write instead.
@@ -208,7 +208,7 @@ fn total_too_high(
     for cost in costs.iter().take(4).filter(|cost| cost.total >= SchemaCost::LIMIT / 100) {
         let detail = "contributed to estimated rule cost total exceeding cost limit for \
             entire OpenAPIv3 schema";
-        out.add(Problem::untold(Cause::forbidden(cost.path.clone(), detail)));
+        out.add(Problem::repeat(Cause::forbidden(cost.path.clone(), detail)));
         finding.marks.push(Mark::Value(cost.path.clone()));
         finding.notes.push(format!(
             "{} are for a rule on {}",
@@ -224,7 +224,7 @@ fn total_too_high(
     }
     let name = "x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema";
     let cause = Cause::forbidden(root.clone(), excess(name, total, SchemaCost::LIMIT));
-    out.add(if is_news { Problem::told(cause, finding) } else { Problem::untold(cause) });
+    out.add(if is_news { Problem::worded(cause, finding) } else { Problem::repeat(cause) });
 }
 
 fn suggest(finding: &mut Finding, remedy: &Remedy) {

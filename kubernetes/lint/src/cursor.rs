@@ -5,7 +5,7 @@ use kcel_status::{Path, Segment};
 
 /// From a schema to one inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Step<'s> {
+pub(crate) enum Edge<'s> {
     Property(&'s str),
     Items,
     Values,
@@ -20,7 +20,7 @@ pub(crate) struct Cursor<'s> {
     base: &'s Path,
     pub root: &'s Schema,
     /// Each step, and the node that it leads to.
-    pub steps: Vec<(Step<'s>, &'s Schema)>,
+    pub steps: Vec<(Edge<'s>, &'s Schema)>,
 }
 
 impl<'s> Cursor<'s> {
@@ -41,12 +41,12 @@ impl<'s> Cursor<'s> {
         self.steps[..depth].last().map_or(self.root, |(_, schema)| schema)
     }
 
-    pub fn last_step(&self) -> Option<Step<'s>> {
+    pub fn last_step(&self) -> Option<Edge<'s>> {
         self.steps.last().map(|(step, _)| *step)
     }
 
     /// Each step, with the depth and the node that it starts from.
-    pub fn links(&self) -> impl DoubleEndedIterator<Item = (usize, &'s Schema, Step<'s>)> {
+    pub fn links(&self) -> impl DoubleEndedIterator<Item = (usize, &'s Schema, Edge<'s>)> {
         self.steps.iter().enumerate().map(|(depth, (step, _))| (depth, self.ancestor(depth), *step))
     }
 
@@ -61,18 +61,18 @@ impl<'s> Cursor<'s> {
 
     /// Whether it is inside `allOf`, `anyOf`, `oneOf` or `not`.
     pub fn is_nested(&self) -> bool {
-        self.steps.iter().any(|(step, _)| matches!(step, Step::Member(..) | Step::Not))
+        self.steps.iter().any(|(step, _)| matches!(step, Edge::Member(..) | Edge::Not))
     }
 
     /// The depths of the resources whose `apiVersion`, `kind` or `metadata` it is in.
     pub fn resources_above_meta(&self) -> impl DoubleEndedIterator<Item = usize> {
         self.links().filter_map(|(depth, _, step)| {
-            let is_meta = matches!(step, Step::Property("apiVersion" | "kind" | "metadata"));
+            let is_meta = matches!(step, Edge::Property("apiVersion" | "kind" | "metadata"));
             (is_meta && self.is_resource_at(depth)).then_some(depth)
         })
     }
 
-    pub fn then(&self, step: Step<'s>, schema: &'s Schema) -> Self {
+    pub fn then(&self, step: Edge<'s>, schema: &'s Schema) -> Self {
         let mut next = self.clone();
         next.steps.push((step, schema));
         next
@@ -88,11 +88,11 @@ impl<'s> Cursor<'s> {
         let mut path = self.base.clone();
         for (step, _) in &self.steps {
             let (keyword, subscript) = match *step {
-                Step::Property(name) => ("properties", Some(Segment::Key(name.to_owned()))),
-                Step::Items => ("items", None),
-                Step::Values => ("additionalProperties", None),
-                Step::Member(keyword, index) => (keyword, Some(Segment::Index(index))),
-                Step::Not => ("not", None),
+                Edge::Property(name) => ("properties", Some(Segment::Key(name.to_owned()))),
+                Edge::Items => ("items", None),
+                Edge::Values => ("additionalProperties", None),
+                Edge::Member(keyword, index) => (keyword, Some(Segment::Index(index))),
+                Edge::Not => ("not", None),
             };
             path.push(Segment::Field(keyword.to_owned()));
             subscript.into_iter().for_each(|subscript| path.push(subscript));
@@ -125,14 +125,14 @@ impl<'s> Cursor<'s> {
     }
 }
 
-pub(crate) fn children(schema: &Schema) -> Vec<(Step<'_>, &Schema)> {
+pub(crate) fn children(schema: &Schema) -> Vec<(Edge<'_>, &Schema)> {
     let mut all: Vec<_> =
-        schema.additional_schema().map(|values| (Step::Values, values)).into_iter().collect();
+        schema.additional_schema().map(|values| (Edge::Values, values)).into_iter().collect();
     all.extend(
-        schema.properties.iter().map(|(name, property)| (Step::Property(name), &**property)),
+        schema.properties.iter().map(|(name, property)| (Edge::Property(name), &**property)),
     );
-    all.extend(schema.items.as_deref().map(|items| (Step::Items, items)));
-    all.extend(schema.not.as_deref().map(|not| (Step::Not, not)));
+    all.extend(schema.items.as_deref().map(|items| (Edge::Items, items)));
+    all.extend(schema.not.as_deref().map(|not| (Edge::Not, not)));
     for (keyword, members) in
         [("allOf", &schema.all_of), ("oneOf", &schema.one_of), ("anyOf", &schema.any_of)]
     {
@@ -140,19 +140,19 @@ pub(crate) fn children(schema: &Schema) -> Vec<(Step<'_>, &Schema)> {
             members
                 .iter()
                 .enumerate()
-                .map(|(index, member)| (Step::Member(keyword, index), member)),
+                .map(|(index, member)| (Edge::Member(keyword, index), member)),
         );
     }
     all
 }
 
-pub(crate) fn field_text<'s>(steps: impl IntoIterator<Item = Step<'s>>) -> String {
+pub(crate) fn field_text<'s>(steps: impl IntoIterator<Item = Edge<'s>>) -> String {
     let mut text = String::new();
     for step in steps {
         match step {
-            Step::Property(name) => text.extend([if text.is_empty() { "" } else { "." }, name]),
-            Step::Items | Step::Values => text += "[*]",
-            Step::Member(..) | Step::Not => {}
+            Edge::Property(name) => text.extend([if text.is_empty() { "" } else { "." }, name]),
+            Edge::Items | Edge::Values => text += "[*]",
+            Edge::Member(..) | Edge::Not => {}
         }
     }
     text

@@ -6,7 +6,7 @@ use kcel_status::{Cause, Path, Reason};
 use kcel_value::Release;
 use serde_json::{Value as Json, json};
 
-use crate::cursor::{Cursor, Step};
+use crate::cursor::{Cursor, Edge};
 use crate::problems::{Problems, short};
 use crate::{Finding, Mark, Problem};
 
@@ -68,7 +68,7 @@ fn explained(cause: Cause) -> Problem {
         let text =
             format!("{}: cannot be checked, as a rule on it does not compile", short(&cause.path));
         let finding = Finding::new("", Mark::Value(cause.path.clone()), text);
-        return Problem::told(cause, finding);
+        return Problem::worded(cause, finding);
     }
     let lacks_field =
         cause.reason == Reason::Required || cause.kind == kcel_status::Kind::NoSuchKey;
@@ -87,8 +87,8 @@ fn surrounded(node: &Cursor<'_>, value: &Json) -> Option<Json> {
     let resource = (0..=node.depth()).rev().find(|&depth| node.is_resource_at(depth))?;
     node.resources_above_meta().next_back().filter(|&depth| depth == resource)?;
     Some(node.steps[resource..].iter().rev().fold(value.clone(), |inner, (step, _)| match *step {
-        Step::Property(name) => json!({ name: inner }),
-        Step::Items => json!([inner]),
+        Edge::Property(name) => json!({ name: inner }),
+        Edge::Items => json!([inner]),
         _ => json!({ "key": inner }),
     }))
 }

@@ -8,12 +8,12 @@ use kcel_value::Release;
 use serde_json::{Value as Json, json};
 
 use crate::defaults::metadata_causes;
-use crate::part::Part;
+use crate::json_node::JsonNode;
 use crate::problems::Problems;
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
 
-pub(crate) fn check(crd: &Part<'_>, release: Release, out: &mut Problems) {
+pub(crate) fn check(crd: &JsonNode<'_>, release: Release, out: &mut Problems) {
     let (metadata, spec) = (crd.get("metadata"), crd.get("spec"));
     let (group, names) = (spec.get("group"), spec.get("names"));
     own_name(&metadata, &format!("{}.{}", names.get("plural").text(), group.text()), release, out);
@@ -39,9 +39,9 @@ pub(crate) fn check(crd: &Part<'_>, release: Release, out: &mut Problems) {
     approval(&metadata, group.text(), release, out);
 }
 
-fn own_name(metadata: &Part<'_>, wanted: &str, release: Release, out: &mut Problems) {
+fn own_name(metadata: &JsonNode<'_>, wanted: &str, release: Release, out: &mut Problems) {
     let (prefix, name) = (metadata.get("generateName"), metadata.get("name"));
-    let mut check = |part: &Part<'_>, text: &str, faults: Vec<String>| {
+    let mut check = |part: &JsonNode<'_>, text: &str, faults: Vec<String>| {
         let invalid = |detail| Cause::invalid(part.path.clone(), text, detail);
         faults.into_iter().for_each(|fault| _ = out.add(invalid(fault)));
         if text != wanted {
@@ -64,7 +64,7 @@ fn own_name(metadata: &Part<'_>, wanted: &str, release: Release, out: &mut Probl
     check(&name, &text, names::dns1123_subdomain(&text, release));
 }
 
-fn kind_names(names: &Part<'_>, release: Release, out: &mut Problems) {
+fn kind_names(names: &JsonNode<'_>, release: Release, out: &mut Problems) {
     let kind = names.get("kind").text();
     let default_list_kind = if kind.is_empty() { String::new() } else { format!("{kind}List") };
     let defaults = [
@@ -108,14 +108,14 @@ fn kind_names(names: &Part<'_>, release: Release, out: &mut Problems) {
 }
 
 /// Checks that a text is a DNS-1035 label.
-pub(crate) fn label(name: &Part<'_>, release: Release, out: &mut Problems) {
+pub(crate) fn label(name: &JsonNode<'_>, release: Release, out: &mut Problems) {
     let faults = names::dns1035_label(name.text(), release);
     if !faults.is_empty() {
         out.add(name.invalid(faults.join(",")));
     }
 }
 
-fn approval(metadata: &Part<'_>, group: &str, release: Release, out: &mut Problems) {
+fn approval(metadata: &JsonNode<'_>, group: &str, release: Release, out: &mut Problems) {
     let is_within = |domain| {
         group.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     };

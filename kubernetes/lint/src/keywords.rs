@@ -9,9 +9,9 @@ use kcel_status::{Behaviour, Cause, Path, Reason};
 use kcel_value::Release;
 use serde_json::Value as Json;
 
-use crate::cursor::{Cursor, Step};
+use crate::cursor::{Cursor, Edge};
 use crate::dump::{SCHEMA, dump, dump_texts};
-use crate::part::Part;
+use crate::json_node::JsonNode;
 use crate::problems::Problems;
 use crate::structural::{has_content, obstacle, wrong_type};
 use crate::{Finding, Mark, Options, Problem};
@@ -76,7 +76,12 @@ pub(crate) fn check(node: &Cursor<'_>, options: Options, out: &mut Problems) {
 }
 
 /// The checks that only the root gets. `root` is the same schema as it was decoded.
-pub(crate) fn check_root(root: &Part<'_>, schema: &Schema, has_status: bool, out: &mut Problems) {
+pub(crate) fn check_root(
+    root: &JsonNode<'_>,
+    schema: &Schema,
+    has_status: bool,
+    out: &mut Problems,
+) {
     const WITH_STATUS: [&str; 22] = [
         "description",
         "type",
@@ -132,7 +137,7 @@ pub(crate) fn check_root(root: &Part<'_>, schema: &Schema, has_status: bool, out
                 format!("`{keyword}` is not allowed {WHERE}"),
             )
             .with_help("move it to `spec`, or say the same with a rule");
-            out.add(Problem::told(Cause { path, ..cause }, finding));
+            out.add(Problem::worded(Cause { path, ..cause }, finding));
         }
     }
     if schema.nullable {
@@ -210,10 +215,10 @@ fn in_metadata(node: &Cursor<'_>, out: &mut Problems) {
     }
     let Some(resource) = node.resources_above_meta().next() else { return };
     let reason = match node.steps[resource].0 {
-        _ if node.steps[resource..].iter().any(|(step, _)| *step == Step::Values) => {
+        _ if node.steps[resource..].iter().any(|(step, _)| *step == Edge::Values) => {
             Some("inside additionalProperties applying to object metadata".to_owned())
         }
-        Step::Property(name) if resource == 0 => Some(format!("in top-level {name}")),
+        Edge::Property(name) if resource == 0 => Some(format!("in top-level {name}")),
         _ => None,
     };
     if let Some(reason) = reason.filter(|_| schema.default.is_some()) {

@@ -11,8 +11,8 @@ mod cursor;
 mod defaults;
 mod dump;
 mod identity;
+mod json_node;
 mod keywords;
-mod part;
 mod problems;
 mod remedy;
 mod report;
@@ -37,7 +37,7 @@ pub use rule_set::{environment_in_rule_set, lint_rule_set};
 
 use advice::additions;
 use cursor::Cursor;
-use part::Part;
+use json_node::JsonNode;
 use problems::{MAX_PROBLEMS, Problems};
 use stages::Stages;
 use versions::Versions;
@@ -115,7 +115,7 @@ impl Linter {
             Ok(decoded) => decoded,
             Err(error) => {
                 let finding = Finding::new("", Mark::Value(Path::root()), error.to_string());
-                return refusal(Problem::told(
+                return refusal(Problem::worded(
                     request::undecodable(Path::root(), &error.to_string()),
                     finding,
                 ));
@@ -125,7 +125,7 @@ impl Linter {
             return refusal(problem);
         }
         let of_decoding = request::check(&decoded, self.options.unknown_fields, &mut self.report);
-        self.validate(&Part { json: &decoded.value, path: Path::root() });
+        self.validate(&JsonNode { json: &decoded.value, path: Path::root() });
         if !of_decoding.is_empty() {
             self.defer_to(of_decoding, &decoded);
         }
@@ -137,7 +137,7 @@ impl Linter {
         self.finish()
     }
 
-    fn validate(&mut self, crd: &Part<'_>) {
+    fn validate(&mut self, crd: &JsonNode<'_>) {
         let (spec, release) = (crd.get("spec"), self.options.release);
         identity::check(crd, release, &mut self.now);
         let versions = Versions::new(&spec, release);
@@ -157,7 +157,7 @@ impl Linter {
                     .walk(&mut |node| has_defaults |= node.schema().default.is_some());
             }
             if has_defaults {
-                self.now.add(Problem::untold(invalid(
+                self.now.add(Problem::repeat(invalid(
                     "must be false in order to use defaults in the schema",
                 )));
             }
@@ -169,9 +169,10 @@ impl Linter {
     }
 
     /// Checks the schema of a version, and gives it if it can be read.
-    fn schema(&mut self, versions: &Versions<'_>, version: &Part<'_>) -> Option<Box<Schema>> {
+    fn schema(&mut self, versions: &Versions<'_>, version: &JsonNode<'_>) -> Option<Box<Schema>> {
         let options = self.options;
-        let decoded = Some(version.get("schema").get("openAPIV3Schema")).filter(Part::is_set)?;
+        let decoded =
+            Some(version.get("schema").get("openAPIV3Schema")).filter(JsonNode::is_set)?;
         let schema = match Reader::new(options.extensions).read(decoded.json, &decoded.path) {
             Ok(schema) => Box::new(schema),
             Err(error) => {
@@ -246,8 +247,10 @@ impl Linter {
         report.warnings = as_headers(report.warnings);
         report.advice.splice(0..0, advice::later(self.later));
         // A schema that is reached through several `$ref`s is still written once.
-        let mut told = HashSet::new();
-        report.advice.retain(|finding| told.insert((finding.marks.clone(), finding.text.clone())));
+        let mut worded = HashSet::new();
+        report
+            .advice
+            .retain(|finding| worded.insert((finding.marks.clone(), finding.text.clone())));
         report.errors = self.now.0;
         report.errors.iter_mut().for_each(|problem| problem.cause.reword(self.options.release));
         report

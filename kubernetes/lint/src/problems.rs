@@ -17,12 +17,12 @@ impl From<Cause> for Problem {
 
 impl Problem {
     /// One that people are told of in other words than the server's.
-    pub(crate) fn told(cause: Cause, finding: Finding) -> Self {
+    pub(crate) fn worded(cause: Cause, finding: Finding) -> Self {
         Self { finding: Some(Finding { code: cause.reason.as_str(), ..finding }), cause }
     }
 
     /// One that tells people nothing that another does not.
-    pub(crate) fn untold(cause: Cause) -> Self {
+    pub(crate) fn repeat(cause: Cause) -> Self {
         Self { cause, finding: None }
     }
 

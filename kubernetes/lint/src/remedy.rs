@@ -13,7 +13,7 @@ use kcel_status::Path;
 use kcel_value::escape;
 
 use crate::cost::{Priced, cardinality, multiplicity, sum};
-use crate::cursor::{Cursor, Step};
+use crate::cursor::{Cursor, Edge};
 use crate::{Bound, Remedy, RuleCost, SchemaCost};
 
 /// The values worth suggesting.
@@ -214,13 +214,13 @@ fn follow<'s>(start: &Cursor<'s>, steps: &[String]) -> Option<Cursor<'s>> {
         let schema = node.schema();
         node.steps.push(match step.as_str() {
             "@items" | "@values" if schema.type_name == "array" => {
-                (Step::Items, schema.items.as_deref()?)
+                (Edge::Items, schema.items.as_deref()?)
             }
-            "@items" | "@values" => (Step::Values, schema.additional_schema()?),
+            "@items" | "@values" => (Edge::Values, schema.additional_schema()?),
             escaped => match schema.properties.get_key_value(&*escape::unescape(escaped)?) {
-                Some((name, property)) => (Step::Property(name), property),
+                Some((name, property)) => (Edge::Property(name), property),
                 None => {
-                    (Step::Property(IMPLIED.into_iter().find(|name| *name == escaped)?), &*STRING)
+                    (Edge::Property(IMPLIED.into_iter().find(|name| *name == escaped)?), &*STRING)
                 }
             },
         });

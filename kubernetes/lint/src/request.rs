@@ -41,7 +41,7 @@ pub(crate) fn unserved(decoded: &Decoded) -> Option<Problem> {
                 .into(),
         );
     }
-    Some(Problem::told(
+    Some(Problem::worded(
         Cause::new(Reason::NoSuchResource, path, Shown::Nothing, detail).with_field(""),
         finding,
     ))
@@ -59,7 +59,7 @@ pub(crate) fn check(
         let finding =
             Finding::new("", Mark::Value(path.clone()), format!("{}: {expected}", short(path)));
         let problem =
-            out.add(Problem::told(undecodable(path.clone(), &mismatch.to_string()), finding));
+            out.add(Problem::worded(undecodable(path.clone(), &mismatch.to_string()), finding));
         match last_name(path) {
             "type" => problem.help("a node has one type: for null, write `nullable: true`"),
             "required" => {
@@ -114,7 +114,7 @@ fn strict(findings: Vec<Finding>) -> Option<Problem> {
         all.help.extend(finding.help);
     }
     all.help.dedup();
-    Some(Problem::told(cause, all))
+    Some(Problem::worded(cause, all))
 }
 
 fn finding(stray: &Stray) -> Finding {

@@ -7,7 +7,7 @@ use kcel_rules::{CompiledRule, RuleError, RuleScope};
 use kcel_status::{Cause, Path, Reason, Shown};
 use kcel_value::{Release, escape};
 
-use crate::cursor::{Cursor, Step};
+use crate::cursor::{Cursor, Edge};
 use crate::dump::dump_rule;
 use crate::problems::{Problems, short};
 use crate::{Finding, Mark, Problem};
@@ -63,7 +63,7 @@ fn own_type(node: &Cursor<'_>, above: &Handed) -> Handed {
     let inherited = match (above, node.last_step()) {
         (Handed::Nothing, _) if !node.schema().has_expressions() => return Handed::Nothing,
         (Handed::Untyped, _) => return Handed::Untyped,
-        (Handed::Type(parent), Some(Step::Property(name))) => {
+        (Handed::Type(parent), Some(Edge::Property(name))) => {
             escape::escape(name).and_then(|name| parent.fields.get(&*name).cloned())
         }
         (Handed::Type(parent), _) => match &parent.element {
@@ -130,8 +130,8 @@ impl<'s> Site<'s> {
     fn untyped(&self) -> Problem {
         let is_stray_element =
             self.node.links().next_back().is_some_and(|(_, parent, step)| match step {
-                Step::Items => !matches!(&*parent.type_name, "array" | ""),
-                Step::Values => !matches!(&*parent.type_name, "object" | ""),
+                Edge::Items => !matches!(&*parent.type_name, "array" | ""),
+                Edge::Values => !matches!(&*parent.type_name, "object" | ""),
                 _ => false,
             });
         let detail = match is_stray_element {
@@ -146,7 +146,7 @@ impl<'s> Site<'s> {
         let finding = Finding::new("", Mark::Key(path.clone()), text).with_help(
             "give a `type` to this node, to its items or values, and to the nodes above it",
         );
-        Problem::told(Cause::new(Reason::Internal, path, Shown::Nothing, detail), finding)
+        Problem::worded(Cause::new(Reason::Internal, path, Shown::Nothing, detail), finding)
     }
 
     fn check_old_self(&self, rule: &Rule, compiled: &CompiledRule, out: &mut Problems) {
@@ -157,7 +157,7 @@ impl<'s> Site<'s> {
             .is_some_and(|error| error.is_of_planning && error.keyword == "rule");
         if compiled.uses_old_self || failed_late && rule.rule.contains("oldSelf") {
             let Some((depth, ..)) = self.node.links().find(|(_, parent, step)| {
-                *step == Step::Items && parent.list_type.as_deref() != Some("map")
+                *step == Edge::Items && parent.list_type.as_deref() != Some("map")
             }) else {
                 return;
             };
@@ -174,7 +174,7 @@ impl<'s> Site<'s> {
                 "give that list `x-kubernetes-list-type: map` and its keys, or move the rule \
                  up to the list",
             );
-            out.add(Problem::told(Cause::invalid(path, &*rule.rule, detail), finding));
+            out.add(Problem::worded(Cause::invalid(path, &*rule.rule, detail), finding));
         } else if let Some(value) = rule.optional_old_self {
             let detail = "may not be set if oldSelf is not used in rule";
             let problem =
@@ -190,5 +190,5 @@ fn failure(location: &Path, shown: Shown, error: &RuleError) -> Problem {
         Some(issues) => Finding::of_issues(&path, issues),
         None => Finding::new("", Mark::Value(path.clone()), &error.detail),
     };
-    Problem::told(Cause::invalid(path, shown, &error.detail), finding)
+    Problem::worded(Cause::invalid(path, shown, &error.detail), finding)
 }

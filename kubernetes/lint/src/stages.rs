@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use kcel_status::{Cause, Path, Segment};
 
 use crate::cost::{self, Priced};
-use crate::cursor::{Cursor, Step};
+use crate::cursor::{Cursor, Edge};
 use crate::defaults::Defaults;
-use crate::part::Part;
+use crate::json_node::JsonNode;
 use crate::problems::Problems;
 use crate::rules::{self, Site};
 use crate::{Options, Problem, keywords, structural};
@@ -61,7 +61,12 @@ impl Failed {
 
 impl<'s> Stages<'s> {
     /// `decoded` is the schema at `root` as the server decoded it.
-    pub fn run(root: &Cursor<'s>, decoded: &Part<'_>, has_status: bool, options: Options) -> Self {
+    pub fn run(
+        root: &Cursor<'s>,
+        decoded: &JsonNode<'_>,
+        has_status: bool,
+        options: Options,
+    ) -> Self {
         let (mut now, mut later, mut unchecked) = <(Problems, Problems, Problems)>::default();
         keywords::check_root(decoded, root.root, has_status, &mut now);
         let (miswritten, of_keywords) =
@@ -90,7 +95,7 @@ impl<'s> Stages<'s> {
             {
                 return;
             }
-            match node.steps.iter().any(|(step, _)| *step == Step::Values) {
+            match node.steps.iter().any(|(step, _)| *step == Edge::Values) {
                 true if unchecked.is_full() => {}
                 true => unseen.check(node, &mut unchecked),
                 false => defaults.check(node, out),

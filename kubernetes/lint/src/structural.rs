@@ -5,7 +5,7 @@ use kcel_openapi::{Additional, Schema};
 use kcel_status::{Cause, Path};
 
 use crate::Options;
-use crate::cursor::{Cursor, Step};
+use crate::cursor::{Cursor, Edge};
 use crate::problems::Problems;
 
 /// Why the server cannot even take this node for part of a structural schema (`NewStructural`).
@@ -50,17 +50,17 @@ pub(crate) fn has_content(schema: &Schema, keyword: &str) -> bool {
 pub(crate) fn check(node: &Cursor<'_>, options: Options, out: &mut Problems) {
     let schema = node.schema();
     let junctor =
-        node.steps.iter().position(|(step, _)| matches!(step, Step::Member(..) | Step::Not));
+        node.steps.iter().position(|(step, _)| matches!(step, Edge::Member(..) | Edge::Not));
     match junctor.map(|depth| &node.steps[depth..]) {
         None => specified(node, options, out),
         Some(steps) => {
             // Extensions take declarations out of `allOf`.
             let is_hoisted = options.extensions
                 && steps.iter().all(|(step, _)| {
-                    !matches!(step, Step::Member("anyOf" | "oneOf", _) | Step::Not)
+                    !matches!(step, Edge::Member("anyOf" | "oneOf", _) | Edge::Not)
                 });
             if !is_hoisted {
-                if steps.iter().any(|(step, _)| *step == Step::Values) {
+                if steps.iter().any(|(step, _)| *step == Edge::Values) {
                     return;
                 }
                 nested(node, steps, out);
@@ -116,7 +116,7 @@ fn specified(node: &Cursor<'_>, options: Options, out: &mut Problems) {
     } else if type_name.is_empty() && !schema.int_or_string && !preserves {
         let place = match node.last_step() {
             None => "at the root",
-            Some(Step::Items) => "for specified array items",
+            Some(Edge::Items) => "for specified array items",
             Some(_) => "for specified object fields",
         };
         out.add(wrong_type(node, &format!("must not be empty {place}"))).help(
@@ -181,9 +181,9 @@ fn resource(node: &Cursor<'_>, options: Options, out: &mut Problems) {
 }
 
 /// `steps` are those from the outermost junctor on.
-fn nested(node: &Cursor<'_>, steps: &[(Step<'_>, &Schema)], out: &mut Problems) {
-    if let [(Step::Member("anyOf", _), _)]
-    | [(Step::Member("allOf", 0), _), (Step::Member("anyOf", _), _)] = steps
+fn nested(node: &Cursor<'_>, steps: &[(Edge<'_>, &Schema)], out: &mut Problems) {
+    if let [(Edge::Member("anyOf", _), _)]
+    | [(Edge::Member("allOf", 0), _), (Edge::Member("anyOf", _), _)] = steps
         && is_int_or_string_pattern(&node.ancestor(node.depth() - 1).any_of)
     {
         return;
@@ -234,12 +234,12 @@ fn complete(node: &Cursor<'_>, options: Options, out: &mut Problems) {
     for (depth, _, step) in node.links() {
         let parent = declared.schema();
         let child = match step {
-            Step::Member(..) | Step::Not => continue,
-            Step::Property(name) => {
+            Edge::Member(..) | Edge::Not => continue,
+            Edge::Property(name) => {
                 parent.property(name).or(parent.additional_schema().filter(|_| options.extensions))
             }
-            Step::Items => parent.items.as_deref(),
-            Step::Values => parent.additional_schema(),
+            Edge::Items => parent.items.as_deref(),
+            Edge::Values => parent.additional_schema(),
         };
         if child.is_none() && depth + 1 == node.depth() {
             let missing: Path = declared.then(step, parent).path();

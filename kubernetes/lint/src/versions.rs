@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use crate::Problem;
 use crate::dump::{are_equal, dump, dump_texts};
 use crate::identity::label;
-use crate::part::Part;
+use crate::json_node::JsonNode;
 use crate::problems::Problems;
 
 const MAX_SELECTABLE_FIELDS: usize = 8;
@@ -23,14 +23,14 @@ const MOVABLE: [&str; 4] =
 
 /// `spec.versions`, as the server holds it.
 pub(crate) struct Versions<'a> {
-    list: Part<'a>,
-    pub all: Vec<Part<'a>>,
+    list: JsonNode<'a>,
+    pub all: Vec<JsonNode<'a>>,
     shared: Vec<&'static str>,
     release: Release,
 }
 
 impl<'a> Versions<'a> {
-    pub fn new(spec: &Part<'a>, release: Release) -> Self {
+    pub fn new(spec: &JsonNode<'a>, release: Release) -> Self {
         let list = spec.get("versions");
         let all = list.items();
         let fields = Type::expected("apiextensions.v1.CustomResourceDefinitionVersion").fields();
@@ -47,12 +47,12 @@ impl<'a> Versions<'a> {
     }
 
     /// The versions in which the server checks `field`: only the first, if they share it.
-    pub fn having_own(&self, field: &str) -> &[Part<'a>] {
+    pub fn having_own(&self, field: &str) -> &[JsonNode<'a>] {
         &self.all[..if self.share(field) { self.all.len().min(1) } else { self.all.len() }]
     }
 
     /// Adds what was `found` in a version's `field`, under the name that the server has for it.
-    pub fn report(&self, version: &Part<'_>, field: &str, found: Problems, out: &mut Problems) {
+    pub fn report(&self, version: &JsonNode<'_>, field: &str, found: Problems, out: &mut Problems) {
         match (self.share(field), field) {
             (false, _) => out.append(found),
             (true, "schema") => {
@@ -65,8 +65,8 @@ impl<'a> Versions<'a> {
     }
 
     /// Whether the status subresource restricts the root of this version's schema.
-    pub fn restricts_root(&self, version: &Part<'_>) -> bool {
-        let has_status = |version: &Part<'_>| !version.json["subresources"]["status"].is_null();
+    pub fn restricts_root(&self, version: &JsonNode<'_>) -> bool {
+        let has_status = |version: &JsonNode<'_>| !version.json["subresources"]["status"].is_null();
         match self.share("schema") {
             true => self.all.iter().any(has_status),
             false => has_status(version),
@@ -86,7 +86,7 @@ impl<'a> Versions<'a> {
             deprecation(version, out);
         }
         self.check_together(out);
-        type Check = fn(&Part<'_>, &mut Problems);
+        type Check = fn(&JsonNode<'_>, &mut Problems);
         let checks: [(_, Check); 2] =
             [("subresources", subresources), ("additionalPrinterColumns", columns)];
         for (field, check) in checks {
@@ -99,7 +99,7 @@ impl<'a> Versions<'a> {
     }
 
     fn check_together(&self, out: &mut Problems) {
-        let name = |version: &Part<'a>| version.get("name").text();
+        let name = |version: &JsonNode<'a>| version.get("name").text();
         let whole = |detail| Cause::invalid(self.list.path.clone(), self.dump(), detail);
         let mut seen = HashSet::new();
         if let Some(repeat) = self.all.iter().find(|version| !seen.insert(name(version))) {
@@ -123,7 +123,7 @@ impl<'a> Versions<'a> {
             let mut found = Problems::default();
             label(&first.get("name"), self.release, &mut found);
             for problem in found.0 {
-                out.add(Problem::untold(problem.cause.with_field("spec.version")));
+                out.add(Problem::repeat(problem.cause.with_field("spec.version")));
             }
         }
         let first: Vec<&str> = stored.iter().take(1).map(|version| name(version)).collect();
@@ -140,7 +140,7 @@ impl<'a> Versions<'a> {
         for detail in details {
             let cause =
                 Cause::invalid(self.list.path.clone(), dump_texts(&first, self.release), detail);
-            out.add(Problem::untold(cause.with_field("status.storedVersions")));
+            out.add(Problem::repeat(cause.with_field("status.storedVersions")));
         }
     }
 
@@ -196,7 +196,7 @@ impl<'a> Versions<'a> {
     }
 }
 
-fn deprecation(version: &Part<'_>, out: &mut Problems) {
+fn deprecation(version: &JsonNode<'_>, out: &mut Problems) {
     let warning = version.get("deprecationWarning");
     if !warning.is_set() {
         return;
@@ -223,7 +223,7 @@ fn deprecation(version: &Part<'_>, out: &mut Problems) {
 
 const NOT_A_PATH: &str = "must be a simple json path starting with .";
 
-fn subresources(subresources: &Part<'_>, out: &mut Problems) {
+fn subresources(subresources: &JsonNode<'_>, out: &mut Problems) {
     let scale = subresources.get("scale");
     let paths: [(_, &[&str], _); 3] = [
         ("specReplicasPath", &[".spec."], ".spec"),
@@ -242,7 +242,7 @@ fn subresources(subresources: &Part<'_>, out: &mut Problems) {
     }
 }
 
-fn columns(columns: &Part<'_>, out: &mut Problems) {
+fn columns(columns: &JsonNode<'_>, out: &mut Problems) {
     const TYPES: [&str; 5] = ["boolean", "date", "integer", "number", "string"];
     const FORMATS: [&str; 8] =
         ["byte", "date", "date-time", "double", "float", "int32", "int64", "password"];
@@ -268,7 +268,7 @@ fn columns(columns: &Part<'_>, out: &mut Problems) {
     }
 }
 
-fn selectable_fields(fields: &Part<'_>, schema: &Schema, out: &mut Problems) {
+fn selectable_fields(fields: &JsonNode<'_>, schema: &Schema, out: &mut Problems) {
     let mut seen = HashSet::new();
     for field in fields.items().iter().map(|entry| entry.get("jsonPath")) {
         if !field.is_set() {

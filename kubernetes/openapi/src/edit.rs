@@ -1,6 +1,6 @@
 //! Changing a decoded object, by copying it and sharing its parts.
 
-use kcel_status::Step;
+use kcel_status::SegmentRef;
 use kcel_value::{Arena, Object, ObjectBuilder, Value};
 
 /// A builder that starts as a copy of `object`.
@@ -62,7 +62,7 @@ pub fn with_field<'a>(
 pub fn map_children<'a>(
     value: Value<'a>,
     arena: &'a Arena,
-    change: &mut dyn FnMut(Step<'a>, Value<'a>) -> Value<'a>,
+    change: &mut dyn FnMut(SegmentRef<'a>, Value<'a>) -> Value<'a>,
 ) -> Value<'a> {
     let mut changed = false;
     let mut apply = |step, child: Value<'a>| {
@@ -76,7 +76,7 @@ pub fn map_children<'a>(
             list.items
                 .iter()
                 .enumerate()
-                .map(|(index, &item)| apply(Step::Index(index), item))
+                .map(|(index, &item)| apply(SegmentRef::Index(index), item))
                 .filter(|item| !item.is_absent()),
         );
         Value::list_of_kind(items.into_bump_slice(), list.kind)
@@ -85,14 +85,14 @@ pub fn map_children<'a>(
         for (slot, name) in
             copy.slots().iter_mut().zip(object.layout.names()).filter(|(slot, _)| !slot.is_absent())
         {
-            *slot = apply(Step::Field(name), *slot);
+            *slot = apply(SegmentRef::Field(name), *slot);
         }
         copy.finish()
     } else if let Some(map) = value.as_map() {
         arena.map(
             map.iter()
                 .map(|(key, child)| {
-                    (key, apply(Step::Key(key.as_str().unwrap_or_default()), child))
+                    (key, apply(SegmentRef::Key(key.as_str().unwrap_or_default()), child))
                 })
                 .filter(|(_, child)| !child.is_absent()),
         )

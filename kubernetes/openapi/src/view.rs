@@ -1,7 +1,7 @@
 //! What rules see of a value where that is not its JSON (`UnstructuredToVal`).
 
 use kcel_libs::{go, strfmt};
-use kcel_status::{Step, go_type};
+use kcel_status::{SegmentRef, go_type};
 use kcel_value::{Arena, Kind, Value};
 
 use crate::edit::map_children;
@@ -31,8 +31,8 @@ pub fn view<'a>(node: &Node, value: Value<'a>, arena: &'a Arena) -> Value<'a> {
         (Expected::Array, Kind::List) | (Expected::Object, Kind::Map | Kind::Object) => {
             map_children(value, arena, &mut |step, child| {
                 let child_node = match step {
-                    Step::Index(_) => node.items.as_deref(),
-                    Step::Field(name) | Step::Key(name) => node.child(name),
+                    SegmentRef::Index(_) => node.items.as_deref(),
+                    SegmentRef::Field(name) | SegmentRef::Key(name) => node.child(name),
                 };
                 child_node.map_or(child, |child_node| view(child_node, child, arena))
             })

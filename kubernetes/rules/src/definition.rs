@@ -68,7 +68,7 @@ impl Definition {
     /// Reads a CustomResourceDefinition. This refuses only what leaves nothing to validate
     /// against; whether the server would accept it is lint's question.
     pub fn from_crd(crd: &Json, reader: &Reader<'_>) -> Result<Self, ReadError> {
-        let crd = Part { json: crd, path: Path::root() };
+        let crd = JsonNode { json: crd, path: Path::root() };
         let api_version = crd.get("apiVersion");
         if api_version.text()? == Some("apiextensions.k8s.io/v1beta1") {
             let message =
@@ -88,7 +88,7 @@ impl Definition {
         let entries = listed.cast("a list", Json::as_array)?.into_iter().flatten().enumerate();
         let versions: Vec<Version> = entries
             .map(|(index, json)| {
-                Version::read(&Part { json, path: listed.path.index(index) }, reader)
+                Version::read(&JsonNode { json, path: listed.path.index(index) }, reader)
             })
             .collect::<Result<_, _>>()?;
         if versions.is_empty() {
@@ -160,7 +160,7 @@ impl Version {
         }
     }
 
-    fn read(version: &Part<'_>, reader: &Reader<'_>) -> Result<Self, ReadError> {
+    fn read(version: &JsonNode<'_>, reader: &Reader<'_>) -> Result<Self, ReadError> {
         let schema = version.get("schema").get("openAPIV3Schema");
         let subresources = version.get("subresources");
         let scale = subresources.get("scale");
@@ -209,12 +209,12 @@ fn priority(name: &str) -> (Option<(u8, u64, u64)>, Reverse<&str>) {
 }
 
 /// A part of a CRD, null if it is absent.
-struct Part<'a> {
+struct JsonNode<'a> {
     json: &'a Json,
     path: Path,
 }
 
-impl<'a> Part<'a> {
+impl<'a> JsonNode<'a> {
     fn get(&self, name: &str) -> Self {
         Self { json: &self.json[name], path: self.path.field(name) }
     }

@@ -14,7 +14,7 @@ pub use cause::{Cause, Kind, Reason, RuleInfo, RuleSite, Shown, Wording};
 pub use error_limit::{BYTES_AN_ERROR, BoundedList, COPIES_OF_AN_ERROR, max_error_bytes};
 pub use feature_gate::FeatureGate;
 pub use finding::{Finding, Mark};
-pub use path::{Path, Segment, Step, Trail};
+pub use path::{LinkedPath, Path, Segment, SegmentRef};
 pub use verdict::{
     Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict, trim_warnings,
 };

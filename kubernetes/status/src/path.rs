@@ -108,38 +108,38 @@ impl fmt::Display for Path {
 
 /// A borrowed [`Segment`].
 #[derive(Clone, Copy)]
-pub enum Step<'a> {
+pub enum SegmentRef<'a> {
     Field(&'a str),
     Key(&'a str),
     Index(usize),
 }
 
-impl From<Step<'_>> for Segment {
-    fn from(step: Step<'_>) -> Self {
+impl From<SegmentRef<'_>> for Segment {
+    fn from(step: SegmentRef<'_>) -> Self {
         match step {
-            Step::Field(name) => Segment::Field(name.to_owned()),
-            Step::Key(key) => Segment::Key(key.to_owned()),
-            Step::Index(index) => Segment::Index(index),
+            SegmentRef::Field(name) => Segment::Field(name.to_owned()),
+            SegmentRef::Key(key) => Segment::Key(key.to_owned()),
+            SegmentRef::Index(index) => Segment::Index(index),
         }
     }
 }
 
 /// A path kept on the stack of a walk, so that only a failure pays for a [`Path`].
 #[derive(Clone, Copy)]
-pub struct Trail<'a>(Option<(&'a Trail<'a>, Step<'a>)>);
+pub struct LinkedPath<'a>(Option<(&'a LinkedPath<'a>, SegmentRef<'a>)>);
 
-impl<'a> Trail<'a> {
-    pub const ROOT: Trail<'static> = Trail(None);
+impl<'a> LinkedPath<'a> {
+    pub const ROOT: LinkedPath<'static> = LinkedPath(None);
 
-    pub fn then(&'a self, step: Step<'a>) -> Self {
+    pub fn then(&'a self, step: SegmentRef<'a>) -> Self {
         Self(Some((self, step)))
     }
 
     pub fn field(&'a self, name: &'a str) -> Self {
-        self.then(Step::Field(name))
+        self.then(SegmentRef::Field(name))
     }
 
-    pub fn last(&self) -> Option<Step<'a>> {
+    pub fn last(&self) -> Option<SegmentRef<'a>> {
         self.0.map(|(_, step)| step)
     }
 

@@ -11,7 +11,7 @@ use kcel_status::Reason;
 use kcel_value::Release;
 use serde_json::Value as Json;
 
-use crate::cursor::{Cursor, Step};
+use crate::cursor::{Cursor, Edge};
 use crate::rules::Site;
 use crate::warnings::{is_recognized, is_warned_of};
 use crate::{Finding, Mark, Options};
@@ -66,7 +66,7 @@ pub(crate) fn in_schema(node: &Cursor<'_>, options: Options, out: &mut Vec<Findi
         && node
             .steps
             .iter()
-            .all(|(step, _)| !matches!(step, Step::Member("anyOf" | "oneOf", _) | Step::Not));
+            .all(|(step, _)| !matches!(step, Edge::Member("anyOf" | "oneOf", _) | Edge::Not));
     let is_union = |members: &[Schema]| {
         let types: BTreeSet<&str> = members.iter().map(|member| &*member.type_name).collect();
         members.len() == 2 && matches!(Vec::from_iter(types)[..], ["integer" | "number", "string"])
@@ -194,7 +194,7 @@ fn added_functions(rule: &Rule, keyword: &str, source: &str, out: &mut Vec<Findi
             && stock.declarations.overloads(name).is_empty()
     };
     let Ok(ast) = stock.parse(source) else { return };
-    let mut told = BTreeSet::new();
+    let mut worded = BTreeSet::new();
     for (expr, call) in ast.root.walk().filter_map(|expr| Some((expr, expr.as_call()?))) {
         let qualified = call
             .target
@@ -209,7 +209,7 @@ fn added_functions(rule: &Rule, keyword: &str, source: &str, out: &mut Vec<Findi
             (_, Some(name)) => (format!("`{name}`"), "refuses the CRD"),
             _ => continue,
         };
-        if told.insert(what.clone()) {
+        if worded.insert(what.clone()) {
             out.push(addition(
                 Mark::Within(rule.location.field(keyword), ast.spans.span(expr.id)),
                 &what,

@@ -1,8 +1,8 @@
 //! What we notice in a CRD and the server would not say.
 
 pub(super) mod additions;
+mod fields;
 mod logic;
-mod places;
 mod reading;
 pub(super) mod rules;
 

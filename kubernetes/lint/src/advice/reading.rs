@@ -9,8 +9,8 @@ use kcel_openapi::CelType;
 use kcel_parser::{Ast, Call, Comprehension, Expr, ExprKind, Form, Literal, operators as op};
 use kcel_value::{Type, escape};
 
+use super::fields::{FieldId, Fields, NEW};
 use super::logic::{Fact, Joint, Term};
-use super::places::{NEW, PlaceId, Places};
 
 /// An expression is not read if it is deeper, or looks at places more often.
 const MAX_DEPTH: usize = 64;
@@ -20,20 +20,20 @@ const MAX_USES: usize = 10_000;
 #[derive(Default)]
 pub(super) struct Traits {
     /// The fields that it selects with no regard to their being absent.
-    pub reads: Vec<(PlaceId, Range<usize>)>,
+    pub reads: Vec<(FieldId, Range<usize>)>,
     /// The fields that it names and that rules cannot see.
-    pub hidden: Vec<(PlaceId, Range<usize>)>,
+    pub hidden: Vec<(FieldId, Range<usize>)>,
     /// The places that it compares with their old selves, and the facts that they are equal.
-    pub frozen: Vec<(PlaceId, Fact)>,
-    pub named: BTreeSet<PlaceId>,
+    pub frozen: Vec<(FieldId, Fact)>,
+    pub named: BTreeSet<FieldId>,
     /// The places whose whole value it uses.
-    pub consumed: BTreeSet<PlaceId>,
+    pub consumed: BTreeSet<FieldId>,
 }
 
 /// What is known of a value.
 #[derive(Clone, Default)]
 pub(super) struct Known {
-    pub place: Option<PlaceId>,
+    pub place: Option<FieldId>,
     pub ty: Option<Arc<CelType>>,
     /// For an optional: that it has a value.
     pub has_value: Option<Term>,
@@ -43,14 +43,14 @@ pub(super) struct Known {
 
 struct Reader<'r, 's> {
     ast: &'r Ast,
-    places: &'r mut Places<'s>,
-    own: PlaceId,
+    fields: &'r mut Fields<'s>,
+    own: FieldId,
     /// Each with the part of `uses` that a computed value came from.
     variables: Vec<(&'r str, Known, Range<usize>)>,
     /// What must not fail for the innermost condition to have a value.
     needs: Vec<Term>,
     /// The places that the expression has looked at so far.
-    uses: Vec<PlaceId>,
+    uses: Vec<FieldId>,
     depth: usize,
     is_too_involved: bool,
     traits: Traits,
@@ -62,11 +62,11 @@ pub(super) fn read(
     ast: &Ast,
     own: Known,
     old: Known,
-    places: &mut Places<'_>,
+    fields: &mut Fields<'_>,
 ) -> Option<(Term, Traits)> {
     let mut reader = Reader {
         ast,
-        places,
+        fields,
         own: own.place?,
         variables: vec![("self", own, 0..0), ("oldSelf", old, 0..0)],
         needs: Vec::new(),
@@ -109,7 +109,7 @@ impl<'r> Reader<'r, '_> {
                 this.logic(expr).unwrap_or_else(|| {
                     let known = this.value(expr);
                     match known.place.filter(|_| known.has_value.is_none()) {
-                        Some(place) => this.places.equals(place, &Literal::Bool(true)),
+                        Some(place) => this.fields.equals(place, &Literal::Bool(true)),
                         None => Term::Fact(this.opaque(expr, start)),
                     }
                 })
@@ -118,7 +118,7 @@ impl<'r> Reader<'r, '_> {
     }
 
     fn opaque(&mut self, expr: &Expr, first_use: usize) -> Fact {
-        self.places.opaque(self.own, self.ast.print(expr), &self.uses[first_use..])
+        self.fields.opaque(self.own, self.ast.print(expr), &self.uses[first_use..])
     }
 
     /// `None`, with nothing read, for an expression whose form does not show it to be a condition.
@@ -159,7 +159,7 @@ impl<'r> Reader<'r, '_> {
                 let known = self.value(call.target.as_ref()?);
                 let (fallback, value) = (
                     self.condition(fallback),
-                    self.places.equals(known.place?, &Literal::Bool(true)),
+                    self.fields.equals(known.place?, &Literal::Bool(true)),
                 );
                 Some(Term::choice(known.has_value?, value, fallback))
             }
@@ -178,15 +178,15 @@ impl<'r> Reader<'r, '_> {
         match (one, other) {
             (Some(one), Some(other)) if one == other => Some(Term::TRUE),
             (Some(one), Some(other)) => {
-                let new = self.places.twin(one, NEW);
-                (new == self.places.twin(other, NEW)).then(|| {
-                    let fact = self.places.opaque(new, "self == oldSelf".into(), &[one, other]);
+                let new = self.fields.correlated(one, NEW);
+                (new == self.fields.correlated(other, NEW)).then(|| {
+                    let fact = self.fields.opaque(new, "self == oldSelf".into(), &[one, other]);
                     self.traits.frozen.push((new, fact));
                     Term::Fact(fact)
                 })
             }
             _ => {
-                Some(self.places.equals(one.or(other)?, left.as_literal().or(right.as_literal())?))
+                Some(self.fields.equals(one.or(other)?, left.as_literal().or(right.as_literal())?))
             }
         }
     }
@@ -207,7 +207,7 @@ impl<'r> Reader<'r, '_> {
         let place = own.place.filter(|_| own.has_value.is_none())?;
         Some(Term::joined(
             Joint::Any,
-            listed?.into_iter().map(|literal| self.places.equals(place, literal)),
+            listed?.into_iter().map(|literal| self.fields.equals(place, literal)),
         ))
     }
 
@@ -253,9 +253,9 @@ impl<'r> Reader<'r, '_> {
         if let Some(member) = &collection.member {
             return Some((**member).clone());
         }
-        let place = self.places.child(collection.place?, None);
+        let place = self.fields.child(collection.place?, None);
         let ty = collection.ty.as_ref().and_then(|ty| ty.element.clone());
-        Some((self.places.is_present(place), Known { place: Some(place), ty, ..Known::default() }))
+        Some((self.fields.is_present(place), Known { place: Some(place), ty, ..Known::default() }))
     }
 
     fn consume(&mut self, expr: &'r Expr) -> Known {
@@ -317,17 +317,17 @@ impl<'r> Reader<'r, '_> {
             }
             _ => return Known::default(),
         };
-        let (place, span) = (self.places.child(parent, Some(&name)), self.ast.spans.span(expr.id));
+        let (place, span) = (self.fields.child(parent, Some(&name)), self.ast.spans.span(expr.id));
         self.traits.named.insert(place);
         let mut has_value = None;
         if ty.is_none() {
             self.traits.hidden.push((place, span));
         } else if is_optional || operand.has_value.is_some() {
             self.uses.push(place);
-            let present = self.places.is_present(place);
+            let present = self.fields.is_present(place);
             has_value =
                 Some(Term::joined(Joint::All, operand.has_value.into_iter().chain([present])));
-        } else if let Some(presence) = self.places[place].presence {
+        } else if let Some(presence) = self.fields[place].presence {
             self.needs.push(Term::Read { presence, read: self.traits.reads.len() });
             self.traits.reads.push((place, span));
         }

@@ -7,10 +7,10 @@ use kcel_parser::{Ast, Expr, Syntax};
 use kcel_rules::CompiledRule;
 use kcel_value::escape;
 
+use super::fields::{FieldId, Fields, NEW, OLD};
 use super::logic::{FALSE, Fact, Supposition, TRUE, Term};
-use super::places::{NEW, OLD, PlaceId, Places};
 use super::reading::{Known, Traits, read};
-use crate::cursor::Step;
+use crate::cursor::Edge;
 use crate::remedy::named;
 use crate::rules::Site;
 use crate::{Finding, Mark};
@@ -27,7 +27,7 @@ struct Formula<'a> {
     keyword: &'static str,
     source: &'a str,
     /// Where `self` is.
-    own: PlaceId,
+    own: FieldId,
     is_transition: bool,
     compiles: bool,
     term: Term,
@@ -35,19 +35,19 @@ struct Formula<'a> {
 }
 
 struct Analysis<'a, 's> {
-    places: Places<'s>,
+    fields: Fields<'s>,
     formulas: Vec<Formula<'a>>,
     /// What the rules ask of the new object and asked of the old one, and whether they compare the two.
     constraints: Vec<(Term, bool)>,
     /// The constraints that name each place.
-    naming: HashMap<PlaceId, Vec<usize>>,
+    naming: HashMap<FieldId, Vec<usize>>,
     /// The places whose whole value some transition rule uses.
-    compared: BTreeSet<PlaceId>,
+    compared: BTreeSet<FieldId>,
 }
 
 pub(crate) fn advise<'s>(root: &'s Schema, sites: &[Site<'s>], out: &mut Vec<Finding>) {
     let mut analysis = Analysis {
-        places: Places::new(root),
+        fields: Fields::new(root),
         formulas: Vec::new(),
         constraints: Vec::new(),
         naming: HashMap::new(),
@@ -97,8 +97,8 @@ fn has_cel_type(schema: &Schema) -> bool {
 /// The server's walk of an object does not enter a field that has no type for rules.
 fn never_run(site: &Site<'_>) -> Option<Finding> {
     site.rules.iter().find(|(rule, _)| !rule.extensions)?;
-    let is_left_out = |(step, schema): &(Step<'_>, &Schema)| {
-        matches!(step, Step::Property(_)) && !has_cel_type(schema)
+    let is_left_out = |(step, schema): &(Edge<'_>, &Schema)| {
+        matches!(step, Edge::Property(_)) && !has_cel_type(schema)
     };
     let field = site.node.cut(site.node.steps.iter().position(is_left_out)? + 1).field();
     let text = format!("these rules never run, because `{field}` has no type");
@@ -117,13 +117,13 @@ impl<'a> Analysis<'a, '_> {
         let Some(scope) = site.scope.as_ref().filter(|_| compiled.for_each.is_none()) else {
             return;
         };
-        let [own, old] = [NEW, OLD].map(|root| self.places.of_node(root, &site.node));
+        let [own, old] = [NEW, OLD].map(|root| self.fields.of_node(root, &site.node));
         let known = |place| Known {
             place: Some(place),
             ty: Some(scope.self_type().clone()),
             ..Known::default()
         };
-        let is_update = Term::Fact(self.places.opaque(own, "oldSelf.hasValue()".into(), &[]));
+        let is_update = Term::Fact(self.fields.opaque(own, "oldSelf.hasValue()".into(), &[]));
         let old_self = Known {
             has_value: (rule.optional_old_self == Some(true)).then_some(is_update),
             ..known(old)
@@ -151,7 +151,7 @@ impl<'a> Analysis<'a, '_> {
             } else {
                 Known::default()
             };
-            let Some((mut term, traits)) = read(ast, known(own), seen_old, &mut self.places) else {
+            let Some((mut term, traits)) = read(ast, known(own), seen_old, &mut self.fields) else {
                 return;
             };
             if keyword == "messageExpression" {
@@ -161,7 +161,7 @@ impl<'a> Analysis<'a, '_> {
                 test = Some(Term::Excused(term.clone().into()));
                 self.constrain(&term, &traits, is_transition);
                 if has_transitions && !is_transition {
-                    let past = read(ast, known(old), Known::default(), &mut self.places);
+                    let past = read(ast, known(old), Known::default(), &mut self.fields);
                     past.iter().for_each(|(term, traits)| self.constrain(term, traits, false));
                 }
             }
@@ -187,7 +187,7 @@ impl<'a> Analysis<'a, '_> {
     }
 
     /// What the schema and the rules ask of an object with regard to `field`.
-    fn constraints_on(&mut self, field: PlaceId, is_update: bool) -> Vec<Term> {
+    fn constraints_on(&mut self, field: FieldId, is_update: bool) -> Vec<Term> {
         let naming = self
             .naming
             .get(&field)
@@ -199,13 +199,13 @@ impl<'a> Analysis<'a, '_> {
             .filter(|(_, compares)| is_update || !compares)
             .map(|(term, _)| term.clone())
             .collect();
-        terms.extend(self.places[field].parent.map(|parent| self.places.requirements(parent)));
+        terms.extend(self.fields[field].parent.map(|parent| self.fields.requirements(parent)));
         terms
     }
 
     /// The facts that make these places exist.
-    fn existing(&self, places: &[PlaceId]) -> Vec<Fact> {
-        places.iter().flat_map(|&place| self.places.existence(place)).collect()
+    fn existing(&self, fields: &[FieldId]) -> Vec<Fact> {
+        fields.iter().flat_map(|&place| self.fields.existence(place)).collect()
     }
 
     fn unguarded_fields(
@@ -214,19 +214,19 @@ impl<'a> Analysis<'a, '_> {
         fuel: &mut usize,
         out: &mut Vec<Finding>,
     ) {
-        let (mut tried, mut told) = (BTreeSet::new(), BTreeSet::new());
+        let (mut tried, mut worded) = (BTreeSet::new(), BTreeSet::new());
         for &(field, _) in &formula.traits.reads {
             let (new, old_self) =
-                (self.places.twin(field, NEW), self.places.twin(formula.own, OLD));
-            if *fuel == 0 || !tried.insert(field) || told.contains(&new) {
+                (self.fields.correlated(field, NEW), self.fields.correlated(formula.own, OLD));
+            if *fuel == 0 || !tried.insert(field) || worded.contains(&new) {
                 continue;
             }
             let others = self.constraints_on(field, formula.is_transition);
             let holding = self.existing(&[field, formula.own, old_self]);
             let mut supposition =
-                Supposition::new(&self.places, self.places[field].presence, &holding, fuel);
+                Supposition::new(&self.fields, self.fields[field].presence, &holding, fuel);
             if let Some(read) = supposition.failing_read(&formula.term, &others) {
-                told.insert(new);
+                worded.insert(new);
                 out.push(self.unguarded(formula, read));
             }
         }
@@ -235,8 +235,8 @@ impl<'a> Analysis<'a, '_> {
     fn unguarded(&self, formula: &Formula<'_>, read: usize) -> Finding {
         let (field, span) = formula.traits.reads[read].clone();
         let (path, name) =
-            (self.places.text(field), self.places[field].name.as_deref().unwrap_or_default());
-        let in_old = self.places.lineage(field).last() == Some(OLD);
+            (self.fields.text(field), self.fields[field].name.as_deref().unwrap_or_default());
+        let in_old = self.fields.lineage(field).last() == Some(OLD);
         let result = match formula.keyword {
             "rule" => format!(
                 "this rule then fails with \"no such key: {}\"",
@@ -270,15 +270,15 @@ impl<'a> Analysis<'a, '_> {
         &mut self,
         formula: &Formula<'_>,
         fuel: &mut usize,
-        told: &mut BTreeSet<PlaceId>,
+        worded: &mut BTreeSet<FieldId>,
         out: &mut Vec<Finding>,
     ) {
         for &(frozen, is_equal) in
             formula.traits.frozen.iter().filter(|_| formula.keyword == "rule")
         {
-            let old = self.places.twin(frozen, OLD);
+            let old = self.fields.correlated(frozen, OLD);
             let holding = self.existing(&[frozen, old]);
-            let changed = Supposition::new(&self.places, Some(is_equal), &holding, fuel)
+            let changed = Supposition::new(&self.fields, Some(is_equal), &holding, fuel)
                 .evaluate(&formula.term);
             // "Immutable once set" and the like are told only by a rule on the field itself.
             if changed.results & FALSE == 0 || frozen != formula.own && changed.results & TRUE != 0
@@ -290,7 +290,7 @@ impl<'a> Analysis<'a, '_> {
             else {
                 continue;
             };
-            if told.insert(link) {
+            if worded.insert(link) {
                 out.push(self.removable(
                     formula,
                     frozen,
@@ -302,24 +302,24 @@ impl<'a> Analysis<'a, '_> {
     }
 
     /// The optional fields on the way up from `place` to the nearest item, or to `spec` or `status`.
-    fn optional_links(&self, place: PlaceId) -> Vec<PlaceId> {
-        let is_inner = |&place: &PlaceId| match self.places[place].name.as_deref() {
-            Some("spec" | "status") => self.places[place].parent != Some(NEW),
+    fn optional_links(&self, place: FieldId) -> Vec<FieldId> {
+        let is_inner = |&place: &FieldId| match self.fields[place].name.as_deref() {
+            Some("spec" | "status") => self.fields[place].parent != Some(NEW),
             name => name.is_some(),
         };
-        self.places
+        self.fields
             .lineage(place)
             .take_while(is_inner)
-            .filter(|&place| self.places[place].presence.is_some())
+            .filter(|&place| self.fields[place].presence.is_some())
             .collect()
     }
 
     /// Whether nothing can object to an update that drops `field`.
-    fn can_remove(&mut self, field: PlaceId, holding: &[Fact], fuel: &mut usize) -> bool {
+    fn can_remove(&mut self, field: FieldId, holding: &[Fact], fuel: &mut usize) -> bool {
         let constraints = self.constraints_on(field, true);
         let mut supposition =
-            Supposition::new(&self.places, self.places[field].presence, holding, fuel);
-        self.places.lineage(field).skip(1).all(|above| !self.compared.contains(&above))
+            Supposition::new(&self.fields, self.fields[field].presence, holding, fuel);
+        self.fields.lineage(field).skip(1).all(|above| !self.compared.contains(&above))
             && constraints.iter().all(|term| supposition.evaluate(term).results == TRUE)
     }
 
@@ -327,21 +327,21 @@ impl<'a> Analysis<'a, '_> {
     fn removable(
         &self,
         formula: &Formula<'_>,
-        frozen: PlaceId,
-        link: PlaceId,
-        highest: PlaceId,
+        frozen: FieldId,
+        link: FieldId,
+        highest: FieldId,
     ) -> Finding {
-        let (field, removed) = (self.places.text(frozen), self.places.text(link));
+        let (field, removed) = (self.fields.text(frozen), self.fields.text(link));
         let how = if link == frozen { "it".to_owned() } else { format!("`{removed}`") };
         let text = format!(
             "`{field}` is not immutable: one update can remove {how}, and the next can set any value"
         );
-        let anchor = self.places[highest].parent.unwrap_or(NEW);
+        let anchor = self.fields[highest].parent.unwrap_or(NEW);
         let steps = self
-            .places
+            .fields
             .lineage(link)
             .take_while(|&place| place != anchor)
-            .filter_map(|place| self.places[place].name.as_deref());
+            .filter_map(|place| self.fields[place].name.as_deref());
         let mut names: Vec<_> =
             steps.map(|name| escape::escape(name).unwrap_or(name.into())).collect();
         names.reverse();
@@ -354,16 +354,16 @@ impl<'a> Analysis<'a, '_> {
         Finding::new("removable-immutable", Mark::Value(formula.rule.location.field("rule")), text)
             .with_help(format!(
                 "add the rule `{guard}` to {}{otherwise}",
-                named(&self.places.text(anchor))
+                named(&self.fields.text(anchor))
             ))
     }
 
     fn hidden_fields(&self, formula: &Formula<'_>, out: &mut Vec<Finding>) {
-        let mut told = BTreeSet::new();
+        let mut worded = BTreeSet::new();
         for (field, span) in &formula.traits.hidden {
-            let Some(parent) = self.places[*field].parent else { continue };
-            let above = self.places[parent].parent.map(|above| &self.places[above]);
-            let in_metadata = self.places[parent].name.as_deref() == Some("metadata")
+            let Some(parent) = self.fields[*field].parent else { continue };
+            let above = self.fields[parent].parent.map(|above| &self.fields[above]);
+            let in_metadata = self.fields[parent].name.as_deref() == Some("metadata")
                 && above.is_some_and(|above| {
                     above.parent.is_none()
                         || above.schema.is_some_and(|schema| schema.embedded_resource)
@@ -371,17 +371,17 @@ impl<'a> Analysis<'a, '_> {
             let help = if in_metadata {
                 "of a resource's metadata they see only `name` and `generateName`; a \
                  ValidatingAdmissionPolicy sees all of it"
-            } else if self.places[*field].schema.is_some() {
+            } else if self.fields[*field].schema.is_some() {
                 "give it a `type`, and its items or values too"
             } else if formula.compiles
-                || self.places[parent].schema.is_some_and(Schema::preserves_unknown_fields)
+                || self.fields[parent].schema.is_some_and(Schema::preserves_unknown_fields)
             {
                 "declare it under `properties`: a field that is only preserved is not seen"
             } else {
                 continue;
             };
-            let path = self.places.text(*field);
-            if told.insert(path.clone()) {
+            let path = self.fields.text(*field);
+            if worded.insert(path.clone()) {
                 let result =
                     if formula.compiles { ", so to this one it is always absent" } else { "" };
                 let mark = Mark::Within(formula.rule.location.field(formula.keyword), span.clone());

@@ -5,7 +5,7 @@ mod advice;
 mod corpus;
 mod costs;
 mod releases;
-mod telling;
+mod wording;
 
 use kcel_lint::{Finding, Options, Report, lint};
 use serde_json::{Value as Json, json};

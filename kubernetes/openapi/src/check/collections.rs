@@ -1,7 +1,7 @@
 //! The checks that Kubernetes adds to OpenAPI: sets, map lists and embedded resources.
 
 use kcel_libs::names;
-use kcel_status::{Behaviour, BoundedList, Cause, Finding, Step, Trail, Verdict, shown};
+use kcel_status::{Behaviour, BoundedList, Cause, Finding, LinkedPath, SegmentRef, Verdict, shown};
 use kcel_value::{Arena, Kind, ListKind, Meter, Release, Value, ValueSet};
 use serde_json::Value as Json;
 
@@ -14,13 +14,13 @@ use crate::node::Node;
 fn each_part<'a>(
     node: &Node,
     value: Value<'a>,
-    at: &Trail<'_>,
-    visit: &mut dyn FnMut(&Node, Value<'a>, &Trail<'_>),
+    at: &LinkedPath<'_>,
+    visit: &mut dyn FnMut(&Node, Value<'a>, &LinkedPath<'_>),
 ) {
     visit(node, value, at);
     if let Some((item_node, items)) = node.items.as_deref().zip(value.as_items()) {
         for (index, &item) in items.iter().enumerate() {
-            each_part(item_node, item, &at.then(Step::Index(index)), visit);
+            each_part(item_node, item, &at.then(SegmentRef::Index(index)), visit);
         }
     }
     let Some(map) = value.as_map() else { return };
@@ -28,7 +28,9 @@ fn each_part<'a>(
         let name = name.as_str().unwrap_or_default();
         match (node.property(name), node.values()) {
             (Some(property), _) => each_part(property, member, &at.field(name), visit),
-            (None, Some(values)) => each_part(values, member, &at.then(Step::Key(name)), visit),
+            (None, Some(values)) => {
+                each_part(values, member, &at.then(SegmentRef::Key(name)), visit)
+            }
             (None, None) => {}
         }
     }
@@ -58,7 +60,7 @@ pub fn list_types<'a>(
     meter: &Meter<'_>,
 ) -> Verdict {
     let mut found = Verdict::default();
-    each_part(root, value, &Trail::ROOT, &mut |node, value, at| {
+    each_part(root, value, &LinkedPath::ROOT, &mut |node, value, at| {
         let Some(items) =
             value.as_items().filter(|_| node.list_kind != ListKind::Plain && !node.allows_repeats)
         else {
@@ -79,7 +81,7 @@ pub fn list_types<'a>(
 fn repeats<'a>(
     list: &Node,
     items: &[Value<'a>],
-    at: &Trail<'_>,
+    at: &LinkedPath<'_>,
     arena: &'a Arena,
     meter: &Meter<'_>,
     causes: &mut Vec<Cause>,
@@ -122,7 +124,7 @@ pub fn embedded_resources(
     meter: &Meter<'_>,
     causes: &mut Vec<Cause>,
 ) {
-    each_part(root, value, &Trail::ROOT, &mut |node, value, at| {
+    each_part(root, value, &LinkedPath::ROOT, &mut |node, value, at| {
         if node.embedded && !causes.is_full() {
             resource(value, at, release, meter, causes);
         }
@@ -131,13 +133,13 @@ pub fn embedded_resources(
 
 pub(super) fn is_resource(value: Value<'_>, meter: &Meter<'_>) -> bool {
     let mut causes = Vec::new();
-    resource(value, &Trail::ROOT, Release::DEFAULT, meter, &mut causes);
+    resource(value, &LinkedPath::ROOT, Release::DEFAULT, meter, &mut causes);
     causes.is_empty()
 }
 
 fn resource(
     value: Value<'_>,
-    at: &Trail<'_>,
+    at: &LinkedPath<'_>,
     release: Release,
     meter: &Meter<'_>,
     causes: &mut Vec<Cause>,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kcel_libs::go::{Quoted, is_print};
 use kcel_libs::names;
 use kcel_status::{
-    Behaviour, BoundedList, Cause, Finding, Path, Shown, Trail, marshal, shown, to_json,
+    Behaviour, BoundedList, Cause, Finding, LinkedPath, Path, Shown, marshal, shown, to_json,
 };
 use kcel_value::{Meter, Release, Value};
 
@@ -68,7 +68,7 @@ impl<'a> Meta<'a> {
 
 pub struct Check<'c> {
     /// The metadata's own place.
-    pub at: &'c Trail<'c>,
+    pub at: &'c LinkedPath<'c>,
     pub release: Release,
     pub meter: &'c Meter<'c>,
     pub causes: &'c mut Vec<Cause>,

@@ -2,7 +2,8 @@
 
 use kcel_libs::go::Quoted;
 use kcel_status::{
-    BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Cause, Kind, Mark, Path, Segment, Step, max_error_bytes,
+    BYTES_AN_ERROR, COPIES_OF_AN_ERROR, Cause, Kind, Mark, Path, Segment, SegmentRef,
+    max_error_bytes,
 };
 use kcel_value::Meter;
 use serde_json::Value as Json;
@@ -73,17 +74,17 @@ impl<'a> Findings<'a> {
 
     /// Says that what was found since `mark` lies under `step`.
     #[inline(always)]
-    pub fn locate(&mut self, mark: usize, step: Step<'_>) {
+    pub fn locate(&mut self, mark: usize, step: SegmentRef<'_>) {
         if self.found.len() != mark {
             self.prefix(mark, step);
         }
     }
 
     #[cold]
-    fn prefix(&mut self, mark: usize, step: Step<'_>) {
+    fn prefix(&mut self, mark: usize, step: SegmentRef<'_>) {
         let name = match step {
-            Step::Field(name) | Step::Key(name) => name,
-            Step::Index(_) => "",
+            SegmentRef::Field(name) | SegmentRef::Key(name) => name,
+            SegmentRef::Index(_) => "",
         };
         let bytes = (self.found.len() - mark).saturating_mul(size_of::<Segment>() + name.len());
         self.bytes = self.bytes.saturating_add(bytes);

@@ -6,7 +6,7 @@
 
 use kcel_document::json::{Kind as Token, Number};
 use kcel_libs::go::{JsonFloat, Rfc3339, parse_rfc3339};
-use kcel_status::Step;
+use kcel_status::SegmentRef;
 use kcel_value::{MapBuilder, ObjectBuilder, Timestamp, Value};
 
 use super::{Decode, Decoder, Finding};
@@ -87,7 +87,7 @@ impl<'a> Metadata<'_, 'a> {
                 self.decoder.reader.skip()?;
                 self.decoder.findings.add(Finding::UnknownInMetadata);
             }
-            self.decoder.findings.locate(mark, Step::Field(name));
+            self.decoder.findings.locate(mark, SegmentRef::Field(name));
             more = self.decoder.reader.more_members()?;
         }
         // Those that are always written are strings, and come first.
@@ -158,7 +158,7 @@ impl<'a> Metadata<'_, 'a> {
             if map.insert(Value::string(key), Value::string(self.text()?)).is_some() {
                 let mark = self.decoder.findings.mark();
                 self.decoder.findings.add(Finding::Repeated);
-                self.decoder.findings.locate(mark, Step::Key(key));
+                self.decoder.findings.locate(mark, SegmentRef::Key(key));
             }
             more = self.decoder.reader.more_members()?;
         }
@@ -169,7 +169,7 @@ impl<'a> Metadata<'_, 'a> {
         let mut items = self.decoder.arena.vec(0);
         let mut more = self.decoder.reader.begin_array()?;
         while more {
-            let (mark, step) = (self.decoder.findings.mark(), Step::Index(items.len()));
+            let (mark, step) = (self.decoder.findings.mark(), SegmentRef::Index(items.len()));
             items.push(match item.form {
                 Form::Struct(of) => self.fields(of)?,
                 _ => Value::string(self.text()?),

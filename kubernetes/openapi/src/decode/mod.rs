@@ -10,7 +10,7 @@ mod findings;
 pub mod metadata;
 
 use kcel_document::json::{Kind as Token, Malformed, Number, Reader, SyntaxError};
-use kcel_status::{Step, shown};
+use kcel_status::{SegmentRef, shown};
 use kcel_value::{
     Arena, ArenaVec, Kind, Layout, ListKind, MapBuilder, Meter, ObjectBuilder, Value,
 };
@@ -205,7 +205,7 @@ impl<'a> Decoder<'a> {
             if item.is_absent() {
                 item = self.judged(item_node, Value::NULL, |_| true);
             }
-            self.findings.locate(mark, Step::Index(self.items.len() - first));
+            self.findings.locate(mark, SegmentRef::Index(self.items.len() - first));
             self.reader.fits(self.arena)?;
             self.items.push(item);
             more = self.reader.more_elements()?;
@@ -260,7 +260,7 @@ impl<'a> Decoder<'a> {
                     self.findings.add(Finding::Repeated);
                 }
                 if self.findings.mark() != mark {
-                    self.findings.locate(mark, Step::Field(node.name_of(slot)));
+                    self.findings.locate(mark, SegmentRef::Field(node.name_of(slot)));
                 }
             }
             more = self.reader.more_members()?;
@@ -313,10 +313,10 @@ impl<'a> Decoder<'a> {
         self.reader.fits(self.arena)?;
         let mark = self.findings.mark();
         let (value, step) = match &node.others {
-            Others::Values(values) => (self.value(values)?, Step::Key(name)),
-            Others::Allowed(_) => (self.value(Node::schemaless(false))?, Step::Key(name)),
-            Others::Preserved => (self.value(Node::schemaless(true))?, Step::Field(name)),
-            Others::Pruned => (self.unknown()?, Step::Field(name)),
+            Others::Values(values) => (self.value(values)?, SegmentRef::Key(name)),
+            Others::Allowed(_) => (self.value(Node::schemaless(false))?, SegmentRef::Key(name)),
+            Others::Preserved => (self.value(Node::schemaless(true))?, SegmentRef::Field(name)),
+            Others::Pruned => (self.unknown()?, SegmentRef::Field(name)),
         };
         if map.insert(Value::string(name).measured(), value).is_some() {
             self.findings.add(Finding::Repeated);

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use kcel_document::json::Kind as Token;
 use kcel_libs::go::JsonFloat;
-use kcel_status::{Cause, Finding, Path, Trail, Verdict};
+use kcel_status::{Cause, Finding, LinkedPath, Path, Verdict};
 use kcel_value::{Arena, Kind, Object, ObjectBuilder, Value, View};
 
 use super::leaves;
@@ -88,7 +88,7 @@ pub fn round_trip<'a>(
     verdict: &mut Verdict,
 ) -> Result<Value<'a>, (Path, String)> {
     let mut pass = Pass { arena, verdict, owner: "", mismatch: None };
-    let written = pass.value(node, value, &Trail::ROOT);
+    let written = pass.value(node, value, &LinkedPath::ROOT);
     pass.mismatch.map_or(Ok(written), |mismatch| Err((mismatch.path.clone(), mismatch.to_string())))
 }
 
@@ -112,7 +112,7 @@ struct Pass<'p, 'a> {
 }
 
 impl<'a> Pass<'_, 'a> {
-    fn value(&mut self, node: &'a Node, value: Value<'a>, at: &Trail<'_>) -> Value<'a> {
+    fn value(&mut self, node: &'a Node, value: Value<'a>, at: &LinkedPath<'_>) -> Value<'a> {
         let Some(go) = node.go.as_deref() else { return value };
         match (&go.form, value.kind()) {
             (Form::Anything, _)
@@ -146,7 +146,7 @@ impl<'a> Pass<'_, 'a> {
         go: &'a Go,
         node: &'a Node,
         object: Object<'a>,
-        at: &Trail<'_>,
+        at: &LinkedPath<'_>,
     ) -> Option<Value<'a>> {
         let outer = std::mem::replace(&mut self.owner, &go.name);
         let mut copy = None;
@@ -176,7 +176,7 @@ impl<'a> Pass<'_, 'a> {
         copy.map(ObjectBuilder::finish)
     }
 
-    fn zero(&mut self, go: &'a Go, node: &'a Node, at: &Trail<'_>) -> Value<'a> {
+    fn zero(&mut self, go: &'a Go, node: &'a Node, at: &LinkedPath<'_>) -> Value<'a> {
         match (&go.form, &node.layout) {
             (Form::Bool, _) => Value::bool(false),
             (Form::Int32 | Form::Int64 | Form::Float | Form::IntOrString, _) => Value::int(0),
@@ -199,7 +199,7 @@ impl<'a> Pass<'_, 'a> {
     }
 
     #[cold]
-    fn missing(&mut self, advisory: bool, at: &Trail<'_>) {
+    fn missing(&mut self, advisory: bool, at: &LinkedPath<'_>) {
         let cause = Cause::required(at.path(), "");
         match advisory {
             true => self.verdict.advice.push(Finding::advising(cause)),
@@ -208,7 +208,7 @@ impl<'a> Pass<'_, 'a> {
     }
 
     /// A type that reads itself, or a value of the wrong type.
-    fn leaf(&mut self, go: &Go, value: Value<'a>, at: &Trail<'_>) -> Value<'a> {
+    fn leaf(&mut self, go: &Go, value: Value<'a>, at: &LinkedPath<'_>) -> Value<'a> {
         let spelt = || match value.view() {
             View::Int(number) => number.to_string(),
             View::Double(number) => JsonFloat(number).to_string(),
@@ -246,7 +246,7 @@ impl<'a> Pass<'_, 'a> {
     }
 
     #[cold]
-    fn wrong_type(&mut self, go: &Go, value: Value<'_>, spelt: &str, at: &Trail<'_>) {
+    fn wrong_type(&mut self, go: &Go, value: Value<'_>, spelt: &str, at: &LinkedPath<'_>) {
         let (wanted, stops) = match go.form {
             Form::IntOrString => ("int32", true),
             Form::Time | Form::MicroTime => ("string", true),
@@ -269,7 +269,7 @@ impl<'a> Pass<'_, 'a> {
         self.complain(stops, at, complaint);
     }
 
-    fn complain(&mut self, stops: bool, at: &Trail<'_>, complaint: Complaint) {
+    fn complain(&mut self, stops: bool, at: &LinkedPath<'_>, complaint: Complaint) {
         if self.mismatch.as_ref().is_none_or(|earlier| stops && !earlier.stops) {
             self.mismatch = Some(Mismatch { path: at.path(), stops, complaint });
         }

@@ -2,11 +2,11 @@
 
 use kcel_openapi::node::Node;
 use kcel_runtime::Context;
-use kcel_status::{Segment, Step};
+use kcel_status::{Segment, SegmentRef};
 use kcel_value::Value;
 
 use super::{Body, Plan, Planner, Reach};
-use crate::run::{Binding, Place};
+use crate::run::{Binding, Cursor};
 
 /// The blocks that lie on the way to a place, each after its parent.
 pub(crate) struct Route<'a>(Vec<Stage<'a>>);
@@ -78,12 +78,12 @@ impl<'a> Route<'a> {
     ) -> Vec<(&'a str, Value<'a>)> {
         let (arena, mut scopes, mut found) = (cx.arena(), Vec::new(), Vec::new());
         let mut way =
-            vec![&*arena.bump().alloc(Place::root(Node::schemaless(true), Value::ABSENT, None))];
+            vec![&*arena.bump().alloc(Cursor::root(Node::schemaless(true), Value::ABSENT, None))];
         for step in path {
             let step = match step {
-                Segment::Index(index) => Step::Index(*index),
-                Segment::Field(name) => Step::Field(arena.str(name)),
-                Segment::Key(name) => Step::Key(arena.str(name)),
+                Segment::Index(index) => SegmentRef::Index(*index),
+                Segment::Field(name) => SegmentRef::Field(arena.str(name)),
+                Segment::Key(name) => SegmentRef::Key(arena.str(name)),
             };
             let above = way[way.len() - 1];
             way.push(arena.bump().alloc(above.child(step, above.node, Value::ABSENT, None)));
@@ -91,7 +91,7 @@ impl<'a> Route<'a> {
         for stage in &self.0 {
             let (own, old) = places[stage.depth];
             let mut passed = |_: &str| Value::invalid("`passed` is known only while validating");
-            let mut binding = Binding { own, old, place: way[stage.depth], passed: &mut passed };
+            let mut binding = Binding { own, old, cursor: way[stage.depth], passed: &mut passed };
             let mut scope = stage.parent.map_or(Value::ABSENT, |parent| scopes[parent]);
             if let Some(call) = stage.call(self) {
                 scope = binding.arguments(call, scope, cx);

@@ -3,7 +3,7 @@
 use kcel_status::Reason;
 use serde_json::Value as Json;
 
-use super::part::{Part, Read};
+use super::json_node::{JsonNode, Read};
 use super::paths;
 use crate::block::{Block, Given};
 use crate::embedded::Purpose;
@@ -29,7 +29,7 @@ pub(super) const NAMES: [&str; 16] = [
     "unique",
 ];
 
-pub(super) fn read(written: &Part<'_, '_>, block: &mut Block) -> Read<()> {
+pub(super) fn read(written: &JsonNode<'_, '_>, block: &mut Block) -> Read<()> {
     let (mut keywords, mut has_any) = (Keywords::default(), false);
     for (key, part) in written.entries()? {
         let Some(&key) = NAMES.iter().find(|name| **name == key) else { continue };
@@ -74,7 +74,7 @@ pub(super) fn read(written: &Part<'_, '_>, block: &mut Block) -> Read<()> {
     Ok(())
 }
 
-fn purpose(part: &Part<'_, '_>) -> Read<Purpose> {
+fn purpose(part: &JsonNode<'_, '_>) -> Read<Purpose> {
     part.cast("`matchCondition` or `deviceSelector`", |json| match json.as_str()? {
         "matchCondition" => Some(Purpose::MatchCondition),
         "deviceSelector" => Some(Purpose::DeviceSelector),
@@ -82,7 +82,7 @@ fn purpose(part: &Part<'_, '_>) -> Read<Purpose> {
     })
 }
 
-fn immutable(part: &Part<'_, '_>) -> Read<Immutable> {
+fn immutable(part: &JsonNode<'_, '_>) -> Read<Immutable> {
     if !part.json.is_object() {
         return Ok(Immutable::new(part.message()?));
     }
@@ -90,7 +90,8 @@ fn immutable(part: &Part<'_, '_>) -> Read<Immutable> {
     let (except, except_expression) = match part.get("except") {
         except if except.json.is_string() => (Vec::new(), except.text()?),
         except => {
-            let read = |it: &Part<'_, '_>| paths::parse(&it.text()?).map_err(|why| it.error(why));
+            let read =
+                |it: &JsonNode<'_, '_>| paths::parse(&it.text()?).map_err(|why| it.error(why));
             (except.items(read)?, String::new())
         }
     };
@@ -98,7 +99,7 @@ fn immutable(part: &Part<'_, '_>) -> Read<Immutable> {
         message: part.get("message").text_or_empty()?,
         reason: part
             .get("reason")
-            .optional(Part::reason)?
+            .optional(JsonNode::reason)?
             .map_or(Reason::Invalid, |(_, reason)| reason),
         except: except.concat(),
         except_expression,
@@ -107,13 +108,13 @@ fn immutable(part: &Part<'_, '_>) -> Read<Immutable> {
     })
 }
 
-fn union(part: &Part<'_, '_>, block: &mut Block) -> Read<Union> {
+fn union(part: &JsonNode<'_, '_>, block: &mut Block) -> Read<Union> {
     part.only(&["exempt", "forbidden", "members", "reportAs", "required", "variable"], &[])?;
     let members = part.get("members").items(|it| it.text())?;
     if members.is_empty() {
         return Err(part.error("a union needs `members`"));
     }
-    let member = |name: String, part: &Part<'_, '_>| match members.contains(&name) {
+    let member = |name: String, part: &JsonNode<'_, '_>| match members.contains(&name) {
         true => Ok(name),
         false => Err(part.error(format!("{name:?} is not among the `members`"))),
     };
@@ -127,7 +128,7 @@ fn union(part: &Part<'_, '_>, block: &mut Block) -> Read<Union> {
     Ok(Union {
         required: part
             .get("required")
-            .optional(Part::message)?
+            .optional(JsonNode::message)?
             .map(|it| or(it, "must specify one of")),
         forbidden: or(part.get("forbidden").text_or_empty()?, "may not specify more than one of"),
         exempt: part.get("exempt").items(|it| member(it.text()?, it))?,

@@ -3,9 +3,9 @@
 //! A document is [read](RuleSet::read) into a tree of blocks, linked to the definitions that it uses,
 //! and attached to each version of its targets. Each rule set has variables of its own.
 
+mod json_node;
 mod keywords;
 mod link;
-mod part;
 pub(crate) mod paths;
 mod read;
 mod targets;

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use kcel_openapi::formats::NameFormat;
 use kcel_openapi::node::{Force, Published};
 use kcel_openapi::{ComputedDefault, ReadError, Rule, Variable};
-use kcel_status::{Path, Subresource, Trail};
+use kcel_status::{LinkedPath, Path, Subresource};
 use serde_json::{Map, Value as Json};
 
-use super::part::{Part, Read};
+use super::json_node::{JsonNode, Read};
 use super::{RuleSet, Target, TargetName, keywords, paths, variables};
 use crate::block::{Block, BuiltIn, Given, NamedBlock, Operation, Use, suggestion};
 use crate::definition::Definition;
@@ -73,7 +73,7 @@ impl RuleSet {
     }
 
     fn read_with(json: &Json, source: usize, built_in: Option<&'static dyn BuiltIn>) -> Read<Self> {
-        let document = Part { json, at: Trail::ROOT };
+        let document = JsonNode { json, at: LinkedPath::ROOT };
         document.only(&["apiVersion", "kind", "metadata", "spec"], &[])?;
         document.get("apiVersion").one_of(&[("kcel/v1", ())])?;
         let (name, spec) = (document.get("metadata").get("name").text()?, document.get("spec"));
@@ -109,7 +109,7 @@ impl RuleSet {
                 .get("scope")
                 .optional(|part| part.one_of(&[("Namespaced", true), ("Cluster", false)]))?,
             name_format,
-            deprecation_warning: spec.get("deprecationWarning").optional(Part::text)?,
+            deprecation_warning: spec.get("deprecationWarning").optional(JsonNode::text)?,
             creates_status: spec
                 .get("createsStatus")
                 .optional(|part| part.cast("`true` or `false`", Json::as_bool))?
@@ -154,13 +154,13 @@ impl NamedBlock {
     ) -> Read<Arc<Self>> {
         let mut reading =
             Reading { set, source: Definition::BUILT_IN, built_in: Some(library), blocks: 0 };
-        let home = Trail::ROOT.field(set);
-        reading.definition(&Part { json, at: home.field(name) })
+        let home = LinkedPath::ROOT.field(set);
+        reading.definition(&JsonNode { json, at: home.field(name) })
     }
 }
 
 /// The field that each of them takes from the body.
-fn subresources(part: &Part<'_, '_>) -> Read<Vec<(Subresource, Vec<String>)>> {
+fn subresources(part: &JsonNode<'_, '_>) -> Read<Vec<(Subresource, Vec<String>)>> {
     // The kind's definition says which field `status` and `scale` take.
     part.only(&["ephemeralcontainers"], &[])?;
     let entries =
@@ -170,8 +170,8 @@ fn subresources(part: &Part<'_, '_>) -> Read<Vec<(Subresource, Vec<String>)>> {
         .collect()
 }
 
-fn target(part: &Part<'_, '_>) -> Read<Target> {
-    let name = match part.get("type").optional(Part::text)? {
+fn target(part: &JsonNode<'_, '_>) -> Read<Target> {
+    let name = match part.get("type").optional(JsonNode::text)? {
         Some(name) => part.only(&["type"], &[]).map(|()| TargetName::Type(name))?,
         None => {
             part.only(&["group", "kind", "type", "versions"], &[])?;
@@ -195,7 +195,7 @@ struct Reading<'r> {
 }
 
 impl Reading<'_> {
-    fn definition(&mut self, part: &Part<'_, '_>) -> Read<Arc<NamedBlock>> {
+    fn definition(&mut self, part: &JsonNode<'_, '_>) -> Read<Arc<NamedBlock>> {
         let declared = |key| {
             let part = part.get(key);
             part.entries()?.try_for_each(|(name, part)| part.identifier(name).map(drop))?;
@@ -208,7 +208,7 @@ impl Reading<'_> {
         }))
     }
 
-    fn block(&mut self, part: &Part<'_, '_>, other_keys: &[&str], depth: usize) -> Read<Block> {
+    fn block(&mut self, part: &JsonNode<'_, '_>, other_keys: &[&str], depth: usize) -> Read<Block> {
         self.blocks += 1;
         if depth > MAX_DEPTH || self.blocks > MAX_BLOCKS {
             return Err(too_large(part.at.path()));
@@ -230,13 +230,13 @@ impl Reading<'_> {
         Ok(block)
     }
 
-    fn blank(&self, part: &Part<'_, '_>) -> Block {
+    fn blank(&self, part: &JsonNode<'_, '_>) -> Block {
         Block { location: part.at.path(), source: self.source, ..Block::default() }
     }
 
     /// The keys that hold no blocks, apart so as to keep the recursion's frames small.
     #[inline(never)]
-    fn own(&self, part: &Part<'_, '_>, other_keys: &[&str]) -> Read<Block> {
+    fn own(&self, part: &JsonNode<'_, '_>, other_keys: &[&str]) -> Read<Block> {
         part.cast("an object", Json::as_object)?;
         let mut block = self.blank(part);
         let mut has_checks = false;
@@ -254,7 +254,7 @@ impl Reading<'_> {
     }
 
     /// False for a key that is not a block's.
-    fn key(&self, block: &mut Block, key: &str, part: &Part<'_, '_>) -> Read<bool> {
+    fn key(&self, block: &mut Block, key: &str, part: &JsonNode<'_, '_>) -> Read<bool> {
         let source = self.source;
         let by_field = || {
             let entries = part.entries()?.map(|(field, part)| {
@@ -342,7 +342,7 @@ impl Reading<'_> {
         Ok(true)
     }
 
-    fn one_use(&self, part: &Part<'_, '_>) -> Read<Arc<Block>> {
+    fn one_use(&self, part: &JsonNode<'_, '_>) -> Read<Arc<Block>> {
         let only = part.json.as_object().filter(|members| members.len() == 1);
         let (name, arguments) = match only.and_then(|members| members.keys().next()) {
             Some(name) => (name.clone(), part.get(name).members()?.cloned().unwrap_or_default()),
@@ -363,10 +363,10 @@ pub(super) fn too_large(at: Path) -> ReadError {
     ReadError::new(at, message)
 }
 
-fn rule(part: &Part<'_, '_>, source: usize) -> Read<Arc<Rule>> {
+fn rule(part: &JsonNode<'_, '_>, source: usize) -> Read<Arc<Rule>> {
     part.only(&RULE_KEYS, &[])?;
     let text = |key| part.get(key).text_or_empty();
-    let reason = part.get("reason").optional(Part::reason)?.map(|(name, _)| name);
+    let reason = part.get("reason").optional(JsonNode::reason)?.map(|(name, _)| name);
     let mut rule = Rule {
         rule: text("rule")?,
         message: text("message")?,
@@ -387,7 +387,7 @@ fn rule(part: &Part<'_, '_>, source: usize) -> Read<Arc<Rule>> {
         source,
         ..Rule::default()
     };
-    if let Some(field) = part.get("reportAs").optional(Part::text)? {
+    if let Some(field) = part.get("reportAs").optional(JsonNode::text)? {
         if !rule.field_expression.is_empty() {
             return Err(part.error("a rule cannot have both `reportAs` and `fieldExpression`"));
         }

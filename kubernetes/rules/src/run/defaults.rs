@@ -9,12 +9,12 @@ use kcel_openapi::view::view;
 use kcel_openapi::{ComputedDefault, go};
 use kcel_runtime::{Context, Failed, Failure};
 use kcel_status::{
-    BoundedList, Cause, Finding, Shown, Step, Verdict, marshal, to_json, tree_bytes,
+    BoundedList, Cause, Finding, SegmentRef, Shown, Verdict, marshal, to_json, tree_bytes,
 };
 use kcel_value::{Arena, MAX_MEMORY, Meter, Stop, Value};
 use serde_json::Value as Json;
 
-use super::{Binding, OBJECT_COST_LIMIT, Place, RootPlan, STEPS_A_BLOCK, inputs};
+use super::{Binding, Cursor, OBJECT_COST_LIMIT, RootPlan, STEPS_A_BLOCK, inputs};
 use crate::block::{Effect, Operation};
 use crate::compile::Expression;
 use crate::plan::{Body, Plan, Planner, Reach};
@@ -47,14 +47,14 @@ impl<'p, 'a> Changes<'p, 'a> {
     }
 
     /// The object with its defaults: the constant ones, and then the others from the root down.
-    pub fn defaults(&mut self, plans: &'a [RootPlan], root: &Place<'_, 'a>) -> Value<'a> {
+    pub fn defaults(&mut self, plans: &'a [RootPlan], root: &Cursor<'_, 'a>) -> Value<'a> {
         let mut value = self.constants(plans, root, root.value);
         value = self.pass(plans.iter(), root, value, Effect::ComputedDefault);
         if self.grew { self.constants(plans, root, value) } else { value }
     }
 
     /// The object once `set` and `droppedWithout` have had their way.
-    pub fn prepared(&mut self, plans: &'a [RootPlan], root: &Place<'_, 'a>) -> Value<'a> {
+    pub fn prepared(&mut self, plans: &'a [RootPlan], root: &Cursor<'_, 'a>) -> Value<'a> {
         self.pass(plans.iter(), root, root.value, Effect::Change)
     }
 
@@ -62,7 +62,7 @@ impl<'p, 'a> Changes<'p, 'a> {
     fn constants(
         &mut self,
         plans: &'a [RootPlan],
-        root: &Place<'_, 'a>,
+        root: &Cursor<'_, 'a>,
         mut value: Value<'a>,
     ) -> Value<'a> {
         loop {
@@ -77,7 +77,7 @@ impl<'p, 'a> Changes<'p, 'a> {
     fn pass(
         &mut self,
         plans: impl Iterator<Item = &'a RootPlan>,
-        root: &Place<'_, 'a>,
+        root: &Cursor<'_, 'a>,
         value: Value<'a>,
         effect: Effect,
     ) -> Value<'a> {
@@ -90,23 +90,24 @@ impl<'p, 'a> Changes<'p, 'a> {
     fn block(
         &mut self,
         plan: &'a Plan,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         above: Value<'a>,
         effect: Effect,
     ) -> Value<'a> {
         let block = &*plan.block;
-        let is_filled =
-            || place.value.is_absent() && effect != Effect::Change && block.has(Effect::OwnDefault);
-        let applies = (!place.is_missing() || is_filled())
+        let is_filled = || {
+            cursor.value.is_absent() && effect != Effect::Change && block.has(Effect::OwnDefault)
+        };
+        let applies = (!cursor.is_missing() || is_filled())
             && block.applies_during(self.operation)
             && block.has(effect);
-        if applies { self.enter(plan, place, above, effect) } else { place.value }
+        if applies { self.enter(plan, cursor, above, effect) } else { cursor.value }
     }
 
     fn enter(
         &mut self,
         plan: &'a Plan,
-        given: &Place<'_, 'a>,
+        given: &Cursor<'_, 'a>,
         above: Value<'a>,
         effect: Effect,
     ) -> Value<'a> {
@@ -116,71 +117,71 @@ impl<'p, 'a> Changes<'p, 'a> {
         let (block, body) = (&*plan.block, plan.body(given.node, self.planner));
         // A `when` beside a `default` sees that as `self`.
         let default = given.value.is_absent().then(|| plan.default(body, given.node)).flatten();
-        let mut place = given.with(default.map_or(given.value, |default| default.value.get()));
-        let mut variables = self.bind(body, &place, above);
+        let mut cursor = given.with(default.map_or(given.value, |default| default.value.get()));
+        let mut variables = self.bind(body, &cursor, above);
         if let Some(when) = &body.when {
             // One that fails is reported with the checks.
-            let result = when.as_ref().map(|when| self.evaluate(when, &place, variables));
+            let result = when.as_ref().map(|when| self.evaluate(when, &cursor, variables));
             if !matches!(result, Ok(Ok(holds)) if holds.is_true()) {
                 return given.value;
             }
         }
         if let Some(default) = default {
             *self.flags |= default.flags;
-            self.grew |= is_composite(place.value);
+            self.grew |= is_composite(cursor.value);
         }
-        if effect == Effect::Change && self.drops(plan, &place) {
+        if effect == Effect::Change && self.drops(plan, &cursor) {
             return Value::ABSENT;
         } else if effect == Effect::ComputedDefault && body.when.is_some() {
-            place = place.with(self.parts(body, &place, variables, Effect::ConstantDefault));
-            variables = self.bind(body, &place, above);
+            cursor = cursor.with(self.parts(body, &cursor, variables, Effect::ConstantDefault));
+            variables = self.bind(body, &cursor, above);
         }
         let (skipped, computed) = match effect {
-            _ if place.value.as_map().is_none() => (0, &[][..]),
+            _ if cursor.value.as_map().is_none() => (0, &[][..]),
             Effect::ComputedDefault => (0, &block.computed_defaults[..]),
             Effect::Change => (block.computed_defaults.len(), &block.assignments[..]),
             _ => (0, &[][..]),
         };
         // Each default sees those before it, while the assignments all see the value as it was.
-        let mut value = place.value;
+        let mut value = cursor.value;
         for (index, written) in (skipped..).zip(computed) {
-            let Some(field) = self.compute(plan, body, index, written, &place, variables) else {
+            let Some(field) = self.compute(plan, body, index, written, &cursor, variables) else {
                 continue;
             };
             value = with_field(value, &written.field, field, self.cx.arena());
             if effect == Effect::ComputedDefault {
-                place = place.with(value);
-                variables = self.bind(body, &place, above);
+                cursor = cursor.with(value);
+                variables = self.bind(body, &cursor, above);
             }
         }
-        self.parts(body, &place.with(value), variables, effect)
+        self.parts(body, &cursor.with(value), variables, effect)
     }
 
     fn parts(
         &mut self,
         body: &'a Body,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         variables: Value<'a>,
         effect: Effect,
     ) -> Value<'a> {
-        let (arena, mut value) = (self.cx.arena(), place.value);
+        let (arena, mut value) = (self.cx.arena(), cursor.value);
         if let Some(Ok(call)) = &body.call {
-            let arguments = self.binding(place, |it, cx| it.arguments(call, variables, cx));
-            value = self.block(&call.callee, place, arguments, effect);
+            let arguments = self.binding(cursor, |it, cx| it.arguments(call, variables, cx));
+            value = self.block(&call.callee, cursor, arguments, effect);
         }
         for part in &body.parts {
-            let place = place.with(value);
+            let cursor = cursor.with(value);
             value = match part.reach {
-                Reach::Here => self.block(part, &place, variables, effect),
+                Reach::Here => self.block(part, &cursor, variables, effect),
                 Reach::Field(_) | Reach::Key if value.as_map().is_some() => {
-                    let member = place.member(part);
+                    let member = cursor.member(part);
                     match self.block(part, &member, variables, effect) {
                         same if same.is_identical(member.value) => value,
                         changed => with_field(value, part.name(), changed, arena),
                     }
                 }
-                Reach::Items | Reach::Values if !place.is_missing() && part.block.has(effect) => {
-                    self.elements(part, &place, variables, effect)
+                Reach::Items | Reach::Values if !cursor.is_missing() && part.block.has(effect) => {
+                    self.elements(part, &cursor, variables, effect)
                 }
                 _ => value,
             };
@@ -192,31 +193,31 @@ impl<'p, 'a> Changes<'p, 'a> {
     fn elements(
         &mut self,
         plan: &'a Plan,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         variables: Value<'a>,
         effect: Effect,
     ) -> Value<'a> {
         let arena = self.cx.arena();
-        let old_items = OldItems::of(place.node, place.old, arena);
-        map_children(place.value, arena, &mut |step, child| {
+        let old_items = OldItems::of(cursor.node, cursor.old, arena);
+        map_children(cursor.value, arena, &mut |step, child| {
             let old = match step {
-                Step::Index(_) => old_items.find(child),
-                Step::Key(key) => place.old.and_then(|old| old.field(key)),
-                Step::Field(_) => return child,
+                SegmentRef::Index(_) => old_items.find(child),
+                SegmentRef::Key(key) => cursor.old.and_then(|old| old.field(key)),
+                SegmentRef::Field(_) => return child,
             };
-            self.block(plan, &place.element(step, child, old), variables, effect)
+            self.block(plan, &cursor.element(step, child, old), variables, effect)
         })
     }
 
     #[inline(never)]
-    fn drops(&mut self, plan: &Plan, place: &Place<'_, 'a>) -> bool {
+    fn drops(&mut self, plan: &Plan, cursor: &Cursor<'_, 'a>) -> bool {
         let release = self.planner.release;
         let Some(gate) =
             plan.block.dropped_without.as_ref().filter(|gate| gate.is_surely_off(release))
         else {
             return false;
         };
-        let (path, gate) = (place.path(), gate.name);
+        let (path, gate) = (cursor.path(), gate.name);
         let text = format!(
             "{path} is dropped, since the feature gate {gate} is off in Kubernetes {release}"
         );
@@ -224,39 +225,39 @@ impl<'p, 'a> Changes<'p, 'a> {
         true
     }
 
-    fn seen(&self, place: &Place<'_, 'a>) -> (Value<'a>, Option<Value<'a>>) {
-        let converts = self.flags.converts && !place.value.is_absent();
-        let seen = |value| if converts { view(place.node, value, self.cx.arena()) } else { value };
-        (seen(place.value), place.old.filter(|old| !old.is_null()).map(seen))
+    fn seen(&self, cursor: &Cursor<'_, 'a>) -> (Value<'a>, Option<Value<'a>>) {
+        let converts = self.flags.converts && !cursor.value.is_absent();
+        let seen = |value| if converts { view(cursor.node, value, self.cx.arena()) } else { value };
+        (seen(cursor.value), cursor.old.filter(|old| !old.is_null()).map(seen))
     }
 
-    fn bind(&mut self, body: &'a Body, place: &Place<'_, 'a>, above: Value<'a>) -> Value<'a> {
+    fn bind(&mut self, body: &'a Body, cursor: &Cursor<'_, 'a>, above: Value<'a>) -> Value<'a> {
         if body.frames.is_empty() {
             above
         } else {
-            self.binding(place, |it, cx| it.variables(body, above, cx))
+            self.binding(cursor, |it, cx| it.variables(body, above, cx))
         }
     }
 
     #[inline(never)]
     fn binding(
         &mut self,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         bind: impl FnOnce(&mut Binding<'_, 'a>, &mut Context<'a>) -> Value<'a>,
     ) -> Value<'a> {
-        let (own, old) = self.seen(place);
-        bind(&mut Binding { own, old, place, passed: &mut |_| Value::list(&[]) }, &mut self.cx)
+        let (own, old) = self.seen(cursor);
+        bind(&mut Binding { own, old, cursor, passed: &mut |_| Value::list(&[]) }, &mut self.cx)
     }
 
     #[inline(never)]
     fn evaluate(
         &mut self,
         expression: &'a Expression,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         variables: Value<'a>,
     ) -> Result<Value<'a>, Failed> {
         if self.cost <= OBJECT_COST_LIMIT {
-            let (own, old) = self.seen(place);
+            let (own, old) = self.seen(cursor);
             let inputs = inputs(own, old, true, variables, &self.cx);
             let result = expression.program.evaluate(&mut self.cx, &inputs);
             self.meter.count(self.cx.cost().min(OBJECT_COST_LIMIT));
@@ -273,7 +274,7 @@ impl<'p, 'a> Changes<'p, 'a> {
             let detail = "ran out of cost budget computing the default";
             self.verdict
                 .causes
-                .add(Cause::invalid(place.path(), Shown::Nothing, detail), self.meter);
+                .add(Cause::invalid(cursor.path(), Shown::Nothing, detail), self.meter);
         }
         Err(self.cx.fail_with("ran out of cost budget"))
     }
@@ -286,18 +287,18 @@ impl<'p, 'a> Changes<'p, 'a> {
         body: &'a Body,
         index: usize,
         written: &ComputedDefault,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         variables: Value<'a>,
     ) -> Option<Value<'a>> {
         let is_default = index < plan.block.computed_defaults.len();
-        let present = place.value.field(&written.field);
+        let present = cursor.value.field(&written.field);
         if is_default && present.is_some_and(|present| present.as_map().is_none()) {
             return None;
         }
         let expression =
             plan.computed(body, index, written).as_ref().map_err(|error| error.detail.clone());
         let result = expression.and_then(|expression| {
-            let result = self.evaluate(expression, place, variables);
+            let result = self.evaluate(expression, cursor, variables);
             let result = result.map_err(|_| self.cx.failure().to_string())?;
             if present
                 .is_some_and(|it| it.is_identical(result.as_optional().flatten().unwrap_or(result)))
@@ -312,7 +313,7 @@ impl<'p, 'a> Changes<'p, 'a> {
                 kcel_value::Json::with_text(result, |value| Some(Printed(value).to_string()));
             let json = serde_json::to_value(result).map_err(|error| error.to_string())?;
             let json = if is_default { completed(json, present) } else { Some(json) };
-            json.map(|json| self.decode(&json, place.node, &written.field)).transpose()
+            json.map(|json| self.decode(&json, cursor.node, &written.field)).transpose()
         });
         match result {
             Ok(field) => {
@@ -327,7 +328,7 @@ impl<'p, 'a> Changes<'p, 'a> {
                     if is_default { "default" } else { "value" }
                 );
                 self.verdict.causes.add(
-                    Cause::invalid(place.path().field(&written.field), Shown::Nothing, detail),
+                    Cause::invalid(cursor.path().field(&written.field), Shown::Nothing, detail),
                     self.meter,
                 );
             }

@@ -11,7 +11,7 @@ use kcel_value::{Value, escape};
 
 use super::rules::OUT_OF_BUDGET;
 use super::showing::show;
-use super::{Inputs, Place, Run, Stop, relative};
+use super::{Cursor, Inputs, Run, Stop, relative};
 use crate::compile::Expression;
 use crate::plan::PlannedRule;
 use crate::scope::input;
@@ -25,7 +25,7 @@ impl<'a> Run<'_, 'a> {
     pub(super) fn failed(
         &mut self,
         rule: &'a PlannedRule,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         inputs: &Inputs<'a>,
     ) -> Result<RuleOutcome, Stop> {
         let (compiled, written) = (&*rule.compiled, &*rule.written);
@@ -46,10 +46,10 @@ impl<'a> Run<'_, 'a> {
             &compiled.message
         };
         match self.evaluate(message, "messageExpression", &inputs) {
-            Err(spent) => return Err(self.give_up(rule, place, spent)),
+            Err(spent) => return Err(self.give_up(rule, cursor, spent)),
             Ok(Some(result)) => details.extend(messages(result, !self.settings.native)),
             Ok(None) if compiled.rule.is_none() && compiled.message.is_some() => {
-                return self.evaluation_error(rule, place);
+                return self.evaluation_error(rule, cursor);
             }
             Ok(None) => {}
         }
@@ -65,20 +65,20 @@ impl<'a> Run<'_, 'a> {
             details.push(&fallback);
         }
         let cause =
-            self.cause(rule, place, &inputs).map_err(|spent| self.give_up(rule, place, spent))?;
+            self.cause(rule, cursor, &inputs).map_err(|spent| self.give_up(rule, cursor, spent))?;
         for detail in details {
             // `field.Duplicate` takes no message.
             let detail = if rule.reason == Reason::Duplicate { "" } else { detail };
             if !self.afford_error(written, detail) {
                 return Err(self.give_up(
                     rule,
-                    place,
+                    cursor,
                     Spent(format!("validation {OUT_OF_BUDGET}")),
                 ));
             }
             let mut cause = Cause { detail: detail.to_owned(), ..cause.clone() };
             cause.rule.iter_mut().for_each(|site| site.authored = Some(detail.into()));
-            self.add(rule, place, cause);
+            self.add(rule, cursor, cause);
             if self.verdict.causes.is_full() {
                 return Err(Stop);
             }
@@ -125,27 +125,27 @@ impl<'a> Run<'_, 'a> {
     fn cause(
         &mut self,
         rule: &'a PlannedRule,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         inputs: &Inputs<'a>,
     ) -> Result<Cause, Spent> {
-        let (mut cause, worded) = (self.blank(rule, place), rule.worded(self.planner));
+        let (mut cause, worded) = (self.blank(rule, cursor), rule.worded(self.planner));
         if rule.compiled.uses_old_self {
-            cause.difference = self.difference(&rule.written.rule, place);
+            cause.difference = self.difference(&rule.written.rule, cursor);
         }
         if let Some(field) =
             self.evaluate(&worded.field, "fieldExpression", inputs)?.and_then(Value::as_str)
         {
             // A step up may lead to a field that is only the server's name for this one.
-            let path = relative(self.path(place), field);
+            let path = relative(self.path(cursor), field);
             cause.field = path.to_string();
             if !field.starts_with('^') {
                 cause.path = path;
             }
         }
-        let is_composite = matches!(&*place.node.type_name, "object" | "array");
+        let is_composite = matches!(&*cursor.node.type_name, "object" | "array");
         let mut inputs = *inputs;
         if worded.value.is_some() && self.settings.as_go {
-            inputs[input::SELF] = self.as_given(place);
+            inputs[input::SELF] = self.as_given(cursor);
         }
         let value = self.evaluate(&worded.value, "valueExpression", &inputs)?;
         cause.value = match value.zip(worded.value.as_ref()) {
@@ -156,7 +156,7 @@ impl<'a> Run<'_, 'a> {
             None if !self.settings.shows_values => cause.value,
             None if self.settings.native => {
                 let mut steps = rule.field_path.iter().flat_map(Path::segments);
-                let value = steps.try_fold(place.value, |value, step| match step {
+                let value = steps.try_fold(cursor.value, |value, step| match step {
                     Segment::Field(name) | Segment::Key(name) => value.field(name),
                     Segment::Index(_) => None,
                 });
@@ -165,13 +165,13 @@ impl<'a> Run<'_, 'a> {
                 scalar.map_or(Shown::Nothing, |value| Shown::Json(shown(value)))
             }
             None if is_composite => Shown::Nothing,
-            None => Shown::Json(shown(place.value)),
+            None => Shown::Json(shown(cursor.value)),
         };
         Ok(Cause { kind: Kind::Violation, reason: rule.reason, ..cause })
     }
 
     /// For a rule such as `self.spec == oldSelf.spec`, the first place in those that differs.
-    fn difference(&self, rule: &str, place: &Place<'_, 'a>) -> Option<Path> {
+    fn difference(&self, rule: &str, cursor: &Cursor<'_, 'a>) -> Option<Path> {
         let (left, right) = rule.split_once("==")?;
         let (left, right) = (left.trim(), right.trim());
         let tail = |new: &'_ str, old: &str| {
@@ -181,7 +181,7 @@ impl<'a> Run<'_, 'a> {
         };
         let tail = tail(left, right).or_else(|| tail(right, left))?;
         let (mut at, mut node, mut new, mut old) =
-            (self.path(place), place.node, place.value, place.old?);
+            (self.path(cursor), cursor.node, cursor.value, cursor.old?);
         for name in tail.split('.').skip(1) {
             let name = escape::unescape(name)?;
             (node, new, old) = (node.part(node.slot(&name)), new.field(&name)?, old.field(&name)?);
@@ -193,8 +193,8 @@ impl<'a> Run<'_, 'a> {
     }
 
     /// An invalid value at the rule's `fieldPath`.
-    fn blank(&self, rule: &PlannedRule, place: &Place<'_, 'a>) -> Cause {
-        let at = self.path(place);
+    fn blank(&self, rule: &PlannedRule, cursor: &Cursor<'_, 'a>) -> Cause {
+        let at = self.path(cursor);
         let path = at.join(rule.field_path.as_ref().unwrap_or(&Path::root()));
         // The server appends the whole `fieldPath` as one name, so a key comes out as `map.[key]`.
         let field = rule
@@ -205,25 +205,30 @@ impl<'a> Run<'_, 'a> {
         Cause {
             field,
             rule: Some(RuleSite { rule: rule.info().clone(), at, trace: None, authored: None }),
-            ..Cause::invalid(path, &*place.node.type_name, "")
+            ..Cause::invalid(path, &*cursor.node.type_name, "")
         }
     }
 
-    fn give_up(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>, Spent(detail): Spent) -> Stop {
-        self.add(rule, place, Cause { kind: Kind::Limit, detail, ..self.blank(rule, place) });
+    fn give_up(
+        &mut self,
+        rule: &PlannedRule,
+        cursor: &Cursor<'_, 'a>,
+        Spent(detail): Spent,
+    ) -> Stop {
+        self.add(rule, cursor, Cause { kind: Kind::Limit, detail, ..self.blank(rule, cursor) });
         Stop
     }
 
     /// A rule that reads `oldSelf` or a variable depends on more than its value, so it is never forgiven.
-    fn add(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>, cause: Cause) {
+    fn add(&mut self, rule: &PlannedRule, cursor: &Cursor<'_, 'a>, cause: Cause) {
         let may_ratchet =
             self.settings.ratchets && !rule.compiled.uses_old_self && !rule.compiled.uses_variables;
         if rule.written.warning && self.settings.native {
-            self.warn(cause, place);
-        } else if rule.written.warning || may_ratchet && place.is_forgiven(self.cx.arena()) {
+            self.warn(cause, cursor);
+        } else if rule.written.warning || may_ratchet && cursor.is_forgiven(self.cx.arena()) {
             self.verdict.warnings.add(cause.into(), self.cx.meter());
         } else {
-            self.refuse(cause, place);
+            self.refuse(cause, cursor);
         }
     }
 }

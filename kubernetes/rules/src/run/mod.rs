@@ -1,8 +1,8 @@
 //! Taking an object through the checks of its blocks. Only the parts of it that have any are visited.
 
+mod cursor;
 mod defaults;
 mod failure;
-mod place;
 mod precheck;
 mod rules;
 mod showing;
@@ -17,8 +17,8 @@ use kcel_openapi::parse_field;
 use kcel_openapi::view::view;
 use kcel_runtime::{Context, FailureKind, RULE_COST_LIMIT};
 use kcel_status::{
-    BoundedList, Cause, Finding, Path, Reason, RuleOutcome, RuleRun, RuleSite, Segment, Shown,
-    Step, Verdict,
+    BoundedList, Cause, Finding, Path, Reason, RuleOutcome, RuleRun, RuleSite, Segment, SegmentRef,
+    Shown, Verdict,
 };
 use kcel_value::{Arena, ArenaVec, Value};
 
@@ -27,8 +27,8 @@ use crate::compile::Expression;
 use crate::keywords::{Checks, Failures, Subject};
 use crate::plan::{Body, Plan, Planner, Reach};
 use crate::ruleset::paths;
+pub(crate) use cursor::Cursor;
 pub(crate) use defaults::Changes;
-pub(crate) use place::Place;
 pub(crate) use precheck::Precheck;
 use precheck::Progress;
 pub(crate) use showing::tree;
@@ -151,10 +151,11 @@ impl<'r, 'a> Run<'r, 'a> {
         old: Option<Value<'a>>,
     ) -> bool {
         self.operation = Operation::of(old.is_some(), self.settings.subresource);
-        let (before, place) = (self.budget, Place::root(root, value, old));
+        let (before, cursor) = (self.budget, Cursor::root(root, value, old));
         let inherited = Inherited { variables: Value::ABSENT, ratchets: false, surplus: &[] };
         let finished = plans.iter().all(|RootPlan { plan, precheck }| {
-            self.precheck(precheck.as_ref(), &place) || self.block(plan, &place, inherited).is_ok()
+            self.precheck(precheck.as_ref(), &cursor)
+                || self.block(plan, &cursor, inherited).is_ok()
         });
         self.verdict.interrupted |=
             self.cx.meter().stopped() == Some(kcel_value::Stop::Interrupted);
@@ -164,7 +165,7 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Whether all the rules hold. If it cannot tell, those that it got through are paid for.
     #[inline]
-    fn precheck(&mut self, precheck: Option<&'a Precheck>, root: &Place<'_, 'a>) -> bool {
+    fn precheck(&mut self, precheck: Option<&'a Precheck>, root: &Cursor<'_, 'a>) -> bool {
         let Settings { converts, blocked, records_runs, traces, .. } = self.settings;
         let is_simple = !(converts || blocked || records_runs || traces);
         self.prechecked = 0;
@@ -180,9 +181,9 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Whether a block has anything to do at a place.
     #[inline(always)]
-    fn applies(&self, plan: &Plan, place: &Place<'_, 'a>) -> bool {
-        let minds_removal = || place.old.is_some() && plan.block.has(Effect::MindsRemoval);
-        (!place.is_missing() || plan.minds_absence() || minds_removal())
+    fn applies(&self, plan: &Plan, cursor: &Cursor<'_, 'a>) -> bool {
+        let minds_removal = || cursor.old.is_some() && plan.block.has(Effect::MindsRemoval);
+        (!cursor.is_missing() || plan.minds_absence() || minds_removal())
             && plan.block.applies_during(self.operation)
     }
 
@@ -190,30 +191,30 @@ impl<'r, 'a> Run<'r, 'a> {
     fn block(
         &mut self,
         plan: &'a Plan,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         inherited: Inherited<'a>,
     ) -> Result<(), Stop> {
-        if self.applies(plan, place) { self.enter(plan, place, inherited) } else { Ok(()) }
+        if self.applies(plan, cursor) { self.enter(plan, cursor, inherited) } else { Ok(()) }
     }
 
     fn enter(
         &mut self,
         plan: &'a Plan,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         mut inherited: Inherited<'a>,
     ) -> Result<(), Stop> {
-        self.proceed(place)?;
+        self.proceed(cursor)?;
         let block = &*plan.block;
         inherited.ratchets |= block.ratchets;
-        if inherited.ratchets && place.is_unchanged() {
+        if inherited.ratchets && cursor.is_unchanged() {
             return Ok(());
         }
-        let body = plan.body(place.node, self.planner);
+        let body = plan.body(cursor.node, self.planner);
         if !body.frames.is_empty() {
             inherited.variables =
-                self.binding(place, |it, cx| it.variables(body, inherited.variables, cx));
+                self.binding(cursor, |it, cx| it.variables(body, inherited.variables, cx));
         }
-        if body.when.is_some() && !self.holds(plan, body, place, inherited.variables)? {
+        if body.when.is_some() && !self.holds(plan, body, cursor, inherited.variables)? {
             return Ok(());
         }
         let renames = self.renames.len();
@@ -221,27 +222,27 @@ impl<'r, 'a> Run<'r, 'a> {
             self.renames.push(Rename {
                 plan,
                 variables: inherited.variables,
-                depth: place.depth(),
+                depth: cursor.depth(),
             });
         }
         let goes_on = match &body.checks {
             Some(Ok(checks)) => {
                 inherited.surplus =
-                    checks.surplus(place.value, self.cx.arena()).unwrap_or(inherited.surplus);
-                self.keywords(plan, checks, place, inherited.variables)?
+                    checks.surplus(cursor.value, self.cx.arena()).unwrap_or(inherited.surplus);
+                self.keywords(plan, checks, cursor, inherited.variables)?
             }
             _ => true,
         };
         if goes_on {
-            if !block.rules.is_empty() && !place.is_missing() {
+            if !block.rules.is_empty() && !cursor.is_missing() {
                 match self.prechecked.checked_sub(1) {
                     Some(left) => self.prechecked = left,
                     None => {
-                        self.rules(plan.rules(body, self.planner), place, inherited.variables)?
+                        self.rules(plan.rules(body, self.planner), cursor, inherited.variables)?
                     }
                 }
             }
-            self.parts(body, place, inherited)?;
+            self.parts(body, cursor, inherited)?;
         }
         self.renames.truncate(renames);
         Ok(())
@@ -251,26 +252,26 @@ impl<'r, 'a> Run<'r, 'a> {
     fn parts(
         &mut self,
         body: &'a Body,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         inherited: Inherited<'a>,
     ) -> Result<(), Stop> {
         match &body.call {
             None => {}
             Some(Ok(call)) => {
                 let variables =
-                    self.binding(place, |it, cx| it.arguments(call, inherited.variables, cx));
-                self.block(&call.callee, place, Inherited { variables, ..inherited })?;
+                    self.binding(cursor, |it, cx| it.arguments(call, inherited.variables, cx));
+                self.block(&call.callee, cursor, Inherited { variables, ..inherited })?;
             }
-            Some(Err(message)) => self.unusable(place, message),
+            Some(Err(message)) => self.unusable(cursor, message),
         }
         let below = Inherited { surplus: &[], ..inherited };
         for part in &body.parts {
             match part.reach {
-                Reach::Here => self.block(part, place, inherited)?,
+                Reach::Here => self.block(part, cursor, inherited)?,
                 Reach::Field(_) if inherited.surplus.contains(&part.name()) => {}
-                Reach::Field(_) | Reach::Key => self.block(part, &place.member(part), below)?,
-                Reach::Items => self.items(part, place, below)?,
-                Reach::Values => self.values(part, place, below)?,
+                Reach::Field(_) | Reach::Key => self.block(part, &cursor.member(part), below)?,
+                Reach::Items => self.items(part, cursor, below)?,
+                Reach::Values => self.values(part, cursor, below)?,
                 Reach::Nowhere => {}
             }
         }
@@ -281,7 +282,7 @@ impl<'r, 'a> Run<'r, 'a> {
     fn items(
         &mut self,
         plan: &'a Plan,
-        list: &Place<'_, 'a>,
+        list: &Cursor<'_, 'a>,
         inherited: Inherited<'a>,
     ) -> Result<(), Stop> {
         let Some(items) = list.value.as_items() else { return Ok(()) };
@@ -289,7 +290,7 @@ impl<'r, 'a> Run<'r, 'a> {
         for (index, &item) in items.iter().enumerate() {
             self.block(
                 plan,
-                &list.element(Step::Index(index), item, old_items.find(item)),
+                &list.element(SegmentRef::Index(index), item, old_items.find(item)),
                 inherited,
             )?;
         }
@@ -300,7 +301,7 @@ impl<'r, 'a> Run<'r, 'a> {
     fn values(
         &mut self,
         plan: &'a Plan,
-        map: &Place<'_, 'a>,
+        map: &Cursor<'_, 'a>,
         inherited: Inherited<'a>,
     ) -> Result<(), Stop> {
         for (key, value) in map.value.as_map().into_iter().flat_map(|map| map.iter()) {
@@ -308,33 +309,33 @@ impl<'r, 'a> Run<'r, 'a> {
                 continue;
             };
             let old = map.old.and_then(|old| old.field(key));
-            self.block(plan, &map.element(Step::Key(key), value, old), inherited)?;
+            self.block(plan, &map.element(SegmentRef::Key(key), value, old), inherited)?;
         }
         Ok(())
     }
 
     /// `self` and `oldSelf`.
     #[inline(always)]
-    fn seen(&self, place: &Place<'_, 'a>) -> (Value<'a>, Option<Value<'a>>) {
-        let (own, old) = (place.value, place.old.filter(|old| !old.is_null()));
-        let converted = |value| view(place.node, value, self.cx.arena());
+    fn seen(&self, cursor: &Cursor<'_, 'a>) -> (Value<'a>, Option<Value<'a>>) {
+        let (own, old) = (cursor.value, cursor.old.filter(|old| !old.is_null()));
+        let converted = |value| view(cursor.node, value, self.cx.arena());
         if self.settings.converts { (converted(own), old.map(converted)) } else { (own, old) }
     }
 
     #[inline(never)]
     fn binding(
         &mut self,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         bind: impl FnOnce(&mut Binding<'_, 'a>, &mut Context<'a>) -> Value<'a>,
     ) -> Value<'a> {
-        let ((own, old), arena) = (self.seen(place), self.cx.arena());
+        let ((own, old), arena) = (self.seen(cursor), self.cx.arena());
         let (causes, budget) = (&self.verdict.causes, &mut self.budget);
         let mut passed = |list: &str| {
             // The next rule finds out if that was too much.
             *budget = budget.saturating_sub(causes.len() as u64);
-            sound_items(place, list, causes, arena)
+            sound_items(cursor, list, causes, arena)
         };
-        bind(&mut Binding { own, old, place, passed: &mut passed }, &mut self.cx)
+        bind(&mut Binding { own, old, cursor, passed: &mut passed }, &mut self.cx)
     }
 
     /// Whether the block's `when` does.
@@ -343,24 +344,24 @@ impl<'r, 'a> Run<'r, 'a> {
         &mut self,
         plan: &Plan,
         body: &'a Body,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         variables: Value<'a>,
     ) -> Result<bool, Stop> {
         // A built-in block for a field that a cluster's own schema lacks.
         let Some(Ok(when)) = &body.when else { return Ok(false) };
-        let (own, old) = self.seen(place);
+        let (own, old) = self.seen(cursor);
         let inputs = inputs(own, old, true, variables, &self.cx);
         let result = when.program.holds(&mut self.cx, &inputs);
         if !self.afford() {
-            return Err(self.out_of_budget(None, place));
+            return Err(self.out_of_budget(None, cursor));
         }
         let Err(_) = result else { return Ok(matches!(result, Ok(true))) };
         let failure = self.cx.failure();
         let is_plain = failure.kind == FailureKind::Error;
         // After an error that stops rules, one has been reported for the data that it stumbles on.
-        if !(is_plain && (place.is_missing() || self.settings.blocked)) {
+        if !(is_plain && (cursor.is_missing() || self.settings.blocked)) {
             let detail = format!("{failure} evaluating when: {}", plan.block.when.trim());
-            self.refuse(Cause::invalid(self.path(place), Shown::Nothing, detail), place);
+            self.refuse(Cause::invalid(self.path(cursor), Shown::Nothing, detail), cursor);
         }
         if is_plain && !self.verdict.causes.is_full() { Ok(false) } else { Err(Stop) }
     }
@@ -371,45 +372,45 @@ impl<'r, 'a> Run<'r, 'a> {
         &mut self,
         plan: &Plan,
         checks: &'a Checks,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         variables: Value<'a>,
     ) -> Result<bool, Stop> {
         let (mut failures, computed) = (Failures::new(), &mut Vec::new());
         let except = match checks.compared.as_deref() {
-            Some((_, Some(paths))) if place.stored().is_some() => {
-                *computed = self.paths(paths, place, variables)?;
+            Some((_, Some(paths))) if cursor.stored().is_some() => {
+                *computed = self.paths(paths, cursor, variables)?;
                 computed
             }
             _ => checks.immutable().map_or(&[][..], |immutable| &immutable.except),
         };
         let subject = Subject {
-            node: place.node,
-            value: place.value,
-            old: place.stored(),
-            is_orphan: place.is_orphan(),
+            node: cursor.node,
+            value: cursor.value,
+            old: cursor.stored(),
+            is_orphan: cursor.is_orphan(),
             except,
             as_go: self.settings.as_go,
-            at: &|| self.path(place),
-            was_stored: &|| place.was_stored(self.cx.meter()),
+            at: &|| self.path(cursor),
+            was_stored: &|| cursor.was_stored(self.cx.meter()),
             arena: self.cx.arena(),
             meter: self.cx.meter(),
         };
         let judged = checks.judge(subject, &mut failures).and_then(|goes_on| {
             let mut changed = failures.iter_mut().filter(|(keyword, _)| *keyword == "immutable");
-            changed.try_for_each(|(_, cause)| self.show_change(cause, checks, subject, place))?;
+            changed.try_for_each(|(_, cause)| self.show_change(cause, checks, subject, cursor))?;
             Ok(goes_on)
         });
-        let goes_on = judged.map_err(|stop| self.stopped(stop, place))?;
+        let goes_on = judged.map_err(|stop| self.stopped(stop, cursor))?;
         if self.settings.records_runs {
-            self.record_keywords(plan, checks, place, &failures);
+            self.record_keywords(plan, checks, cursor, &failures);
         }
         if !self.afford_errors(failures.len()) {
-            return Err(self.out_of_budget(None, place));
+            return Err(self.out_of_budget(None, cursor));
         }
         for (_, cause) in failures {
             match checks.are_warnings() {
-                true => self.warn(cause, place),
-                false => self.refuse(cause, place),
+                true => self.warn(cause, cursor),
+                false => self.refuse(cause, cursor),
             }
             if self.verdict.causes.is_full() {
                 return Err(Stop);
@@ -423,14 +424,14 @@ impl<'r, 'a> Run<'r, 'a> {
     fn paths(
         &mut self,
         expression: &'a Expression,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         variables: Value<'a>,
     ) -> Result<Vec<Vec<Selector>>, Stop> {
-        let (own, old) = self.seen(place);
+        let (own, old) = self.seen(cursor);
         let inputs = inputs(own, old, true, variables, &self.cx);
         let result = expression.program.evaluate(&mut self.cx, &inputs);
         if !self.afford() {
-            return Err(self.out_of_budget(None, place));
+            return Err(self.out_of_budget(None, cursor));
         }
         let read = result.map_err(|_| self.cx.failure().to_string()).and_then(|list| {
             let texts =
@@ -439,10 +440,10 @@ impl<'r, 'a> Run<'r, 'a> {
         });
         Ok(read.map(|paths| paths.concat()).unwrap_or_else(|why| {
             // With the value gone, there is nothing in it to excuse.
-            if !place.is_missing() {
+            if !cursor.is_missing() {
                 let detail =
                     format!("{why} evaluating except: {}", expression.checked.ast().source.trim());
-                self.refuse(Cause::invalid(self.path(place), Shown::Nothing, detail), place);
+                self.refuse(Cause::invalid(self.path(cursor), Shown::Nothing, detail), cursor);
             }
             Vec::new()
         }))
@@ -453,22 +454,22 @@ impl<'r, 'a> Run<'r, 'a> {
         &mut self,
         plan: &Plan,
         checks: &Checks,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         failures: &Failures,
     ) {
         for (keyword, info) in checks.infos(&plan.block) {
             let has_run = match keyword {
-                "immutable" => place.stored().is_some(),
-                "required" => !place.is_orphan(),
-                _ => !place.is_missing(),
+                "immutable" => cursor.stored().is_some(),
+                "required" => !cursor.is_orphan(),
+                _ => !cursor.is_missing(),
             };
             let has_failed = failures.iter().any(|(failed, _)| *failed == keyword);
             let outcome = if has_failed { RuleOutcome::Failed } else { RuleOutcome::Passed };
             let site =
-                RuleSite { rule: info.clone(), at: self.path(place), trace: None, authored: None };
+                RuleSite { rule: info.clone(), at: self.path(cursor), trace: None, authored: None };
             self.verdict.runs.extend(has_run.then(|| RuleRun {
                 site,
-                node: place.node_name(),
+                node: cursor.node_name(),
                 outcome,
                 cost: 0,
             }));
@@ -476,22 +477,25 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     #[cold]
-    fn unusable(&mut self, place: &Place<'_, 'a>, message: &str) {
-        self.refuse(Cause::new(Reason::Internal, self.path(place), Shown::Nothing, message), place);
+    fn unusable(&mut self, cursor: &Cursor<'_, 'a>, message: &str) {
+        self.refuse(
+            Cause::new(Reason::Internal, self.path(cursor), Shown::Nothing, message),
+            cursor,
+        );
     }
 
-    fn path(&self, place: &Place<'_, 'a>) -> Path {
-        if self.base.is_root() { place.path() } else { self.base.join(&place.path()) }
+    fn path(&self, cursor: &Cursor<'_, 'a>) -> Path {
+        if self.base.is_root() { cursor.path() } else { self.base.join(&cursor.path()) }
     }
 
-    fn refuse(&mut self, cause: Cause, place: &Place<'_, 'a>) {
-        let cause = self.renamed(cause, place);
+    fn refuse(&mut self, cause: Cause, cursor: &Cursor<'_, 'a>) {
+        let cause = self.renamed(cause, cursor);
         self.verdict.causes.add(cause, self.cx.meter());
     }
 
     /// Kubernetes' own warnings give neither a reason nor a value.
-    fn warn(&mut self, cause: Cause, place: &Place<'_, 'a>) {
-        let cause = self.renamed(cause, place);
+    fn warn(&mut self, cause: Cause, cursor: &Cursor<'_, 'a>) {
+        let cause = self.renamed(cause, cursor);
         let speaks_alone =
             matches!(cause.reason, Reason::Invalid | Reason::Required | Reason::Forbidden);
         let detail = match cause.detail.is_empty() || cause.rule.is_none() && !speaks_alone {
@@ -510,11 +514,11 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     /// With the field that the open blocks' `reportAs` give it, from the innermost out.
-    fn renamed(&mut self, mut cause: Cause, place: &Place<'_, 'a>) -> Cause {
+    fn renamed(&mut self, mut cause: Cause, cursor: &Cursor<'_, 'a>) -> Cause {
         let text = |path: Path| if path.is_root() { String::new() } else { path.to_string() };
         for index in (0..self.renames.len()).rev() {
             let rename = self.renames[index];
-            let Some(at) = place.ancestry().nth(place.depth() - rename.depth) else { continue };
+            let Some(at) = cursor.ancestry().nth(cursor.depth() - rename.depth) else { continue };
             let (real, report_as) = (at.path(), self.report_as(rename, at));
             let shown = text(relative(real.clone(), report_as));
             let tail = cause.field.strip_prefix(&text(real));
@@ -527,12 +531,12 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     /// A `fieldExpression` that fails leaves the field as it is.
-    fn report_as(&mut self, rename: Rename<'a>, place: &Place<'_, 'a>) -> &'a str {
+    fn report_as(&mut self, rename: Rename<'a>, cursor: &Cursor<'_, 'a>) -> &'a str {
         let Rename { plan, variables, .. } = rename;
-        let Some(Ok(field)) = plan.field(plan.body(place.node, self.planner)) else {
+        let Some(Ok(field)) = plan.field(plan.body(cursor.node, self.planner)) else {
             return &plan.block.report_as;
         };
-        let (own, old) = self.seen(place);
+        let (own, old) = self.seen(cursor);
         let inputs = inputs(own, old, true, variables, &self.cx);
         let result = field.program.evaluate(&mut self.cx, &inputs);
         if !self.afford() {
@@ -551,21 +555,21 @@ fn relative(mut start: Path, text: &str) -> Path {
 
 /// The indexes of the items of the field `list` that none of the causes lies in.
 fn sound_items<'a>(
-    place: &Place<'_, 'a>,
+    cursor: &Cursor<'_, 'a>,
     list: &str,
     causes: &[Cause],
     arena: &'a Arena,
 ) -> Value<'a> {
     let mut failed = HashSet::new();
     if !causes.is_empty() {
-        let at = place.path().field(list);
+        let at = cursor.path().field(list);
         failed.extend(
             causes
                 .iter()
                 .filter_map(|cause| cause.path.segments().strip_prefix(at.segments())?.first()),
         );
     }
-    let count = place.value.field(list).and_then(Value::as_items).map_or(0, <[_]>::len);
+    let count = cursor.value.field(list).and_then(Value::as_items).map_or(0, <[_]>::len);
     let indexes = (0..count).filter(|&index| !failed.contains(&Segment::Index(index)));
     arena.list(indexes.map(|index| Value::int(index as i64)))
 }

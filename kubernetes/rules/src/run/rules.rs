@@ -5,7 +5,7 @@ use kcel_runtime::{Failed, FailureKind, RULE_COST_LIMIT};
 use kcel_status::{BoundedList, Cause, Kind, RuleOutcome, RuleRun, RuleSite};
 use kcel_value::Value;
 
-use super::{Inputs, Place, Run, STEPS_A_BLOCK, Stop, inputs};
+use super::{Cursor, Inputs, Run, STEPS_A_BLOCK, Stop, inputs};
 use crate::compile::Expression;
 use crate::plan::{PlannedRule, Rules};
 use crate::scope::input;
@@ -20,12 +20,12 @@ impl<'a> Run<'_, 'a> {
     pub(super) fn rules(
         &mut self,
         rules: &'a Rules,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         variables: Value<'a>,
     ) -> Result<(), Stop> {
-        let (own, old) = self.seen(place);
+        let (own, old) = self.seen(cursor);
         if self.budget == 0 {
-            return Err(self.out_of_budget(None, place));
+            return Err(self.out_of_budget(None, cursor));
         }
         let plain = inputs(own, old, false, variables, &self.cx);
         let is_special = self.settings.blocked | self.settings.records_runs | self.settings.traces;
@@ -37,12 +37,12 @@ impl<'a> Run<'_, 'a> {
             match &rule.compiled.rule {
                 Some(test) if rule.is_plain && !is_special => {
                     let result = test.program.holds(&mut self.cx, &plain);
-                    self.charge(rule, place)?;
+                    self.charge(rule, cursor)?;
                     if !matches!(result, Ok(true)) {
-                        self.conclude(rule, place, result, &plain)?;
+                        self.conclude(rule, cursor, result, &plain)?;
                     }
                 }
-                _ => self.any_rule(rule, place, &plain)?,
+                _ => self.any_rule(rule, cursor, &plain)?,
             }
         }
         Ok(())
@@ -62,7 +62,7 @@ impl<'a> Run<'_, 'a> {
     fn any_rule(
         &mut self,
         rule: &'a PlannedRule,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         plain: &Inputs<'a>,
     ) -> Result<(), Stop> {
         let (compiled, written) = (&*rule.compiled, &*rule.written);
@@ -77,7 +77,7 @@ impl<'a> Run<'_, 'a> {
             self.fault(
                 Kind::Compilation,
                 Some(rule),
-                place,
+                cursor,
                 format!("rule compile error: {}", error.detail),
             );
             return Ok(());
@@ -95,18 +95,18 @@ impl<'a> Run<'_, 'a> {
             &self.cx,
         );
         let (budget, mut outcome) = (self.budget + self.error_charges, RuleOutcome::Passed);
-        let finished = self.each_item(rule, place, &mut inputs, &mut outcome);
+        let finished = self.each_item(rule, cursor, &mut inputs, &mut outcome);
         if self.settings.records_runs {
             let site = RuleSite {
                 rule: rule.info().clone(),
-                at: self.path(place),
+                at: self.path(cursor),
                 trace: None,
                 authored: None,
             };
             let outcome = if finished.is_ok() { outcome } else { RuleOutcome::Error };
             let left = self.budget + self.error_charges;
             let cost = if finished.is_ok() { budget - left } else { self.cx.cost() };
-            self.verdict.runs.push(RuleRun { site, node: place.node_name(), outcome, cost });
+            self.verdict.runs.push(RuleRun { site, node: cursor.node_name(), outcome, cost });
         }
         finished
     }
@@ -115,21 +115,21 @@ impl<'a> Run<'_, 'a> {
     fn each_item(
         &mut self,
         rule: &'a PlannedRule,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         inputs: &mut Inputs<'a>,
         outcome: &mut RuleOutcome,
     ) -> Result<(), Stop> {
         let mut items = &[Value::ABSENT][..];
         if let Some(list) = &rule.compiled.for_each {
             let result = list.program.evaluate(&mut self.cx, inputs);
-            self.charge(rule, place)?;
+            self.charge(rule, cursor)?;
             match result.and_then(|list| {
                 list.as_items().ok_or_else(|| self.cx.fail_with("forEach did not give a list"))
             }) {
                 Ok(found) => items = found,
                 Err(failed) => {
                     return self
-                        .conclude(rule, place, Err(failed), inputs)
+                        .conclude(rule, cursor, Err(failed), inputs)
                         .map(|found| *outcome = found);
                 }
             }
@@ -139,10 +139,10 @@ impl<'a> Run<'_, 'a> {
             let mut result = Ok(false);
             if let Some(test) = &rule.compiled.rule {
                 result = test.program.holds(&mut self.cx, inputs);
-                self.charge(rule, place)?;
+                self.charge(rule, cursor)?;
             }
             let reported = (self.verdict.causes.len(), self.verdict.warnings.len());
-            match self.conclude(rule, place, result, inputs)? {
+            match self.conclude(rule, cursor, result, inputs)? {
                 RuleOutcome::Passed => continue,
                 found => *outcome = found,
             }
@@ -186,23 +186,27 @@ impl<'a> Run<'_, 'a> {
     }
 
     #[inline(always)]
-    fn charge(&mut self, rule: &PlannedRule, place: &Place<'_, 'a>) -> Result<(), Stop> {
-        if self.afford() { self.proceed(place) } else { Err(self.out_of_budget(Some(rule), place)) }
+    fn charge(&mut self, rule: &PlannedRule, cursor: &Cursor<'_, 'a>) -> Result<(), Stop> {
+        if self.afford() {
+            self.proceed(cursor)
+        } else {
+            Err(self.out_of_budget(Some(rule), cursor))
+        }
     }
 
     /// Heeds the work limit and the interrupt, which a short rule does not, however often it runs.
     #[inline(always)]
-    pub(super) fn proceed(&mut self, place: &Place<'_, 'a>) -> Result<(), Stop> {
-        self.cx.meter().spend(STEPS_A_BLOCK).map_err(|stop| self.stopped(stop, place))
+    pub(super) fn proceed(&mut self, cursor: &Cursor<'_, 'a>) -> Result<(), Stop> {
+        self.cx.meter().spend(STEPS_A_BLOCK).map_err(|stop| self.stopped(stop, cursor))
     }
 
     #[cold]
-    pub(super) fn stopped(&mut self, stop: kcel_value::Stop, place: &Place<'_, 'a>) -> Stop {
+    pub(super) fn stopped(&mut self, stop: kcel_value::Stop, cursor: &Cursor<'_, 'a>) -> Stop {
         let failure = kcel_runtime::Failure::from(stop);
         self.fault(
             Kind::Limit,
             None,
-            place,
+            cursor,
             format!("'{failure}': no further validation rules will be run"),
         );
         Stop
@@ -212,9 +216,9 @@ impl<'a> Run<'_, 'a> {
     pub(super) fn out_of_budget(
         &mut self,
         rule: Option<&PlannedRule>,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
     ) -> Stop {
-        self.fault(Kind::Limit, rule, place, format!("validation {OUT_OF_BUDGET}"));
+        self.fault(Kind::Limit, rule, cursor, format!("validation {OUT_OF_BUDGET}"));
         Stop
     }
 
@@ -222,21 +226,21 @@ impl<'a> Run<'_, 'a> {
     fn conclude(
         &mut self,
         rule: &'a PlannedRule,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         result: Result<bool, Failed>,
         inputs: &Inputs<'a>,
     ) -> Result<RuleOutcome, Stop> {
         match result {
             Ok(true) => Ok(RuleOutcome::Passed),
-            Ok(false) => self.failed(rule, place, inputs),
-            Err(_) => self.evaluation_error(rule, place),
+            Ok(false) => self.failed(rule, cursor, inputs),
+            Err(_) => self.evaluation_error(rule, cursor),
         }
     }
 
     pub(super) fn evaluation_error(
         &mut self,
         rule: &PlannedRule,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
     ) -> Result<RuleOutcome, Stop> {
         let (failure, name) = (self.cx.failure(), rule.written.label());
         // An error has already been reported for the data that such a rule stumbles on.
@@ -262,7 +266,7 @@ impl<'a> Run<'_, 'a> {
             FailureKind::Error => Kind::Evaluation,
             _ => Kind::Limit,
         };
-        self.fault(kind, Some(rule), place, detail);
+        self.fault(kind, Some(rule), cursor, detail);
         let goes_on = failure.kind == FailureKind::Error && !self.verdict.causes.is_full();
         if goes_on { Ok(RuleOutcome::Error) } else { Err(Stop) }
     }
@@ -272,10 +276,10 @@ impl<'a> Run<'_, 'a> {
         &mut self,
         kind: Kind,
         rule: Option<&PlannedRule>,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
         detail: String,
     ) {
-        let at = self.path(place);
+        let at = self.path(cursor);
         let rule = rule.map(|rule| RuleSite {
             rule: rule.info().clone(),
             at: at.clone(),
@@ -283,8 +287,8 @@ impl<'a> Run<'_, 'a> {
             authored: None,
         });
         self.refuse(
-            Cause { kind, rule, ..Cause::invalid(at, &*place.node.type_name, detail) },
-            place,
+            Cause { kind, rule, ..Cause::invalid(at, &*cursor.node.type_name, detail) },
+            cursor,
         );
     }
 }

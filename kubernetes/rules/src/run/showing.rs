@@ -5,11 +5,11 @@ use kcel_openapi::edit::{map_children, with_field};
 use kcel_openapi::go::declared::Type as GoType;
 use kcel_openapi::go::{Empty, marshal};
 use kcel_openapi::node::Node;
-use kcel_status::{Cause, NOT_SHOWN, Shown, Step, is_showable};
+use kcel_status::{Cause, NOT_SHOWN, SegmentRef, Shown, is_showable};
 use kcel_value::{Arena, Stop, Type, Value};
 use serde_json::Value as Json;
 
-use super::{Place, Run};
+use super::{Cursor, Run};
 use crate::immutable;
 use crate::keywords::{Checks, Subject};
 
@@ -42,14 +42,14 @@ impl<'a> Run<'_, 'a> {
     /// Go takes a built-in kind's empty list or map for absent, as rules do here. But its messages
     /// show one as it was given: `[]`, not `null`. This is the value with those put back.
     #[cold]
-    pub(super) fn as_given(&self, place: &Place<'_, 'a>) -> Value<'a> {
-        let (root, arena) = (place.top(), self.cx.arena());
+    pub(super) fn as_given(&self, cursor: &Cursor<'_, 'a>) -> Value<'a> {
+        let (root, arena) = (cursor.top(), self.cx.arena());
         let restored = self.restored.get_or_init(|| {
             let given = kcel_document::json::parse(self.body?, arena).ok()?;
             Some(restore(root.node, root.value, given, arena))
                 .filter(|it| !it.is_identical(root.value))
         });
-        restored.and_then(|restored| place.within(restored)).unwrap_or(place.value)
+        restored.and_then(|restored| cursor.within(restored)).unwrap_or(cursor.value)
     }
 
     /// Gives the error of `immutable` its value and its diff.
@@ -59,13 +59,13 @@ impl<'a> Run<'_, 'a> {
         cause: &mut Cause,
         checks: &Checks,
         subject: Subject<'_, 'a>,
-        place: &Place<'_, 'a>,
+        cursor: &Cursor<'_, 'a>,
     ) -> Result<(), Stop> {
         let Some((written, compared)) = checks.immutable().zip(checks.compared.as_ref()) else {
             return Ok(());
         };
         let (value, go_type) =
-            (self.as_given(place), self.go_type(&written.go_type, &compared.0.ty));
+            (self.as_given(cursor), self.go_type(&written.go_type, &compared.0.ty));
         cause.value = show(value, go_type.as_ref());
         if written.diff {
             let diff = immutable::diff(Subject { value, ..subject }, go_type.as_ref())?;
@@ -79,8 +79,10 @@ fn restore<'a>(node: &Node, settled: Value<'a>, given: Value<'a>, arena: &'a Are
     if let Some(element) = node.items.as_deref().or(node.values()) {
         return map_children(settled, arena, &mut |step, child| {
             let given = match step {
-                Step::Index(index) => given.as_items().and_then(|items| items.get(index).copied()),
-                Step::Field(name) | Step::Key(name) => given.field(name),
+                SegmentRef::Index(index) => {
+                    given.as_items().and_then(|items| items.get(index).copied())
+                }
+                SegmentRef::Field(name) | SegmentRef::Key(name) => given.field(name),
             };
             given.map_or(child, |given| restore(element, child, given, arena))
         });

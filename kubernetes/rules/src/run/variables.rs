@@ -2,10 +2,10 @@
 
 use kcel_openapi::edit::reopen;
 use kcel_runtime::Context;
-use kcel_status::Step;
+use kcel_status::SegmentRef;
 use kcel_value::{Layout, ObjectBuilder, Value};
 
-use super::Place;
+use super::Cursor;
 use crate::block::Given;
 use crate::keywords::given;
 use crate::plan::{Body, Call};
@@ -32,7 +32,7 @@ pub(crate) struct Binding<'b, 'a> {
     /// `self` and `oldSelf`.
     pub own: Value<'a>,
     pub old: Option<Value<'a>>,
-    pub place: &'b Place<'b, 'a>,
+    pub cursor: &'b Cursor<'b, 'a>,
     /// Gives the indexes of a list's items that have no error.
     pub passed: &'b mut dyn FnMut(&str) -> Value<'a>,
 }
@@ -101,15 +101,15 @@ impl<'a> Binding<'_, 'a> {
     }
 
     fn given(&mut self, wanted: &'a Given, cx: &Context<'a>) -> Value<'a> {
-        match (wanted, self.place.step) {
+        match (wanted, self.cursor.step) {
             (Given::Passed(list), _) => (self.passed)(list),
             (Given::FirstOf(members), _) => {
                 Value::string(given(members, self.own).next().unwrap_or(""))
             }
             (Given::Path, None) => Value::string(""),
-            (Given::Path, _) => cx.arena().string(&self.place.path().to_string()),
-            (Given::Key, Some(Step::Index(index))) => Value::int(index as i64),
-            (Given::Key, Some(Step::Key(key) | Step::Field(key))) => Value::string(key),
+            (Given::Path, _) => cx.arena().string(&self.cursor.path().to_string()),
+            (Given::Key, Some(SegmentRef::Index(index))) => Value::int(index as i64),
+            (Given::Key, Some(SegmentRef::Key(key) | SegmentRef::Field(key))) => Value::string(key),
             (Given::Key, None) => Value::ABSENT,
         }
     }

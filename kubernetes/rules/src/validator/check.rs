@@ -2,7 +2,7 @@
 
 use kcel_openapi::check::{self, metadata, scale};
 use kcel_openapi::view::view;
-use kcel_status::{Cause, Kind, Path, Reason, Request, Subresource, Trail, Verdict};
+use kcel_status::{Cause, Kind, LinkedPath, Path, Reason, Request, Subresource, Verdict};
 use kcel_value::Arena;
 
 use super::{Decoded, Validator};
@@ -21,7 +21,7 @@ impl Validator {
         write.early_warnings = verdict.warnings.len();
         let (meta, old_meta) = (write.meta(), write.old_meta());
         let mut check = metadata::Check {
-            at: &Trail::ROOT.field("metadata"),
+            at: &LinkedPath::ROOT.field("metadata"),
             release: self.release,
             meter: write.meter,
             causes: &mut verdict.causes,

@@ -12,7 +12,7 @@ use kcel_value::{Arena, Meter, Value};
 
 use super::Validator;
 use crate::block::{Effect, Operation};
-use crate::run::{Changes, Place};
+use crate::run::{Changes, Cursor};
 
 /// A write on its way through the stages: its object, and the stored one.
 #[derive(Clone, Copy)]
@@ -137,7 +137,7 @@ impl Validator {
     ) -> Value<'a> {
         for plans in [self.schema_rules.as_slice(), &self.native_rules] {
             if plans.iter().any(|it| it.plan.block.has(Effect::AnyDefault)) {
-                object = changes.defaults(plans, &Place::root(&self.root, object, old));
+                object = changes.defaults(plans, &Cursor::root(&self.root, object, old));
             }
         }
         object
@@ -158,7 +158,7 @@ impl Validator {
         let mut changes =
             Changes::new(arena, meter, &self.planner, Operation::Read, flags, verdict);
         let stored = self.with_own_defaults(stored, None, &mut changes);
-        Ok(changes.prepared(&self.native_rules, &Place::root(&self.root, stored, None)))
+        Ok(changes.prepared(&self.native_rules, &Cursor::root(&self.root, stored, None)))
     }
 
     fn read<'a>(

@@ -9,7 +9,7 @@ use kcel_value::{Arena, ObjectBuilder, Value};
 use super::decode::meta_of;
 use super::{Decoded, Validator};
 use crate::block::Operation;
-use crate::run::{Changes, Place, RootPlan};
+use crate::run::{Changes, Cursor, RootPlan};
 
 /// What the server wipes on a create. The body's `uid` and the like stand for the new ones.
 const WIPED: [usize; 3] = [slot::DELETION_TIMESTAMP, slot::DELETION_GRACE_PERIOD, slot::SELF_LINK];
@@ -58,7 +58,7 @@ impl Validator {
         if !self.native_rules.is_empty() {
             let mut changes =
                 Changes::new(arena, meter, &self.planner, operation, &mut write.flags, verdict);
-            object = changes.prepared(&self.native_rules, &Place::root(&self.root, object, old));
+            object = changes.prepared(&self.native_rules, &Cursor::root(&self.root, object, old));
         }
         (write.object, write.old, write.given_status) = (object, old, given_status);
     }
@@ -74,8 +74,8 @@ impl Validator {
         let mut change = |object, old, operation, verdict: &mut Verdict| {
             let mut changes =
                 Changes::new(arena, write.meter, &self.planner, operation, &mut flags, verdict);
-            let object = changes.defaults(plans, &Place::root(&self.root, object, old));
-            changes.prepared(plans, &Place::root(&self.root, object, old))
+            let object = changes.defaults(plans, &Cursor::root(&self.root, object, old));
+            changes.prepared(plans, &Cursor::root(&self.root, object, old))
         };
         let old = write.old.map(|old| change(old, None, Operation::Read, &mut Verdict::default()));
         let object =

@@ -1,7 +1,7 @@
 //! `allOf`, `anyOf`, `oneOf` and `not`.
 
 use kcel_libs::go::Quoted;
-use kcel_status::Trail;
+use kcel_status::LinkedPath;
 use kcel_value::Value;
 
 use super::{Outcome, Walk};
@@ -13,7 +13,7 @@ impl<'a> Walk<'_, 'a> {
         &mut self,
         junctors: &Junctors,
         value: Value<'a>,
-        at: &Trail<'_>,
+        at: &LinkedPath<'_>,
     ) -> Outcome {
         let mut outcome = Outcome::default();
         for (members, exactly_one) in [(&junctors.any_of, false), (&junctors.one_of, true)] {
@@ -46,7 +46,7 @@ impl<'a> Walk<'_, 'a> {
         members: &[Node],
         exactly_one: bool,
         value: Value<'a>,
-        at: &Trail<'_>,
+        at: &LinkedPath<'_>,
     ) -> Outcome {
         let (mut passed, mut first_pass) = (0, Outcome::default());
         let mut closest: Option<(&Node, Outcome)> = None;
@@ -80,7 +80,7 @@ impl<'a> Walk<'_, 'a> {
         outcome
     }
 
-    fn try_quietly(&mut self, node: &Node, value: Value<'a>, at: &Trail<'_>) -> Outcome {
+    fn try_quietly(&mut self, node: &Node, value: Value<'a>, at: &LinkedPath<'_>) -> Outcome {
         let loud = std::mem::replace(&mut self.loud, false);
         let outcome = self.visit(node, value, None, at, true);
         self.loud = loud;

@@ -5,7 +5,9 @@ mod junctors;
 use std::collections::HashSet;
 
 use kcel_libs::go::Quoted;
-use kcel_status::{BoundedList, Cause, Finding, Path, Reason, Step, Trail, Verdict, shown};
+use kcel_status::{
+    BoundedList, Cause, Finding, LinkedPath, Path, Reason, SegmentRef, Verdict, shown,
+};
 use kcel_value::{Arena, Kind, Meter, Value, work};
 use serde_json::Value as Json;
 
@@ -29,8 +31,8 @@ pub fn report<'a>(
     let mut walk = Walk { loud: true, ..Walk::quiet(arena, meter, base) };
     // The root holds the metadata, so it never counts as unchanged.
     match base.is_root() {
-        true => walk.visit(node, value, old, &Trail::ROOT, true),
-        false => walk.ratcheted(node, value, old, &Trail::ROOT),
+        true => walk.visit(node, value, old, &LinkedPath::ROOT, true),
+        false => walk.ratcheted(node, value, old, &LinkedPath::ROOT),
     };
     // The members of a junctor can say the same thing twice.
     let mut seen = HashSet::new();
@@ -48,7 +50,7 @@ pub(super) fn is_silent<'a>(
 ) -> bool {
     let base = Path::root();
     let mut walk = Walk::quiet(arena, meter, &base);
-    !walk.visit(node, value, None, &Trail::ROOT, with_parts).failed && !walk.advised
+    !walk.visit(node, value, None, &LinkedPath::ROOT, with_parts).failed && !walk.advised
 }
 
 #[derive(Clone, Copy, Default)]
@@ -119,7 +121,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
     }
 
-    fn word(&self, at: &Trail<'_>, cause: impl FnOnce(Site) -> Cause) -> Cause {
+    fn word(&self, at: &LinkedPath<'_>, cause: impl FnOnce(Site) -> Cause) -> Cause {
         let within = at.path();
         let name = within.dotted();
         let field = match (self.base.is_root(), name.as_str()) {
@@ -134,7 +136,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     #[inline(never)]
-    fn fail(&mut self, at: &Trail<'_>, cause: impl FnOnce(Site) -> Cause) -> Outcome {
+    fn fail(&mut self, at: &LinkedPath<'_>, cause: impl FnOnce(Site) -> Cause) -> Outcome {
         if self.loud && !self.causes.is_full() {
             self.causes.add(self.word(at, cause), self.meter);
         }
@@ -143,7 +145,11 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// For the errors that the validator does not give a field: they land on its root.
     #[inline(never)]
-    fn fail_unplaced(&mut self, at: &Trail<'_>, detail: impl FnOnce(&str) -> String) -> Outcome {
+    fn fail_unplaced(
+        &mut self,
+        at: &LinkedPath<'_>,
+        detail: impl FnOnce(&str) -> String,
+    ) -> Outcome {
         let before = self.causes.len();
         let outcome = self.fail(at, |site| Cause::invalid(site.path, "", detail(&site.name)));
         if let Some(cause) = self.causes.get_mut(before) {
@@ -156,7 +162,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     fn fail_or_advise(
         &mut self,
         advisory: bool,
-        at: &Trail<'_>,
+        at: &LinkedPath<'_>,
         cause: impl FnOnce(Site) -> Cause,
     ) -> Outcome {
         if !advisory {
@@ -174,7 +180,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         node: &Node,
         value: Value<'a>,
         old: Option<Value<'a>>,
-        at: &Trail<'_>,
+        at: &LinkedPath<'_>,
     ) -> Outcome {
         let before = self.causes.len();
         let mut outcome = self.visit(node, value, old, at, true);
@@ -193,7 +199,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         node: &Node,
         value: Value<'a>,
         old: Option<Value<'a>>,
-        at: &Trail<'_>,
+        at: &LinkedPath<'_>,
         with_parts: bool,
     ) -> Outcome {
         let steps = STEPS_A_VISIT + work::of_text(value) + node.required.len() as u64;
@@ -213,13 +219,13 @@ impl<'w, 'a> Walk<'w, 'a> {
         outcome += self.of_scalar(node, value, at);
         if let Some(items) = value.as_items() {
             if let Some(item_node) = node.items.as_deref().filter(|_| with_parts) {
-                let twins = OldItems::of(node, old, self.arena);
+                let old_items = OldItems::of(node, old, self.arena);
                 for (index, &item) in items.iter().enumerate() {
                     outcome += self.ratcheted(
                         item_node,
                         item,
-                        twins.find(item),
-                        &at.then(Step::Index(index)),
+                        old_items.find(item),
+                        &at.then(SegmentRef::Index(index)),
                     );
                 }
             }
@@ -231,8 +237,8 @@ impl<'w, 'a> Walk<'w, 'a> {
             for (name, member) in map.iter().filter(|_| with_parts) {
                 let name = name.as_str().unwrap_or_default();
                 let (child, step) = match (node.property(name), node.values()) {
-                    (Some(property), _) => (property, Step::Field(name)),
-                    (None, Some(values)) => (values, Step::Key(name)),
+                    (Some(property), _) => (property, SegmentRef::Field(name)),
+                    (None, Some(values)) => (values, SegmentRef::Key(name)),
                     (None, None) => continue,
                 };
                 let never_forgiven = child.role == Role::TypeName && !node.embedded;
@@ -245,7 +251,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     #[inline(never)]
-    fn of_type(&mut self, node: &Node, value: Value<'a>, at: &Trail<'_>) -> Outcome {
+    fn of_type(&mut self, node: &Node, value: Value<'a>, at: &LinkedPath<'_>) -> Outcome {
         use Expected::{
             Anything, Array, Boolean, IntOrString, Integer, Number, NumberOrString, Object, String,
         };
@@ -299,7 +305,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     #[inline(never)]
-    fn of_enum(&mut self, node: &Node, value: Value<'a>, at: &Trail<'_>) -> Outcome {
+    fn of_enum(&mut self, node: &Node, value: Value<'a>, at: &LinkedPath<'_>) -> Outcome {
         let Some(allowed) = &node.allowed else { return Outcome::default() };
         match allowed.has(value, self.meter) {
             Ok(true) => Outcome::default(),
@@ -311,7 +317,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     #[inline(never)]
-    fn of_scalar(&mut self, node: &Node, value: Value<'a>, at: &Trail<'_>) -> Outcome {
+    fn of_scalar(&mut self, node: &Node, value: Value<'a>, at: &LinkedPath<'_>) -> Outcome {
         let mut outcome = Outcome::default();
         if let Some(text) = value.as_str() {
             outcome.matches = 1 + usize::from(node.texts.format.is_some());
@@ -345,7 +351,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         outcome
     }
 
-    fn of_number(&mut self, node: &Node, fault: NumberFault, at: &Trail<'_>) -> Outcome {
+    fn of_number(&mut self, node: &Node, fault: NumberFault, at: &LinkedPath<'_>) -> Outcome {
         match fault {
             NumberFault::Unfit(what) => self.fail_unplaced(at, |name| match &*node.format {
                 "" => format!(
@@ -374,7 +380,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     #[inline(never)]
-    fn of_list(&mut self, node: &Node, items: &[Value<'a>], at: &Trail<'_>) -> Outcome {
+    fn of_list(&mut self, node: &Node, items: &[Value<'a>], at: &LinkedPath<'_>) -> Outcome {
         let (mut outcome, bounds, count) = (Outcome::matching(2), node.item_count, items.len());
         if bounds.is_short(count) {
             outcome += self.fail(at, |site| {
@@ -394,7 +400,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     #[inline(never)]
-    fn of_size(&mut self, node: &Node, object: Value<'a>, at: &Trail<'_>) -> Outcome {
+    fn of_size(&mut self, node: &Node, object: Value<'a>, at: &LinkedPath<'_>) -> Outcome {
         let (mut outcome, bounds) = (Outcome::matching(1), node.property_count);
         let Some(map) = object.as_map() else { return outcome };
         if !bounds.is_free() && bounds.is_short(map.len()) {
@@ -432,7 +438,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     #[inline(never)]
-    fn of_required(&mut self, node: &Node, object: Value<'a>, at: &Trail<'_>) -> Outcome {
+    fn of_required(&mut self, node: &Node, object: Value<'a>, at: &LinkedPath<'_>) -> Outcome {
         let mut outcome = Outcome::default();
         for required in node.required.iter().filter(|required| !required.is_in(node, object)) {
             outcome += self.fail_or_advise(required.advisory, &at.field(&required.name), |site| {

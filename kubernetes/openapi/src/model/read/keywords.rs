@@ -1,6 +1,6 @@
 //! The keywords that hold no schema.
 
-use kcel_status::Step;
+use kcel_status::SegmentRef;
 use serde_json::Value as Json;
 
 use super::{Pass, Read, Reader, add_named};
@@ -171,7 +171,7 @@ impl<'r> Pass<'r, '_> {
     ) -> Read {
         let mut entries = self.object(json)?.iter();
         entries.try_for_each(|(key, value)| {
-            self.inside(Step::Field(key), |pass| read(pass, key, value))
+            self.inside(SegmentRef::Field(key), |pass| read(pass, key, value))
         })
     }
 
@@ -183,7 +183,7 @@ impl<'r> Pass<'r, '_> {
         let items = self.optional(json, "a list", Json::as_array)?.into_iter().flatten();
         items
             .enumerate()
-            .map(|(index, item)| self.inside(Step::Index(index), |pass| read(pass, item)))
+            .map(|(index, item)| self.inside(SegmentRef::Index(index), |pass| read(pass, item)))
             .collect()
     }
 

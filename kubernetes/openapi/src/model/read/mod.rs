@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use kcel_document::MAX_SIZE;
-use kcel_status::{Path, Segment, Step};
+use kcel_status::{Path, Segment, SegmentRef};
 use serde_json::{Map, Value as Json};
 
 use super::{Additional, Schema, embed};
@@ -129,7 +129,7 @@ struct Pass<'r, 'a> {
     root: (&'r Json, &'r Path),
     /// The place in hand: where the pass or the last `$ref` starts, and the way from there.
     start: Path,
-    steps: Vec<Step<'r>>,
+    steps: Vec<SegmentRef<'r>>,
     /// The `$ref`s being expanded, and how often one may be among them.
     open: Vec<(&'r str, usize)>,
     /// How many properties, items and the like lead here, which each `$ref` remembers.
@@ -162,7 +162,7 @@ impl<'r> Pass<'r, '_> {
         }
         self.below += 1;
         for (keyword, value) in keywords {
-            self.inside(Step::Field(keyword), |pass| pass.keyword(schema, keyword, value))?;
+            self.inside(SegmentRef::Field(keyword), |pass| pass.keyword(schema, keyword, value))?;
         }
         self.below -= 1;
         self.depth -= 1;
@@ -172,14 +172,14 @@ impl<'r> Pass<'r, '_> {
     /// Lays down what the node's own keywords go over: its `$ref`, and those in its `allOf`.
     fn inherit(&mut self, schema: &mut Schema, keywords: &'r Map<String, Json>) -> Read {
         if let Some(reference) = keywords.get("$ref") {
-            self.inside(Step::Field("$ref"), |pass| pass.expand(schema, reference))?;
+            self.inside(SegmentRef::Field("$ref"), |pass| pass.expand(schema, reference))?;
         }
         let Some(Json::Array(members)) = keywords.get("allOf") else { return Ok(()) };
-        self.inside(Step::Field("allOf"), |pass| {
+        self.inside(SegmentRef::Field("allOf"), |pass| {
             let mut embedded =
                 members.iter().enumerate().filter(|(_, member)| is_reference(member));
             embedded.try_for_each(|(index, member)| {
-                pass.inside(Step::Index(index), |pass| pass.apply(schema, member))
+                pass.inside(SegmentRef::Index(index), |pass| pass.apply(schema, member))
             })
         })
     }
@@ -237,7 +237,7 @@ impl<'r> Pass<'r, '_> {
             ("properties", Json::Object(properties)) => {
                 properties.iter().try_for_each(|(name, json)| {
                     let property = property(schema, name);
-                    self.inside(Step::Key(name), |pass| pass.apply(property, json))
+                    self.inside(SegmentRef::Key(name), |pass| pass.apply(property, json))
                 })
             }
             ("items", Json::Object(_)) => self.apply(boxed(&mut schema.items), value),
@@ -279,13 +279,17 @@ impl<'r> Pass<'r, '_> {
             if !(skip_references && is_reference(json)) {
                 list.resize_with(list.len() + 1, Schema::default);
                 let Some(member) = list.last_mut() else { continue };
-                self.inside(Step::Index(index), |pass| pass.apply(member, json))?;
+                self.inside(SegmentRef::Index(index), |pass| pass.apply(member, json))?;
             }
         }
         Ok(())
     }
 
-    fn inside<T>(&mut self, step: Step<'r>, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+    fn inside<T>(
+        &mut self,
+        step: SegmentRef<'r>,
+        read: impl FnOnce(&mut Self) -> Read<T>,
+    ) -> Read<T> {
         self.steps.push(step);
         let result = read(self);
         self.steps.pop();

@@ -1,7 +1,7 @@
 //! The values of a rule set's document, each with its place for an error.
 
 use kcel_openapi::ReadError;
-use kcel_status::{FeatureGate, Reason, Step, Trail};
+use kcel_status::{FeatureGate, LinkedPath, Reason, SegmentRef};
 use kcel_value::Release;
 use serde_json::{Map, Value as Json};
 
@@ -11,19 +11,22 @@ pub(super) type Read<T> = Result<T, ReadError>;
 
 /// A part of the document, null if it is absent.
 #[derive(Clone, Copy)]
-pub(super) struct Part<'j, 't> {
+pub(super) struct JsonNode<'j, 't> {
     pub json: &'j Json,
-    pub at: Trail<'t>,
+    pub at: LinkedPath<'t>,
 }
 
-impl<'j> Part<'j, '_> {
-    pub fn get<'s>(&'s self, key: &'s str) -> Part<'j, 's> {
+impl<'j> JsonNode<'j, '_> {
+    pub fn get<'s>(&'s self, key: &'s str) -> JsonNode<'j, 's> {
         self.member(key, &self.json[key])
     }
 
-    fn member<'s>(&'s self, key: &'s str, json: &'j Json) -> Part<'j, 's> {
+    fn member<'s>(&'s self, key: &'s str, json: &'j Json) -> JsonNode<'j, 's> {
         let is_plain = key.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        Part { json, at: self.at.then(if is_plain { Step::Field(key) } else { Step::Key(key) }) }
+        JsonNode {
+            json,
+            at: self.at.then(if is_plain { SegmentRef::Field(key) } else { SegmentRef::Key(key) }),
+        }
     }
 
     pub fn error(&self, message: impl Into<String>) -> ReadError {
@@ -45,7 +48,7 @@ impl<'j> Part<'j, '_> {
         self.optional(|part| part.cast("an object", Json::as_object))
     }
 
-    pub fn entries(&self) -> Read<impl Iterator<Item = (&'j str, Part<'j, '_>)>> {
+    pub fn entries(&self) -> Read<impl Iterator<Item = (&'j str, JsonNode<'j, '_>)>> {
         let members = self.members()?.into_iter().flatten();
         Ok(members.map(|(key, json)| (key.as_str(), self.member(key, json))))
     }
@@ -67,12 +70,14 @@ impl<'j> Part<'j, '_> {
         }
     }
 
-    pub fn items<T>(&self, mut read: impl FnMut(&Part<'j, '_>) -> Read<T>) -> Read<Vec<T>> {
+    pub fn items<T>(&self, mut read: impl FnMut(&JsonNode<'j, '_>) -> Read<T>) -> Read<Vec<T>> {
         let items =
             self.optional(|part| part.cast("a list", Json::as_array))?.into_iter().flatten();
         items
             .enumerate()
-            .map(|(index, json)| read(&Part { json, at: self.at.then(Step::Index(index)) }))
+            .map(|(index, json)| {
+                read(&JsonNode { json, at: self.at.then(SegmentRef::Index(index)) })
+            })
             .collect()
     }
 

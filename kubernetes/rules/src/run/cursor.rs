@@ -4,15 +4,15 @@ use std::cell::Cell;
 
 use kcel_openapi::correlate::{identical, unchanged};
 use kcel_openapi::node::{Node, Role};
-use kcel_status::{Path, Segment, Step};
+use kcel_status::{Path, Segment, SegmentRef};
 use kcel_value::{Arena, Meter, Stop, Value, work};
 
 use crate::plan::{Plan, Reach};
 
 /// A value, the old value that is correlated with it, and the steps that lead there.
-pub(crate) struct Place<'p, 'a> {
-    parent: Option<&'p Place<'p, 'a>>,
-    pub step: Option<Step<'a>>,
+pub(crate) struct Cursor<'p, 'a> {
+    parent: Option<&'p Cursor<'p, 'a>>,
+    pub step: Option<SegmentRef<'a>>,
     /// Whether the step stands for any item or key.
     is_each: bool,
     pub node: &'a Node,
@@ -21,7 +21,7 @@ pub(crate) struct Place<'p, 'a> {
     unchanged: Cell<Option<bool>>,
 }
 
-impl<'p, 'a> Place<'p, 'a> {
+impl<'p, 'a> Cursor<'p, 'a> {
     pub fn root(node: &'a Node, value: Value<'a>, old: Option<Value<'a>>) -> Self {
         Self {
             parent: None,
@@ -37,7 +37,7 @@ impl<'p, 'a> Place<'p, 'a> {
     #[inline(always)]
     pub fn child(
         &'p self,
-        step: Step<'a>,
+        step: SegmentRef<'a>,
         node: &'a Node,
         value: Value<'a>,
         old: Option<Value<'a>>,
@@ -47,7 +47,12 @@ impl<'p, 'a> Place<'p, 'a> {
 
     /// An item of a list, or a value of a map.
     #[inline(always)]
-    pub fn element(&'p self, step: Step<'a>, value: Value<'a>, old: Option<Value<'a>>) -> Self {
+    pub fn element(
+        &'p self,
+        step: SegmentRef<'a>,
+        value: Value<'a>,
+        old: Option<Value<'a>>,
+    ) -> Self {
         Self { is_each: true, ..self.child(step, self.node.part(None), value, old) }
     }
 
@@ -56,8 +61,8 @@ impl<'p, 'a> Place<'p, 'a> {
     pub fn member(&'p self, part: &'a Plan) -> Self {
         let name = part.name();
         let (step, slot) = match part.reach {
-            Reach::Field(slot) => (Step::Field(name), slot),
-            _ => (Step::Key(name), None),
+            Reach::Field(slot) => (SegmentRef::Field(name), slot),
+            _ => (SegmentRef::Key(name), None),
         };
         let read = |owner: Value<'a>| {
             slot.map_or_else(|| owner.field(name), |slot| self.node.field_of(owner, slot))
@@ -82,15 +87,16 @@ impl<'p, 'a> Place<'p, 'a> {
 
     /// Whether it is missing only because an object above it is. An absent map is an empty one.
     pub fn is_orphan(&self) -> bool {
-        let in_missing = |place: &Self| {
-            matches!(place.step, Some(Step::Field(_))) && place.parent.is_some_and(Self::is_missing)
+        let in_missing = |cursor: &Self| {
+            matches!(cursor.step, Some(SegmentRef::Field(_)))
+                && cursor.parent.is_some_and(Self::is_missing)
         };
         self.is_missing() && self.ancestry().any(in_missing)
     }
 
     /// What was stored here, which is absent if only its owner was. A new item has no owner.
     pub fn stored(&self) -> Option<Value<'a>> {
-        let owner = self.parent.filter(|_| !matches!(self.step, Some(Step::Index(_))));
+        let owner = self.parent.filter(|_| !matches!(self.step, Some(SegmentRef::Index(_))));
         self.old.or_else(|| owner?.old.map(|_| Value::ABSENT))
     }
 
@@ -113,7 +119,7 @@ impl<'p, 'a> Place<'p, 'a> {
 
     /// This place, and those above it.
     pub fn ancestry(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |place| place.parent)
+        std::iter::successors(Some(self), |cursor| cursor.parent)
     }
 
     pub fn top(&self) -> &Self {
@@ -124,8 +130,8 @@ impl<'p, 'a> Place<'p, 'a> {
     pub fn within(&self, root: Value<'a>) -> Option<Value<'a>> {
         let Some((parent, step)) = self.parent.zip(self.step) else { return Some(root) };
         match (parent.within(root)?, step) {
-            (list, Step::Index(index)) => list.as_items()?.get(index).copied(),
-            (owner, Step::Field(name) | Step::Key(name)) => owner.field(name),
+            (list, SegmentRef::Index(index)) => list.as_items()?.get(index).copied(),
+            (owner, SegmentRef::Field(name) | SegmentRef::Key(name)) => owner.field(name),
         }
     }
 
@@ -134,7 +140,7 @@ impl<'p, 'a> Place<'p, 'a> {
     }
 
     pub fn path(&self) -> Path {
-        let steps: Vec<_> = self.ancestry().filter_map(|place| place.step).collect();
+        let steps: Vec<_> = self.ancestry().filter_map(|cursor| cursor.step).collect();
         steps.into_iter().rev().map(Segment::from).collect()
     }
 
@@ -143,7 +149,7 @@ impl<'p, 'a> Place<'p, 'a> {
         let mut name = self.parent.map(Self::node_name).unwrap_or_default();
         match self.step {
             _ if self.is_each => name.push_str("[*]"),
-            Some(Step::Field(own) | Step::Key(own)) => {
+            Some(SegmentRef::Field(own) | SegmentRef::Key(own)) => {
                 name.extend([if name.is_empty() { "" } else { "." }, own])
             }
             _ => {}
@@ -154,18 +160,19 @@ impl<'p, 'a> Place<'p, 'a> {
     /// Whether a CRD's ratcheting forgives a failure here: the value is unchanged, or if it has no old
     /// value the nearest one above that has. The root holds the metadata, and so is never unchanged.
     pub fn is_forgiven(&self, arena: &'a Arena) -> bool {
-        let Some((place, old)) = self.ancestry().find_map(|place| Some((place, place.old?))) else {
+        let Some((cursor, old)) = self.ancestry().find_map(|cursor| Some((cursor, cursor.old?)))
+        else {
             return false;
         };
-        let Some(parent) = place.parent else { return false };
-        let is_type_name = place.node.role == Role::TypeName && parent.parent.is_none();
-        !is_type_name && place.compared(|| unchanged(place.node, place.value, old, arena))
+        let Some(parent) = cursor.parent else { return false };
+        let is_type_name = cursor.node.role == Role::TypeName && parent.parent.is_none();
+        !is_type_name && cursor.compared(|| unchanged(cursor.node, cursor.value, old, arena))
     }
 
     /// The same for `ratchet` in a rule set, where a field that stays absent is unchanged too.
     pub fn is_unchanged(&self) -> bool {
-        let stored = self.ancestry().find_map(|place| Some((place, place.stored()?)));
-        stored.is_some_and(|(place, old)| place.compared(|| identical(place.value, old)))
+        let stored = self.ancestry().find_map(|cursor| Some((cursor, cursor.stored()?)));
+        stored.is_some_and(|(cursor, old)| cursor.compared(|| identical(cursor.value, old)))
     }
 
     fn compared(&self, compare: impl FnOnce() -> bool) -> bool {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 
 use crate::reply::{Failure, FailureKind, Reply};
 
-pub struct Kept<T> {
+pub struct Cache<T> {
     /// Each with the time of its last use.
     items: BTreeMap<u64, (u64, T)>,
     capacity: usize,
     clock: u64,
 }
 
-impl<T> Kept<T> {
+impl<T> Cache<T> {
     pub fn new(capacity: usize) -> Self {
         Self { items: BTreeMap::new(), capacity, clock: 0 }
     }
@@ -39,11 +39,11 @@ impl<T> Kept<T> {
 
 #[cfg(test)]
 mod tests {
-    use super::Kept;
+    use super::Cache;
 
     #[test]
     fn forgets_what_was_used_longest_ago() {
-        let mut kept = Kept::new(2);
+        let mut kept = Cache::new(2);
         kept.add(1, 'a');
         kept.add(2, 'b');
         assert!(kept.get(1).is_ok());

@@ -6,22 +6,22 @@ use serde_json::Value as Json;
 
 /// The steps to a field: names, keys and indexes alike. It displays as the server writes fields.
 #[derive(Clone, Debug, Default)]
-pub struct Place(Vec<Step>);
+pub struct FieldPath(Vec<Segment>);
 
 #[derive(Clone, Debug)]
-enum Step {
+enum Segment {
     Dotted(String),
     Bracketed(String),
 }
 
-impl Place {
+impl FieldPath {
     /// Whether the two differ only in spelling, as `a.b` and `a[b]` do.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.names().eq(other.names())
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(Step::Dotted(name) | Step::Bracketed(name))| name.as_str())
+        self.0.iter().map(|(Segment::Dotted(name) | Segment::Bracketed(name))| name.as_str())
     }
 
     /// Follows `a.b[0]` from here. `..` goes up, and a leading `/` starts at the root.
@@ -35,11 +35,11 @@ impl Place {
                 rest
             } else if let Some(rest) = way.strip_prefix('[') {
                 let (inside, rest) = rest.split_once(']').unwrap_or((rest, ""));
-                steps.push(Step::Bracketed(inside.trim_matches(['\'', '"']).to_owned()));
+                steps.push(Segment::Bracketed(inside.trim_matches(['\'', '"']).to_owned()));
                 rest
             } else {
                 let (name, rest) = way.split_at(way.find(['.', '/', '[']).unwrap_or(way.len()));
-                steps.push(Step::Dotted(name.to_owned()));
+                steps.push(Segment::Dotted(name.to_owned()));
                 rest
             };
         }
@@ -48,7 +48,7 @@ impl Place {
 
     /// The property of this name, whatever characters it has.
     pub fn child(&self, name: &str) -> Self {
-        let step = if is_plain(name) { Step::Dotted } else { Step::Bracketed };
+        let step = if is_plain(name) { Segment::Dotted } else { Segment::Bracketed };
         Self(self.0.iter().cloned().chain([step(name.to_owned())]).collect())
     }
 
@@ -66,12 +66,12 @@ pub fn is_plain(name: &str) -> bool {
     !name.is_empty() && !name.contains(['.', '/', '['])
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(position, step)| match step {
-            Step::Dotted(name) if position == 0 => f.write_str(name),
-            Step::Dotted(name) => write!(f, ".{name}"),
-            Step::Bracketed(key) => write!(f, "[{key}]"),
+            Segment::Dotted(name) if position == 0 => f.write_str(name),
+            Segment::Dotted(name) => write!(f, ".{name}"),
+            Segment::Bracketed(key) => write!(f, "[{key}]"),
         })
     }
 }
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn ways_are_followed_from_a_place() {
-        let start = Place::default().follow("spec.rules[0]");
+        let start = FieldPath::default().follow("spec.rules[0]");
         for (way, expected) in [
             ("matches[1].path", "spec.rules[0].matches[1].path"),
             ("..", "spec.rules"),

@@ -5,12 +5,12 @@ use serde_json::Value as Json;
 
 /// An absent part is null, and reads as Go's zero value.
 #[derive(Clone)]
-pub(crate) struct Part<'a> {
+pub(crate) struct JsonNode<'a> {
     pub json: &'a Json,
     pub path: Path,
 }
 
-impl<'a> Part<'a> {
+impl<'a> JsonNode<'a> {
     pub fn get(&self, name: &str) -> Self {
         Self { json: &self.json[name], path: self.path.field(name) }
     }

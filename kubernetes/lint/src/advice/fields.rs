@@ -8,16 +8,16 @@ use kcel_parser::Literal;
 use serde_json::Value as Json;
 
 use super::logic::{Fact, Joint, Knowledge, Term};
-use crate::cursor::{Cursor, Step, field_text};
+use crate::cursor::{Cursor, Edge, field_text};
 
-pub(super) type PlaceId = usize;
+pub(super) type FieldId = usize;
 
 /// The root of the object, and that of the one that it replaces.
-pub(super) const NEW: PlaceId = 0;
-pub(super) const OLD: PlaceId = 1;
+pub(super) const NEW: FieldId = 0;
+pub(super) const OLD: FieldId = 1;
 
-pub(super) struct Place<'s> {
-    pub parent: Option<PlaceId>,
+pub(super) struct Field<'s> {
+    pub parent: Option<FieldId>,
     /// `None` for a root, an item or a map's value.
     pub name: Option<String>,
     pub schema: Option<&'s Schema>,
@@ -28,34 +28,34 @@ pub(super) struct Place<'s> {
 }
 
 enum Meaning {
-    Presence(PlaceId),
-    Value(PlaceId),
+    Presence(FieldId),
+    Value(FieldId),
     /// Some function of these places.
-    Opaque(Vec<PlaceId>),
+    Opaque(Vec<FieldId>),
 }
 
-pub(super) struct Places<'s> {
-    all: Vec<Place<'s>>,
-    children: HashMap<(PlaceId, Option<String>), PlaceId>,
+pub(super) struct Fields<'s> {
+    all: Vec<Field<'s>>,
+    children: HashMap<(FieldId, Option<String>), FieldId>,
     meanings: Vec<Meaning>,
-    opaque: HashMap<(PlaceId, String), Fact>,
-    requirements: HashMap<PlaceId, Term>,
+    opaque: HashMap<(FieldId, String), Fact>,
+    requirements: HashMap<FieldId, Term>,
 }
 
 /// Comparisons of one place with more constants than this are not related to one another.
 const MAX_VALUES: usize = 100;
 
-impl<'s> std::ops::Index<PlaceId> for Places<'s> {
-    type Output = Place<'s>;
+impl<'s> std::ops::Index<FieldId> for Fields<'s> {
+    type Output = Field<'s>;
 
-    fn index(&self, place: PlaceId) -> &Place<'s> {
+    fn index(&self, place: FieldId) -> &Field<'s> {
         &self.all[place]
     }
 }
 
-impl<'s> Places<'s> {
+impl<'s> Fields<'s> {
     pub fn new(root: &'s Schema) -> Self {
-        let root = || Place {
+        let root = || Field {
             parent: None,
             name: None,
             schema: Some(root),
@@ -71,15 +71,15 @@ impl<'s> Places<'s> {
         }
     }
 
-    pub fn of_node(&mut self, root: PlaceId, node: &Cursor<'_>) -> PlaceId {
+    pub fn of_node(&mut self, root: FieldId, node: &Cursor<'_>) -> FieldId {
         node.steps.iter().fold(root, |parent, (step, _)| match step {
-            Step::Property(name) => self.child(parent, Some(name)),
+            Edge::Property(name) => self.child(parent, Some(name)),
             _ => self.child(parent, None),
         })
     }
 
     /// A field or a map's key; without a name, any item or value.
-    pub fn child(&mut self, parent: PlaceId, name: Option<&str>) -> PlaceId {
+    pub fn child(&mut self, parent: FieldId, name: Option<&str>) -> FieldId {
         let key = (parent, name.map(str::to_owned));
         if let Some(&known) = self.children.get(&key) {
             return known;
@@ -91,7 +91,7 @@ impl<'s> Places<'s> {
         });
         let is_certain = name.is_some_and(|name| self.always_has(parent, name));
         let presence = (!is_certain).then(|| self.fact(Meaning::Presence(id)));
-        self.all.push(Place {
+        self.all.push(Field {
             parent: Some(parent),
             name: key.1.clone(),
             schema,
@@ -102,8 +102,8 @@ impl<'s> Places<'s> {
         id
     }
 
-    fn always_has(&self, parent: PlaceId, name: &str) -> bool {
-        let Place { parent: above, name: own_name, schema, .. } = &self[parent];
+    fn always_has(&self, parent: FieldId, name: &str) -> bool {
+        let Field { parent: above, name: own_name, schema, .. } = &self[parent];
         let is_implied = match name {
             "apiVersion" | "kind" => {
                 above.is_none() || schema.is_some_and(|schema| schema.embedded_resource)
@@ -128,11 +128,11 @@ impl<'s> Places<'s> {
         self.meanings.len() - 1
     }
 
-    pub fn is_present(&self, place: PlaceId) -> Term {
+    pub fn is_present(&self, place: FieldId) -> Term {
         self[place].presence.map_or(Term::TRUE, Term::Fact)
     }
 
-    pub fn equals(&mut self, place: PlaceId, constant: &Literal) -> Term {
+    pub fn equals(&mut self, place: FieldId, constant: &Literal) -> Term {
         if *constant == Literal::Bool(false) {
             return self.equals(place, &Literal::Bool(true)).negated();
         }
@@ -148,7 +148,7 @@ impl<'s> Places<'s> {
     }
 
     /// The result of the expression `text`, where `self` is `own`.
-    pub fn opaque(&mut self, own: PlaceId, text: String, uses: &[PlaceId]) -> Fact {
+    pub fn opaque(&mut self, own: FieldId, text: String, uses: &[FieldId]) -> Fact {
         let next = self.meanings.len();
         let fact = *self.opaque.entry((own, text)).or_insert(next);
         self.meanings.extend((fact == next).then(|| Meaning::Opaque(uses.to_vec())));
@@ -156,32 +156,32 @@ impl<'s> Places<'s> {
     }
 
     /// The place, then its parent and so on to its root.
-    pub fn lineage(&self, place: PlaceId) -> impl Iterator<Item = PlaceId> {
+    pub fn lineage(&self, place: FieldId) -> impl Iterator<Item = FieldId> {
         std::iter::successors(Some(place), |&place| self[place].parent)
     }
 
     /// The facts that make it exist.
-    pub fn existence(&self, place: PlaceId) -> impl Iterator<Item = Fact> {
+    pub fn existence(&self, place: FieldId) -> impl Iterator<Item = Fact> {
         self.lineage(place).filter_map(|place| self[place].presence)
     }
 
     /// The same place under `root`.
-    pub fn twin(&mut self, place: PlaceId, root: PlaceId) -> PlaceId {
+    pub fn correlated(&mut self, place: FieldId, root: FieldId) -> FieldId {
         let names: Vec<_> = self.lineage(place).map(|place| self[place].name.clone()).collect();
         names.iter().rev().skip(1).fold(root, |parent, name| self.child(parent, name.as_deref()))
     }
 
     /// Such as `spec.rules[*].name`.
-    pub fn text(&self, place: PlaceId) -> String {
+    pub fn text(&self, place: FieldId) -> String {
         let lineage: Vec<_> = self.lineage(place).collect();
         let steps = lineage.iter().rev().skip(1);
         field_text(
-            steps.map(|&place| self[place].name.as_deref().map_or(Step::Items, Step::Property)),
+            steps.map(|&place| self[place].name.as_deref().map_or(Edge::Items, Edge::Property)),
         )
     }
 
     /// What the schema of an object asks of its fields taken together.
-    pub fn requirements(&mut self, object: PlaceId) -> Term {
+    pub fn requirements(&mut self, object: FieldId) -> Term {
         let Some(schema) = self[object].schema else { return Term::TRUE };
         if let Some(known) = self.requirements.get(&object) {
             return known.clone();
@@ -203,13 +203,13 @@ impl<'s> Places<'s> {
         self.requirements.entry(object).or_insert(Term::joined(Joint::All, terms)).clone()
     }
 
-    fn has(&mut self, object: PlaceId, name: &str) -> Term {
+    fn has(&mut self, object: FieldId, name: &str) -> Term {
         let field = self.child(object, Some(name));
         self.is_present(field)
     }
 
     /// `oneOf` is taken for `anyOf`.
-    fn junctors(&mut self, object: PlaceId, schema: &Schema) -> Term {
+    fn junctors(&mut self, object: FieldId, schema: &Schema) -> Term {
         let lists = [
             (Joint::All, &schema.all_of),
             (Joint::Any, &schema.any_of),
@@ -226,7 +226,7 @@ impl<'s> Places<'s> {
         Term::joined(Joint::All, terms)
     }
 
-    fn member(&mut self, object: PlaceId, member: &Schema) -> Term {
+    fn member(&mut self, object: FieldId, member: &Schema) -> Term {
         let mut terms: Vec<_> = member.required.iter().map(|name| self.has(object, name)).collect();
         for (name, property) in
             member.properties.iter().filter(|(_, property)| !property.allowed.is_empty())
@@ -252,11 +252,11 @@ fn literal(value: &Json) -> Option<Literal> {
     }
 }
 
-impl Knowledge for Places<'_> {
+impl Knowledge for Fields<'_> {
     /// A place has one value, and that is in its `enum`.
     fn implied(&self, fact: Fact, assumed: &HashMap<Fact, bool>) -> Option<bool> {
         let Meaning::Value(place) = self.meanings[fact] else { return None };
-        let Place { values, schema, .. } = &self[place];
+        let Field { values, schema, .. } = &self[place];
         if values.iter().any(|(_, rival)| assumed.get(rival) == Some(&true)) {
             return Some(false);
         }
