@@ -21,8 +21,15 @@ spec:
         template: {use: pod/template}
         template.spec: {use: {workload/runsForever: {kind: DaemonSet}}}
         updateStrategy:
+          rules:
+          - rule: self.type in ['RollingUpdate', 'OnDelete']
+            fieldPath: .type
+            reportAs: ^updateStrategy
+            reason: NotSupported
+            valueExpression: self
+            message: 'supported values: "RollingUpdate", "OnDelete"'
           fields:
-            type: {default: RollingUpdate, enum: [RollingUpdate, OnDelete], reportAs: ^}
+            type: {default: RollingUpdate}
           groups:
           - when: self.type == 'RollingUpdate'
             fields:

@@ -31,8 +31,15 @@ spec:
         progressDeadlineSeconds: {default: 600, minimum: 0}
         revisionHistoryLimit: {default: 10, minimum: 0}
         strategy:
+          rules:
+          - rule: self.type in ['Recreate', 'RollingUpdate']
+            fieldPath: .type
+            reportAs: ^strategy
+            reason: NotSupported
+            valueExpression: self
+            message: 'supported values: "Recreate", "RollingUpdate"'
           fields:
-            type: {default: RollingUpdate, enum: [Recreate, RollingUpdate], reportAs: ^}
+            type: {default: RollingUpdate}
           groups:
           - when: self.type == 'Recreate'
             fields:

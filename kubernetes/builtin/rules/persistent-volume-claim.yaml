@@ -107,28 +107,16 @@ spec:
       fields:
         spec:
           variables:
-            free: |
-              ['resources'] + (variables.gainsClass ? ['storageClassName'] : []) +
-              (has(variables.old.spec.volumeName) ? [] : ['volumeName']) +
-              (variables.isBound ? ['volumeAttributesClassName'] : [])
-            amounts: |
-              [self, variables.old.spec].map(spec, [
-                spec.resources.?limits.orValue({}).transformMap(name, amount, quantity(amount)),
-                spec.resources.?requests.orValue({}).transformMap(name, amount,
-                  name != 'storage' || !variables.isBound, quantity(amount))
-              ])
-            changed: |
-              sets.union(dyn(self).map(field, string(field)), dyn(variables.old.spec).map(field, string(field)))
-                .filter(field, !(field in variables.free) && dyn(self)[?field] != dyn(variables.old.spec)[?field]) +
-              (variables.amounts[0] == variables.amounts[1] ? [] : ['resources'])
             size: quantity(self.resources.?requests.storage.orValue('0'))
             shrinks: variables.size.isLessThan(quantity(variables.old.spec.resources.?requests.storage.orValue('0')))
-          rules:
-          - rule: variables.changed == []
+          immutable:
+            except: |
+              (variables.gainsClass ? ['storageClassName'] : []) +
+              (has(variables.old.spec.volumeName) ? [] : ['volumeName']) +
+              (variables.isBound ? ['resources.requests.storage', 'volumeAttributesClassName'] : [])
             reason: Forbidden
-            messageExpression: |
-              'spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims' +
-              '\nchanged: ' + variables.changed.join(', ')
+            message: spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims
+            diff: true
           fields:
             volumeMode: {immutable: true, reportAs: ^^volumeMode}
           groups:

@@ -14,10 +14,6 @@ spec:
   variables:
     name: self.metadata.?name.orValue('')
     spec: self.spec
-    sourceNames: |
-      ['hostPath', 'gcePersistentDisk', 'awsElasticBlockStore', 'glusterfs', 'flocker', 'nfs', 'rbd',
-       'quobyte', 'cephfs', 'iscsi', 'cinder', 'fc', 'flexVolume', 'azureFile', 'vsphereVolume',
-       'photonPersistentDisk', 'portworxVolume', 'azureDisk', 'scaleIO', 'local', 'storageos', 'csi']
 
   fields:
     metadata.annotations['volume.beta.kubernetes.io/storage-class']:
@@ -28,9 +24,8 @@ spec:
       rules:
       - {severity: Warning, message: deprecated since v1.31; use "mountOptions" attribute instead}
       - rule: |
-          sets.intersects(variables.sourceNames.filter(name, name in dyn(variables.spec)), [
-            'awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'gcePersistentDisk',
-            'glusterfs', 'iscsi', 'nfs', 'photonPersistentDisk', 'quobyte', 'rbd', 'vsphereVolume'])
+          ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'gcePersistentDisk', 'glusterfs',
+           'iscsi', 'nfs', 'photonPersistentDisk', 'quobyte', 'rbd', 'vsphereVolume'].exists(name, name in dyn(variables.spec))
         reportAs: ^volume.beta.kubernetes.io/mount-options
         reason: Forbidden
         message: may not specify mount options for this volume type

@@ -90,8 +90,10 @@ spec:
           key: index
           rules:
           - rule: has(self.resourceClaimName) || has(self.resourceClaimTemplateName)
+            valueExpression: self
             message: 'must specify one of: `resourceClaimName`, `resourceClaimTemplateName`'
           - rule: '!has(self.resourceClaimName) || !has(self.resourceClaimTemplateName)'
+            valueExpression: self
             message: at most one of `resourceClaimName` or `resourceClaimTemplateName` may be specified
           fields:
             name:

@@ -75,7 +75,9 @@ spec:
         type: {required: type is required when seccompProfile is set, enum: [Localhost, RuntimeDefault, Unconfined]}
         localhostProfile:
           rules:
-          - {rule: variables.profile.type == 'Localhost', message: can only be set when seccomp type is Localhost}
+          - rule: variables.profile.type == 'Localhost'
+            valueExpression: variables.profile
+            message: can only be set when seccomp type is Localhost
           groups:
           - {when: variables.profile.type == 'Localhost', use: pod-volumes/descending}
 

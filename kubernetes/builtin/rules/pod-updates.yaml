@@ -74,25 +74,15 @@ spec:
           self.?affinity.?nodeAffinity != oldSelf.?affinity.?nodeAffinity &&
           self.?affinity.?podAffinity == oldSelf.?affinity.?podAffinity &&
           self.?affinity.?podAntiAffinity == oldSelf.?affinity.?podAntiAffinity
+      immutable:
+        except: |
+          ['containers[*].image', 'initContainers[*].image', 'activeDeadlineSeconds', 'tolerations', 'schedulingGates'] +
+          (has(variables.old.schedulingGates) ? ['nodeSelector', variables.changesOnlyNodeAffinity ? 'affinity' : 'affinity.nodeAffinity'] : [])
+        reason: Forbidden
+        message: pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)
+        diff: true
       groups:
-      - when: '!has(variables.old.schedulingGates)'
-        immutable:
-          except: ['containers[*].image', 'initContainers[*].image', activeDeadlineSeconds, tolerations, schedulingGates]
-          reason: Forbidden
-          message: &fixed pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)
-      - when: has(variables.old.schedulingGates)
-        use: gated
-        groups:
-        - when: '!variables.changesOnlyNodeAffinity'
-          immutable:
-            except: ['containers[*].image', 'initContainers[*].image', activeDeadlineSeconds, tolerations, schedulingGates, nodeSelector]
-            reason: Forbidden
-            message: *fixed
-        - when: variables.changesOnlyNodeAffinity
-          immutable:
-            except: ['containers[*].image', 'initContainers[*].image', activeDeadlineSeconds, tolerations, schedulingGates, nodeSelector, affinity]
-            reason: Forbidden
-            message: *fixed
+      - {when: has(variables.old.schedulingGates), use: gated}
 
     gated:
       description: A Pod that still has a scheduling gate may narrow its choice of nodes.
@@ -107,6 +97,7 @@ spec:
       - rule: size(variables.oldTerms) in [0, size(variables.terms)]
         fieldPath: .affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms
         valueExpression: 'variables.terms == [] ? null : dyn(variables.terms)'
+        goType: '[]core.v1.NodeSelectorTerm'
         message: no additions/deletions to non-empty NodeSelectorTerms list are allowed
       - forEach: 'size(variables.terms) == size(variables.oldTerms) ? lists.range(size(variables.terms)) : []'
         # An empty term matches no node, so it must stay empty.

@@ -53,8 +53,8 @@ spec:
         selected: self.map(requirement, requirement.scopeName)
       rules:
       - rule: '!sets.intersects(variables.unfit, variables.selected)'
-        valueExpression: |
-          {'MatchExpressions': self.map(it, {'Operator': dyn(it.operator), 'ScopeName': dyn(it.scopeName), 'Values': has(it.values) ? dyn(it.values) : null})}
+        valueExpression: "{'matchExpressions': self}"
+        goType: core.v1.ScopeSelector
         message: unsupported scope applied to resource
       - rule: '!variables.opposites.exists(pair, sets.contains(variables.selected, pair))'
         valueExpression: 'variables.scopes.hasValue() ? dyn(variables.scopes.value()) : null'

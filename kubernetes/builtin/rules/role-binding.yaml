@@ -21,7 +21,7 @@ spec:
             name: {required: true, format: pathSegmentName}
           rules:
           - rule: self == oldSelf
-            valueExpression: "{'APIGroup': self.apiGroup, 'Kind': self.kind, 'Name': self.name}"
+            valueExpression: self
             message: cannot change roleRef
         subjects[*]: {use: subject}
 

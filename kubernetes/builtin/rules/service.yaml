@@ -144,7 +144,8 @@ spec:
         rules:
         - forEach: variables.repeats
           fieldExpression: "'[%d]'.format([item])"
-          valueExpression: "{'Port': dyn(self[item].port), 'Protocol': dyn(self[item].protocol)}"
+          valueExpression: "{'port': dyn(self[item].port), 'protocol': dyn(self[item].protocol)}"
+          goType: core.v1.ServicePort
           reason: Duplicate
         - forEach: self.duplicateIndexesBy(port, [dyn(port.protocol), dyn(port.?nodePort.orValue(0))])
           rule: '!has(self[item].nodePort)'

@@ -6,6 +6,8 @@
 
 use std::borrow::Cow;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use kcel_document::json::Kind as Token;
 use kcel_libs::go::JsonFloat;
 use kcel_status::{Cause, Finding, LinkedPath, Path, Verdict};
@@ -229,11 +231,13 @@ impl<'a> Pass<'_, 'a> {
                     .for_each(|fault| self.complain(false, at, Complaint::Other(fault)));
                 return value;
             }
-            (Form::Bytes, None) if is_byte_list(value) => return value,
-            _ => {
-                self.wrong_type(go, value, &spelt(), at);
-                return value;
-            }
+            _ => match bytes_of_list(value).filter(|_| matches!(go.form, Form::Bytes)) {
+                Some(bytes) => Ok(STANDARD.encode(bytes).into()),
+                None => {
+                    self.wrong_type(go, value, &spelt(), at);
+                    return value;
+                }
+            },
         };
         match written {
             Ok(Cow::Borrowed(_)) => value,
@@ -277,9 +281,8 @@ impl<'a> Pass<'_, 'a> {
 }
 
 /// Go also reads a `[]byte` as it does any other slice.
-fn is_byte_list(value: Value<'_>) -> bool {
-    let is_byte = |item: &Value<'_>| matches!(item.as_int(), Some(0..=255));
-    value.as_items().is_some_and(|items| items.iter().all(is_byte))
+fn bytes_of_list(value: Value<'_>) -> Option<Vec<u8>> {
+    value.as_items()?.iter().map(|item| item.as_int()?.try_into().ok()).collect()
 }
 
 /// What `omitempty` leaves out.

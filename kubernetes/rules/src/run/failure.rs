@@ -67,8 +67,9 @@ impl<'a> Run<'_, 'a> {
         let cause =
             self.cause(rule, cursor, &inputs).map_err(|spent| self.give_up(rule, cursor, spent))?;
         for detail in details {
-            // `field.Duplicate` takes no message.
-            let detail = if rule.reason == Reason::Duplicate { "" } else { detail };
+            // `field.Duplicate` takes no message, though Kubernetes' own code may add one.
+            let is_bare = rule.reason == Reason::Duplicate && !self.settings.as_go;
+            let detail = if is_bare { "" } else { detail };
             if !self.afford_error(written, detail) {
                 return Err(self.give_up(
                     rule,
