@@ -73,8 +73,7 @@ pub(crate) fn read_spec<T: DeserializeOwned + Default>(
         vec![Cause::bad_request(path, text)]
     };
     let unreadable = |error: String| refusal(Path::of(&["spec"]), error);
-    let ty =
-        Type::named(&format!("admissionregistration.v1.{kind}")).expect("the kind is declared");
+    let ty = Type::expected(&format!("admissionregistration.v1.{kind}"));
     let json = json!({"spec": document["spec"]}).to_string();
     let mut decoded = unmarshal::decode(&json, &ty, Release::DEFAULT, false)
         .map_err(|error| unreadable(error.to_string()))?;

@@ -27,6 +27,7 @@ mod warnings;
 use std::collections::HashSet;
 
 pub use advice::additions::may_use_additions;
+pub use advice::blocks::advise_on_blocks;
 use kcel_openapi::go::unmarshal::Decoded;
 use kcel_openapi::{Reader, Schema};
 use kcel_status::{Cause, Path, Shown, UnknownFields};

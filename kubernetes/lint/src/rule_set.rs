@@ -12,7 +12,7 @@ use kcel_runtime::Environment;
 use kcel_status::{Cause, Path, Shown};
 use kcel_value::{Release, Type};
 
-use crate::{Finding, Mark, Problem, Report, RuleCost, SchemaCost};
+use crate::{Finding, Mark, Problem, Report, RuleCost, SchemaCost, advise_on_blocks};
 
 /// The number of the document that is being linted.
 const OWN: usize = usize::MAX - 1;
@@ -126,6 +126,17 @@ impl<'o> Linter<'o> {
                 problem.source,
                 broken(problem.path(), &problem.error).with_note(format!("for {name}")),
             );
+        }
+        for finding in advise_on_blocks(&validator, &|block| block.source == OWN) {
+            // A definition is heard of once, however many kinds and places use it.
+            if self
+                .report
+                .advice
+                .iter()
+                .all(|it| (it.code, &it.marks) != (finding.code, &finding.marks))
+            {
+                self.report.advice.push(finding);
+            }
         }
         let total = rules.iter().fold(0, |total: u64, rule| total.saturating_add(rule.total));
         let cost =

@@ -114,7 +114,9 @@ impl<'s> Fields<'s> {
         };
         is_implied
             || schema.is_some_and(|schema| {
-                schema.property(name).is_some_and(|property| property.default.is_some())
+                schema
+                    .property(name)
+                    .is_some_and(|property| property.default.is_some() || property.go.always)
                     || schema
                         .all_of
                         .iter()
@@ -126,6 +128,10 @@ impl<'s> Fields<'s> {
     fn fact(&mut self, meaning: Meaning) -> Fact {
         self.meanings.push(meaning);
         self.meanings.len() - 1
+    }
+
+    pub fn is_map(&self, place: FieldId) -> bool {
+        self[place].schema.is_some_and(|schema| schema.values().is_some())
     }
 
     pub fn is_present(&self, place: FieldId) -> Term {

@@ -1,6 +1,7 @@
-//! What we notice in a CRD and the server would not say.
+//! What we notice in a CRD or a rule set and the server would not say.
 
 pub(super) mod additions;
+pub(super) mod blocks;
 mod fields;
 mod logic;
 mod reading;

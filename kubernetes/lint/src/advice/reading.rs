@@ -1,6 +1,6 @@
 //! Reading an expression as a formula: which fields it needs, and under what conditions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -41,7 +41,34 @@ pub(super) struct Known {
     pub member: Option<Rc<(Term, Known)>>,
 }
 
+/// One of a rule set's `variables`. What it reads without a guard is not followed.
+#[derive(Default)]
+pub(super) struct Variable {
+    known: Known,
+    /// If it is a condition.
+    term: Option<Term>,
+    /// The places that it depends on, and those that it names.
+    uses: BTreeSet<FieldId>,
+    named: BTreeSet<FieldId>,
+}
+
+pub(super) type Variables = HashMap<String, Rc<Variable>>;
+
+impl Variable {
+    pub fn depending_on(fields: impl IntoIterator<Item = FieldId>) -> Self {
+        Self { uses: fields.into_iter().collect(), ..Self::default() }
+    }
+}
+
+/// What an expression sees.
+pub(super) struct Scope<'v> {
+    pub own: Known,
+    pub old: Known,
+    pub variables: &'v Variables,
+}
+
 struct Reader<'r, 's> {
+    declared: &'r Variables,
     ast: &'r Ast,
     fields: &'r mut Fields<'s>,
     own: FieldId,
@@ -58,28 +85,58 @@ struct Reader<'r, 's> {
 
 /// The formula of an expression, unless it is too involved. One that is not a condition is true
 /// whenever it has a value.
-pub(super) fn read(
-    ast: &Ast,
-    own: Known,
-    old: Known,
-    fields: &mut Fields<'_>,
-) -> Option<(Term, Traits)> {
-    let mut reader = Reader {
-        ast,
-        fields,
-        own: own.place?,
-        variables: vec![("self", own, 0..0), ("oldSelf", old, 0..0)],
-        needs: Vec::new(),
-        uses: Vec::new(),
-        depth: 0,
-        is_too_involved: false,
-        traits: Traits::default(),
-    };
+pub(super) fn read(ast: &Ast, scope: Scope<'_>, fields: &mut Fields<'_>) -> Option<(Term, Traits)> {
+    let mut reader = Reader::new(ast, scope, fields)?;
     let term = reader.condition(&ast.root);
     (!reader.is_too_involved).then_some((term, reader.traits))
 }
 
-impl<'r> Reader<'r, '_> {
+pub(super) fn read_variable(
+    ast: &Ast,
+    scope: Scope<'_>,
+    fields: &mut Fields<'_>,
+) -> Option<Variable> {
+    let mut reader = Reader::new(ast, scope, fields)?;
+    let is_condition =
+        is_condition(&ast.root) || reader.declared(&ast.root).is_some_and(|it| it.term.is_some());
+    let (known, term) = match is_condition {
+        true => (Known::default(), Some(Term::Excused(reader.condition(&ast.root).into()))),
+        false => (Known { member: None, ..reader.value(&ast.root) }, None),
+    };
+    let (uses, named) = (reader.uses.into_iter().collect(), reader.traits.named);
+    (!reader.is_too_involved).then_some(Variable { known, term, uses, named })
+}
+
+impl<'r, 's> Reader<'r, 's> {
+    fn new(ast: &'r Ast, scope: Scope<'r>, fields: &'r mut Fields<'s>) -> Option<Self> {
+        Some(Self {
+            declared: scope.variables,
+            ast,
+            fields,
+            own: scope.own.place?,
+            variables: vec![("self", scope.own, 0..0), ("oldSelf", scope.old, 0..0)],
+            needs: Vec::new(),
+            uses: Vec::new(),
+            depth: 0,
+            is_too_involved: false,
+            traits: Traits::default(),
+        })
+    }
+
+    /// For `variables.NAME`.
+    fn declared(&mut self, expr: &Expr) -> Option<&'r Variable> {
+        let ExprKind::Select(select) = &expr.kind else { return None };
+        let is_meant = !select.test_only && select.operand.as_ident() == Some("variables");
+        let variable = self.declared.get(&*select.field).filter(|_| is_meant)?;
+        self.traits.named.extend(&variable.named);
+        if variable.known.place.is_none() {
+            self.uses.extend(&variable.uses);
+            self.traits.consumed.extend(&variable.uses);
+            self.is_too_involved |= self.uses.len() > MAX_USES;
+        }
+        Some(variable)
+    }
+
     /// The term that `read` gives, after all that it needs.
     fn guarded(&mut self, read: impl FnOnce(&mut Self) -> Term) -> Term {
         let start = self.needs.len();
@@ -121,10 +178,10 @@ impl<'r> Reader<'r, '_> {
         self.fields.opaque(self.own, self.ast.print(expr), &self.uses[first_use..])
     }
 
-    /// `None`, with nothing read, for an expression whose form does not show it to be a condition.
+    /// `None` for an expression whose form does not show it to be a condition.
     fn logic(&mut self, expr: &'r Expr) -> Option<Term> {
         if !is_condition(expr) {
-            return None;
+            return self.declared(expr)?.term.clone();
         }
         let start = self.uses.len();
         let term = match &expr.kind {
@@ -133,7 +190,7 @@ impl<'r> Reader<'r, '_> {
                 let operand = self.value(&test.operand);
                 self.select(operand, &test.field, expr, true).has_value
             }
-            ExprKind::Comprehension(fold) => Some(self.quantifier(fold)),
+            ExprKind::Comprehension(fold) => Some(self.quantifier(expr, fold)),
             ExprKind::Call(call) => self.operator(expr, call),
             _ => None,
         };
@@ -211,10 +268,19 @@ impl<'r> Reader<'r, '_> {
         ))
     }
 
-    fn quantifier(&mut self, fold: &'r Comprehension) -> Term {
-        self.in_loop(fold, |this, has_item, _| {
-            let test = fold.body().test.map_or(Term::TRUE, |test| this.condition(test));
-            Term::choice(has_item, test, Term::Constant(fold.form == Form::All))
+    fn quantifier(&mut self, expr: &Expr, fold: &'r Comprehension) -> Term {
+        let start = self.uses.len();
+        self.in_loop(fold, |this, has_item, item| {
+            let written = fold.body().test;
+            let test = written.map_or(Term::TRUE, |test| this.condition(test));
+            let term = Term::choice(has_item, test, Term::Constant(fold.form == Form::All));
+            // `names.all(name, name in map)` guards keys that we cannot tell.
+            let seeks =
+                |test: &Expr| matches!(&test.kind, ExprKind::Call(call) if call.function == op::IN);
+            match item.place.is_none() && written.is_some_and(seeks) {
+                true => Term::joined(Joint::InTurn, [term, Term::Fact(this.opaque(expr, start))]),
+                false => term,
+            }
         })
     }
 
@@ -275,6 +341,8 @@ impl<'r> Reader<'r, '_> {
                 let term = this.condition(expr);
                 this.needs.push(term);
                 return Known::default();
+            } else if let Some(variable) = this.declared(expr) {
+                return variable.known.clone();
             }
             match &expr.kind {
                 ExprKind::Ident(name) => {

@@ -27,6 +27,7 @@ fn a_read_is_reported_only_if_some_object_makes_it_fail() {
         ("self.a > 0", &["a"]),
         ("self.a > self.b + self.a", &["a", "b"]),
         ("self.must > self.given", &[]),
+        ("!['k'].all(key, key in self.m) || self.m['k'] > 0", &[]),
         ("self.__namespace__ > 0", &["namespace"]),
         ("!has(self.a) || self.a > 0", &[]),
         ("has(self.a) && self.a > 0", &[]),

@@ -5,6 +5,7 @@ mod advice;
 mod corpus;
 mod costs;
 mod releases;
+mod rule_sets;
 mod wording;
 
 use kcel_lint::{Finding, Options, Report, lint};

@@ -85,7 +85,8 @@ impl Type {
     }
 
     /// For a name that is written in our own code.
-    pub fn expected(name: &'static str) -> Self {
+    #[expect(clippy::expect_used, reason = "no input chooses the name")]
+    pub fn expected(name: &str) -> Self {
         Self::named(name).expect("the type is declared")
     }
 

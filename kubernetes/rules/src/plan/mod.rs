@@ -110,6 +110,10 @@ impl Plan {
         }
     }
 
+    pub fn schema(&self) -> &Schema {
+        &self.site.schema
+    }
+
     /// The inputs of a definition's plan.
     pub fn inputs(&self) -> Option<&Arc<Frame>> {
         self.outer.frame()

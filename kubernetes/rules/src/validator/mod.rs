@@ -152,6 +152,17 @@ impl Validator {
             .for_each(|plan| survey.add(plan, &self.root));
     }
 
+    /// The same with the built-in rule sets, which are all compiled for it.
+    pub fn survey_all(&self, visit: &mut dyn FnMut(Visit<'_>)) {
+        let mut survey = Survey::new(&self.planner, Some(visit));
+        self.plans().for_each(|plan| survey.add(plan, &self.root));
+    }
+
+    /// The schema as rule sets see it, with all of the metadata, if there are any.
+    pub fn rule_sets_schema(&self) -> Option<&Schema> {
+        self.native_rules.iter().chain(&self.rule_sets).next().map(|it| it.plan.schema())
+    }
+
     /// Compiles all of the built-in rule sets, and gives their faults.
     pub fn built_in_problems(&self) -> Vec<Problem> {
         let mut survey = Survey::new(&self.planner, None);
