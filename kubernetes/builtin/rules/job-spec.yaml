@@ -147,15 +147,15 @@ spec:
       description: For a rule with a list of intervals, such as "0,2-4".
       variables:
         text: self.succeededIndexes
-        intervals: "variables.text == '' ? [] : variables.text.split(',').map(interval, interval.split('-'))"
-        indexes: variables.intervals.flatten().map(index, int(index))
+        indexes: variables.text.replace('-', ',').split(',').map(index, int(index))
         isValid: |
           variables.text == '' ||
           variables.text.matches(r'^\+?\d+([,-]\+?\d+)*$') && !variables.text.matches(r'-[^,]*-|[1-9]\d{18}') &&
           variables.indexes.isSorted() && variables.indexes.isUnique() && variables.indexes.max() < variables.job.completions
         count: |
-          !variables.isValid ? 0 :
-          size(variables.intervals) + variables.intervals.map(ends, size(ends) == 2, int(ends[1]) - int(ends[0])).sum()
+          variables.text == '' || !variables.isValid ? 0 :
+          size(variables.indexes) +
+          variables.text.findAll(r'\d+-[^,]+').map(range, int(range.split('-')[1]) - int(range.split('-')[0]) - 1).sum()
       rules:
       - rule: self.?succeededCount.orValue(0) <= variables.count
         fieldPath: .succeededCount
@@ -164,6 +164,7 @@ spec:
       groups:
       - when: '!variables.isValid'
         variables:
+          intervals: variables.text.split(',').map(interval, interval.split('-'))
           numbers: |
             variables.intervals.map(ends, ends.map(end, end.matches(r'^\+?0*\d{1,18}$') ? int(end) : -1))
           faults: |

@@ -53,7 +53,12 @@ spec:
   definitions:
     pods:
       variables:
-        areNew: oldSelf.?template != optional.of(self.template) || oldSelf.?volumeClaimTemplates != self.?volumeClaimTemplates
+        # As text, since `==` can take a list with a repeated key for another.
+        text: json.encode(self.template)
+        storedText: json.encode(oldSelf.value().template)
+        areNew: |
+          !oldSelf.hasValue() || variables.text != variables.storedText ||
+          oldSelf.?volumeClaimTemplates != self.?volumeClaimTemplates
         claims: self.?volumeClaimTemplates.orValue([]).map(claim, claim.metadata.?name.orValue(''))
         validClaims: variables.claims.filter(name, !format.dns1123Label().validate(name).hasValue())
       groups:

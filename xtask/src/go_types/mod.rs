@@ -14,6 +14,9 @@ use source::{Declared, Field, Package, Sources};
 /// Types that a schema's own keywords give away.
 const EVIDENT: [&str; 6] = ["string", "bool", "int32", "int64", "float64", "byte"];
 
+/// The server tells an empty list of these, which it refuses, from none, which it fills in.
+const NOT_NIL_WHEN_EMPTY: &str = "[]HPAScalingPolicy";
+
 pub fn run(mut args: Arguments) -> Result<()> {
     let version: String = args.free_from_str().context("give a version, such as v0.34.3")?;
     crate::finish(args)?;
@@ -71,7 +74,8 @@ fn fact(field: &Field, schema: &Value, package: &str) -> String {
         }
         None => format!("{wrapping}{package}.{element}"),
     };
-    let omits = field.omit_empty && written == field.go_type && !refers(schema);
+    let is_plain = written == field.go_type && written != NOT_NIL_WHEN_EMPTY && !refers(schema);
+    let omits = field.omit_empty && is_plain;
     name + if omits { ",omitempty" } else { "" }
 }
 
