@@ -151,13 +151,14 @@ spec:
         isValid: |
           variables.text == '' ||
           variables.text.matches(r'^\+?\d+([,-]\+?\d+)*$') && !variables.text.matches(r'-[^,]*-|[1-9]\d{18}') &&
-          variables.indexes.isSorted() && variables.indexes.isUnique() && variables.indexes.max() < variables.job.completions
+          variables.indexes.isSorted() && variables.indexes.isUnique() &&
+          variables.indexes[size(variables.indexes) - 1] < variables.job.completions
         count: |
           variables.text == '' || !variables.isValid ? 0 :
           size(variables.indexes) +
           variables.text.findAll(r'\d+-[^,]+').map(range, int(range.split('-')[1]) - int(range.split('-')[0]) - 1).sum()
       rules:
-      - rule: self.?succeededCount.orValue(0) <= variables.count
+      - rule: '!has(self.succeededCount) || self.succeededCount <= variables.count'
         fieldPath: .succeededCount
         messageExpression: |
           'must be less than or equal to %d (the number of indexes in the specified succeededIndexes field)'.format([variables.count])

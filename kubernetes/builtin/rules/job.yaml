@@ -72,6 +72,7 @@ spec:
             key: key
             rules:
             - rule: self == variables.expected[?variables.key].orValue(self)
+              valueExpression: variables.templateLabels
               messageExpression: "\"must be '%s'\".format([variables.expected[variables.key]])"
 
     generate:
