@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use kcel_libs::go::{Rfc3339, TimeLayout, parse_rfc3339, time_error};
 use kcel_libs::quantity::Quantity;
-use kcel_libs::strfmt::decode_base64;
+use kcel_libs::strfmt::{decode_base64, is_base64};
 use kcel_value::Timestamp;
 
 /// `resource.Quantity`. With `in_thousandths` it is rounded up, as those of a `ResourceList` are.
@@ -66,16 +68,17 @@ pub(super) fn micro_time(text: &str) -> Result<Cow<'_, str>, String> {
     Err(format!("parsing time {text:?} as {LAYOUT:?}: cannot parse {left:?} as {wanted:?}"))
 }
 
-/// Go's complaint about a `[]byte`, which is in the standard alphabet of base64.
-pub(super) fn bytes_fault(text: &str) -> Option<String> {
-    if kcel_libs::strfmt::is_base64(text) {
-        return None;
+/// A `[]byte` in the standard alphabet of base64, without line breaks or stray bits at its end.
+pub(super) fn bytes(text: &str) -> Result<Cow<'_, str>, String> {
+    if is_base64(text) && BASE64_STANDARD.decode(&text[text.len() - 4..]).is_ok() {
+        return Ok(text.into());
     }
     // The decoder at hand has the alphabet for URLs, so the two pairs of letters change places.
     let swapped = text.chars().map(|letter| match letter {
-        '+' | '/' => '-',
+        '+' => '-',
+        '/' => '_',
         '-' | '_' => '+',
         other => other,
     });
-    decode_base64(&swapped.collect::<String>()).err()
+    decode_base64(&swapped.collect::<String>()).map(|bytes| BASE64_STANDARD.encode(bytes).into())
 }

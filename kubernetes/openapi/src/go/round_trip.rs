@@ -225,12 +225,7 @@ impl<'a> Pass<'_, 'a> {
             }
             (Form::Time, Some(text)) => leaves::time(text),
             (Form::MicroTime, Some(text)) => leaves::micro_time(text),
-            (Form::Bytes, Some(text)) => {
-                leaves::bytes_fault(text)
-                    .into_iter()
-                    .for_each(|fault| self.complain(false, at, Complaint::Other(fault)));
-                return value;
-            }
+            (Form::Bytes, Some(text)) => leaves::bytes(text),
             _ => match bytes_of_list(value).filter(|_| matches!(go.form, Form::Bytes)) {
                 Some(bytes) => Ok(STANDARD.encode(bytes).into()),
                 None => {
@@ -243,7 +238,7 @@ impl<'a> Pass<'_, 'a> {
             Ok(Cow::Borrowed(_)) => value,
             Ok(Cow::Owned(text)) => self.arena.string(&text),
             Err(text) => {
-                self.complain(true, at, Complaint::Other(text));
+                self.complain(!matches!(go.form, Form::Bytes), at, Complaint::Other(text));
                 value
             }
         }

@@ -149,7 +149,8 @@ impl<'a> Decoder<'a> {
             (Form::Time, Some(text)) => leaves::time(text).err().into_iter().for_each(|fault| {
                 self.mismatch(Complaint::Other(fault), true, "a time such as 2006-01-02T15:04:05Z");
             }),
-            (Form::Bytes, Some(text)) => leaves::bytes_fault(text)
+            (Form::Bytes, Some(text)) => leaves::bytes(text)
+                .err()
                 .into_iter()
                 .for_each(|fault| self.mismatch(Complaint::Other(fault), false, "base64")),
             _ => {}
