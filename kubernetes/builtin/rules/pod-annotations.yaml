@@ -10,14 +10,7 @@ spec:
         "['kubernetes.io/config.mirror']":
           rules:
           - {rule: has(variables.spec.nodeName), message: must set spec.nodeName if mirror pod annotation is set}
-        "['controller.kubernetes.io/pod-deletion-cost']":
-          variables:
-            areValid: |
-              [self, oldSelf.orValue('0')].map(cost,
-                cost.matches(r'^(0|-0*\d{1,10}|[1-9]\d{0,9})$') && int(cost) >= -2147483648 && int(cost) <= 2147483647)
-          rules:
-          # A stored object that has an invalid one may keep any.
-          - {rule: 'variables.areValid[0] || !variables.areValid[1]', message: must be a 32bit integer}
+        "['controller.kubernetes.io/pod-deletion-cost']": {use: deletionCost}
         "['scheduler.alpha.kubernetes.io/tolerations']":
           groups:
           - {when: self != '', use: tolerations}
@@ -30,6 +23,15 @@ spec:
               variables.key.startsWith('container.seccomp.security.alpha.kubernetes.io/')
             use: seccomp
           - {when: variables.key.startsWith('container.apparmor.security.beta.kubernetes.io/'), use: appArmor}
+
+    deletionCost:
+      variables:
+        areValid: |
+          [self, oldSelf.orValue('0')].map(cost,
+            cost.matches(r'^(0|-0*\d{1,10}|[1-9]\d{0,9})$') && int(cost) >= -2147483648 && int(cost) <= 2147483647)
+      rules:
+      # A stored object that has an invalid one may keep any.
+      - {rule: 'variables.areValid[0] || !variables.areValid[1]', message: must be a 32bit integer}
 
     seccomp:
       variables:

@@ -83,10 +83,12 @@ spec:
       use: pod-environment/environment
       computedDefaults:
         # An image that can be parsed, with the tag `latest` or with neither a tag nor a digest.
+        # A bare name cannot be parsed if it is a hash, or too long once `library/` is put before it.
         imagePullPolicy: |
-          self.?image.orValue('').matches(
+          has(self.image) && self.image.matches(
             r'^(([a-zA-Z0-9]+((\.|-+)[a-zA-Z0-9]+)*|\[[a-fA-F0-9:]+\])(:\d+)?/)?[a-z0-9]+(([./]|__?|-+)[a-z0-9]+)*(:latest(@sha(256|384|512):[a-f0-9]{64,})?)?$'
-          ) ? 'Always' : 'IfNotPresent'
+          ) && (size(self.image) == 64 ? self.image.split('').exists(c, !'0123456789abcdef'.contains(c)) : size(self.image) < 248 || self.image.contains('/'))
+          ? 'Always' : 'IfNotPresent'
       fields:
         name: {required: true, format: dns1123Label}
         image: {required: true}

@@ -10,22 +10,24 @@ spec:
         hostAliases[*].ip: {format: legacyIP}
         hostAliases[*].hostnames[*]: {format: dns1123Subdomain}
         dnsPolicy: {default: ClusterFirst, enum: [ClusterFirstWithHostNet, ClusterFirst, Default, None]}
-        dnsConfig:
-          when: variables.spec.dnsPolicy != 'None' || has(self.nameservers)
-          fields:
-            nameservers:
-              rules:
-              - {rule: size(self) <= 3, valueExpression: self, message: must not have more than 3 nameservers}
-            nameservers[*]: {format: legacyIP}
-            searches: {use: searches}
-            options[*]:
-              rules:
-              - {rule: has(self.name), reason: Required, message: must not be empty}
+        dnsConfig: {use: config}
       groups:
       - when: self.dnsPolicy == 'None'
         fields:
           dnsConfig: {required: must provide `dnsConfig` when `dnsPolicy` is None}
           dnsConfig.nameservers: {required: must provide at least one DNS nameserver when `dnsPolicy` is None}
+
+    config:
+      when: variables.spec.dnsPolicy != 'None' || has(self.nameservers)
+      fields:
+        nameservers:
+          rules:
+          - {rule: size(self) <= 3, valueExpression: self, message: must not have more than 3 nameservers}
+        nameservers[*]: {format: legacyIP}
+        searches: {use: searches}
+        options[*]:
+          rules:
+          - {rule: has(self.name), reason: Required, message: must not be empty}
 
     searches:
       rules:

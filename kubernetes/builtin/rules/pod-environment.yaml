@@ -12,19 +12,21 @@ spec:
           fields:
             name: {required: true, use: variableName}
             valueFrom: {use: valueFrom}
-        envFrom[*]:
-          fields:
-            prefix: {use: variableName}
-            configMapRef.name, secretRef.name: {required: true, format: dns1123SubdomainPrefix}
-          groups:
-          - reportAs: ^
-            rules:
-            - rule: has(self.configMapRef) || has(self.secretRef)
-              valueExpression: "''"
-              message: 'must specify one of: `configMapRef` or `secretRef`'
-            - rule: '!has(self.configMapRef) || !has(self.secretRef)'
-              valueExpression: "''"
-              message: may not have more than one field specified at a time
+        envFrom[*]: {use: source}
+
+    source:
+      fields:
+        prefix: {use: variableName}
+        configMapRef.name, secretRef.name: {required: true, format: dns1123SubdomainPrefix}
+      groups:
+      - reportAs: ^
+        rules:
+        - rule: has(self.configMapRef) || has(self.secretRef)
+          valueExpression: "''"
+          message: 'must specify one of: `configMapRef` or `secretRef`'
+        - rule: '!has(self.configMapRef) || !has(self.secretRef)'
+          valueExpression: "''"
+          message: may not have more than one field specified at a time
 
     variableName:
       groups:

@@ -30,6 +30,12 @@ spec:
         containers:
           variables:
             together: self
+            # The place and the address of each host port.
+            bound: &bound |
+              variables.together.transformList(c, container, container.?ports.orValue([]).transformList(p, port, has(port.hostPort),
+                ['%d/%d'.format([c, p]), '%s/%s/%d'.format([port.protocol, port.?hostIP.orValue(''), port.hostPort])])).flatten()
+            taken: &taken |
+              variables.bound.duplicateIndexesBy(one, one[1]).transformMapEntry(n, i, {variables.bound[i][0]: variables.bound[i][1]})
           fields:
             '[*]': {key: c, use: distinct}
             '[*].ports[*]':
@@ -44,16 +50,11 @@ spec:
         # They run one at a time. The server checks each in a list of its own, and so calls it the first.
         initContainers[*]:
           reportAs: ^[0]
-          variables: {together: '[self]', c: '0'}
+          variables: {together: '[self]', c: '0', bound: *bound, taken: *taken}
           use: distinct
 
     distinct:
-      description: For the container at the index `c` of those that run `together`.
-      variables:
-        claims: |
-          variables.together.transformList(c, container, container.?ports.orValue([]).transformList(p, port, has(port.hostPort),
-            ['%d/%d'.format([c, p]), '%s/%s/%d'.format([port.protocol, port.?hostIP.orValue(''), port.hostPort])])).flatten()
-        taken: 'variables.claims.duplicateIndexesBy(claim, claim[1]).transformMapEntry(n, i, {variables.claims[i][0]: variables.claims[i][1]})'
+      description: For the container at the index `c` of those that run together.
       fields:
         ports[*]:
           key: p
@@ -75,17 +76,19 @@ spec:
           variables:
             port: self
           fields:
-            hostIP:
-              reportAs: ^
-              rules:
-              - rule: has(variables.port.hostPort)
-                severity: Warning
-                messageExpression: |
-                  'hostIP set without hostPort: {Name:%s HostPort:0 ContainerPort:%d Protocol:%s HostIP:%s}'
-                    .format([variables.port.?name.orValue(''), variables.port.containerPort, variables.port.protocol, self])
+            hostIP: {use: hostIP}
       groups:
       - when: '!variables.ports.isUniqueBy(port, port.containerPort) || !variables.ports.map(port, has(port.name), port.name).isUnique()'
         use: repeats
+
+    hostIP:
+      reportAs: ^
+      rules:
+      - rule: has(variables.port.hostPort)
+        severity: Warning
+        messageExpression: |
+          'hostIP set without hostPort: {Name:%s HostPort:0 ContainerPort:%d Protocol:%s HostIP:%s}'
+            .format([variables.port.?name.orValue(''), variables.port.containerPort, variables.port.protocol, self])
 
     repeats:
       variables:

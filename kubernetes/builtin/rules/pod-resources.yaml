@@ -66,6 +66,7 @@ spec:
         - {when: "variables.name.startsWith('hugepages-')", use: hugePages}
 
     hugePages:
+      ratchet: true
       variables:
         storedLists: |
           [variables.stored.?overhead.orValue({})] +
@@ -107,7 +108,9 @@ spec:
     claims:
       variables:
         claims: self
-        declared: variables.spec.?resourceClaims.orValue([]).map(claim, claim.name).filter(name, name != '').distinct().sort()
+        declared: sets.difference(variables.spec.?resourceClaims.orValue([]).map(claim, claim.name), [''])
+        undeclared: sets.difference(self.map(claim, claim.name), variables.declared)
+        repeated: self.duplicatesBy(claim, claim.name)
       fields:
         '[*]':
           key: index
@@ -116,18 +119,18 @@ spec:
           groups:
           - when: self.name != ''
             variables:
-              earlier: variables.claims.slice(0, variables.index).filter(claim, claim.name == self.name)
+              earlier: 'self.name in variables.repeated ? variables.claims.slice(0, variables.index).filter(claim, claim.name == self.name) : []'
               isTaken: variables.earlier.exists(claim, !has(claim.request))
             rules:
             - rule: '!variables.isTaken && variables.earlier.all(claim, has(self.request) && claim.request != self.request)'
               reason: Duplicate
               valueExpression: "variables.isTaken || !has(self.request) ? self.name : self.name + '/' + self.request"
-            - rule: self.name in variables.declared
+            - rule: '!(self.name in variables.undeclared)'
               reason: NotFound
               valueExpression: self.name
               messageExpression: |
                 'must be one of the names in pod.spec.resourceClaims' +
-                (variables.declared == [] ? ' which is empty' : ': ' + variables.declared.join(', '))
+                (variables.declared == [] ? ' which is empty' : ': ' + variables.declared.sort().join(', '))
             fields:
               request: {when: '!variables.isTaken', format: dns1123Label}
 

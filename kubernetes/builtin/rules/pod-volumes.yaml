@@ -51,19 +51,23 @@ spec:
             volume: self
             claim: variables.metadata.name + '-' + self.name
           fields:
-            ephemeral:
-              when: has(variables.metadata.name) && variables.volume.name != '' && size(dyn(variables.volume)) == 2
-              reportAs: ^name
-              rules:
-              - valueExpression: variables.volume.name
-                messageExpression: |
-                  format.dns1123Subdomain().validate(variables.claim).orValue([]).map(fault,
-                    'PVC name %s: %s'.format([strings.quote(variables.claim), fault]))
+            ephemeral: {use: claimName}
+
+    claimName:
+      when: has(variables.metadata.name) && variables.volume.name != '' && size(dyn(variables.volume)) == 2
+      reportAs: ^name
+      rules:
+      - valueExpression: variables.volume.name
+        messageExpression: |
+          format.dns1123Subdomain().validate(variables.claim).orValue([]).map(fault,
+            'PVC name %s: %s'.format([strings.quote(variables.claim), fault]))
 
     claimReferences:
       description: It follows the containers, since such a volume can be mounted all the same.
       variables:
-        created: self.volumes.filter(volume, has(volume.ephemeral)).map(volume, variables.metadata.name + '-' + volume.name)
+        created: |
+          sets.intersection(self.volumes.map(volume, has(volume.ephemeral), variables.metadata.name + '-' + volume.name),
+            self.volumes.map(volume, volume.?persistentVolumeClaim.claimName.orValue('')))
       fields:
         volumes[*].persistentVolumeClaim.claimName:
           rules:
@@ -77,14 +81,15 @@ spec:
                   glusterfs, flocker, persistentVolumeClaim, rbd, cinder, cephfs, quobyte, downwardAPI, fc,
                   flexVolume, configMap, azureFile, vsphereVolume, photonPersistentDisk, portworxVolume,
                   azureDisk, storageos, projected, scaleIO, csi, ephemeral, image]
+        variable: source
         required: must specify a volume type
         forbidden: may not specify more than 1 volume type
         reportAs: {cephfs: cephFS, downwardAPI: downwarAPI}
       computedDefaults:
         emptyDir: 'size(dyn(self)) == 1 ? optional.of({}) : optional.none()'
-      use: core/volumeSources
-      variables:
-        name: self.name
+      groups:
+      - when: "!(variables.source in ['configMap', 'secret', 'emptyDir', 'projected', 'persistentVolumeClaim'])"
+        use: otherSources
       fields:
         name: {required: true, format: dns1123Label}
 
@@ -109,6 +114,15 @@ spec:
           fields:
             defaultMode: {default: 420, use: mode}
 
+        persistentVolumeClaim.claimName: {required: true}
+        projected: {use: projected}
+        ephemeral.volumeClaimTemplate: {required: true, use: claimTemplate}
+
+    otherSources:
+      use: core/volumeSources
+      variables:
+        name: self.name
+      fields:
         csi:
           fields:
             driver: {use: core/csiDriver}
@@ -139,9 +153,6 @@ spec:
             pullPolicy: {enum: [Always, IfNotPresent, Never]}
 
         flexVolume: {use: core/flexVolume}
-        persistentVolumeClaim.claimName: {required: true}
-        projected: {use: projected}
-        ephemeral.volumeClaimTemplate: {required: true, use: claimTemplate}
 
     claimTemplate:
       fields:

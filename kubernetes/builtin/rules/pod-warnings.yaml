@@ -35,32 +35,38 @@ spec:
           fields:
             requiredDuringSchedulingIgnoredDuringExecution[*]: {use: selectsPods}
             preferredDuringSchedulingIgnoredDuringExecution[*].podAffinityTerm: {use: selectsPods}
-        affinity.nodeAffinity:
-          fields:
-            requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[*].matchExpressions[*].key:
-              use: {core/nodeLabel: {label: self}}
-            preferredDuringSchedulingIgnoredDuringExecution[*].preference.matchExpressions[*]:
-              fields:
-                key: {use: {core/nodeLabel: {label: self}}}
-                values[*]:
-                  rules:
-                  - severity: Warning
-                    messageExpression: format.labelValue().validate(self).orValue([]).map(fault, self + ' is invalid, ' + fault)
+        affinity.nodeAffinity: {use: nodeAffinity}
 
         dnsConfig.nameservers[*], hostAliases[*].ip: {use: ip/addressWarnings}
-        hostAliases:
-          rules:
-          - forEach: self.duplicateIndexesBy(alias, alias.ip)
-            severity: Warning
-            fieldExpression: "'[%d].ip'.format([item])"
-            messageExpression: "'duplicate ip ' + strings.quote(self[item].ip)"
-        imagePullSecrets:
-          rules:
-          - forEach: self.duplicateIndexesBy(secret, secret.?name.orValue(''))
-            severity: Warning
-            fieldExpression: "'[%d].name'.format([item])"
-            messageExpression: "'duplicate name ' + strings.quote(self[item].?name.orValue(''))"
+        hostAliases: {use: hostAliases}
+        imagePullSecrets: {use: pullSecrets}
         imagePullSecrets[*].name: {severity: Warning, required: invalid empty name ""}
+
+    nodeAffinity:
+      fields:
+        requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[*].matchExpressions[*].key:
+          use: {core/nodeLabel: {label: self}}
+        preferredDuringSchedulingIgnoredDuringExecution[*].preference.matchExpressions[*]:
+          fields:
+            key: {use: {core/nodeLabel: {label: self}}}
+            values[*]:
+              rules:
+              - severity: Warning
+                messageExpression: format.labelValue().validate(self).orValue([]).map(fault, self + ' is invalid, ' + fault)
+
+    hostAliases:
+      rules:
+      - forEach: self.duplicateIndexesBy(alias, alias.ip)
+        severity: Warning
+        fieldExpression: "'[%d].ip'.format([item])"
+        messageExpression: "'duplicate ip ' + strings.quote(self[item].ip)"
+
+    pullSecrets:
+      rules:
+      - forEach: self.duplicateIndexesBy(secret, secret.?name.orValue(''))
+        severity: Warning
+        fieldExpression: "'[%d].name'.format([item])"
+        messageExpression: "'duplicate name ' + strings.quote(self[item].?name.orValue(''))"
 
     selectsPods:
       fields:
@@ -72,17 +78,18 @@ spec:
         resources.limits, resources.requests:
           fields:
             memory, ephemeral-storage: {use: core/wholeBytes}
-        env:
-          when: '!self.isUniqueBy(variable, variable.name)'
-          rules:
-          - forEach: self.duplicateIndexesBy(variable, variable.name)
-            # One that adds to the earlier value is meant.
-            rule: |
-              cel.bind(reference, '$(' + self[item].name + ')', cel.bind(value, self[item].?value.orValue(''),
-                value.contains(reference) && value != reference))
-            severity: Warning
-            fieldExpression: "'[%d]'.format([item])"
-            messageExpression: "'hides previous definition of %s, which may be dropped when using apply'.format([strings.quote(self[item].name)])"
+        env: {when: '!self.isUniqueBy(variable, variable.name)', use: hiddenVariables}
+
+    hiddenVariables:
+      rules:
+      - forEach: self.duplicateIndexesBy(variable, variable.name)
+        # One that adds to the earlier value is meant.
+        rule: |
+          cel.bind(reference, '$(' + self[item].name + ')', cel.bind(value, self[item].?value.orValue(''),
+            value.contains(reference) && value != reference))
+        severity: Warning
+        fieldExpression: "'[%d]'.format([item])"
+        messageExpression: "'hides previous definition of %s, which may be dropped when using apply'.format([strings.quote(self[item].name)])"
 
     volume:
       use: core/deprecatedSources
