@@ -7,6 +7,7 @@ spec:
     updates:
       fields:
         metadata: {use: annotations}
+        metadata.generateName: {format: dns1123SubdomainPrefix}
         spec: {use: spec}
 
     annotations:

@@ -114,7 +114,7 @@ spec:
       use: [pod-volumes/volumes, pod-containers/containers, pod-dns/dns, pod-scheduling/scheduling, pod-os/os]
       fields:
         activeDeadlineSeconds: {minimum: 1, maximum: 2147483647}
-        hostnameOverride: {droppedWithout: HostnameOverride}
+        hostnameOverride: {droppedWithout: HostnameOverride, format: dns1123Subdomain}
         overhead: {use: pod-resources/overhead}
         readinessGates[*].conditionType: {format: qualifiedName}
         resourceClaims: {droppedWithout: DynamicResourceAllocation, use: pod-resources/resourceClaims}
