@@ -20,3 +20,10 @@ spec:
       fieldPath: .data
       reason: Required
       message: data must be a valid JSON object
+  # `immutable` takes an empty object for an absent one.
+  - during: [update]
+    rules:
+    - rule: has(dyn(self).data) || dyn(oldSelf).?data != optional.of(dyn({}))
+      fieldPath: .data
+      valueExpression: 'null'
+      message: field is immutable

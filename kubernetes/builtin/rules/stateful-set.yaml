@@ -54,10 +54,11 @@ spec:
     pods:
       variables:
         # As text, since `==` can take a list with a repeated key for another.
-        text: json.encode(self.template)
-        storedText: json.encode(oldSelf.value().template)
+        text: json.encode(self.template.spec)
+        storedText: json.encode(oldSelf.value().template.spec)
         areNew: |
           !oldSelf.hasValue() || variables.text != variables.storedText ||
+          oldSelf.?template.metadata != optional.of(self.template.metadata) ||
           oldSelf.?volumeClaimTemplates != self.?volumeClaimTemplates
         claims: self.?volumeClaimTemplates.orValue([]).map(claim, claim.metadata.?name.orValue(''))
         validClaims: variables.claims.filter(name, !format.dns1123Label().validate(name).hasValue())
