@@ -329,13 +329,14 @@ pub enum PathSegment<'a> {
 ///
 /// ```
 /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
-/// let yaml = b"{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}";
+/// let yaml = b"{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, dta: {}}";
 /// let object = kcel::Document::read("web.yaml", yaml).next().unwrap()?;
-/// let verdict = validator.validate(object.json());
+/// let request = kcel::Request::new().unknown_fields(kcel::Strictness::Warn);
+/// let verdict = validator.validate_with(&mut kcel::Scratch::new(), object.json(), &request);
 ///
-/// let note = &verdict.advice()[0];
-/// assert!(note.message().contains("Required value") && note.explanation().is_none());
-/// assert_eq!(note.diagnostic(&object).severity(), kcel::Severity::Advice);
+/// let note = &verdict.warnings()[0];
+/// assert!(note.message() == r#"unknown field "dta""# && note.explanation().is_none());
+/// assert_eq!(note.diagnostic(&object).severity(), kcel::Severity::Warning);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, TransparentWrapper)]

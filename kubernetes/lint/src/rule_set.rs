@@ -41,7 +41,9 @@ pub fn environment_in_rule_set(
 ) -> Option<Environment> {
     let mut linter = Linter::new(catalogue, others);
     linter.rule_set(&RuleSet::read(json, OWN).ok()?);
-    let around = linter.scopes.iter().filter_map(|(block, scope)| {
+    // Each step of a path such as `spec.ports[*]` is a block at that key, and the last has the rules.
+    let keys = linter.scopes.chunk_by(|(one, _), (other, _)| one == other).filter_map(<[_]>::last);
+    let around = keys.filter_map(|(block, scope)| {
         Some((field.strip_prefix(&format!("{block}."))?.len(), scope))
     });
     Some(around.min_by_key(|(rest, _)| *rest)?.1.environment(true, false))
