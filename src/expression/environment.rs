@@ -1,8 +1,8 @@
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use kcel_checker::{NoHints, SizeHints};
+use kcel_host::new_id;
 
 use super::{Bindings, CompileError, Function, Program, Type};
 use crate::Release;
@@ -28,11 +28,6 @@ pub struct Environment {
     pub(crate) hints: Arc<dyn SizeHints + Send + Sync>,
     /// Changes with the variables, so that bindings are not used with the wrong ones.
     pub(super) id: u64,
-}
-
-pub(super) fn new_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Environment {
@@ -123,7 +118,7 @@ impl Environment {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn bindings(&self) -> Bindings {
-        Bindings::whole(self)
+        Bindings(kcel_host::Bindings::whole(&self.inner, self.id))
     }
 }
 

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Range;
 
 use bytemuck::TransparentWrapper;
@@ -66,6 +67,12 @@ impl Explanation {
     /// The operands that decided the value, in the order of evaluation. Literals are left out.
     pub fn causes(&self) -> &[Explanation] {
         Self::wrap_slice(&self.0.causes)
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        kcel_host::draw(&self.0, f)
     }
 }
 

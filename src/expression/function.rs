@@ -1,9 +1,8 @@
 use std::fmt;
 
 use kcel_checker::{Bounds, Estimate};
+use kcel_host::Declare;
 use kcel_runtime::{Charge, Cost, Overload};
-
-use super::{FromCel, IntoCel};
 
 /// A function of your own, for [`Environment::with_function`](crate::Environment::with_function).
 ///
@@ -67,13 +66,8 @@ impl fmt::Debug for Function {
     }
 }
 
-mod sealed {
-    pub trait Declare<Arguments> {
-        fn into_overload(self, name: &str) -> kcel_runtime::Overload;
-    }
-}
-
-/// A `Send + Sync` closure of up to five [`FromCel`] arguments that returns an [`IntoCel`].
+/// A `Send + Sync` closure of up to five [`FromCel`](crate::FromCel) arguments that returns an
+/// [`IntoCel`](crate::IntoCel).
 ///
 /// Write out the types of its arguments, since they make its CEL signature.
 ///
@@ -85,30 +79,5 @@ mod sealed {
 /// assert_eq!(program.evaluate(&mut program.bindings())?.value().as_bool(), Some(true));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub trait Callable<Arguments>: sealed::Declare<Arguments> {}
-impl<Arguments, F: sealed::Declare<Arguments>> Callable<Arguments> for F {}
-
-macro_rules! callable {
-    ($($argument:ident $index:literal),*) => {
-        impl<F, R, $($argument),*> sealed::Declare<($($argument,)*)> for F
-        where
-            F: Fn($($argument),*) -> R + Send + Sync + 'static,
-            R: IntoCel,
-            $($argument: FromCel,)*
-        {
-            fn into_overload(self, name: &str) -> Overload {
-                let params = vec![$($argument::cel_type()),*];
-                Overload::global(name, &format!("{name}{params:?}"), params, R::cel_type()).run(move |call| {
-                    self($($argument::read(call.arg($index)).ok_or_else(|| call.no_such_overload())?),*).write(call)
-                })
-            }
-        }
-    };
-}
-
-callable!();
-callable!(A 0);
-callable!(A 0, B 1);
-callable!(A 0, B 1, C 2);
-callable!(A 0, B 1, C 2, D 3);
-callable!(A 0, B 1, C 2, D 3, E 4);
+pub trait Callable<Arguments>: Declare<Arguments> {}
+impl<Arguments, F: Declare<Arguments>> Callable<Arguments> for F {}

@@ -2,9 +2,7 @@
 
 mod assist;
 mod bindings;
-mod conform;
 mod convert;
-mod drawing;
 mod environment;
 mod error;
 mod explanation;

@@ -1,13 +1,9 @@
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use kcel_checker::Checked;
-use kcel_libs::Trace;
-use kcel_runtime::Planning;
+use kcel_checker::SizeHints;
 
-use super::bindings::Plan;
-use super::environment::new_id;
 use super::{Bindings, CompileError, Environment, EvalError, Explanation, Type, Value};
 
 /// A compiled expression. It is `Send + Sync`: share one between threads, and give each thread
@@ -30,35 +26,25 @@ use super::{Bindings, CompileError, Environment, EvalError, Explanation, Type, V
 /// # Ok::<(), kcel::CompileError>(())
 /// ```
 pub struct Program {
-    plan: kcel_runtime::Program,
-    pub(super) id: u64,
-    pub(super) checked: Checked,
-    pub(super) environment: Environment,
-    bindings: OnceLock<Arc<Plan>>,
+    pub(super) inner: kcel_host::Program,
+    hints: Arc<dyn SizeHints + Send + Sync>,
 }
 
 impl Program {
     pub(super) fn compile(environment: &Environment, source: &str) -> Result<Self, CompileError> {
-        let failed = |error| CompileError::new(error, source);
-        let checked = environment.inner.check(source).map_err(|issues| failed(issues.into()))?;
-        let plan = environment.inner.plan(&checked).map_err(failed)?;
-        Ok(Self {
-            plan,
-            id: new_id(),
-            checked,
-            environment: environment.clone(),
-            bindings: OnceLock::new(),
-        })
+        let inner = kcel_host::Program::compile(&environment.inner, environment.id, source);
+        let inner = inner.map_err(|error| CompileError::new(error, source))?;
+        Ok(Self { inner, hints: environment.hints.clone() })
     }
 
     /// The text that it was compiled from.
     pub fn source(&self) -> &str {
-        &self.checked.ast().source
+        &self.inner.checked.ast().source
     }
 
     /// The type that the checker found.
     pub fn result_type(&self) -> Type {
-        Type(self.checked.result_type().clone())
+        Type(self.inner.checked.result_type().clone())
     }
 
     /// The server's static estimate of its cost. A variable of unknown size may make the upper
@@ -73,14 +59,14 @@ impl Program {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn estimated_cost(&self) -> RangeInclusive<u64> {
-        let bounds = kcel_checker::estimate(&self.checked, &*self.environment.hints);
+        let bounds = kcel_checker::estimate(&self.inner.checked, &*self.hints);
         // The server's least cost for `==` on URLs can be above its greatest, which is what counts.
         bounds.min.min(bounds.max)..=bounds.max
     }
 
     /// Bindings for this program alone, which decode only what it can read.
     pub fn bindings(&self) -> Bindings {
-        Bindings::with_plan(self.bindings.get_or_init(|| Arc::new(Plan::of(&[self]))).clone())
+        Bindings(self.inner.bindings())
     }
 
     /// Evaluates, with the cost metered. The result borrows from the bindings.
@@ -90,10 +76,15 @@ impl Program {
     /// If the expression fails, or a limit stops it: see [`EvalErrorKind`](crate::EvalErrorKind).
     #[inline(always)]
     pub fn evaluate<'a>(&'a self, bindings: &'a mut Bindings) -> Result<Evaluation<'a>, EvalError> {
-        bindings.run(
-            self,
+        bindings.0.run(
+            &self.inner,
+            EvalError::misuse,
             #[inline(always)]
-            |cx, values| match self.plan.evaluate_with(cx, move |variable| values.get(variable)) {
+            |cx, values| match self
+                .inner
+                .plan
+                .evaluate_with(cx, move |variable| values.get(variable))
+            {
                 Ok(value) => Ok(Evaluation { value: Value(value), cost: cx.cost() }),
                 Err(_) => Err(EvalError::of(cx.failure(), cx.cost())),
             },
@@ -108,12 +99,7 @@ impl Program {
     ///
     /// If the bindings were not made for this program. A failure of the expression is explained.
     pub fn explain(&self, bindings: &mut Bindings) -> Result<Explanation, EvalError> {
-        let traced = self.environment.inner.plan_with(&self.checked, Planning::Traced);
-        let traced = traced.map_err(|error| EvalError::misuse(&error.to_string()))?;
-        bindings.run(self, |cx, values| {
-            let values: Vec<_> = values.all().collect();
-            Ok(Explanation(Trace::of(&traced, self.source(), cx, &values)))
-        })
+        self.inner.explain(&mut bindings.0).map(Explanation).map_err(|why| EvalError::misuse(&why))
     }
 }
 

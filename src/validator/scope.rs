@@ -128,7 +128,8 @@ impl Validator {
         json: &str,
         request: &Request<'_>,
     ) -> Result<(), ScopeError> {
-        let set = &mut |name: &str, value: kcel_value::Value<'_>| bindings.set_decoded(name, value);
+        let set =
+            &mut |name: &str, value: kcel_value::Value<'_>| bindings.0.set_decoded(name, value);
         self.0.bind_as_policy(json, &request.0, set).map_err(ScopeError)
     }
 }
@@ -189,7 +190,8 @@ impl Scope<'_> {
         json: &str,
         request: &Request<'_>,
     ) -> Result<bool, ScopeError> {
-        let set = &mut |name: &str, value: kcel_value::Value<'_>| bindings.set_decoded(name, value);
+        let set =
+            &mut |name: &str, value: kcel_value::Value<'_>| bindings.0.set_decoded(name, value);
         self.0.bind(json, &request.0, set).map_err(ScopeError)
     }
 

@@ -9,7 +9,7 @@ use kcel_value::{Arena, MapBuilder, Type, Value, View};
 const EXACT_DOUBLES: f64 = (1u64 << 53) as f64;
 
 /// `json` as a value of `declared`, or where and why it is none.
-pub(super) fn conform<'a>(
+pub(crate) fn conform<'a>(
     json: Value<'a>,
     declared: &Type,
     arena: &'a Arena,

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
+use kcel_libs::Trace;
+use kcel_parser::{Token, tokens};
 use unicode_width::UnicodeWidthChar;
-
-use super::{Explanation, TokenKind, tokens};
 
 /// A longer line of source is broken, where it can be.
 const SOURCE_WIDTH: usize = 72;
@@ -38,63 +38,62 @@ struct Line {
     indent: usize,
 }
 
-impl fmt::Display for Explanation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let source = self.source();
-        let lines = lines(source);
-        let mut marks = Vec::new();
-        collect(self, "", &lines, &mut marks);
-        let left_out = marks.split_off(marks.len().min(MOST_MARKS)).len();
-        // A stable sort, which keeps the turns of a loop in order.
-        marks.sort_by_key(|mark| (mark.span.start, std::cmp::Reverse(mark.span.end)));
-        let is_marked = |number: usize| {
-            let line = lines.get(number);
-            line.is_some_and(|line| marks.iter().any(|mark| line.span.contains(&mark.span.start)))
-        };
+/// The alternate form has a terminal's colours.
+pub fn draw(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let source = &*trace.source;
+    let lines = lines(source);
+    let mut marks = Vec::new();
+    collect(trace, "", &lines, &mut marks);
+    let left_out = marks.split_off(marks.len().min(MOST_MARKS)).len();
+    // A stable sort, which keeps the turns of a loop in order.
+    marks.sort_by_key(|mark| (mark.span.start, std::cmp::Reverse(mark.span.end)));
+    let is_marked = |number: usize| {
+        let line = lines.get(number);
+        line.is_some_and(|line| marks.iter().any(|mark| line.span.contains(&mark.span.start)))
+    };
 
-        let (mut rows, mut number) = (Vec::new(), 0);
-        while let Some(line) = lines.get(number) {
-            rows.push(" ".repeat(line.indent) + &shown(&source[line.span.clone()]));
-            let mut previous = None;
-            for mark in marks.iter().filter(|mark| line.span.contains(&mark.span.start)) {
-                let is_repeat =
-                    previous.replace(&mark.span) == Some(&mark.span) && mark.labels.len() == 1;
-                mark.draw(source, line, is_repeat, f.alternate(), &mut rows);
-            }
-            let bare = (number..lines.len()).take_while(|&one| !is_marked(one)).count();
-            if bare > MOST_BARE_LINES {
-                rows.push("...".to_owned());
-                number += bare - 2;
-            }
-            number += 1;
+    let (mut rows, mut number) = (Vec::new(), 0);
+    while let Some(line) = lines.get(number) {
+        rows.push(" ".repeat(line.indent) + &shown(&source[line.span.clone()]));
+        let mut previous = None;
+        for mark in marks.iter().filter(|mark| line.span.contains(&mark.span.start)) {
+            let is_repeat =
+                previous.replace(&mark.span) == Some(&mark.span) && mark.labels.len() == 1;
+            mark.draw(source, line, is_repeat, f.alternate(), &mut rows);
         }
-        rows.extend((left_out > 0).then(|| format!("... and {left_out} more values")));
-        f.write_str(&rows.join("\n"))
+        let bare = (number..lines.len()).take_while(|&one| !is_marked(one)).count();
+        if bare > MOST_BARE_LINES {
+            rows.push("...".to_owned());
+            number += bare - 2;
+        }
+        number += 1;
     }
+    rows.extend((left_out > 0).then(|| format!("... and {left_out} more values")));
+    f.write_str(&rows.join("\n"))
 }
 
 /// Gathers the steps that are worth showing. `turn` tells apart the turns of the loops around.
-fn collect(step: &Explanation, turn: &str, lines: &[Line], marks: &mut Vec<Mark>) {
-    let text = step.text();
-    let start = step.span().start + text.len() - text.trim_start().len();
+fn collect(step: &Trace, turn: &str, lines: &[Line], marks: &mut Vec<Mark>) {
+    let text = step.source.get(step.span.clone()).unwrap_or_default();
+    let start = step.span.clone().start + text.len() - text.trim_start().len();
     let span = start..start + text.trim().len();
     let is_one_line =
         lines.iter().any(|line| line.span.start <= start && span.end <= line.span.end);
-    let (value, tone) = match step.value() {
+    let (value, tone) = match step.value.as_deref() {
         Ok("true") => ("true".to_owned(), Tone::Good),
         Ok("false") => ("false".to_owned(), Tone::Bad),
         Ok(value) => (value.to_owned(), Tone::Data),
         Err(message) => (format!("error: {message}"), Tone::Bad),
     };
-    let passes_on = step.causes().iter().any(|cause| cause.value() == step.value());
-    let is_implied = match step.value() {
+    let passes_on = step.causes.iter().any(|cause| cause.value == step.value);
+    let is_implied = match step.value.as_deref() {
         Err(_) => passes_on,
         Ok(_) => tone != Tone::Data && (passes_on && !is_one_line || is_logic(step)),
     };
-    let variables = step.element_variables().map(|(name, value)| format!("{name} = {value}"));
-    match step.element_index() {
+    let variables = variables_of(step).map(|(name, value)| format!("{name} = {value}"));
+    match step.element {
         Some(index) => {
-            let value = if is_implied && step.value().is_err() { "error" } else { &value };
+            let value = if is_implied && step.value.as_deref().is_err() { "error" } else { &value };
             let mut labels = match turn.ends_with(&format!("[{index}] ")) {
                 true => vec![format!("{turn}{value}")],
                 false => vec![format!("{turn}{value} at index {index}")],
@@ -113,30 +112,30 @@ fn collect(step: &Explanation, turn: &str, lines: &[Line], marks: &mut Vec<Mark>
         None => marks.push(Mark { span, tone, labels: vec![format!("{turn}{value}")] }),
     }
 
-    let turns = step.causes().iter().filter(|cause| cause.element_index().is_some()).count();
+    let turns = step.causes.iter().filter(|cause| cause.element.is_some()).count();
     let first = marks.len();
-    for cause in step.causes() {
-        match cause.element_index().filter(|_| turns > 1) {
+    for cause in &step.causes {
+        match cause.element.as_ref().map(|(index, _)| index).filter(|_| turns > 1) {
             Some(index) => collect(cause, &format!("{turn}[{index}] "), lines, marks),
             None => collect(cause, turn, lines, marks),
         }
     }
     // An element's own label has said what its variables are.
     let is_variable = |mark: &mut Mark| {
-        step.element_variables().any(|(name, _)| name == &step.source()[mark.span.clone()])
+        variables_of(step).any(|(name, _)| name == &step.source[mark.span.clone()])
     };
     marks.extract_if(first.., is_variable).for_each(drop);
 }
 
 /// Whether it is `!`, `&&` or `||`, whose operands say all that there is to say.
-fn is_logic(step: &Explanation) -> bool {
-    let Some(operand) = step.causes().first().map(Explanation::span) else { return false };
-    let part = |span| step.source().get(span).unwrap_or_default();
+fn is_logic(step: &Trace) -> bool {
+    let Some(operand) = step.causes.first().map(|first| first.span.clone()) else { return false };
+    let part = |span| step.source.get(span).unwrap_or_default();
     let is_filler = |c: char| c == '(' || c == ')' || c.is_whitespace();
-    let before = part(step.span().start..operand.start).trim_end_matches(is_filler);
-    let after = part(operand.end..step.span().end).trim_start_matches(is_filler);
+    let before = part(step.span.clone().start..operand.start).trim_end_matches(is_filler);
+    let after = part(operand.end..step.span.clone().end).trim_start_matches(is_filler);
     before == "!" && after.is_empty()
-        || step.causes().iter().all(|cause| cause.element_index().is_none())
+        || step.causes.iter().all(|cause| cause.element.is_none())
             && ["&&", "||"].iter().any(|sign| before.ends_with(sign) || after.starts_with(sign))
 }
 
@@ -219,10 +218,15 @@ struct Break {
     depth: usize,
 }
 
+/// Those of the macro whose body it is.
+fn variables_of(step: &Trace) -> impl Iterator<Item = &(String, String)> {
+    step.element.iter().flat_map(|(_, variables)| variables)
+}
+
 fn breaks(source: &str) -> Vec<Break> {
     let (mut breaks, mut depth, mut previous) = (Vec::new(), 0_usize, "");
-    for (kind, span) in tokens(source) {
-        let text = if kind == TokenKind::Symbol { &source[span.clone()] } else { "" };
+    for Token { span, .. } in tokens(source) {
+        let text = &source[span.clone()];
         let tightness = match (previous, text) {
             (_, "?" | ":") if source[..span.start].ends_with(' ') && previous != "." => Some(0),
             (_, "||") => Some(1),
