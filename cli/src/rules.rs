@@ -70,11 +70,9 @@ pub fn validator(
     let mut builder = learn(add(builder.lazy(true), paths)?, inputs, &RULE_KINDS, holds_rules);
     // Only now is it known which objects the policies need, and no others are kept.
     let lookups = builder.lookups().clone();
-    let kinds: Vec<&str> = lookups.kinds().collect();
-    if !kinds.is_empty() {
-        let is_needed = |document: &Document| !holds_rules(document) && lookups.includes(document);
-        builder = learn(builder, inputs, &kinds, is_needed);
-    }
+    let words: Vec<&str> = lookups.words().collect();
+    let is_needed = |document: &Document| !holds_rules(document) && lookups.includes(document);
+    builder = learn(builder, inputs, &words, is_needed);
     Ok(ManuallyDrop::new(builder.build()?))
 }
 

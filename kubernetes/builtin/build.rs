@@ -1,4 +1,4 @@
-//! Turns `rules/*.yaml` into an index, so that a process parses only the definitions that it uses.
+//! Turns the rule sets of `rules/` and `plugins/` into an index, so that a process parses only the definitions that it uses.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
@@ -8,10 +8,13 @@ use std::{env, fs};
 use serde_json::Value as Json;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=rules");
-    let mut files = fs::read_dir("rules")?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<std::io::Result<Vec<_>>>()?;
+    let mut files = Vec::new();
+    for folder in ["rules", "plugins"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for entry in fs::read_dir(folder)? {
+            files.push(entry?.path());
+        }
+    }
     files.retain(|file| file.extension().is_some_and(|extension| extension == "yaml"));
     files.sort();
 
@@ -31,7 +34,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let kind =
                     target["kind"].as_str().ok_or_else(|| format!("{name} must target kinds"))?;
                 let group = target["group"].as_str().unwrap_or_default();
-                targets.push((group.to_owned(), kind.to_owned(), set.to_string()));
+                let is_plugin = file.starts_with("plugins");
+                targets.push((group.to_owned(), kind.to_owned(), is_plugin, set.to_string()));
             }
         }
     }
@@ -52,8 +56,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let definitions: Vec<_> =
         definitions.iter().map(|(name, json)| (name, json.to_string())).collect();
     let index = format!(
-        "/// The group and name of a kind, and a rule set for it without its definitions.\n\
-         const TARGETS: &[(&str, &str, &str)] = &{targets:?};\n\
+        "/// A group, a kind, whether a plugin judges it, and the rule set without its definitions.\n\
+         const TARGETS: &[(&str, &str, bool, &str)] = &{targets:?};\n\
          /// In order of `SET/NAME`.\n\
          const DEFINITIONS: &[(&str, &str)] = &{definitions:?};\n\
          /// Beside them.\n\

@@ -1,4 +1,4 @@
-//! Which objects policies may look up, so that a stream's other objects need not be kept.
+//! Which objects admission may look up, so that a stream's other objects need not be kept.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -10,6 +10,9 @@ use crate::policy::Input;
 use crate::selector::Selector;
 
 const NAMESPACE: (&str, &str) = ("", "Namespace");
+
+/// A Namespace with such a label counts even with no policy.
+const POD_SECURITY_LABEL: &str = "pod-security.kubernetes.io/";
 
 /// Read from policies and bindings that are not compiled yet, and may be broken. It errs towards yes.
 #[derive(Clone, Debug, Default)]
@@ -44,10 +47,10 @@ impl Lookups {
         }
     }
 
-    /// The kinds of the objects that it can [include](Self::includes).
-    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+    /// Each object that it [includes](Self::includes) has one of these in its text.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
         let params = self.param_kinds.iter().map(|(_, kind)| kind.as_str());
-        params.chain(self.reads_namespaces.then_some(NAMESPACE.1))
+        params.chain([if self.reads_namespaces { NAMESPACE.1 } else { POD_SECURITY_LABEL }])
     }
 
     /// Whether the object is a Namespace or of a `paramKind`, whether or not anything selects it.
@@ -56,7 +59,7 @@ impl Lookups {
         is_namespace(&header) || self.is_param(&header)
     }
 
-    /// Whether the object can change what a policy says of others.
+    /// Whether the object can change what admission says of others.
     pub fn includes(&self, text: &str) -> bool {
         let header = Header::of_object(text).unwrap_or_default();
         let is_selected = || {
@@ -64,7 +67,7 @@ impl Lookups {
             let label = |key: &str| object["metadata"]["labels"][key].as_str();
             self.selectors.iter().any(|selector| selector.matches(label))
         };
-        self.reads_namespaces && is_namespace(&header)
+        is_namespace(&header) && (self.reads_namespaces || text.contains(POD_SECURITY_LABEL))
             || self.is_param(&header)
                 && (self.names.contains(&*header.name)
                     || !self.selectors.is_empty() && is_selected())

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use kcel_rules::Catalogue;
 use kcel_runtime::Reads;
 use kcel_status::{Finding, Path};
-use kcel_value::{Constant, Shape};
+use kcel_value::{Constant, Shape, Value};
 
 use crate::attributes::Qualified;
 use crate::binding::Binding;
@@ -118,6 +118,11 @@ impl Policies {
     /// What deserves a word at load time, with the number of the document that it is about.
     pub fn advice(&self) -> &[(usize, Finding)] {
         &self.advice
+    }
+
+    /// Those of a Namespace that is loaded.
+    pub fn namespace_labels(&self, name: &str) -> Option<Value<'_>> {
+        self.namespaces.get(name)?.get().field("metadata")?.field("labels")
     }
 
     /// In the order of their names.

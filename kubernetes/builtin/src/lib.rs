@@ -1,5 +1,6 @@
 //! Internal to kcel: the kinds that Kubernetes has built in. Their schemas are generated from its
-//! OpenAPI documents, and their validation and defaults are the rule sets in `rules/`.
+//! OpenAPI documents, and their validation and defaults are the rule sets in `rules/`. Those in
+//! `plugins/` stand for Pod Security admission.
 
 mod adapt;
 mod embedded;

@@ -48,13 +48,17 @@ fn definition(full_name: &str) -> Result<Arc<NamedBlock>, String> {
 
 /// A rule set that cannot be read refuses every object of its kinds.
 pub(crate) fn add_to(kind: &mut Definition, release: Release) {
-    for &(group, name, text) in TARGETS {
+    for &(group, name, is_plugin, text) in TARGETS {
         if group != kind.group || name != kind.kind {
             continue;
         }
         match parse(text).and_then(|json| {
             RuleSet::read_built_in(&json, &Index).map_err(|error| error.to_string())
         }) {
+            Ok(set) if is_plugin => kind
+                .versions
+                .iter_mut()
+                .for_each(|version| version.plugin_rules.push(set.root().clone())),
             Ok(set) => set.add_built_in(kind, release),
             Err(message) => {
                 let refusal = Block::unusable(message);
@@ -77,7 +81,7 @@ mod tests {
 
     #[test]
     fn every_rule_set_compiles_in_every_release() {
-        let kinds: BTreeSet<_> = TARGETS.iter().map(|&(group, kind, _)| (group, kind)).collect();
+        let kinds: BTreeSet<_> = TARGETS.iter().map(|&(group, kind, ..)| (group, kind)).collect();
         for release in Release::supported() {
             let mut catalogue = Catalogue::new(release);
             crate::add_to(&mut catalogue, OpenApi::default(), true);

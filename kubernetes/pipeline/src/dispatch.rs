@@ -91,10 +91,16 @@ impl Validator {
         incoming: &Incoming<'_, 'a>,
         arena: &'a Arena,
     ) -> Judged<'a> {
-        let Incoming { header, json, request, attributes, first_stage, .. } = *incoming;
+        let Incoming { header, json, request, attributes, first_stage, origin } = *incoming;
+        let cluster = (origin == Origin::Manifest).then_some(&self.policies);
         let admission = attributes.map(|attributes| (&self.policies, attributes));
-        let mut pipeline =
-            Pipeline { stages: first_stage..=Stage::Policies, kind: None, admission, arena };
+        let mut pipeline = Pipeline {
+            stages: first_stage..=Stage::Policies,
+            kind: None,
+            admission,
+            cluster,
+            arena,
+        };
         let mut verdict = Verdict::default();
         if let Some(role) = Role::holding_rules(header) {
             // For these kinds, lint does the work of the stages before admission.

@@ -90,7 +90,7 @@ impl Validator {
         };
         let (mut verdict, arena) = (Verdict::default(), &Arena::new());
         let request = kcel_status::Request { unknown_fields, ..Default::default() };
-        Pipeline { stages: Stage::ALL, kind, admission: None, arena }.run(
+        Pipeline { stages: Stage::ALL, kind, admission: None, cluster: None, arena }.run(
             body,
             &request,
             &mut verdict,

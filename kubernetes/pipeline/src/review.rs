@@ -150,7 +150,7 @@ impl Validator {
             None => {
                 let (stages, mut verdict) = (Stage::Policies..=Stage::Policies, Verdict::default());
                 let admission = attributes.map(|attributes| (&self.policies, attributes));
-                Pipeline { stages, kind: None, admission, arena }.run(
+                Pipeline { stages, kind: None, admission, cluster: None, arena }.run(
                     "",
                     &request.write(None),
                     &mut verdict,

@@ -17,7 +17,9 @@ pub enum Stage {
     Check,
     /// Users' rule sets.
     RuleSets,
-    /// Validating admission, which only a valid object reaches.
+    /// The server's own validating admission, which only a valid object reaches: Pod Security.
+    Plugins,
+    /// Validating admission policies.
     Policies,
 }
 
@@ -34,6 +36,8 @@ pub struct Pipeline<'p, 'a> {
     /// `None` if no policy can match. What only a manifest's object can tell is left out of the
     /// attributes until that is decoded.
     pub admission: Option<(&'a Policies, &'p Attributes<'a>)>,
+    /// Has the Namespaces for the plugins. `None` for a review, which has passed the real ones.
+    pub cluster: Option<&'a Policies>,
     pub arena: &'a Arena,
 }
 
@@ -69,6 +73,14 @@ impl<'a> Pipeline<'_, 'a> {
                             kind.check_rule_sets(write, request, arena, verdict);
                         }
                         kind.conclude(write, request, arena, verdict);
+                    }
+                    if let Some(cluster) = self.cluster
+                        && !kind.version().plugin_rules.is_empty()
+                        && runs(Stage::Plugins)
+                        && verdict.is_allowed()
+                    {
+                        let labels_of = |name: &str| cluster.namespace_labels(name);
+                        kind.run_plugins(write, &labels_of, request, arena, verdict);
                     }
                 }
             }

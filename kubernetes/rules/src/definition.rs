@@ -57,6 +57,8 @@ pub struct Version {
     pub outdated: bool,
     /// The rule sets that stand for a built-in kind's Go code.
     pub native_rules: Vec<Arc<Block>>,
+    /// Those that stand for the server's own admission plugins.
+    pub plugin_rules: Vec<Arc<Block>>,
     /// What users' rule sets add, in order.
     pub rule_sets: Vec<Arc<Block>>,
 }
@@ -180,6 +182,7 @@ impl Version {
             outdated: false,
             subresources: Vec::new(),
             native_rules: Vec::new(),
+            plugin_rules: Vec::new(),
             rule_sets: Vec::new(),
             scale: match scale.json {
                 Json::Null => None,

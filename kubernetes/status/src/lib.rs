@@ -16,7 +16,8 @@ pub use feature_gate::FeatureGate;
 pub use finding::{Finding, Mark};
 pub use path::{LinkedPath, Path, Segment, SegmentRef};
 pub use verdict::{
-    Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict, trim_warnings,
+    FORBIDDEN, Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict,
+    trim_warnings,
 };
 pub use wording::{
     NOT_SHOWN, go_print, go_type, is_showable, marshal, shown, to_json, to_text, tree_bytes,

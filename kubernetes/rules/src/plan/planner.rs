@@ -50,8 +50,18 @@ impl Planner {
         Some(Plan::root(block, Arc::new(schema.clone()), CelType::of(schema, is_resource), scope))
     }
 
+    /// No cluster runs rule sets, so an old release need not take their libraries away.
+    pub(crate) fn rule_set_scope(&self) -> RuleScope {
+        RuleScope::new(self.release.max(Release::DEFAULT), CelType::dynamic())
+    }
+
     /// Rule sets for a kind. They see all of its metadata, where a CRD's own rules see only the name.
-    pub(crate) fn rule_sets(&self, blocks: &[Arc<Block>], schema: &Schema) -> Vec<Plan> {
+    pub(crate) fn rule_sets(
+        &self,
+        blocks: &[Arc<Block>],
+        schema: &Schema,
+        scope: &RuleScope,
+    ) -> Vec<Plan> {
         static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| OBJECT_META.schema("").into());
         if blocks.is_empty() {
             return Vec::new();
@@ -63,8 +73,6 @@ impl Planner {
         }
         schema.properties.insert("metadata".into(), METADATA.clone());
         let (self_type, schema) = (CelType::of(&schema, true), Arc::new(schema));
-        // No cluster runs these, so an old release need not take its libraries away.
-        let scope = RuleScope::new(self.release.max(Release::DEFAULT), CelType::dynamic());
         let plan = |block: &Arc<Block>| {
             Plan::root(block.clone(), schema.clone(), self_type.clone(), scope.clone())
         };

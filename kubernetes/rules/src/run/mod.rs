@@ -88,6 +88,8 @@ pub(crate) struct Run<'r, 'a> {
     /// The request's, if errors show values as it gave them, and the object so restored.
     body: Option<&'a str>,
     restored: OnceCell<Option<Value<'a>>>,
+    /// What the root blocks see as `variables`.
+    variables: Value<'a>,
 }
 
 /// An open block with a `reportAs` or a `fieldExpression`.
@@ -125,6 +127,7 @@ impl<'r, 'a> Run<'r, 'a> {
             renames: arena.vec(0),
             body: None,
             restored: OnceCell::new(),
+            variables: Value::ABSENT,
             settings,
             planner,
             verdict,
@@ -141,6 +144,10 @@ impl<'r, 'a> Run<'r, 'a> {
         Self { body, ..self }
     }
 
+    pub fn with_variables(self, variables: Value<'a>) -> Self {
+        Self { variables, ..self }
+    }
+
     /// False if a limit on cost was passed.
     #[inline]
     pub fn all(
@@ -152,7 +159,7 @@ impl<'r, 'a> Run<'r, 'a> {
     ) -> bool {
         self.operation = Operation::of(old.is_some(), self.settings.subresource);
         let (before, cursor) = (self.budget, Cursor::root(root, value, old));
-        let inherited = Inherited { variables: Value::ABSENT, ratchets: false, surplus: &[] };
+        let inherited = Inherited { variables: self.variables, ratchets: false, surplus: &[] };
         let finished = plans.iter().all(|RootPlan { plan, precheck }| {
             self.precheck(precheck.as_ref(), &cursor)
                 || self.block(plan, &cursor, inherited).is_ok()

@@ -3,6 +3,7 @@
 mod check;
 mod decode;
 mod inspect;
+mod plugins;
 mod prepare;
 mod reply;
 
@@ -40,6 +41,7 @@ pub struct Validator {
     has_steady_rules: bool,
     native_rules: Vec<RootPlan>,
     rule_sets: Vec<RootPlan>,
+    plugins: OnceLock<plugins::Plugins>,
     problems: Vec<Problem>,
     idle_transitions: Vec<Problem>,
     /// The storage version, if it is another: only the reply needs it.
@@ -102,7 +104,7 @@ impl Validator {
             own_planner.schema_rules(schema, true).map(|plan| compile(plan, &mut of_schema));
         let [native_rules, rule_sets] = [&version.native_rules, &version.rule_sets].map(|blocks| {
             planner
-                .rule_sets(blocks, schema)
+                .rule_sets(blocks, schema, &planner.rule_set_scope())
                 .into_iter()
                 .map(|plan| compile(plan, &mut of_rule_sets))
                 .collect()
@@ -116,6 +118,7 @@ impl Validator {
                 .unwrap_or(NameFormat::SUBDOMAIN),
             behaviour: Behaviour::of(release),
             storage: OnceLock::new(),
+            plugins: OnceLock::new(),
             has_stock_rules: kinds_of_rule[0],
             has_steady_rules: kinds_of_rule[1],
             schema_rules,
@@ -168,6 +171,7 @@ impl Validator {
         let mut survey = Survey::new(&self.planner, None);
         self.plans()
             .filter(|plan| plan.block.is_built_in())
+            .chain(self.plugins().plans.iter().map(|it| &it.plan))
             .for_each(|plan| survey.add(plan, &self.root));
         survey.problems
     }
