@@ -92,7 +92,7 @@ fn collect(step: &Trace, turn: &str, lines: &[Line], marks: &mut Vec<Mark>) {
     };
     let variables = variables_of(step).map(|(name, value)| format!("{name} = {value}"));
     match step.element {
-        Some(index) => {
+        Some((index, _)) => {
             let value = if is_implied && step.value.as_deref().is_err() { "error" } else { &value };
             let mut labels = match turn.ends_with(&format!("[{index}] ")) {
                 true => vec![format!("{turn}{value}")],

@@ -4,12 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use kcel_document::json::{self, Reader};
 use kcel_libs::authorization::{self, Authorizer, Decision, Host, Resource};
-use kcel_rules::Decoding;
 use kcel_runtime::Context;
 use kcel_status::{Cause, Finding, Kind, Path, Reason, RuleSite, Verdict, marshal};
 use kcel_value::{Arena, Constant, Shape, Value};
 
-use crate::attributes::{Attributes, MASTERS, Operation, Origin, Qualified};
+use crate::attributes::{Attributes, MASTERS, Origin, Qualified};
 use crate::binding::Binding;
 use crate::matching::Criteria;
 use crate::outcome::{Outcome, whole_object};
@@ -158,9 +157,6 @@ impl<'a> Dispatch<'a, '_> {
                 policy.evaluate(&mut self.cx, &inputs, in_conditions, bytes, request.wants)?;
             self.explain_errors(policy, &evaluation.errors, &inputs);
             self.apply(policy, binding, evaluation, annotations);
-        }
-        if request.origin == Origin::Manifest && !entry.defaulted.is_empty() {
-            self.advise_on_defaults(entry, inputs[Input::Object as usize]);
         }
         Ok(())
     }
@@ -434,22 +430,6 @@ impl<'a> Dispatch<'a, '_> {
     fn unknown(&mut self, policy: &Policy, why: &str) {
         self.outcome
             .note_unknown(format!("policy '{}' was left to its failurePolicy: {why}", policy.name));
-    }
-
-    fn advise_on_defaults(&mut self, entry: &Entry, object: Value<'_>) {
-        let request = self.request;
-        if request.operation == Operation::Delete {
-            return;
-        }
-        let is_custom = request.definition.is_some_and(|one| one.decoding == Decoding::Custom);
-        let built_in = (!is_custom).then_some(request.kind.name);
-        for path in entry.defaulted.iter().filter_map(|field| field.missing_in(object, built_in)) {
-            let text = format!(
-                "policy '{}' reads {path}, which is not set here; a cluster fills it in first, and may answer differently",
-                entry.policy.name
-            );
-            self.outcome.advise(path, text);
-        }
     }
 }
 

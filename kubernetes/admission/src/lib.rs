@@ -4,7 +4,6 @@
 mod attributes;
 mod binding;
 pub mod booleans;
-mod defaults;
 mod dispatch;
 mod inspect;
 mod lookups;

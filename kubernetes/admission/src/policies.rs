@@ -9,7 +9,6 @@ use kcel_value::{Constant, Shape, Value};
 
 use crate::attributes::Qualified;
 use crate::binding::Binding;
-use crate::defaults::{self, Defaulted};
 use crate::params::{ParamIndex, Params};
 use crate::policy::{Input, ParamKind, Policy};
 use crate::store::{Store, bare_namespace};
@@ -65,7 +64,6 @@ pub(crate) struct Entry {
     pub bindings: Vec<(Binding, Params)>,
     /// Why the policy cannot be used.
     pub error: Option<String>,
-    pub defaulted: Vec<Defaulted>,
 }
 
 impl Policies {
@@ -183,12 +181,7 @@ impl Policies {
         };
         let bindings = bindings.into_iter().map(bind).collect();
         self.index(&policy);
-        self.entries.push(Entry {
-            bindings,
-            error: scope.and_then(Result::err),
-            defaulted: defaults::named_by(&policy.words()),
-            policy,
-        });
+        self.entries.push(Entry { bindings, error: scope.and_then(Result::err), policy });
     }
 
     /// Indexes the policy that will be the next entry.

@@ -7,7 +7,7 @@ metadata: {name: pod-security}
 spec:
   targets:
   - {kind: Pod}
-  during: [create, update]
+  during: [create, update, ephemeralcontainers]
   # An update is judged only if it changes an image or adds a container.
   when: |
     oldSelf.optMap(old, [old.spec, self.spec].map(spec,

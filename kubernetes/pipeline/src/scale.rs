@@ -57,7 +57,7 @@ impl Validator {
         let old = request.old.filter(|_| stored.is_none());
         let (alone, mut verdict) =
             (Request { old, subresource: "", ..*request }, Verdict::default());
-        let output = Pipeline { stages, kind, admission: None, arena }.run(
+        let output = Pipeline { stages, kind, admission: None, cluster: None, arena }.run(
             json,
             &alone.write(kind),
             &mut verdict,
@@ -135,8 +135,14 @@ impl Validator {
             };
             let attributes = describe(kind, &definition.plural, Some(definition), json, &request);
             let (admission, before) = (Some((&self.policies, &attributes)), said(verdict));
-            Pipeline { stages: Stage::Policies..=Stage::Policies, kind: None, admission, arena }
-                .run(json, &request.write(None), verdict);
+            Pipeline {
+                stages: Stage::Policies..=Stage::Policies,
+                kind: None,
+                admission,
+                cluster: None,
+                arena,
+            }
+            .run(json, &request.write(None), verdict);
             if said(verdict) > before {
                 let text = format!(
                     "a Scale does not say what it scales, so it was judged as that of a {} too",

@@ -6,12 +6,10 @@ mod evaluate;
 mod spec;
 mod type_check;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use kcel_checker::Checked;
 use kcel_libs::Tracer;
-use kcel_parser::ExprKind;
 use kcel_runtime::{Program, Reads};
 use kcel_status::{Path, RuleInfo, RuleSite, Status};
 use kcel_value::Layout;
@@ -122,16 +120,6 @@ impl Policy {
             }
         }
         self.results().for_each(|expression| reads.add(expression.checked.root()));
-    }
-
-    /// Every field name and string in its expressions.
-    pub(crate) fn words(&self) -> HashSet<&str> {
-        let nodes = self.expressions().flat_map(|expression| expression.checked.root().walk());
-        let words = nodes.map(|node| match &node.kind {
-            ExprKind::Select(select) => Some(select.field.as_str()),
-            _ => node.as_str(),
-        });
-        words.flatten().collect()
     }
 
     fn expressions(&self) -> impl Iterator<Item = &Expression> {
