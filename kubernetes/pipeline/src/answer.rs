@@ -73,7 +73,11 @@ impl Answer {
 impl Cause {
     /// A policy speaks of no field, though the object's name is marked for it.
     pub fn path(&self) -> &[Segment] {
-        if matches!(self.reason, Reason::Denied(_)) { &[] } else { self.path.segments() }
+        if matches!(self.reason, Reason::Denied(_) | Reason::NotAdmitted) {
+            &[]
+        } else {
+            self.path.segments()
+        }
     }
 }
 

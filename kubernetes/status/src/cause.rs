@@ -31,6 +31,8 @@ pub enum Reason {
     NoSuchResource,
     /// A policy denies the request, with this status.
     Denied(&'static Status),
+    /// One of the server's own admission plugins does.
+    NotAdmitted,
     Timeout,
     TooLarge,
 }
@@ -96,6 +98,7 @@ impl Reason {
             Self::BadRequest => "BadRequest",
             Self::NoSuchResource => "NotFound",
             Self::Denied(_) => "",
+            Self::NotAdmitted => "Forbidden",
             Self::Timeout => "Timeout",
             Self::TooLarge => "RequestEntityTooLarge",
         }
@@ -106,6 +109,7 @@ impl Reason {
         let code = match self {
             Self::Denied(status) => return *status,
             Self::BadRequest => 400,
+            Self::NotAdmitted => 403,
             Self::NoSuchResource => 404,
             Self::TooLarge => 413,
             Self::Timeout => 504,
@@ -153,6 +157,7 @@ impl Reason {
             Self::BadRequest
             | Self::NoSuchResource
             | Self::Denied(_)
+            | Self::NotAdmitted
             | Self::Timeout
             | Self::TooLarge => return None,
         })

@@ -16,8 +16,7 @@ pub use feature_gate::FeatureGate;
 pub use finding::{Finding, Mark};
 pub use path::{LinkedPath, Path, Segment, SegmentRef};
 pub use verdict::{
-    FORBIDDEN, Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict,
-    trim_warnings,
+    Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict, trim_warnings,
 };
 pub use wording::{
     NOT_SHOWN, go_print, go_type, is_showable, marshal, shown, to_json, to_text, tree_bytes,

@@ -103,8 +103,6 @@ pub struct Status {
     pub reason: &'static str,
 }
 
-pub const FORBIDDEN: Status = Status { code: 403, reason: "Forbidden" };
-
 /// The server's answer. An empty one holds no allocation.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verdict {

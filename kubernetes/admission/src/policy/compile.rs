@@ -23,8 +23,11 @@ const MAX_CONDITIONS: usize = 64;
 const MAX_ANNOTATIONS: usize = 20;
 const MAX_ANNOTATION_EXPRESSION_BYTES: usize = 5 << 10;
 
-static STATUSES: [Status; 3] =
-    [kcel_status::FORBIDDEN, INVALID, Status { code: 413, reason: "RequestEntityTooLarge" }];
+static STATUSES: [Status; 3] = [
+    Status { code: 403, reason: "Forbidden" },
+    INVALID,
+    Status { code: 413, reason: "RequestEntityTooLarge" },
+];
 
 impl Policy {
     /// Compiles a policy against `libraries`. Its metadata is left for the schema to judge.

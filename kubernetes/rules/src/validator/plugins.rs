@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kcel_openapi::decode::metadata::slot;
-use kcel_status::{Cause, FORBIDDEN, Path, Reason, Request, Verdict};
+use kcel_status::{Cause, Path, Reason, Request, Verdict};
 use kcel_value::{Arena, ObjectBuilder, Type, Value};
 
 use super::{Decoded, Validator};
@@ -81,7 +81,7 @@ impl Validator {
             let (plural, name) = (&self.definition.plural, name.unwrap_or_default());
             let message = format!("{plural} {name:?} is forbidden: {}", cause.detail);
             let at = Path::of(&["metadata", "name"]);
-            *cause = Cause::of_request(Reason::Denied(&FORBIDDEN), at, message).of_kind(cause.kind);
+            *cause = Cause::of_request(Reason::NotAdmitted, at, message).of_kind(cause.kind);
         }
     }
 }
