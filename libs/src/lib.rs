@@ -5,30 +5,23 @@ pub mod authorization;
 pub mod cost;
 mod cron;
 mod ext;
-pub mod go;
 mod kubernetes;
-pub mod labels;
 pub mod literal;
 pub mod names;
-pub mod net;
-mod path;
-pub mod quantity;
-pub mod re2;
-mod semver;
 mod standard;
-pub mod strfmt;
 mod text;
 mod trace;
-mod x509;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use kcel_checker::Options;
+use kcel_formats::{path, semver, x509};
 use kcel_runtime::{Availability, Environment, Library};
 use kcel_value::Release;
 
 pub use ext::macros::bindings;
+pub use kcel_formats::{go, labels, net, quantity, re2, strfmt};
 pub use kubernetes::quantity::QUANTITY_TYPE;
 pub use text::json;
 pub use trace::{Trace, Tracer};

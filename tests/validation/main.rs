@@ -4,7 +4,7 @@
 mod api;
 mod authoring;
 mod built_in;
-mod native;
+mod recorded;
 mod rule_sets;
 
 use kcel::{Document, Operation, Request, Scratch, Strictness, Validator};

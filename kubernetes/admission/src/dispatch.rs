@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use kcel_document::json::{self, Reader};
 use kcel_libs::authorization::{self, Authorizer, Decision, Host, Resource};
+use kcel_rules::Decoding;
 use kcel_runtime::Context;
 use kcel_status::{Cause, Finding, Kind, Path, Reason, RuleSite, Verdict, marshal};
 use kcel_value::{Arena, Constant, Shape, Value};

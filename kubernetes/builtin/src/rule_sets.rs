@@ -41,7 +41,8 @@ fn definition(full_name: &str) -> Result<Arc<NamedBlock>, String> {
     };
     let read = || {
         let json = parse(DEFINITIONS[position].1)?;
-        NamedBlock::read_built_in(set, name, &json, &Index).map_err(|error| error.to_string())
+        RuleSet::read_built_in_definition(set, name, &json, &Index)
+            .map_err(|error| error.to_string())
     };
     READ[position].get_or_init(read).clone()
 }

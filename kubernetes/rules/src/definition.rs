@@ -65,7 +65,7 @@ pub struct Version {
 
 impl Definition {
     /// The `source` of what comes with the library.
-    pub const BUILT_IN: usize = usize::MAX;
+    pub const BUILT_IN: usize = crate::block::BUILT_IN;
 
     /// Reads a CustomResourceDefinition. This refuses only what leaves nothing to validate
     /// against; whether the server would accept it is lint's question.

@@ -6,7 +6,6 @@
 mod json_node;
 mod keywords;
 mod link;
-pub(crate) mod paths;
 mod read;
 mod targets;
 mod variables;
@@ -17,6 +16,8 @@ use std::sync::Arc;
 use kcel_openapi::ReadError;
 use kcel_status::Path;
 use kcel_value::Release;
+
+use kcel_blocks::paths;
 
 use crate::block::{Block, NamedBlock};
 use crate::catalogue::Catalogue;

@@ -144,14 +144,14 @@ impl RuleSet {
     }
 }
 
-impl NamedBlock {
+impl RuleSet {
     /// Reads the definition `name` of the built-in rule set `set`.
-    pub fn read_built_in(
+    pub fn read_built_in_definition(
         set: &str,
         name: &str,
         json: &Json,
         library: &'static dyn BuiltIn,
-    ) -> Read<Arc<Self>> {
+    ) -> Read<Arc<NamedBlock>> {
         let mut reading =
             Reading { set, source: Definition::BUILT_IN, built_in: Some(library), blocks: 0 };
         let home = LinkedPath::ROOT.field(set);

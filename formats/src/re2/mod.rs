@@ -1,0 +1,172 @@
+//! Regular expressions with Go's syntax, meaning and error texts.
+//!
+//! Syntax is checked when a [`Pattern`] is made. Its matchers are built on first use, since most
+//! patterns of a CRD never meet a value. A search goes to the first that can answer it:
+//!
+//! 1. A whole DFA, for whether a small, plain pattern matches.
+//! 2. regex-automata's lazy DFA, until its cache is full.
+//! 3. A Pike VM, which takes any pattern and can be stopped at any character.
+//!
+//! Building and searching both count as [work](kcel_value::work).
+
+mod cache;
+mod class;
+mod dfa;
+mod error;
+mod escape;
+mod lazy;
+mod nfa;
+mod parse;
+mod pike;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+
+use kcel_value::{Meter, Stop};
+use regex_syntax::hir::Hir;
+
+use dfa::Dfa;
+pub use error::CompileError;
+pub use error::PatternError;
+
+/// A compiled pattern, shared by threads.
+pub struct Pattern {
+    compiled: Arc<Compiled>,
+    /// These grow with use, so they end with the pattern, and are not in the cache of patterns.
+    caches: OnceLock<lazy::Caches>,
+}
+
+struct Compiled {
+    dfa: OnceLock<Option<Dfa>>,
+    lazy: OnceLock<Option<Box<lazy::Engine>>>,
+    program: OnceLock<pike::Program>,
+    text: Box<str>,
+    hir: Hir,
+    /// Roughly the number of instructions, with repetitions written out.
+    size: u64,
+}
+
+impl Compiled {
+    fn new(text: &str, meter: &Meter<'_>) -> Result<Self, CompileError> {
+        let (hir, size) = parse::parse(text, meter)?;
+        let (dfa, lazy, program) = Default::default();
+        Ok(Self { dfa, lazy, program, text: text.into(), hir, size })
+    }
+}
+
+/// Threads that come at once each build their own, so that none waits where it cannot be stopped.
+fn built<T>(cell: &OnceLock<T>, build: impl FnOnce() -> Result<T, Stop>) -> Result<&T, Stop> {
+    match cell.get() {
+        Some(built) => Ok(built),
+        None => build().map(|built| cell.get_or_init(|| built)),
+    }
+}
+
+impl Pattern {
+    /// Checks `text` as `regexp.Compile` does. A text seen lately is not compiled again.
+    pub fn new(text: &str) -> Result<Self, PatternError> {
+        cache::shared(text, &Meter::unlimited()).map_err(|error| match error {
+            CompileError::Invalid(error) => error,
+            CompileError::Stopped(_) => error::ErrorKind::TooLarge.at(text),
+        })
+    }
+
+    /// For a text that is only known at run time. A thread's recent patterns are found without a
+    /// lock.
+    pub fn computed(text: &str, meter: &Meter<'_>) -> Result<Rc<Self>, CompileError> {
+        cache::recent(text, meter)
+    }
+
+    fn of(compiled: Arc<Compiled>) -> Self {
+        Self { compiled, caches: OnceLock::new() }
+    }
+
+    /// The text that the pattern was made from.
+    pub fn as_str(&self) -> &str {
+        &self.compiled.text
+    }
+
+    /// Whether the pattern matches, if a table that has been built says so. That only reads `text`.
+    #[inline]
+    pub fn match_by_table(&self, text: &str) -> Option<bool> {
+        self.compiled.dfa.get()?.as_ref()?.is_match(text)
+    }
+
+    /// Whether the pattern matches anywhere in `text`. The caller pays for reading it once.
+    #[inline]
+    pub fn is_match(&self, text: &str, meter: &Meter<'_>) -> Result<bool, Stop> {
+        self.match_by_table(text).map_or_else(|| self.is_match_in_general(text, meter), Ok)
+    }
+
+    #[inline(never)]
+    fn is_match_in_general(&self, text: &str, meter: &Meter<'_>) -> Result<bool, Stop> {
+        let Compiled { dfa, hir, .. } = &*self.compiled;
+        if dfa.get().is_none() {
+            built(dfa, || Dfa::new(hir, meter))?;
+            return self.is_match(text, meter);
+        }
+        Ok(self.matches(text).search(Goal::AnyMatch, meter)?.is_some())
+    }
+
+    /// Every match that overlaps no earlier one, from the left.
+    pub fn matches<'p, 't>(&'p self, text: &'t str) -> Matches<'p, 't> {
+        Matches { pattern: self, text, at: 0, last_end: None, vm: None }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    /// Only whether there is one: its range means nothing.
+    AnyMatch,
+    Leftmost,
+}
+
+pub struct Matches<'p, 't> {
+    pattern: &'p Pattern,
+    text: &'t str,
+    at: usize,
+    last_end: Option<usize>,
+    /// Once the lazy DFA has given up.
+    vm: Option<pike::Vm<'p>>,
+}
+
+impl<'t> Matches<'_, 't> {
+    pub fn next(&mut self, meter: &Meter<'_>) -> Result<Option<&'t str>, Stop> {
+        while self.at <= self.text.len()
+            && let Some(found) = self.search(Goal::Leftmost, meter)?
+        {
+            let following = self.text[found.end..].chars().next().map_or(1, char::len_utf8);
+            self.at = found.end + if found.is_empty() { following } else { 0 };
+            // An empty match right after another does not count.
+            if self.last_end.replace(found.end) != Some(found.end) {
+                return Ok(self.text.get(found));
+            }
+        }
+        Ok(None)
+    }
+
+    fn search(&mut self, goal: Goal, meter: &Meter<'_>) -> Result<Option<Range<usize>>, Stop> {
+        if let Some(vm) = &mut self.vm {
+            return vm.search(self.text, self.at, goal, meter);
+        }
+        let Compiled { lazy, program, hir, size, .. } = &*self.pattern.compiled;
+        if let Some(engine) = built(lazy, || lazy::Engine::new(hir, *size, meter))? {
+            let caches = self.pattern.caches.get_or_init(lazy::Caches::new);
+            if let Ok(found) = engine.search(caches, self.text, self.at, goal, meter)? {
+                return Ok(found);
+            }
+        }
+        let vm = pike::Vm::new(built(program, || pike::Program::new(hir, meter))?, meter)?;
+        self.vm.insert(vm).search(self.text, self.at, goal, meter)
+    }
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pattern").field(&self.as_str()).finish()
+    }
+}
