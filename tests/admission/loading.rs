@@ -14,13 +14,10 @@ fn what_the_server_would_refuse_does_not_load() {
     let typo = rules(json!({"matchCondition": []}), json!({}));
     let addition = rules(requiring("[1].isUnique()"), json!({}));
     for (rules, complaint) in [
-        (typo, "spec.matchCondition: unknown field"),
+        (typo, r#"unknown field "spec.matchCondition""#),
         (addition, "undeclared reference to 'isUnique'"),
         (rules(requiring("object.on"), json!({})), "must evaluate to bool but got dyn"),
-        (
-            rules(json!({}), json!({"validationActions": "Deny"})),
-            "spec.validationActions: invalid type",
-        ),
+        (rules(json!({}), json!({"validationActions": "Deny"})), "spec.validationActions of type"),
         (SETTINGS.to_owned(), "no rules found in rules.yaml"),
     ] {
         let error = Validator::builder().file("rules.yaml", rules).build().unwrap_err().to_string();
@@ -91,25 +88,17 @@ fn each_binding_finds_its_own_parameters_among_namesakes() {
 }
 
 #[test]
-fn a_field_that_the_server_would_fill_in_gets_advice() {
-    let validator = load(&rules(requiring("object.spec.replicas > 1"), json!({})));
-    let deployment = |mut spec: serde_json::Value| {
-        spec["template"] = json!({"spec": {"containers": [{"name": "a", "image": "a"}]}});
-        json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "a"}, "spec": spec}).to_string()
+fn a_policy_sees_the_servers_defaults() {
+    let expression = "object.spec.replicas == 1 && object.spec.strategy.type == 'RollingUpdate' && \
+        object.spec.template.spec.containers[0].imagePullPolicy == 'Always'";
+    let validator = load(&rules(requiring(expression), json!({})));
+    let is_allowed = |image: &str| {
+        let template = json!({"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [{"name": "a", "image": image}]}});
+        let spec = json!({"selector": {"matchLabels": {"a": "b"}}, "template": template});
+        let object = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "a"}, "spec": spec});
+        validator.validate(&object.to_string()).is_allowed()
     };
-    let about_policies = |spec| {
-        let verdict = validator.validate(&deployment(spec));
-        texts(verdict.advice())
-            .into_iter()
-            .filter(|text| text.starts_with("policy"))
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    assert!(
-        about_policies(json!({"paused": true}))[0]
-            .starts_with("policy 'p' reads spec.replicas, which is not set here")
-    );
-    assert!(about_policies(json!({"replicas": 2})).is_empty());
+    assert_eq!(["a", "a:1"].map(is_allowed), [true, false]);
 }
 
 #[test]

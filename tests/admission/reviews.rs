@@ -96,6 +96,7 @@ fn a_denial_has_a_status_with_causes_and_defaults_come_first() {
 fn each_operation_gets_the_checks_that_fit_it() {
     let (validator, old) = (load(CRD), scaler(json!({"target": "other", "maxReplicas": 2})));
     let scale = json!({"group": "autoscaling", "version": "v1", "kind": "Scale"});
+    let scaled = |replicas: u8| json!({"apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": {"name": "s"}, "spec": {"replicas": replicas}});
     let unknown = json!({"group": "example.com", "version": "v1", "kind": "Other"});
     for (changes, code) in [
         (json!({}), Value::Null),
@@ -107,7 +108,7 @@ fn each_operation_gets_the_checks_that_fit_it() {
             Value::Null,
         ),
         (
-            json!({"operation": "UPDATE", "subResource": "scale", "kind": scale, "object": {}, "oldObject": {}}),
+            json!({"operation": "UPDATE", "subResource": "scale", "kind": scale, "object": scaled(2), "oldObject": scaled(1)}),
             Value::Null,
         ),
         (json!({"object": null}), json!(400)),

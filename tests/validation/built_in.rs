@@ -21,9 +21,10 @@ fn advice(verdict: &Verdict) -> Vec<&str> {
 }
 
 #[test]
-fn published_keywords_only_advise() {
+fn without_built_in_rules_published_keywords_only_advise() {
     let spec = json!({"type": "Other", "ports": [{"name": "a"}, {"port": 1}, {"port": 1}]});
-    let verdict = judge(Validator::builder(), &object("v1", "Service", "a", spec));
+    let verdict =
+        judge(Validator::builder().built_in_rules(false), &object("v1", "Service", "a", spec));
     assert!(verdict.is_allowed());
     assert_eq!(advice(&verdict), ["spec.ports[0].port", "spec.type", "spec.ports[2]"]);
 }
@@ -92,7 +93,7 @@ fn a_clusters_own_openapi_settles_what_is_unknown() {
         "io.k8s.api.core.v1.Service": kind("", "Service", reference("io.k8s.api.core.v1.ServiceSpec")),
         "com.example.v1.Thing": kind("example.com", "Thing", spec.clone()),
     }}});
-    let latest = Validator::builder().release(Release::LATEST);
+    let latest = Validator::builder().release(Release::LATEST).built_in_rules(false);
     let informed = latest.clone().file("v1.json", document.to_string());
     let service = |spec| object("v1", "Service", "a", spec);
 
@@ -136,9 +137,9 @@ fn every_template_gets_the_pod_rules_and_only_a_templates_defaults() {
         ("batch/v1", "CronJob", "spec.jobTemplate.spec.template"),
         ("v1", "PodTemplate", "template"),
     ] {
-        let judge = |host_name: &str| {
+        let judge = |node_name: &str| {
             let policy = if api_version == "batch/v1" { "Never" } else { "Always" };
-            let spec = json!({"containers": [container], "hostNetwork": true, "hostname": host_name, "restartPolicy": policy});
+            let spec = json!({"containers": [container], "hostNetwork": true, "nodeName": node_name, "restartPolicy": policy});
             let template = json!({"metadata": {"labels": {"a": "b"}}, "spec": spec});
             let mut object = path.rsplit('.').fold(template, |inner, name| json!({name: inner}));
             match (api_version, kind) {
@@ -156,7 +157,7 @@ fn every_template_gets_the_pod_rules_and_only_a_templates_defaults() {
         };
         let fields: Vec<_> =
             judge("A").causes().iter().map(|cause| cause.field().to_owned()).collect();
-        assert_eq!(fields, [format!("{path}.spec.hostname")]);
+        assert_eq!(fields, [format!("{path}.spec.nodeName")]);
 
         let stored: Json = serde_json::from_str(judge("a").stored().unwrap()).unwrap();
         let spec = &path.split('.').fold(&stored, |outer, name| &outer[name])["spec"];

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kcel::{Request, Scratch, Strictness, Validator, Verdict};
+use kcel::{Operation, Request, Scratch, Strictness, Validator, Verdict};
 use serde_json::Value as Json;
 
 /// Their messages hold a diff of Go structs that kcel words differently.
-const DUMPS: [&str; 0] = [];
+const DUMPS: [&str; 1] = ["pods/pod/update-drop-19"];
 
 /// The server repeats itself on an update, and its order comes from Go's maps.
 #[derive(Debug, PartialEq)]
@@ -36,10 +36,14 @@ fn given(verdict: &Verdict) -> Answer {
     }
 }
 
-/// The server's place for a syntax error in CEL is kcel's, but its words are ANTLR's.
+/// A syntax error in CEL is worded by the server's parser generator, which kcel does not have.
 fn comparable(mut answer: Answer, is_dump: bool) -> Answer {
     let cut = |[reason, field, message]: [String; 3]| {
-        let kept = if is_dump { "" } else { message.split("Syntax error").next().unwrap() };
+        let kept = match message.split_once("ERROR: ") {
+            _ if is_dump => "",
+            Some((start, rest)) if rest.contains("Syntax error") => start,
+            _ => &message,
+        };
         [reason, field, kept.to_owned()]
     };
     answer.errors = answer.errors.into_iter().map(cut).collect();
@@ -66,8 +70,11 @@ fn replay(folder: &str, validator: &Validator) -> usize {
                 .keep_stored(true)
                 .subresource(case["subresource"].as_str().unwrap_or_default());
             let request = old.as_deref().map_or(request, |old| request.old(old));
-            let verdict =
-                validator.validate_with(&mut scratch, &case["object"].to_string(), &request);
+            let (object, request) = match case.get("object") {
+                Some(object) => (object, request),
+                None => (&case["old"], request.operation(Operation::Delete)),
+            };
+            let verdict = validator.validate_with(&mut scratch, &object.to_string(), &request);
             let [wanted, got] =
                 [recorded(&case), given(&verdict)].map(|it| comparable(it, DUMPS.contains(&id)));
             let stored = verdict.stored().map(|text| serde_json::from_str::<Json>(text).unwrap());

@@ -177,7 +177,8 @@ fn the_schemas_own_keywords_are_relaxed_and_enforced() {
         rule_set("strict", "targets: [{kind: Service}], enforce: [required, enum, listKeys]");
     let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"},
         "spec": {"type": "Other", "ports": [{"name": "a"}, {"port": 1}, {"port": 1}]}});
-    let verdict = builder(&[&strict]).build().unwrap().validate(&service.to_string());
+    let verdict =
+        builder(&[&strict]).built_in_rules(false).build().unwrap().validate(&service.to_string());
     let fields: Vec<_> = verdict.causes().iter().map(|cause| cause.field()).collect();
     assert_eq!(fields, ["spec.ports[0].port", "spec.type", "spec.ports[2]"]);
 }

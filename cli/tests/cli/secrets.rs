@@ -15,7 +15,7 @@ const SECRET: &str = "{apiVersion: v1, kind: Secret, metadata: {name: db, namesp
 #[track_caller]
 fn discreet(run: Run) -> Run {
     let all = format!("{}{}", run.stdout, run.stderr);
-    for value in ["topsecret", "hunter", "48151623", "ut1btrunsrv"] {
+    for value in ["topsecret", "hunter", "48151623", "ut1btrunsrv", "ahvudgvy", "ndgxnte2"] {
         assert!(!all.to_lowercase().contains(value), "{all}");
     }
     run
@@ -123,11 +123,11 @@ fn no_explanation_or_error_of_a_policy_shows_a_value() {
     let annotated = format!("name: db, annotations: {{{LAST_APPLIED}: '{copy}'}}");
     folder.write("new.yaml", SECRET.replace("name: db", &annotated));
     folder.write("old.yaml", SECRET.replace("hunter2", "48151623"));
-    let password = "object.stringData.password";
+    let password = "string(base64.decode(object.data.password))";
     for (expression, expected) in [
         ("object == null".to_owned(), "<hidden>"),
-        ("oldObject.stringData == {}".to_owned(), r#"{"password": "<hidden>"}"#),
-        ("object.data.all(k, object.data[k] == '')".to_owned(), r#"k = "token""#),
+        ("oldObject.data == {}".to_owned(), r#""password": "<hidden>""#),
+        ("object.data.all(k, k != 'token' || object.data[k] == '')".to_owned(), r#"k = "token""#),
         ("object.metadata.annotations.all(k, v, v == object.metadata.name)".to_owned(), r#""db""#),
         (format!("{password}.upperAscii().split('-')[0] == ''"), "<hidden>"),
         (format!("bytes('a' + {password}) == b''"), "<hidden>"),
@@ -135,17 +135,24 @@ fn no_explanation_or_error_of_a_policy_shows_a_value() {
         (format!("ip({password}).family() == 4"), "<hidden>"),
     ] {
         folder.write("p.yaml", policy("secrets", &format!("expression: {expression:?}")));
-        in_every_form(&folder, "validate --explain -r p.yaml --old old.yaml new.yaml", 1)
-            .prints(expected);
+        in_every_form(
+            &folder,
+            "validate --extensions --explain -r p.yaml --old old.yaml new.yaml",
+            1,
+        )
+        .prints(expected);
     }
     let own = format!("expression: 'false', messageExpression: string({password})");
     folder.write("p.yaml", policy("secrets", &own));
-    folder.run("validate -r p.yaml new.yaml").exits(1).prints("request: hunter2-TOPSECRET");
+    folder
+        .run("validate --extensions -r p.yaml new.yaml")
+        .exits(1)
+        .prints("request: hunter2-TOPSECRET");
 }
 
 #[test]
 fn a_secret_that_is_a_parameter_is_hidden() {
-    let rules = policy("configmaps", "expression: \"params.stringData.password == object.data.a\"")
+    let rules = policy("configmaps", "expression: \"params.data.password == object.data.a\"")
         .replace("spec:\n", "spec:\n  paramKind: {apiVersion: v1, kind: Secret}\n")
         .replace("[Deny]", "[Deny], paramRef: {name: db, parameterNotFoundAction: Deny}");
     let folder = Folder::new();
@@ -165,9 +172,8 @@ fn a_secret_that_is_a_parameter_is_hidden() {
 fn a_rule_set_shows_only_the_values_that_its_messages_ask_for() {
     let folder = Folder::new();
     let with = |checks: &str| {
-        let spec = format!(
-            "{{targets: [{{kind: Secret}}], fields: {{stringData.password: {{{checks}}}}}}}"
-        );
+        let spec =
+            format!("{{targets: [{{kind: Secret}}], fields: {{data.password: {{{checks}}}}}}}");
         let rules =
             format!("{{apiVersion: kcel/v1, kind: RuleSet, metadata: {{name: a}}, spec: {spec}}}");
         folder.write("r.yaml", rules).write("a.yaml", SECRET)
@@ -183,13 +189,13 @@ fn a_rule_set_shows_only_the_values_that_its_messages_ask_for() {
     }
     with("rules: [{rule: 'false', messageExpression: self}]")
         .run("validate -o json -r r.yaml a.yaml")
-        .prints(r#"\"<hidden>\": hunter2-TOPSECRET"#);
+        .prints(r#"\"<hidden>\": aHVudGVyMi1UT1BTRUNSRVQ="#);
 }
 
 #[test]
 fn tests_neither_show_nor_record_a_value() {
     let folder = Folder::new();
-    let expression = "expression: 'object.data[object.stringData.password] == \"\"'";
+    let expression = "expression: 'object.data[object.data.password] == \"\"'";
     folder.write("p.yaml", policy("secrets", expression)).write("s.yaml", SECRET).write(
         "a.test.yaml",
         format!(
@@ -212,10 +218,10 @@ fn tests_neither_show_nor_record_a_value() {
 fn the_repl_and_explanations_of_eval_hide_values() {
     let folder = Folder::new();
     folder.write("a.yaml", SECRET);
-    let script = "self\nobject.data\n:ls\n:let\n:cd stringData\n:ls\nself.password == ''\nself[self.password]\n:cost self[self.password]\nsize(self.password)\n";
+    let script = "self\nobject.data\n:ls\n:let\n:cd data\n:ls\nself.password == ''\nself[self.password]\n:cost self[self.password]\nsize(self.password)\n";
     discreet(folder.pipe("repl a.yaml", script))
-        .prints(r#"{"password": "<hidden>"}"#)
-        .prints("17  //");
+        .prints(r#""password": "<hidden>""#)
+        .prints("24  //");
     discreet(folder.run("eval --explain --vars a.yaml stringData==data")).prints("<hidden>");
     discreet(folder.run("eval --vars a.yaml data[stringData.password]")).prints("<hidden>");
 }

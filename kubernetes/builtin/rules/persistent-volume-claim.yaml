@@ -113,6 +113,8 @@ spec:
             except: |
               (variables.gainsClass ? ['storageClassName'] : []) +
               (has(variables.old.spec.volumeName) ? [] : ['volumeName']) +
+              (variables.isBound && !has(self.resources.requests) &&
+               size(variables.old.spec.resources.?requests.orValue({})) == 1 ? ['resources.requests'] : []) +
               (variables.isBound ? ['resources.requests.storage', 'volumeAttributesClassName'] : [])
             reason: Forbidden
             message: spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims
