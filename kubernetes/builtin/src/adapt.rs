@@ -125,8 +125,9 @@ pub(crate) fn native(
     let mut types = types.0.lock().unwrap_or_else(PoisonError::into_inner);
     let reader = TypeReader { components, source, types: RefCell::new(&mut types) };
     let definition = kind_of(resource, reader.read(&resource.schema)?, source);
-    // A review is answered and never stored, so it needs no name.
-    let name_format = if resource.kind.ends_with("Review") { "" } else { "pathSegmentName" };
+    // The server does not check the metadata of what it never stores.
+    let is_transient = resource.kind.ends_with("Review") || resource.kind == "Binding";
+    let name_format = if is_transient { "" } else { "pathSegmentName" };
     Ok(Definition { decoding: Decoding::Native, name_format: name_format.into(), ..definition })
 }
 

@@ -109,7 +109,7 @@ impl Generator {
         if is_update {
             let Some(mut old) = self.stored(&object, id)? else { return Ok(None) };
             if self.rng.u8(..4) == 0 {
-                self.mutator.mutate(&mut old, |at| at.starts_with("/status"), &mut self.rng);
+                old = self.with_other_status(old, id)?;
             }
             if self.invalid_old {
                 self.mutator.mutate(
@@ -148,6 +148,15 @@ impl Generator {
             }
         }
         Ok(None)
+    }
+
+    /// The stored object after a random write to its `status`, if the server takes that.
+    fn with_other_status(&mut self, old: Value, id: &str) -> Result<Value> {
+        let mut object = old.clone();
+        self.mutator.mutate(&mut object, |at| at.starts_with("/status"), &mut self.rng);
+        let write = json!({"id": id, "old": old, "object": object, "subresource": "status"});
+        let reply = self.ask(&write)?.reply;
+        Ok(if reply["kind"] == old["kind"] { reply } else { old })
     }
 
     fn ask(&mut self, case: &Value) -> Result<Case> {

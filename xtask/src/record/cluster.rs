@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use kcel_apiserver::{ApiServer, output, wait_for};
 use serde_json::{Value, json};
 
+use super::generated;
 use crate::discovery::{self, Resource};
 
 const FLAGS: [&str; 2] = [
@@ -180,7 +181,7 @@ impl Cluster {
             stored["apiVersion"] = json!(api_version);
         }
         let metadata = &mut stored["metadata"];
-        metadata["uid"] = json!("00000000-0000-4000-8000-000000000000");
+        metadata["uid"] = json!(generated::uid(object));
         metadata["creationTimestamp"] = json!("2020-01-01T00:00:00Z");
         metadata["generation"] = json!(1);
         if let Some(namespace) = &place.namespace {

@@ -23,10 +23,19 @@ pub fn is_in_reply_to(sent: &Value, old: Option<&Value>) -> bool {
         }
 }
 
-/// Removes the status of a new object, and the fields that Go writes as null.
+/// The uid to store an object under. A Job's generated labels hold its own.
+pub fn uid(object: &Value) -> &str {
+    let is_generated = object["kind"] == "Job" && object["spec"]["manualSelector"] != true;
+    let label = object["spec"]["template"]["metadata"]["labels"]["controller-uid"].as_str();
+    label.filter(|_| is_generated).unwrap_or("00000000-0000-4000-8000-000000000000")
+}
+
+/// Removes the status that the server gives a new object, and the fields that Go writes as null.
 pub fn remove(stored: &mut Value, is_create: bool) {
+    // A Node keeps the status that it was sent with.
+    let resets_status = is_create && stored["kind"] != "Node";
     if let Value::Object(fields) = stored {
-        fields.retain(|name, field| !(field.is_null() || is_create && name == "status"));
+        fields.retain(|name, field| !(field.is_null() || resets_status && name == "status"));
         fields.values_mut().for_each(|field| remove(field, false));
     }
     stored.as_array_mut().into_iter().flatten().for_each(|item| remove(item, false));

@@ -1,9 +1,11 @@
 //! The stage before validation: what the server itself sets and drops.
 
+use std::collections::HashSet;
+
 use kcel_openapi::check::metadata::Meta;
 use kcel_openapi::decode::metadata::{OBJECT_META, slot};
-use kcel_openapi::edit::{field_at, with_field, with_path};
-use kcel_status::{Request, Verdict};
+use kcel_openapi::edit::{field_at, map_children, with_field, with_path};
+use kcel_status::{Finding, Path, Request, Verdict, to_json};
 use kcel_value::{Arena, ObjectBuilder, Value};
 
 use super::decode::meta_of;
@@ -31,6 +33,9 @@ impl Validator {
     ) {
         let (operation, to_status) = (write.operation(), write.is_to_status());
         let Decoded { mut object, mut old, subresource, meter, .. } = *write;
+        if meta_of(object).get(slot::OWNER_REFERENCES).as_items().is_some_and(|all| all.len() > 1) {
+            object = without_repeated_owners(object, arena, verdict);
+        }
         if old.is_none() && to_status {
             // With nothing stored, take the rest of the object for what is.
             let stored = with_field(object, "status", Value::ABSENT, arena);
@@ -103,6 +108,34 @@ impl Validator {
         change(slots);
         with_field(object, "metadata", metadata.finish(), arena)
     }
+}
+
+/// The server keeps the first of equal owner references, and warns even if it then denies.
+#[cold]
+fn without_repeated_owners<'a>(
+    object: Value<'a>,
+    arena: &'a Arena,
+    verdict: &mut Verdict,
+) -> Value<'a> {
+    const PATH: [&str; 2] = ["metadata", "ownerReferences"];
+    let (mut seen, mut repeated) = (HashSet::new(), Vec::new());
+    let owners = map_children(field_at(object, &PATH), arena, &mut |_, owner| {
+        if seen.insert(to_json(owner).to_string()) {
+            return owner;
+        }
+        repeated.push(owner.field("uid").and_then(Value::as_str).unwrap_or_default());
+        Value::ABSENT
+    });
+    if !repeated.is_empty() {
+        let text = format!(
+            ".metadata.ownerReferences contains duplicate entries; API server dedups owner \
+            references in 1.20+, and may reject such requests as early as 1.24; please fix your \
+            requests; duplicate UID(s) observed: {}",
+            repeated.join(", ")
+        );
+        verdict.warnings.push(Finding::at(Path::of(&PATH), text));
+    }
+    with_path(object, &PATH, owners, arena)
 }
 
 /// The metadata of a create.
