@@ -85,5 +85,5 @@ spec:
   - {group: authorization.k8s.io, kind: SelfSubjectRulesReview}
   relax: [required, enum, listKeys]
   during: [create]
-  fields:
-    spec.namespace: {required: no namespace on request}
+  rules:
+  - {rule: has(self.spec.namespace), fieldPath: .spec.namespace, reason: BadRequest, message: no namespace on request}

@@ -36,6 +36,7 @@ spec:
     when: oldSelf.?immutable.orValue(false)
     fields:
       immutable, data, binaryData: {use: frozen}
+    use: {staysAbsent: {field: "'binaryData'"}}
 
   definitions:
     entry:
@@ -46,3 +47,13 @@ spec:
 
     frozen:
       immutable: {reason: Forbidden, message: field is immutable when `immutable` is set}
+
+    staysAbsent:
+      description: To the server, an empty map differs from the none that it has stored.
+      inputs: {field: null}
+      givenEmpty: empty
+      rules:
+      - rule: '!(variables.field in variables.empty) || variables.field in dyn(oldSelf) || variables.field in dyn(self)'
+        fieldExpression: variables.field
+        reason: Forbidden
+        message: field is immutable when `immutable` is set

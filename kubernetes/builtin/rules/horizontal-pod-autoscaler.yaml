@@ -128,6 +128,10 @@ spec:
 
     scalingRules:
       inputs: {}
+      # An empty list does not get the default.
+      givenEmpty: empty
+      rules:
+      - {rule: "!('policies' in variables.empty)", fieldPath: .policies, reason: Required, message: must specify at least one Policy}
       fields:
         selectPolicy: {default: Max, enum: [Disabled, Max, Min]}
         stabilizationWindowSeconds:
@@ -138,7 +142,6 @@ spec:
           droppedWithout: HPAConfigurableTolerance
           rules:
           - {rule: "!self.startsWith('-')", message: must be greater than or equal to 0}
-        policies: {required: must specify at least one Policy}
         policies[*]:
           fields:
             type: {enum: [Percent, Pods]}

@@ -11,7 +11,7 @@ spec:
   use: core/finalizers
 
   fields:
-    metadata.generateName: {during: [create], format: strictIP}
+    metadata.generateName: {format: strictIP}
     spec.parentRef:
       immutable: true
       groups:

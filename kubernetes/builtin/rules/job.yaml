@@ -7,7 +7,7 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: core/finalizers
+  use: [core/finalizers, meta/generateNameOnUpdate]
   variables:
     name: self.metadata.?name.orValue('')
     templateLabels: self.spec.template.metadata.?labels.orValue({})
@@ -16,7 +16,6 @@ spec:
     metadata:
       computedDefaults: {labels: 'has(self.labels) ? {} : variables.templateLabels'}
     metadata.name: {use: workload/podNamePrefix}
-    metadata.generateName: {during: [update], format: dns1123SubdomainPrefix}
     spec:
       use: [{job-spec/spec: {warns: oldSelf != optional.of(self)}}, workload/selectsTemplate]
       computedDefaults:

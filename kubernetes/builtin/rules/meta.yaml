@@ -30,6 +30,12 @@ spec:
     claimMetadata:
       description: That of a template for a claim, which has only labels and annotations.
       inputs: {}
+      givenEmpty: empty
+      rules:
+      - forEach: variables.empty.filter(field, field in ['finalizers', 'ownerReferences', 'managedFields'])
+        fieldExpression: item
+        reason: Forbidden
+        message: cannot be set
       fields:
         labels: {use: labels}
         annotations: {use: annotations}

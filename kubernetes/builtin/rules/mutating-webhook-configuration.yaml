@@ -7,6 +7,6 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: validating-webhook-configuration/webhooks
+  use: [validating-webhook-configuration/webhooks, meta/generateNameOnUpdate]
   fields:
     webhooks[*].reinvocationPolicy: {default: Never, enum: [IfNeeded, Never]}

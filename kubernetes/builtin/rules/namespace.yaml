@@ -11,6 +11,7 @@ spec:
   use: core/finalizers
 
   fields:
+    metadata.generateName: {during: [update], format: dns1123LabelPrefix}
     metadata:
       # The label of a generated name is added too late to be checked.
       when: has(self.name) && !(has(self.generateName) && format.labelValue().validate(self.name).hasValue())

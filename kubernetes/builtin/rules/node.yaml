@@ -8,7 +8,7 @@ spec:
   createsStatus: true
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: core/finalizers
+  use: [core/finalizers, meta/generateNameOnUpdate]
   fields:
     metadata.annotations['scheduler.alpha.kubernetes.io/preferAvoidPods']: {when: self != '', use: avoidedPods}
     metadata.annotations['scheduler.alpha.kubernetes.io/taints']: {when: self != '', use: annotatedTaints}

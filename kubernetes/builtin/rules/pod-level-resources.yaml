@@ -43,8 +43,13 @@ spec:
             optional.ofNonZeroValue(self.limits.transformMap(name, amount, name in ['cpu', 'memory'] || name.startsWith('hugepages-'), amount))
 
     consistency:
+      givenEmpty: empty
+      rules:
+      - rule: "!has(self.claims) && !('claims' in variables.empty)"
+        fieldPath: .claims
+        reason: Forbidden
+        message: claims may not be set for Resources at pod-level
       fields:
-        claims: {forbidden: claims may not be set for Resources at pod-level}
         requests[*]:
           key: name
           use: {covers: {kind: "'requests'"}}

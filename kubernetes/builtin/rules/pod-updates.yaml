@@ -7,7 +7,6 @@ spec:
     updates:
       fields:
         metadata: {use: annotations}
-        metadata.generateName: {format: dns1123SubdomainPrefix}
         spec: {use: spec}
 
     annotations:

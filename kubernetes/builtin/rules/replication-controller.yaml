@@ -7,7 +7,7 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: core/finalizers
+  use: [core/finalizers, meta/generateNameOnUpdate]
   variables:
     labels: self.spec.?template.metadata.?labels
 
@@ -15,7 +15,6 @@ spec:
     metadata:
       computedDefaults: {labels: 'has(self.labels) ? optional.none() : variables.labels'}
     metadata.name: {use: workload/podNamePrefix}
-    metadata.generateName: {during: [update], format: dns1123SubdomainPrefix}
     spec:
       variables:
         isChanged: oldSelf != optional.of(self)

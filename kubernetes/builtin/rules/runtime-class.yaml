@@ -7,6 +7,7 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
+  use: meta/generateNameOnUpdate
   variables:
     # Unlike a Pod, it may not keep a fault that was stored.
     stored: dyn({})

@@ -34,6 +34,7 @@ spec:
     when: oldSelf.?immutable.orValue(false)
     fields:
       immutable, data: {use: config-map/frozen}
+    use: {config-map/staysAbsent: {field: "'data'"}}
 
   definitions:
     types:

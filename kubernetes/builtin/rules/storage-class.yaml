@@ -7,7 +7,7 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: core/finalizers
+  use: [core/finalizers, meta/generateNameOnUpdate]
   fields:
     provisioner:
       immutable: {reason: Forbidden, message: updates to provisioner are forbidden.}

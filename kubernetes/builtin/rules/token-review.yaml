@@ -6,5 +6,8 @@ spec:
   - {group: authentication.k8s.io, kind: TokenReview}
   relax: [required, enum, listKeys]
   during: [create]
-  fields:
-    spec.token: {required: token is required for TokenReview in authentication}
+  rules:
+  - rule: has(self.spec.token)
+    fieldPath: .spec.token
+    reason: BadRequest
+    message: token is required for TokenReview in authentication

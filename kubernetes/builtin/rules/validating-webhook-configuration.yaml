@@ -7,7 +7,7 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: webhooks
+  use: [webhooks, meta/generateNameOnUpdate]
 
   definitions:
     webhooks:

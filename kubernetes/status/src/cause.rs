@@ -132,6 +132,7 @@ impl Reason {
             "FieldValueTooMany" => Self::TooMany,
             "FieldValueTypeInvalid" => Self::TypeInvalid,
             "FieldValueInternal" => Self::Internal,
+            "FieldValueBadRequest" => Self::BadRequest,
             _ => return None,
         })
     }

@@ -66,7 +66,7 @@ pub fn difference(server: &Value, kcel: &Value) -> Option<(Level, Vec<String>)> 
     }
     let (wanted, mut stored, mut lines) =
         (server.get("stored")?, kcel["stored"].clone(), Vec::new());
-    generated::remove(&mut stored, server.get("old").is_none());
+    generated::remove(&mut stored, generated::has_new_status(&server["object"], server.get("old")));
     compare(wanted, &stored, "", &mut lines);
     (!lines.is_empty()).then_some((Level::Stored, lines))
 }

@@ -93,7 +93,8 @@ impl Case {
         if place.storage_version.is_none() {
             let sent = text.map(serde_json::from_str).transpose()?.unwrap_or_default();
             self.answer.stored.take_if(|_| generated::is_in_reply_to(&sent, self.old.as_ref()));
-            self.answer.stored.iter_mut().for_each(|it| generated::remove(it, self.old.is_none()));
+            let has_new_status = generated::has_new_status(&sent, self.old.as_ref());
+            self.answer.stored.iter_mut().for_each(|it| generated::remove(it, has_new_status));
         }
         if self.object.is_none() || !(all_stored || place.storage_version.is_some()) {
             self.answer.stored = None;

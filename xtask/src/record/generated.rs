@@ -30,12 +30,15 @@ pub fn uid(object: &Value) -> &str {
     label.filter(|_| is_generated).unwrap_or("00000000-0000-4000-8000-000000000000")
 }
 
-/// Removes the status that the server gives a new object, and the fields that Go writes as null.
-pub fn remove(stored: &mut Value, is_create: bool) {
-    // A Node keeps the status that it was sent with.
-    let resets_status = is_create && stored["kind"] != "Node";
+/// Whether the server gives the object its status. A new Node keeps one that it is sent with.
+pub fn has_new_status(sent: &Value, old: Option<&Value>) -> bool {
+    old.is_none() && (sent["kind"] != "Node" || sent["status"].is_null())
+}
+
+/// Removes a new status, and the fields that Go writes as null.
+pub fn remove(stored: &mut Value, has_new_status: bool) {
     if let Value::Object(fields) = stored {
-        fields.retain(|name, field| !(field.is_null() || resets_status && name == "status"));
+        fields.retain(|name, field| !(field.is_null() || has_new_status && name == "status"));
         fields.values_mut().for_each(|field| remove(field, false));
     }
     stored.as_array_mut().into_iter().flatten().for_each(|item| remove(item, false));

@@ -93,6 +93,8 @@ pub enum Given {
     Path,
     /// The indexes of the items of this list in which no error has been found so far.
     Passed(String),
+    /// The fields that the request has as `[]` or `{}`, which Go can tell from absent ones.
+    Empty,
     /// The first of these fields that the value has.
     FirstOf(Vec<String>),
 }

@@ -184,6 +184,7 @@ impl Plan {
     fn source_of(&self, given: &Given) -> Source {
         let ty = match given {
             Given::Key => self.site.key.clone().unwrap_or(Type::Dyn),
+            Given::Empty => Type::list(Type::String),
             Given::Passed(_) => Type::list(Type::Int),
             Given::Path | Given::FirstOf(_) => Type::String,
         };

@@ -91,7 +91,8 @@ impl<'a> Route<'a> {
         for stage in &self.0 {
             let (own, old) = places[stage.depth];
             let mut passed = |_: &str| Value::invalid("`passed` is known only while validating");
-            let mut binding = Binding { own, old, cursor: way[stage.depth], passed: &mut passed };
+            let mut binding =
+                Binding { own, old, cursor: way[stage.depth], passed: &mut passed, sent: &|| None };
             let mut scope = stage.parent.map_or(Value::ABSENT, |parent| scopes[parent]);
             if let Some(call) = stage.call(self) {
                 scope = binding.arguments(call, scope, cx);

@@ -246,7 +246,10 @@ impl<'p, 'a> Changes<'p, 'a> {
         bind: impl FnOnce(&mut Binding<'_, 'a>, &mut Context<'a>) -> Value<'a>,
     ) -> Value<'a> {
         let (own, old) = self.seen(cursor);
-        bind(&mut Binding { own, old, cursor, passed: &mut |_| Value::list(&[]) }, &mut self.cx)
+        bind(
+            &mut Binding { own, old, cursor, passed: &mut |_| Value::list(&[]), sent: &|| None },
+            &mut self.cx,
+        )
     }
 
     #[inline(never)]

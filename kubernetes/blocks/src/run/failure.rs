@@ -168,6 +168,10 @@ impl<'a> Run<'_, 'a> {
             None if is_composite => Shown::Nothing,
             None => Shown::Json(shown(cursor.value)),
         };
+        if rule.reason == Reason::BadRequest {
+            // Such a refusal has a message and no causes.
+            cause.field.clear();
+        }
         Ok(Cause { kind: Kind::Violation, reason: rule.reason, ..cause })
     }
 

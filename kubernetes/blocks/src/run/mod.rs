@@ -85,11 +85,24 @@ pub struct Run<'r, 'a> {
     /// How many of the next blocks with rules are known to pass, and are paid for.
     prechecked: usize,
     renames: ArenaVec<'a, Rename<'a>>,
-    /// The request's, if errors show values as it gave them, and the object so restored.
-    body: Option<&'a str>,
+    body: RequestBody<'a>,
+    /// The object with the empty lists and maps that the request gave, if it gave any.
     restored: OnceCell<Option<Value<'a>>>,
     /// What the root blocks see as `variables`.
     variables: Value<'a>,
+}
+
+/// Parsed only if something asks how a value was given.
+#[derive(Default)]
+struct RequestBody<'a> {
+    text: Option<&'a str>,
+    parsed: OnceCell<Option<Value<'a>>>,
+}
+
+impl<'a> RequestBody<'a> {
+    fn parsed(&self, arena: &'a Arena) -> Option<Value<'a>> {
+        *self.parsed.get_or_init(|| kcel_document::json::parse(self.text?, arena).ok())
+    }
 }
 
 /// An open block with a `reportAs` or a `fieldExpression`.
@@ -125,7 +138,7 @@ impl<'r, 'a> Run<'r, 'a> {
             error_charges: 0,
             prechecked: 0,
             renames: arena.vec(0),
-            body: None,
+            body: RequestBody::default(),
             restored: OnceCell::new(),
             variables: Value::ABSENT,
             settings,
@@ -140,8 +153,8 @@ impl<'r, 'a> Run<'r, 'a> {
         self
     }
 
-    pub fn given_as(self, body: Option<&'a str>) -> Self {
-        Self { body, ..self }
+    pub fn given_as(self, body: &'a str) -> Self {
+        Self { body: RequestBody { text: Some(body), parsed: OnceCell::new() }, ..self }
     }
 
     pub fn with_variables(self, variables: Value<'a>) -> Self {
@@ -342,7 +355,8 @@ impl<'r, 'a> Run<'r, 'a> {
             *budget = budget.saturating_sub(causes.len() as u64);
             sound_items(cursor, list, causes, arena)
         };
-        bind(&mut Binding { own, old, cursor, passed: &mut passed }, &mut self.cx)
+        let sent = || cursor.within(self.body.parsed(arena)?);
+        bind(&mut Binding { own, old, cursor, passed: &mut passed, sent: &sent }, &mut self.cx)
     }
 
     /// Whether the block's `when` does.

@@ -45,7 +45,7 @@ impl<'a> Run<'_, 'a> {
     pub(super) fn as_given(&self, cursor: &Cursor<'_, 'a>) -> Value<'a> {
         let (root, arena) = (cursor.top(), self.cx.arena());
         let restored = self.restored.get_or_init(|| {
-            let given = kcel_document::json::parse(self.body?, arena).ok()?;
+            let given = self.settings.as_go.then(|| self.body.parsed(arena))??;
             Some(restore(root.node, root.value, given, arena))
                 .filter(|it| !it.is_identical(root.value))
         });

@@ -35,6 +35,8 @@ pub struct Binding<'b, 'a> {
     pub cursor: &'b Cursor<'b, 'a>,
     /// Gives the indexes of a list's items that have no error.
     pub passed: &'b mut dyn FnMut(&str) -> Value<'a>,
+    /// Gives this place as the request has it.
+    pub sent: &'b dyn Fn() -> Option<Value<'a>>,
 }
 
 impl<'a> Binding<'_, 'a> {
@@ -103,6 +105,12 @@ impl<'a> Binding<'_, 'a> {
     fn given(&mut self, wanted: &'a Given, cx: &Context<'a>) -> Value<'a> {
         match (wanted, self.cursor.step) {
             (Given::Passed(list), _) => (self.passed)(list),
+            (Given::Empty, _) => {
+                let fields = (self.sent)().and_then(Value::as_map);
+                let empty = (fields.into_iter().flat_map(|fields| fields.iter()))
+                    .filter(|(_, field)| field.as_str().is_none() && field.size() == Some(0));
+                cx.arena().list(empty.map(|(name, _)| name))
+            }
             (Given::FirstOf(members), _) => {
                 Value::string(given(members, self.own).next().unwrap_or(""))
             }

@@ -83,7 +83,7 @@ impl Analysis<'_> {
             let names = match given {
                 Given::FirstOf(members) => &members[..],
                 Given::Passed(list) => std::slice::from_ref(list),
-                Given::Key | Given::Path => &[],
+                Given::Key | Given::Path | Given::Empty => &[],
             };
             let uses = names.iter().map(|field| self.fields.child(context.own, Some(field)));
             let variable = Variable::depending_on(uses);

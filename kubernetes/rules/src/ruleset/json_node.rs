@@ -122,7 +122,7 @@ impl<'j> JsonNode<'j, '_> {
 
     /// With its full name.
     pub fn reason(&self) -> Read<(String, Reason)> {
-        const KNOWN: &str = "Invalid, Required, Forbidden, Duplicate, NotSupported, NotFound, TooLong, TooMany, TypeInvalid, Internal";
+        const KNOWN: &str = "Invalid, Required, Forbidden, Duplicate, NotSupported, NotFound, TooLong, TooMany, TypeInvalid, Internal, BadRequest";
         let written = self.text()?;
         let name = format!("FieldValue{}", written.trim_start_matches("FieldValue"));
         let unknown = || self.error(format!("expected one of {KNOWN}; found {written:?}"));

@@ -20,7 +20,7 @@ pub(super) const MAX_BLOCKS: usize = 20_000;
 const MAX_VARIABLES: usize = 200;
 
 /// Beside those of the [checks](keywords::NAMES).
-const BLOCK_KEYS: [&str; 24] = [
+const BLOCK_KEYS: [&str; 25] = [
     "computedDefaults",
     "default",
     "description",
@@ -30,6 +30,7 @@ const BLOCK_KEYS: [&str; 24] = [
     "featureGate",
     "fieldExpression",
     "fields",
+    "givenEmpty",
     "groups",
     "key",
     "passed",
@@ -299,6 +300,7 @@ impl Reading<'_> {
             "fieldExpression" => block.field_expression = part.text()?,
             "key" => block.given.push((part.identifier(&part.text()?)?, Given::Key)),
             "path" => block.given.push((part.identifier(&part.text()?)?, Given::Path)),
+            "givenEmpty" => block.given.push((part.identifier(&part.text()?)?, Given::Empty)),
             "passed" => {
                 for (name, list) in part.entries()? {
                     block.given.push((list.identifier(name)?, Given::Passed(list.text()?)));

@@ -132,7 +132,7 @@ impl Validator {
             |value| if write.flags.converts { view(&self.root, value, arena) } else { value };
         Run::new(arena, settings, &self.planner, &Path::root(), verdict)
             .interrupted_by(request.interrupt)
-            .given_as(Some(write.body).filter(|_| as_go))
+            .given_as(write.body)
             .all(plans, &self.root, seen(write.object), write.old.map(seen));
     }
 

@@ -4,9 +4,9 @@ use kcel_openapi::check::{metadata, scale};
 use kcel_openapi::correlate::identical;
 use kcel_openapi::decode::metadata::slot;
 use kcel_openapi::decode::{Decoder, Mode};
-use kcel_openapi::edit::with_field;
+use kcel_openapi::edit::{map_children, with_field};
 use kcel_openapi::node::{Builder, Node};
-use kcel_status::{Request, Subresource, Verdict, marshal, to_json};
+use kcel_status::{Request, SegmentRef, Subresource, Verdict, marshal, to_json};
 use kcel_value::{Arena, Value};
 use serde_json::Value as Json;
 
@@ -99,6 +99,11 @@ impl Validator {
             (None, Some(storage)) => {
                 through(&self.root, through(storage, write.object, Mode::Default), Mode::Prune)
             }
+            (None, None) if self.is_native() => through(
+                &self.root,
+                without_empty_lists(&self.root, write.object, arena),
+                Mode::Default,
+            ),
             (None, None) => through(&self.root, write.object, Mode::Default),
         });
         if let Some(Json::Object(metadata)) = reply.get_mut("metadata") {
@@ -117,4 +122,22 @@ impl Validator {
         };
         self.storage.get_or_init(build).as_deref()
     }
+}
+
+/// A built-in kind is stored as protobuf, which cannot tell an empty list from none.
+fn without_empty_lists<'a>(node: &Node, value: Value<'a>, arena: &'a Arena) -> Value<'a> {
+    map_children(value, arena, &mut |step, child| {
+        let (inner, is_field) = match step {
+            SegmentRef::Index(_) => (node.items.as_deref(), false),
+            SegmentRef::Key(_) => (node.values(), false),
+            SegmentRef::Field(name) => (node.property(name), true),
+        };
+        match inner {
+            Some(inner) if is_field && inner.items.is_some() && child.size() == Some(0) => {
+                Value::ABSENT
+            }
+            Some(inner) => without_empty_lists(inner, child, arena),
+            None => child,
+        }
+    })
 }
