@@ -36,7 +36,7 @@ spec:
     when: oldSelf.?immutable.orValue(false)
     fields:
       immutable, data, binaryData: {use: frozen}
-    use: {staysAbsent: {field: "'binaryData'"}}
+    use: {staysAbsent: {field: binaryData}}
 
   definitions:
     entry:
@@ -50,10 +50,11 @@ spec:
 
     staysAbsent:
       description: To the server, an empty map differs from the none that it has stored.
-      inputs: {field: null}
+      parameters: {field: null, message: field is immutable when `immutable` is set}
+      during: [update]
       givenEmpty: empty
       rules:
       - rule: '!(variables.field in variables.empty) || variables.field in dyn(oldSelf) || variables.field in dyn(self)'
         fieldExpression: variables.field
         reason: Forbidden
-        message: field is immutable when `immutable` is set
+        messageExpression: variables.message

@@ -34,7 +34,7 @@ spec:
     when: oldSelf.?immutable.orValue(false)
     fields:
       immutable, data: {use: config-map/frozen}
-    use: {config-map/staysAbsent: {field: "'data'"}}
+    use: {config-map/staysAbsent: {field: data}}
 
   definitions:
     types:

@@ -8,6 +8,8 @@ spec:
   relax: [required, enum, listKeys]
   during: [create, update]
   use: [core/finalizers, meta/generateNameOnUpdate]
+  groups:
+  - use: {config-map/staysAbsent: {field: parameters, message: updates to parameters are forbidden.}}
   fields:
     provisioner:
       immutable: {reason: Forbidden, message: updates to provisioner are forbidden.}
