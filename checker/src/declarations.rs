@@ -4,13 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use kcel_parser::{Call, Issue};
-use kcel_value::Type;
+use kcel_value::{ObjectType, Type};
 
 use crate::{Checked, Signature, SignatureIndex};
 
 /// Inspects one call in a well-typed expression: a constant regex, a format string. It makes its
 /// error with [`Checked::issue`].
 pub type Validator = Arc<dyn Fn(&Checked, &Call) -> Result<(), Issue> + Send + Sync>;
+
+/// Finds an object type by its full name, for a literal such as `Port{number: 80}`. It is asked only
+/// then, so it can make types as they are needed.
+pub type TypeProvider = Arc<dyn Fn(&str) -> Option<Arc<ObjectType>> + Send + Sync>;
 
 /// The typing rules that differ between environments. The default is the CEL specification's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,6 +37,7 @@ pub struct Declarations {
     pub(crate) shared: Arc<Shared>,
     variables: Vec<(Arc<str>, Type)>,
     container: Arc<str>,
+    type_providers: Vec<TypeProvider>,
     pub options: Options,
 }
 
@@ -82,6 +87,15 @@ impl Declarations {
         let shared = Arc::make_mut(&mut self.shared);
         shared.constants.insert(name.to_owned(), ty);
         shared.constant_namespaces.extend(name.split_once('.').map(|(first, _)| first.to_owned()));
+    }
+
+    /// The latest is asked first.
+    pub fn add_type_provider(&mut self, provider: TypeProvider) {
+        self.type_providers.push(provider);
+    }
+
+    pub(crate) fn named_type(&self, name: &str) -> Option<Arc<ObjectType>> {
+        self.resolve(name, |name| self.type_providers.iter().rev().find_map(|find| find(name)))
     }
 
     /// Lets a variable called `namespace` keep its member functions. Otherwise `path.join(x)` means

@@ -67,6 +67,35 @@ impl Environment {
         Self { id: new_id(), ..self }
     }
 
+    /// Lets expressions build values of an [object type](Type::object) by its name. Any other type is
+    /// passed over. The value is a map of the fields that were given.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let port = Type::object("Port", [("number", Type::INT), ("name", Type::STRING)]);
+    /// let environment = Environment::default().with_type(port.clone()).with_variable("n", Type::INT);
+    /// let program = environment.compile("Port{number: n, ?name: optional.none()}")?;
+    /// assert_eq!((program.result_type(), program.estimated_cost()), (port, 42..=42));
+    ///
+    /// let mut bindings = program.bindings();
+    /// bindings.set("n", &80)?;
+    /// let result = program.evaluate(&mut bindings)?;
+    /// assert_eq!((result.value().to_string().as_str(), result.cost()), (r#"{"number": 80}"#, 42));
+    /// for wrong in ["Port{nmuber: 1}", "Port{number: 'a'}", "Port{?number: 1}", "Prot{}"] {
+    ///     assert!(environment.compile(wrong).is_err());
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_type(mut self, named: Type) -> Self {
+        if let kcel_value::Type::Object(object) = named.0 {
+            let find = move |name: &str| (object.name == name).then(|| object.clone());
+            self.inner.declarations.add_type_provider(Arc::new(find));
+        }
+        self
+    }
+
     /// Adds a function of your own, or one more overload of a name. [`Function`] has an example.
     #[must_use]
     pub fn with_function(mut self, function: Function) -> Self {

@@ -8,9 +8,10 @@ mod validate;
 use std::ops::Range;
 
 use kcel_parser::{
-    Ast, Comprehension, Expr, ExprId, ExprKind, Issue, Issues, Literal, Message, Spans, Syntax,
+    Ast, Comprehension, Expr, ExprId, ExprKind, Issue, Issues, Literal, MapEntry, Message, Spans,
+    Syntax,
 };
-use kcel_value::Type;
+use kcel_value::{ObjectType, Type};
 
 use crate::inference::{Inference, MAX_TYPE_STEPS};
 use crate::types::{field_type, loop_variables, unwrap_optional};
@@ -242,8 +243,12 @@ impl Checker<'_> {
         }
     }
 
-    fn message(&mut self, id: ExprId, message: &Message) -> Type {
+    fn message(&mut self, id: ExprId, message: &mut Message) -> Type {
         let declarations = self.declarations;
+        if let Some(object) = declarations.named_type(&message.name) {
+            message.fields.iter_mut().for_each(|field| self.initialiser(&object, field));
+            return Type::Object(object);
+        }
         let declared = declarations.resolve(&message.name, |name| self.lookup(name).cloned());
         let text = match declared {
             None => undeclared(declarations, &message.name),
@@ -257,6 +262,25 @@ impl Checker<'_> {
         };
         let help = "message literals are not supported; a map is written {'key': value}";
         self.report(id, || (text, Some(help.to_owned())))
+    }
+
+    fn initialiser(&mut self, object: &ObjectType, entry: &mut MapEntry) {
+        self.expr(&mut entry.key);
+        self.expr(&mut entry.value);
+        let (name, found) = (entry.key.as_str().unwrap_or_default(), self.type_of(&entry.value));
+        let Some(declared) = field_type(object, name).cloned() else {
+            self.report(entry.key.id, || {
+                (format!("undefined field '{name}'"), help::undefined_field(object, name))
+            });
+            return;
+        };
+        let wanted = if entry.optional { Type::optional(declared) } else { declared };
+        if !self.inference.unify(&wanted, &found) {
+            let text = format!(
+                "expected type of field '{name}' is '{wanted}' but provided type is '{found}'"
+            );
+            self.report(entry.key.id, || (text, None));
+        }
     }
 
     fn type_of(&self, expr: &Expr) -> Type {

@@ -19,6 +19,7 @@ use crate::{Bounds, Checked, Signature};
 
 const LIST_COST: Bounds = Bounds::exactly(10);
 const MAP_COST: Bounds = Bounds::exactly(30);
+const OBJECT_COST: Bounds = Bounds::exactly(40);
 
 pub fn estimate(checked: &Checked, hints: &dyn SizeHints) -> Bounds {
     Coster { sizes: Sizes::new(checked, hints) }.cost(checked.root())
@@ -51,7 +52,11 @@ struct Priced<'a> {
 impl<'a> Coster<'a> {
     fn cost(&mut self, expr: &'a Expr) -> Bounds {
         match &expr.kind {
-            ExprKind::Literal(_) | ExprKind::Message(_) => Bounds::ZERO,
+            ExprKind::Literal(_) => Bounds::ZERO,
+            ExprKind::Message(message) => message
+                .fields
+                .iter()
+                .fold(OBJECT_COST, |cost, field| cost + self.cost(&field.value)),
             ExprKind::Ident(name) => self.ident(expr, name),
             ExprKind::Select(select) => self.select(expr, select),
             ExprKind::Call(call) => self.call(expr, call),

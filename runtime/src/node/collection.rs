@@ -8,6 +8,7 @@ use crate::{Context, Failed, Outcome};
 
 pub const LIST_COST: u64 = 10;
 pub const MAP_COST: u64 = 30;
+pub(crate) const OBJECT_COST: u64 = 40;
 
 /// An item, a key or a value. Its cost is paid in advance.
 pub struct Element {

@@ -4,7 +4,7 @@ use kcel_parser::{Expr, List, MapEntry};
 
 use super::{Plan, Planned, Planner};
 use crate::node::Operand;
-use crate::node::collection::{Element, LIST_COST, ListLiteral, MAP_COST, MapLiteral};
+use crate::node::collection::{Element, LIST_COST, ListLiteral, MapLiteral};
 
 impl<'t> Planner<'t> {
     pub(super) fn list(&mut self, expr: &Expr, list: &'t List) -> Plan {
@@ -13,10 +13,10 @@ impl<'t> Planner<'t> {
         self.collection(expr, parts.collect(), LIST_COST, |parts| Operand::node(ListLiteral(parts)))
     }
 
-    pub(super) fn map(&mut self, expr: &Expr, entries: &'t [MapEntry]) -> Plan {
+    pub(super) fn map(&mut self, expr: &Expr, entries: &'t [MapEntry], cost: u64) -> Plan {
         let parts =
             entries.iter().flat_map(|entry| [(&entry.key, false), (&entry.value, entry.optional)]);
-        self.collection(expr, parts.collect(), MAP_COST, |parts| Operand::node(MapLiteral(parts)))
+        self.collection(expr, parts.collect(), cost, |parts| Operand::node(MapLiteral(parts)))
     }
 
     fn collection(
