@@ -61,7 +61,8 @@ spec:
           oldSelf.?template.metadata != optional.of(self.template.metadata) ||
           oldSelf.?volumeClaimTemplates != self.?volumeClaimTemplates
         claims: self.?volumeClaimTemplates.orValue([]).map(claim, claim.metadata.?name.orValue(''))
-        validClaims: variables.claims.filter(name, !format.dns1123Label().validate(name).hasValue())
+        # Of the type that other workloads pass, so that all share one compiled form of the Pod's rules.
+        validClaims: variables.claims.map(name, !format.dns1123Label().validate(name).hasValue(), dyn(name))
       groups:
       - when: variables.areNew
         fields:
