@@ -136,6 +136,7 @@ pub fn compare(stage: &Stage, inputs: &Inputs, alone: bool) -> Result<Vec<Compar
     let deployment = json_schema::of_built_in("io.k8s.api.apps.v1.Deployment")?;
     stage.write("schemas/deployment.json", &deployment.to_string())?;
     let mut deployments = parse_lines(&inputs.deployments.join("\n"))?;
+    deployments.retain(selects_its_template);
     deployments.iter_mut().for_each(drop_repeated_variables);
     let mut comparisons = compare_on(stage, &tools, "HTTPRoute", &stage.routes)?;
     comparisons.extend(compare_on(stage, &tools, "Deployment", &deployments)?);
@@ -204,6 +205,13 @@ fn extrapolated(one: Usage, sample: Usage) -> Usage {
         cpu_ns: along(one.cpu_ns, sample.cpu_ns),
         ..sample
     }
+}
+
+/// The server and kcel refuse one that does not, and the other tools do not look.
+fn selects_its_template(deployment: &Value) -> bool {
+    let spec = &deployment["spec"];
+    let mut wanted = spec["selector"]["matchLabels"].as_object().into_iter().flatten();
+    wanted.all(|(key, value)| spec["template"]["metadata"]["labels"][key] == *value)
 }
 
 /// kubectl-validate refuses a name that is set twice, where the server only warns.

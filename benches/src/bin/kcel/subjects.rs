@@ -57,7 +57,8 @@ fn rules(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
 }
 
 fn validate(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
-    let builder = Validator::builder().release(RELEASE);
+    // The Go peer runs the policies alone, without a Deployment's own defaults and validation.
+    let builder = Validator::builder().release(RELEASE).built_in_rules(job.task != Task::Policies);
     let validator = builder.file("rules.jsonl", job.rules.join("\n")).build()?;
     let mut scratch = Scratch::new();
     let mut findings = |json: &str, index: usize| {
