@@ -41,7 +41,7 @@ impl Policies {
     /// Judges a request that has passed validation. Values are built in `arena`.
     ///
     /// For a kind with no schema, gives whether a policy matched it by its group or resource, which
-    /// a misspelt kind would not have.
+    /// a misspelt kind would not have. What a cluster sends is not misspelt, so there any match counts.
     pub fn judge<'a>(
         &'a self,
         request: &Attributes<'a>,
@@ -90,8 +90,8 @@ impl<'a> Dispatch<'a, '_> {
     fn policy(&mut self, entry: &'a Entry) -> Result<(), Interrupted> {
         let policy = &entry.policy;
         let Some(matched) = self.matches(&policy.constraints).transpose() else { return Ok(()) };
-        self.outcome.names_kind |=
-            self.request.definition.is_none() && policy.constraints.names(self.request);
+        self.outcome.names_kind |= self.request.definition.is_none()
+            && (self.request.origin == Origin::Cluster || policy.constraints.names(self.request));
         if entry.bindings.is_empty() {
             return Ok(());
         }

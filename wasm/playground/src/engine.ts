@@ -11,6 +11,7 @@ import type {
   Program,
   Request,
   Rules,
+  Validator,
   Verdict,
 } from "kcel";
 import { loadExpressions, loadRules } from "kcel";
@@ -81,6 +82,14 @@ function request(state: State): Request {
   };
 }
 
+/** A kind with no schema is refused either way, so a policy's denial of it is the more useful answer. */
+function verdicts(validator: Validator, state: State): Verdict[] {
+  const strict = validator.validate(state.object, request(state));
+  if (!strict.some(({ status }) => status?.code === 404)) return strict;
+  const lax = validator.validate(state.object, { ...request(state), unknownKinds: "ignore" });
+  return strict.map((verdict, index) => (lax[index]?.allowed === false ? lax[index] : verdict));
+}
+
 function validate(kcel: Rules, state: State): Validated {
   const lint = (extensions: boolean) =>
     isBlank(state.rules) ? [] : kcel.lint(state.rules, { ...options(state), extensions });
@@ -93,7 +102,7 @@ function validate(kcel: Rules, state: State): Validated {
     lints,
     needsAdditions: state.extensions && areAllowed(lints) && !areAllowed(lint(false)),
     ...(loaded.ok ? { advice: loaded.validator.advice } : { advice: [], failure: loaded.error }),
-    verdicts: canRun ? loaded.validator.validate(state.object, request(state)) : [],
+    verdicts: canRun ? verdicts(loaded.validator, state) : [],
     isUpdate: !isBlank(state.old),
   };
 }
