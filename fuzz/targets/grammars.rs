@@ -3,10 +3,10 @@
 
 use std::sync::LazyLock;
 
-use kcel_openapi::{Reader, Schema};
-use kcel_status::{Path};
 use kcel::{Environment, Program, Type, Validator};
 use kcel_libs::{names, strfmt};
+use kcel_openapi::{Reader, Schema};
+use kcel_status::Path;
 use kcel_value::Release;
 use serde_json::json;
 

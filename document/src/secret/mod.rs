@@ -1,6 +1,6 @@
 //! Keeps the values of Secrets out of what is shown.
 //!
-//! [`classify`] says which nodes are secret. [`mask`] hides them in a source, by their places, and
+//! `classify` says which nodes are secret. `mask` hides them in a source, by their places, and
 //! [`Secrets`] hides them in a text that was computed from them.
 
 mod classify;

@@ -167,7 +167,7 @@ impl CelType {
     }
 }
 
-/// Whether a resource's schema has all of [`identity`], and so keeps its own `metadata`.
+/// Whether a resource's schema has all of `identity`, and so keeps its own `metadata`.
 pub fn declares_identity(schema: &Schema) -> bool {
     fn covers(schema: &Schema, wanted: &Schema) -> bool {
         wanted.properties.iter().all(|(name, wanted)| {
