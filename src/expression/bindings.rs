@@ -24,6 +24,7 @@ use crate::Authorizer;
 /// assert_eq!(small.evaluate(&mut bindings)?.value().as_bool(), Some(true));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[repr(align(64))]
 pub struct Bindings(pub(crate) kcel_host::Bindings);
 
 impl Bindings {

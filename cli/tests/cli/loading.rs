@@ -314,3 +314,13 @@ fn a_rule_sets_default_is_its_own_and_heeds_when() {
     let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: b}}";
     folder.pipe("validate -r rule-set-default/when-false.yaml -", map).exits(0);
 }
+
+#[test]
+fn a_namespace_among_the_inputs_applies_pod_security_wherever_it_stands() {
+    let namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: baseline}}}";
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop}, spec: {hostPID: true, containers: [{name: a, image: a}]}}";
+    let (folder, both) = (Folder::new(), format!("{pod}\n---\n{namespace}\n"));
+    folder.pipe("validate -", &both).exits(1).prints("violates PodSecurity \"baseline:latest\"");
+    folder.pipe("validate --no-built-in-rules -", &both).exits(0);
+    folder.pipe("validate -", pod).exits(0);
+}
