@@ -22,7 +22,7 @@ spec:
               when: self < 1 || self > 65535
               rules:
               - {rule: self != 0, reason: Required}
-              - {rule: self == 0, message: 'must be between 1 and 65535, inclusive'}
+              - {rule: self >= 0 && self <= 65535, message: 'must be between 1 and 65535, inclusive'}
 
     hostPorts:
       description: For a Pod's spec.
