@@ -155,7 +155,7 @@ fn until_prepared<'a>(
     kind: Option<&'a kcel_rules::Validator>,
     arena: &'a Arena,
 ) -> Pipeline<'a, 'a> {
-    Pipeline { stages: Stage::Decode..=Stage::Prepare, kind, admission: None, cluster: None, arena }
+    Pipeline::of_kind(Stage::Decode..=Stage::Prepare, kind, arena)
 }
 
 /// `None` for a kind with no schema.

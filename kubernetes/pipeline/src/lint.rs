@@ -90,11 +90,7 @@ impl Validator {
         };
         let (mut verdict, arena) = (Verdict::default(), &Arena::new());
         let request = kcel_status::Request { unknown_fields, ..Default::default() };
-        Pipeline { stages: Stage::ALL, kind, admission: None, cluster: None, arena }.run(
-            body,
-            &request,
-            &mut verdict,
-        );
+        Pipeline::of_kind(Stage::ALL, kind, arena).run(body, &request, &mut verdict);
         // What the published schema only advises on is checked properly below.
         verdict.advice.clear();
         if verdict.causes.iter().any(is_unreadable) {

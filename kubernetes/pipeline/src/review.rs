@@ -148,13 +148,9 @@ impl Validator {
                 arena,
             ),
             None => {
-                let (stages, mut verdict) = (Stage::Policies..=Stage::Policies, Verdict::default());
+                let mut verdict = Verdict::default();
                 let admission = attributes.map(|attributes| (&self.policies, attributes));
-                Pipeline { stages, kind: None, admission, cluster: None, arena }.run(
-                    "",
-                    &request.write(None),
-                    &mut verdict,
-                );
+                Pipeline::of_policies(admission, arena).run("", &request.write(None), &mut verdict);
                 (verdict, None)
             }
         }

@@ -57,11 +57,8 @@ impl Validator {
         let old = request.old.filter(|_| stored.is_none());
         let (alone, mut verdict) =
             (Request { old, subresource: "", ..*request }, Verdict::default());
-        let output = Pipeline { stages, kind, admission: None, cluster: None, arena }.run(
-            json,
-            &alone.write(kind),
-            &mut verdict,
-        );
+        let output =
+            Pipeline::of_kind(stages, kind, arena).run(json, &alone.write(kind), &mut verdict);
         let Some(write) = output.write.filter(|_| verdict.is_allowed()) else {
             return (verdict, kind);
         };
@@ -135,14 +132,7 @@ impl Validator {
             };
             let attributes = describe(kind, &definition.plural, Some(definition), json, &request);
             let (admission, before) = (Some((&self.policies, &attributes)), said(verdict));
-            Pipeline {
-                stages: Stage::Policies..=Stage::Policies,
-                kind: None,
-                admission,
-                cluster: None,
-                arena,
-            }
-            .run(json, &request.write(None), verdict);
+            Pipeline::of_policies(admission, arena).run(json, &request.write(None), verdict);
             if said(verdict) > before {
                 let text = format!(
                     "a Scale does not say what it scales, so it was judged as that of a {} too",

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use kcel_admission::{Attributes, Operation, Origin, Policies, Qualified};
+use kcel_openapi::edit::field_at;
 use kcel_rules::{Admitted, Decoded};
 use kcel_status::{Cause, Path, Request, Subresource, Verdict, trim_warnings};
 use kcel_value::{Arena, Stop, Value};
@@ -46,11 +47,28 @@ pub struct Pipeline<'p, 'a> {
 pub struct Output<'a> {
     /// As the last stage left it; `None` if it was not decoded.
     pub write: Option<Decoded<'a>>,
-    /// For a kind with no schema: whether a policy matched it by its group or resource.
+    /// For a kind with no schema: whether a policy matched it in a way that shows the kind exists.
     pub is_named_by_policy: bool,
 }
 
-impl<'a> Pipeline<'_, 'a> {
+impl<'p, 'a> Pipeline<'p, 'a> {
+    /// With no admission.
+    pub fn of_kind(
+        stages: RangeInclusive<Stage>,
+        kind: Option<&'a kcel_rules::Validator>,
+        arena: &'a Arena,
+    ) -> Self {
+        Self { stages, kind, admission: None, cluster: None, arena }
+    }
+
+    /// With no schema, and no stage but the last.
+    pub(crate) fn of_policies(
+        admission: Option<(&'a Policies, &'p Attributes<'a>)>,
+        arena: &'a Arena,
+    ) -> Self {
+        Self { admission, ..Self::of_kind(Stage::Policies..=Stage::Policies, None, arena) }
+    }
+
     /// Takes the request whose body is `json` through the stages, and adds what they find to `verdict`.
     #[inline]
     pub fn run(&self, json: &'a str, request: &Request<'a>, verdict: &mut Verdict) -> Output<'a> {
@@ -132,10 +150,7 @@ impl<'a> Pipeline<'_, 'a> {
         let Some(object) = decoded[0].or(decoded[1]).filter(|_| is_manifest) else {
             return Ok(Attributes { decoded, ..*given });
         };
-        let text = |path: &[&str]| {
-            let found = path.iter().try_fold(object, |value, field| value.field(field));
-            found.and_then(Value::as_str).unwrap_or_default()
-        };
+        let text = |path: &[&str]| field_at(object, path).as_str().unwrap_or_default();
         // The object of a request against another version of its CRD has been converted.
         let kind = Qualified::new(text(&["apiVersion"]), text(&["kind"]));
         let is_scale = request.subresource == Some(Subresource::Scale);

@@ -17,7 +17,7 @@ fn prepared<'a>(
     arena: &'a kcel_value::Arena,
 ) -> kcel_rules::Decoded<'a> {
     let stages = Stage::Decode..=Stage::Prepare;
-    let pipeline = Pipeline { stages, kind: Some(kind), admission: None, cluster: None, arena };
+    let pipeline = Pipeline::of_kind(stages, Some(kind), arena);
     pipeline.run(json, request, &mut Verdict::default()).write.unwrap()
 }
 

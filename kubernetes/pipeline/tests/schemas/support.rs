@@ -60,8 +60,7 @@ pub fn validate_in(
     request: &Request<'_>,
 ) -> Verdict {
     arena.reset();
-    let pipeline =
-        Pipeline { stages: Stage::ALL, kind: Some(kind), admission: None, cluster: None, arena };
+    let pipeline = Pipeline::of_kind(Stage::ALL, Some(kind), arena);
     let mut verdict = Verdict::default();
     pipeline.run(json, request, &mut verdict);
     verdict
