@@ -25,7 +25,7 @@ impl Release {
     pub const OLDEST: Self = Self(kcel_value::Release::OLDEST);
     /// The one that applies unless you choose: 1.34.
     pub const DEFAULT: Self = Self(kcel_value::Release::DEFAULT);
-    /// The newest that this version of kcel knows: 1.37.
+    /// The newest that this version of kcel knows: 1.38.
     pub const LATEST: Self = Self(kcel_value::Release::LATEST);
 
     /// The release 1.`minor`, if it is supported.

@@ -7,7 +7,7 @@ use crate::report::Output;
 
 #[derive(Args, Clone, Copy, Debug)]
 pub struct Kubernetes {
-    /// The release whose libraries and behaviour apply: 1.31 to 1.37, or latest
+    /// The release whose libraries and behaviour apply: 1.31 to 1.38, or latest
     #[arg(long = "kubernetes", env = "KCEL_KUBERNETES", value_name = "RELEASE", default_value_t)]
     pub release: Release,
 }

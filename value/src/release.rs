@@ -12,7 +12,7 @@ impl Release {
     pub const OLDEST: Self = Self(31);
     /// The newest that is held to a real server.
     pub const DEFAULT: Self = Self(34);
-    pub const LATEST: Self = Self(37);
+    pub const LATEST: Self = Self(38);
 
     /// Any release, also one too old to select: libraries date from those.
     pub const fn v1(minor: u16) -> Self {

@@ -10,7 +10,7 @@ fn what_cannot_run_exits_with_2() {
     for (arguments, complaint) in [
         ("validate", "<PATH>"),
         ("validate --nonsense good.yaml", "--nonsense"),
-        ("validate --kubernetes 1.2 good.yaml", "use 1.31 to 1.37"),
+        ("validate --kubernetes 1.2 good.yaml", "use 1.31 to 1.38"),
         ("validate --subresource status good.yaml", "--old"),
         ("validate empty.yaml", "no documents found"),
         ("validate -", "no documents found"),
