@@ -3,12 +3,11 @@
 use std::{io, iter};
 
 use kcel::{Diagnostic, Document, Header, Scratch, Verdict};
+use kcel_input::files::{Inputs, Task};
+use kcel_input::parallel;
+use kcel_report::{Batch, Entry, Outcome, Output, Report, Reporting, Style, json};
 
-use crate::input::{Inputs, Task};
-use crate::options::Reporting;
-use crate::parallel;
 use crate::progress::Progress;
-use crate::report::{Batch, Entry, Outcome, Output, Report, Style, json};
 
 /// What a command found out about one document.
 pub trait Finding {

@@ -2,25 +2,15 @@
 
 mod check;
 mod commands;
-mod failure;
-mod input;
-mod old;
-mod options;
-mod parallel;
 mod progress;
 mod repl;
-mod report;
-mod rules;
-#[cfg(feature = "serve")]
-mod serve;
 mod test;
 
 use std::borrow::Cow;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::failure::{Exit, Failure};
+use kcel_report::failure::{Exit, Failure};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -52,7 +42,7 @@ enum Command {
     Repl(repl::Arguments),
     Test(test::Arguments),
     #[cfg(feature = "serve")]
-    Serve(serve::Arguments),
+    Serve(kcel_serve::Arguments),
     Completions(commands::completions::Arguments),
 }
 
@@ -67,7 +57,7 @@ fn default_command() -> Command {
 
 /// The message may quote an argument, such as a file's name that a wildcard brought in.
 fn refuse_arguments(error: &clap::Error) -> ! {
-    if let Cow::Owned(escaped) = report::escape::harmless(&error.to_string()) {
+    if let Cow::Owned(escaped) = kcel_report::escape::harmless(&error.to_string()) {
         anstream::eprint!("{escaped}");
         std::process::exit(error.exit_code());
     }
@@ -88,7 +78,7 @@ fn main() -> ExitCode {
         Command::Repl(arguments) => repl::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         #[cfg(feature = "serve")]
-        Command::Serve(arguments) => serve::run(&arguments),
+        Command::Serve(arguments) => kcel_serve::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

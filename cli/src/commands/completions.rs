@@ -2,9 +2,9 @@ use std::io::{self, Write};
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
+use kcel_report::failure::{Exit, Failure};
 
 use crate::Cli;
-use crate::failure::{Exit, Failure};
 
 const EXAMPLES: &str = "\
 Examples:

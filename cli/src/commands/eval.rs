@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use annotate_snippets::{AnnotationKind, Level, Snippet};
 use clap::{Args, ValueEnum};
 use kcel::{CompileError, Document, Environment, Evaluation, Explanation, Format, Secrets, Type};
+use kcel_input::files::Input;
+use kcel_input::options::Kubernetes;
+use kcel_report::failure::{Exit, Failure, cannot_read, error};
+use kcel_report::json::Line;
+use kcel_report::text::{self, harmless, harmless_in_place};
+use kcel_report::with_flags;
 use serde_json::json;
-
-use crate::failure::{Exit, Failure, cannot_read, error};
-use crate::input::Input;
-use crate::options::Kubernetes;
-use crate::report::json::Line;
-use crate::report::text::{self, harmless, harmless_in_place};
-use crate::report::with_flags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -180,7 +179,7 @@ fn read_vars(path: &Path) -> Result<Document, Failure> {
                     .at(document.locate(""))
                     .into());
             }
-            document.notices().for_each(|notice| crate::report::to_stderr(&notice));
+            document.notices().for_each(|notice| kcel_report::to_stderr(&notice));
             first = Some(document);
         }
     }

@@ -7,14 +7,15 @@ use kcel::{
     Document, Header, Lint, LintOptions, Note, OldestRelease, RuleCost, SchemaCost, Scratch,
     Verdict,
 };
+use kcel_input::files::{Input, Inputs};
+use kcel_input::options::{Cluster, Strictness};
+use kcel_input::rules;
+use kcel_report::Reporting;
+use kcel_report::failure::{Exit, Failure, error};
+use kcel_report::json::Line;
 use serde_json::{Value, json};
 
 use crate::check::{self, Finding};
-use crate::failure::{Exit, Failure, error};
-use crate::input::{Input, Inputs};
-use crate::options::{Cluster, Reporting, Strictness};
-use crate::report::json::Line;
-use crate::rules;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,12 +2,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use kcel::{Diagnostic, Document, Header, Request, Scratch, Severity};
+use kcel_input::files::Inputs;
+use kcel_input::old::OldObjects;
+use kcel_input::options::{Cluster, Strictness};
+use kcel_input::rules;
+use kcel_report::Reporting;
+use kcel_report::failure::{Exit, Failure};
 
-use crate::failure::{Exit, Failure};
-use crate::input::Inputs;
-use crate::old::OldObjects;
-use crate::options::{Cluster, Reporting, Strictness};
-use crate::{check, rules};
+use crate::check;
 
 const EXAMPLES: &str = "\
 Examples:

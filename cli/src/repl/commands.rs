@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use kcel::{Release, TokenKind};
+use kcel_report::failure::Failure;
+use kcel_report::text;
 
 use super::field_path::FieldPath;
 use super::session::{Session, Settings, failure, subjects};
 use super::{evaluate, inspect};
-use crate::failure::Failure;
-use crate::report::text;
 
 /// What a command has to show.
 pub type Reply = Result<String, Refusal>;
@@ -159,7 +159,7 @@ pub fn enter(session: &mut Session, entry: &str) -> Result<Flow, Failure> {
         Err(Refusal::Failure(other)) => return Err(other),
     };
     if !shown.is_empty() {
-        writeln!(io::stdout(), "{}", crate::report::escape::without_commands(&shown))?;
+        writeln!(io::stdout(), "{}", kcel_report::escape::without_commands(&shown))?;
     }
     Ok(flow)
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use kcel::{CompletionKind, TokenKind};
+use kcel_report::text::harmless;
 use rustyline::completion::{FilenameCompleter, Pair};
 use serde_json::Value as Json;
 
@@ -11,7 +12,6 @@ use super::field_path::is_plain;
 use super::inspect::fields_at;
 use super::session::{Session, subjects, written_at};
 use super::show::type_name;
-use crate::report::text::harmless;
 
 /// Where the candidates start in `typed`, which is the entry up to the cursor, and what they are.
 pub fn candidates(session: &Session, typed: &str) -> (usize, Vec<Pair>) {

@@ -7,6 +7,8 @@ use std::sync::atomic::Ordering;
 use std::{env, fs};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
+use kcel_report::failure::{Exit, Failure};
+use kcel_report::text::{harmless, stdout_has_colour};
 use rustyline::completion::{Completer, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
@@ -19,8 +21,6 @@ use super::commands::{self, Flow};
 use super::session::{INTERRUPTED, Session};
 use super::show::{self, dim, styled};
 use super::{complete, inspect};
-use crate::failure::{Exit, Failure};
-use crate::report::text::{harmless, stdout_has_colour};
 
 const HISTORY_LENGTH: usize = 2000;
 /// A longer entry is not compiled at every key for its hint.

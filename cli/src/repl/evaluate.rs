@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use kcel::{EvalErrorKind, Evaluation, Program, TokenKind, Type};
+use kcel_report::failure::{Failure, error};
+use kcel_report::text;
 
 use super::commands::{Refusal, Reply, drawn};
 use super::session::{Session, Variable, failure};
 use super::show::{self, dim, grouped, type_name};
 use crate::commands::eval::marked;
-use crate::failure::{Failure, error};
-use crate::report::text;
 
 /// The value and its cost. A result that would fail a rule comes with its explanation.
 pub fn value(session: &mut Session, source: &str) -> Reply {

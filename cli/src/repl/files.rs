@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use kcel::{Diagnostic, Document, Secrets, Validator, ValidatorBuilder};
+use kcel_input::files::Inputs;
+use kcel_input::rules;
+use kcel_report::failure::Failure;
 
 use super::session::Settings;
-use crate::failure::Failure;
-use crate::input::Inputs;
-use crate::rules;
 
 pub struct Files {
     pub validator: Validator,

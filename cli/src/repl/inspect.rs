@@ -1,6 +1,7 @@
 //! The commands that only look.
 
 use kcel::{Rule, RuleOutcome, Scope, Scratch, Verdict};
+use kcel_report::text::{self, harmless};
 use serde_json::Value as Json;
 
 use super::commands::{COMMANDS, Refusal, Reply, drawn, find};
@@ -8,7 +9,6 @@ use super::evaluate::brief;
 use super::field_path::FieldPath;
 use super::session::{Session, failure, written_at};
 use super::show::{self, dim, type_name};
-use crate::report::text::{self, harmless};
 
 /// What is loaded, in a line or two.
 pub fn summary(session: &Session) -> String {

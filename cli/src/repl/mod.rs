@@ -14,11 +14,11 @@ use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Parser;
+use kcel_input::options::{Kubernetes, Strictness};
+use kcel_report::failure::{Exit, Failure, cannot_read};
 
 use self::commands::Flow;
 use self::session::{Session, Settings};
-use crate::failure::{Exit, Failure, cannot_read};
-use crate::options::{Kubernetes, Strictness};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -83,7 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         ..Settings::default()
     };
     let mut session = Session::new(settings)?;
-    session.files.warnings().iter().for_each(crate::report::to_stderr);
+    session.files.warnings().iter().for_each(kcel_report::to_stderr);
     if let Some(field) = &arguments.at {
         session.go_to(field)?;
     }

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use kcel::{Bindings, Document, Environment, Program, Release, Request, Scope, Type, Value};
+use kcel_report::failure::Failure;
 use serde_json::Value as Json;
 
 use super::field_path::FieldPath;
 use super::files::Files;
-use crate::failure::Failure;
 
 /// Set by Ctrl-C, to stop the evaluation under way.
 pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -24,7 +24,7 @@ pub struct Settings {
     pub release: Release,
     pub additions: bool,
     pub additions_in_rules: bool,
-    pub unknown_fields: crate::options::Strictness,
+    pub unknown_fields: kcel_input::options::Strictness,
     pub optional_old_self: bool,
     pub cost_limit: Option<u64>,
     pub paths: Vec<PathBuf>,

@@ -2,8 +2,7 @@
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use kcel::{Secrets, TokenKind, Value};
-
-use crate::report::text::{harmless, stdout_has_colour};
+use kcel_report::text::{harmless, stdout_has_colour};
 
 const WIDTH: usize = 80;
 const BRIEF_WIDTH: usize = 48;

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use kcel::{Diagnostic, Document, Request, Scratch, Secrets, Validator, Verdict};
+use kcel_input::rules;
+use kcel_report::failure::{Failure, error};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::expectation::Expectation;
 use super::suite::{self, Suite, decode};
 use super::watch::Watched;
-use crate::failure::{Failure, error};
-use crate::rules;
 
 pub struct Case {
     object: String,

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::io;
 
 use kcel::{Diagnostic, Rule, RuleOutcome, Severity, Verdict};
+use kcel_report::Report;
 use serde_json::json;
-
-use crate::report::Report;
 
 const LONGEST_LABEL: usize = 100;
 

@@ -13,10 +13,9 @@ mod watch;
 use std::path::PathBuf;
 
 use clap::Args;
-
-pub use self::suite::is_suite;
-use crate::failure::{Exit, Failure};
-use crate::options::{Cluster, Reporting, Strictness};
+use kcel_input::options::{Cluster, Strictness};
+use kcel_report::Reporting;
+use kcel_report::failure::{Exit, Failure};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use kcel::{Cause, Diagnostic, Document, Validator, Verdict};
+use kcel_input::rules;
+use kcel_report::failure::{Exit, Failure, error};
+use kcel_report::{Batch, Entry, Outcome, Output, Report};
 use serde_json::{Value as Json, json};
 
 use super::Arguments;
@@ -14,9 +17,6 @@ use super::expectation::{Difference, Expectation, difference, is_unjudged};
 use super::suite::{self, Suite};
 use super::update::{self, Change};
 use super::watch::Watched;
-use crate::failure::{Exit, Failure, error};
-use crate::report::{Batch, Entry, Outcome, Output, Report};
-use crate::rules;
 
 /// Of a case's unexpected errors, this many are explained.
 const MOST_EXPLAINED: usize = 3;

@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 use kcel::{Diagnostic, Document};
+use kcel_input::files::Inputs;
+use kcel_input::rules::is_suite;
+use kcel_report::failure::error;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
-
-use crate::failure::error;
-use crate::input::Inputs;
 
 const API_VERSION: &str = "kcel/v1";
 const KIND: &str = "RuleTest";
@@ -34,14 +34,6 @@ struct Written {
     #[serde(default)]
     extensions: bool,
     cases: Vec<Json>,
-}
-
-/// Whether it is meant as a test, even if its kind or its version is misspelt.
-pub fn is_suite(document: &Document) -> bool {
-    let header = document.header();
-    let has_cases = || document.members().into_iter().flatten().any(|(name, _)| name == "cases");
-    let is_ours = header.api_version().starts_with("kcel");
-    header.kind() == KIND && (is_ours || !header.group().contains('.')) || is_ours && has_cases()
 }
 
 /// The suites under a path, and what cannot be read. A folder may hold other YAML too.

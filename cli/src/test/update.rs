@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use kcel::{Diagnostic, Document};
+use kcel_report::failure::{cannot_read, error};
+use kcel_report::text::harmless;
 use serde_json::{Value as Json, json};
 
 use super::expectation::Expectation;
 use super::file;
 use super::layout::{self, Node};
-use crate::failure::{cannot_read, error};
-use crate::report::text::harmless;
 
 pub struct Change {
     /// The line on which the case's document starts, and its place among the cases there.

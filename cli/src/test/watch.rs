@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::failure::{Exit, Failure};
-use crate::input::Inputs;
+use kcel_input::files::Inputs;
+use kcel_report::failure::{Exit, Failure};
 
 const PAUSE: Duration = Duration::from_millis(250);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";

@@ -5,7 +5,7 @@ use std::io;
 
 use kcel::{Diagnostic, LoadError, Severity};
 
-use crate::report;
+use crate::to_stderr;
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Failure {
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => Exit::PipeClosed,
             Self::Output(error) => Self::new(format!("cannot write the results: {error}")).report(),
             Self::Problems(problems) => {
-                problems.iter().for_each(report::to_stderr);
+                problems.iter().for_each(to_stderr);
                 Exit::CouldNotRun
             }
         }

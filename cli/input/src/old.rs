@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use kcel::{Diagnostic, Document, Header, Severity, Validator};
+use kcel_report::failure::Failure;
 
-use crate::failure::Failure;
 use crate::rules;
 
 /// A kind and a name.

@@ -4,6 +4,7 @@
 //! with what the form needs before and after them.
 
 pub mod escape;
+pub mod failure;
 mod github;
 mod help;
 pub mod json;
@@ -15,14 +16,13 @@ pub mod text;
 use std::collections::BTreeSet;
 use std::io::{self, Seek, Write};
 
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
 use kcel::{Diagnostic, Severity};
 use tempfile::SpooledTempFile;
 
+use self::failure::{Exit, error};
 pub use self::help::with_flags;
 pub use self::tally::{Outcome, Tally};
-use crate::failure::{Exit, error};
-use crate::options::Reporting;
 
 /// JUnit's totals come before its cases, which wait in memory up to this size and then on disk.
 const HELD_IN_MEMORY: usize = 8 << 20;
@@ -39,6 +39,17 @@ pub enum Output {
     Junit,
     /// Annotations for GitHub Actions
     Github,
+}
+
+#[derive(Args, Clone, Copy, Debug)]
+pub struct Reporting {
+    /// The form of the results
+    #[arg(short, long, value_name = "FORM", default_value = "text")]
+    pub output: Output,
+
+    /// Fail the run on advice too
+    #[arg(long)]
+    pub deny_advice: bool,
 }
 
 /// The result for one document, or for one test case.

@@ -3,8 +3,6 @@
 use clap::{Args, ValueEnum};
 use kcel::{Release, Validator, ValidatorBuilder};
 
-use crate::report::Output;
-
 #[derive(Args, Clone, Copy, Debug)]
 pub struct Kubernetes {
     /// The release whose libraries and behaviour apply: 1.31 to 1.38, or latest
@@ -39,17 +37,6 @@ impl Cluster {
             .unknown_fields(unknown_fields.into())
             .built_in_rules(!self.no_built_in_rules)
     }
-}
-
-#[derive(Args, Clone, Copy, Debug)]
-pub struct Reporting {
-    /// The form of the results
-    #[arg(short, long, value_name = "FORM", default_value = "text")]
-    pub output: Output,
-
-    /// Fail the run on advice too
-    #[arg(long)]
-    pub deny_advice: bool,
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]

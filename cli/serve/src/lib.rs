@@ -22,6 +22,8 @@ use std::time::Duration;
 
 use clap::Args;
 use kcel::Validator;
+use kcel_input::options::{Cluster, Strictness};
+use kcel_report::failure::{Exit, Failure};
 use rustls::ServerConfig;
 use serde_json::json;
 use tokio::net::TcpListener;
@@ -32,8 +34,6 @@ use self::lanes::Workers;
 use self::log::Log;
 use self::metrics::Metrics;
 use self::reload::Reloadable;
-use crate::failure::{Exit, Failure};
-use crate::options::{Cluster, Strictness};
 
 const EXAMPLES: &str = "\
 Examples:

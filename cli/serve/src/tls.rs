@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kcel::Diagnostic;
+use kcel_report::failure::{cannot_read, error};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -13,7 +14,6 @@ use rustls::server::danger::ClientCertVerifier;
 use rustls::{RootCertStore, ServerConfig};
 
 use super::reload::{Contents, Source};
-use crate::failure::{cannot_read, error};
 
 pub struct Files {
     pub certificate: PathBuf,

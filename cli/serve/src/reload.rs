@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use kcel::Diagnostic;
+use kcel_report::failure::Failure;
 use serde_json::json;
 
 use super::Shared;
 use super::losses::{Losses, losses};
-use crate::failure::Failure;
 
 const POLL: Duration = Duration::from_millis(500);
 /// Files count as changed once two readings this far apart agree, so that a mixture of two versions

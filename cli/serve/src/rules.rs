@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use kcel::{Diagnostic, Validator, ValidatorBuilder};
+use kcel_input::files::Inputs;
+use kcel_input::rules;
+use kcel_report::failure::Failure;
 
 use super::reload::{Contents, Source};
-use crate::failure::Failure;
-use crate::input::Inputs;
-use crate::rules;
 
 pub struct Rules {
     paths: Vec<PathBuf>,

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use kcel::{Chunk, Chunks, Diagnostic, Format, Severity};
+use kcel_report::failure::cannot_read;
 use memchr::{memchr, memmem};
 use walkdir::{DirEntry, WalkDir};
-
-use crate::failure::cannot_read;
 
 /// The files that a folder contributes.
 const EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "jsonl"];
@@ -98,7 +97,6 @@ impl Inputs {
     }
 
     /// Files that have been [read](Input::read) before.
-    #[cfg(feature = "serve")]
     pub fn in_memory<'a>(files: impl Iterator<Item = &'a (String, Vec<u8>)>) -> Self {
         let input = |(name, bytes): &(String, Vec<u8>)| Input {
             name: name.clone(),
@@ -249,7 +247,6 @@ impl Input {
     }
 
     /// Its name and all its bytes.
-    #[cfg(feature = "serve")]
     pub fn read(&self) -> Result<(String, Vec<u8>), Diagnostic> {
         let mut bytes = Vec::new();
         let read = self.open().and_then(|mut reader| reader.read_to_end(&mut bytes));

@@ -7,11 +7,11 @@ use std::mem::{self, ManuallyDrop};
 use std::path::{Path, PathBuf};
 
 use kcel::{Diagnostic, Document, Format, Validator, ValidatorBuilder};
+use kcel_report::Report;
+use kcel_report::failure::Failure;
 
-use crate::failure::Failure;
-use crate::input::{Input, Inputs, Task};
+use crate::files::{Input, Inputs, Task};
 use crate::parallel;
-use crate::report::Report;
 
 /// Every document that holds rules of its own has one of these, unless it is OpenAPI.
 const RULE_KINDS: [&str; 3] = ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy"];
@@ -40,7 +40,7 @@ pub fn add_bundles<'a>(
 /// The documents of some files, less test suites and what is valid YAML but no manifest.
 pub fn read_bundle(inputs: &Inputs) -> Result<Vec<Document>, Vec<Diagnostic>> {
     let (mut documents, mut problems) = read_documents(inputs);
-    documents.retain(|document| !crate::test::is_suite(document));
+    documents.retain(|document| !is_suite(document));
     let file_of = |problem: &Diagnostic| problem.location().map(|place| place.file().to_owned());
     let unread: HashSet<String> = problems.iter().filter_map(file_of).collect();
     let data =
@@ -83,6 +83,15 @@ pub fn holds_rules(document: &Document) -> bool {
         "RuleSet" => header.api_version().starts_with("kcel"),
         kind => RULE_KINDS.contains(&kind) || kind == "ValidatingAdmissionPolicyBinding",
     }
+}
+
+/// Whether it is meant as a test, even if its kind or its version is misspelt.
+pub fn is_suite(document: &Document) -> bool {
+    let header = document.header();
+    let has_cases = || document.members().into_iter().flatten().any(|(name, _)| name == "cases");
+    let is_ours = header.api_version().starts_with("kcel");
+    header.kind() == "RuleTest" && (is_ours || !header.group().contains('.'))
+        || is_ours && has_cases()
 }
 
 /// Learns from the documents that have one of the `words` and are wanted.

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
-use crate::input::Task;
+use crate::files::Task;
 
 /// Parts are handed out until they add up to this many bytes, to spread the cost of the hand-over.
 const BATCH_BYTES: usize = 128 << 10;

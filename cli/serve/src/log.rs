@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 
+use kcel_report::escape::harmless_json;
 use prometheus_client::metrics::counter::Counter;
 use serde::Serialize;
 use serde_json::Value;
-
-use crate::report::escape::harmless_json;
 
 /// With this many lines waiting, more are dropped: a stalled reader must not stall requests.
 const BACKLOG: usize = 4096;
