@@ -47,7 +47,24 @@ impl Validator {
 
     /// As [`lint`](Self::lint), with options. [`LintOptions`] has an example.
     pub fn lint_with(&self, json: &str, options: &LintOptions) -> Lint {
-        Lint(self.0.lint(json, options.unknown_fields.inner()))
+        Lint(self.0.lint(json, None, options.unknown_fields.inner()))
+    }
+
+    /// As [`lint_with`](Self::lint_with), for an update of the CRD `old`. If that has no `status`,
+    /// it is taken as established, with objects stored in its storage version. Any other document
+    /// is judged as a new one.
+    ///
+    /// ```
+    /// use kcel::{Document, LintOptions, Validator};
+    ///
+    /// let crd = Document::read("crd.yaml", &std::fs::read("examples/quickstart/crd.yaml")?).next().unwrap()?;
+    /// let changed = crd.json().replace("Namespaced", "Cluster");
+    /// let lint = Validator::builder().build()?.lint_update(&changed, crd.json(), &LintOptions::new());
+    /// assert_eq!(lint.verdict().causes()[0].to_string(), r#"spec.scope: Invalid value: "Cluster": field is immutable"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn lint_update(&self, json: &str, old: &str, options: &LintOptions) -> Lint {
+        Lint(self.0.lint(json, Some(old), options.unknown_fields.inner()))
     }
 
     /// The oldest release that accepts a CRD and honours all of it. `None` if no release does, or

@@ -262,6 +262,25 @@ impl<'a> Request<'a> {
         Self(inner::Request { against_version: Some(version), ..self.0 })
     }
 
+    /// Whether a custom resource is judged as it is stored, to learn if it still fits its CRD: its
+    /// `status` counts, ratcheting forgives nothing, and no error hides another. It does nothing
+    /// for an update, or for a built-in kind.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch};
+    ///
+    /// # let validator = kcel::Validator::builder().file("crd.yaml", std::fs::read("examples/quickstart/crd.yaml")?).build()?;
+    /// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
+    ///     "spec": {"minReplicas": 5, "maxReplicas": 3}}"#;
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().audit(true));
+    /// let fields: Vec<_> = verdict.causes().iter().map(|cause| cause.field()).collect();
+    /// assert_eq!(fields, ["spec.target", "spec.minReplicas"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn audit(self, audit: bool) -> Self {
+        Self(inner::Request { audit, ..self.0 })
+    }
+
     /// Whether the verdict holds the [stored](crate::Verdict::stored) object, which takes time.
     pub fn keep_stored(self, keep_stored: bool) -> Self {
         Self(inner::Request { keep_stored, ..self.0 })

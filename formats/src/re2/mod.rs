@@ -90,6 +90,11 @@ impl Pattern {
         &self.compiled.text
     }
 
+    /// What the text was parsed into.
+    pub fn tree(&self) -> &Hir {
+        &self.compiled.hir
+    }
+
     /// Whether the pattern matches, if a table that has been built says so. That only reads `text`.
     #[inline]
     pub fn match_by_table(&self, text: &str) -> Option<bool> {

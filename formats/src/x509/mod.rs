@@ -24,6 +24,21 @@ pub fn check_key_pair(certificate: &[u8], key: &[u8]) -> Result<(), String> {
     public.check_pair(&private).map_err(|fault| format!("tls: {fault}"))
 }
 
+/// client-go's `rootCertPool`, for its verdict: one sound certificate is enough.
+pub fn check_authorities(text: &[u8]) -> Result<(), String> {
+    let certificates =
+        pem::blocks(text).filter(|block| block.label == "CERTIFICATE" && block.headers.is_empty());
+    let faults: Vec<_> = certificates.map(|block| certificate_key(&block.bytes).err()).collect();
+    match faults.first() {
+        _ if faults.contains(&None) => Ok(()),
+        Some(Some(fault)) => Err(format!("failed to parse certificate: x509: {fault}")),
+        _ if pem::blocks(text).next().is_some() && text.trim_ascii_end().ends_with(b"-----") => {
+            Err("no valid certificate authority data seen".into())
+        }
+        _ => Err("unable to parse bytes as PEM block".into()),
+    }
+}
+
 /// The error has the labels of all the blocks.
 fn first_block(text: &[u8], is_wanted: fn(&str) -> bool) -> Result<Block<'_>, Vec<String>> {
     let wanted = pem::blocks(text).find(|block| is_wanted(&block.label));

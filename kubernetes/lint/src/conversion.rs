@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
+use kcel_formats::x509;
 use kcel_libs::go::Quoted;
-use kcel_libs::names;
 use kcel_libs::net::url::Url;
-use kcel_status::Cause;
+use kcel_libs::{names, strfmt};
+use kcel_status::{Behaviour, Cause, Shown};
 use kcel_value::Release;
 
 use crate::dump::dump_texts;
 use crate::json_node::JsonNode;
 use crate::problems::Problems;
+use crate::update::Waivers;
 
-pub(crate) fn check(spec: &JsonNode<'_>, release: Release, out: &mut Problems) {
+pub(crate) fn check(spec: &JsonNode<'_>, waivers: &Waivers, release: Release, out: &mut Problems) {
     let conversion = spec.get("conversion");
     if !conversion.is_set() {
         return;
@@ -28,7 +30,10 @@ pub(crate) fn check(spec: &JsonNode<'_>, release: Release, out: &mut Problems) {
     let (mut of_config, mut of_versions) = (Problems::default(), Problems::default());
     if strategy.text() == "Webhook" {
         client_config(&config, release, &mut of_config);
-        review_versions(&versions, release, &mut of_versions);
+        if !waivers.ca_bundle {
+            ca_bundle(&config.get("caBundle"), release, &mut of_config);
+        }
+        review_versions(&versions, waivers, release, &mut of_versions);
     } else {
         let detail = "should not be set when strategy is not set to Webhook";
         if config.is_set() {
@@ -136,7 +141,7 @@ fn webhook_service(service: &JsonNode<'_>, release: Release, out: &mut Problems)
     }
 }
 
-fn review_versions(list: &JsonNode<'_>, release: Release, out: &mut Problems) {
+fn review_versions(list: &JsonNode<'_>, waivers: &Waivers, release: Release, out: &mut Problems) {
     let (versions, mut seen) = (list.items(), HashSet::new());
     for version in &versions {
         let faults = match seen.insert(version.text()) {
@@ -147,8 +152,41 @@ fn review_versions(list: &JsonNode<'_>, release: Release, out: &mut Problems) {
     }
     if versions.is_empty() {
         out.add(list.required("")).help("write `conversionReviewVersions: [v1]`");
-    } else if !seen.contains("v1") && !seen.contains("v1beta1") {
+    } else if !waivers.known_review_version && !versions.iter().any(is_known) {
         let all = dump_texts(&versions.iter().map(JsonNode::text).collect::<Vec<_>>(), release);
         out.add(Cause::invalid(list.path.clone(), all, "must include at least one of v1, v1beta1"));
     }
+}
+
+fn is_known(review_version: &JsonNode<'_>) -> bool {
+    matches!(review_version.text(), "v1" | "v1beta1")
+}
+
+pub(crate) fn has_only_unknown_versions(webhook: &JsonNode<'_>) -> bool {
+    let versions = webhook.get("conversionReviewVersions").items();
+    !versions.is_empty() && !versions.iter().any(is_known)
+}
+
+pub(crate) fn has_bad_bundle(webhook: &JsonNode<'_>) -> bool {
+    bundle_fault(&webhook.get("clientConfig").get("caBundle")).is_some()
+}
+
+/// The bytes of a `caBundle`, and what is wrong with them.
+fn bundle_fault(bundle: &JsonNode<'_>) -> Option<(Vec<u8>, String)> {
+    let bytes = strfmt::decode_base64(bundle.text()).ok().filter(|bytes| !bytes.is_empty())?;
+    let fault = x509::check_authorities(&bytes).err()?;
+    Some((bytes, fault))
+}
+
+fn ca_bundle(bundle: &JsonNode<'_>, release: Release, out: &mut Problems) {
+    let Some((bytes, fault)) = bundle_fault(bundle) else { return };
+    let shown = match Behaviour::of(release).plain_wording {
+        true => bundle.text().into(),
+        false => {
+            let bytes: Vec<_> = bytes.iter().map(|byte| format!("{byte:#x}")).collect();
+            Shown::Verbatim(format!("[]byte{{{}}}", bytes.join(", ")))
+        }
+    };
+    let detail = format!("unable to load root certificates: {fault}");
+    out.add(Cause::invalid(bundle.path.clone(), shown, detail));
 }

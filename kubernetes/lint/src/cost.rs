@@ -150,11 +150,13 @@ impl<'a, 's> Priced<'a, 's> {
     }
 }
 
-/// Gives the estimates of a schema. Remedies are sought only to `explain`.
+/// Gives the estimates of a schema. Remedies are sought only to `explain`. An update that leaves a
+/// schema unchanged is held only to the limit on the sum.
 pub(crate) fn check(
     priced: &[Priced<'_, '_>],
     root: &Path,
     explain: bool,
+    is_unchanged: bool,
     now: &mut Problems,
     later: &mut Problems,
 ) -> SchemaCost {
@@ -164,8 +166,10 @@ pub(crate) fn check(
         let mut cost = one.cost.clone();
         if cost.total > RuleCost::LIMIT {
             cost.remedy = find(std::slice::from_ref(one));
-            if one.is_reached { &mut *now } else { &mut *later }
-                .add(one.too_costly(cost.remedy.as_ref()));
+            if !is_unchanged {
+                if one.is_reached { &mut *now } else { &mut *later }
+                    .add(one.too_costly(cost.remedy.as_ref()));
+            }
         }
         rules.push(cost);
     }
@@ -184,7 +188,7 @@ pub(crate) fn check(
         }
     };
     if total > SchemaCost::LIMIT {
-        total_too_high(counted, root, remedy.as_ref(), out);
+        total_too_high(counted, root, remedy.as_ref(), is_unchanged, out);
     }
     SchemaCost { versions: Vec::new(), path: root.clone(), rules, total, remedy }
 }
@@ -193,11 +197,13 @@ fn total_too_high(
     mut costs: Vec<&RuleCost>,
     root: &Path,
     remedy: Option<&Remedy>,
+    is_unchanged: bool,
     out: &mut Problems,
 ) {
     let total = sum(costs.iter().map(|cost| cost.total));
     // People need not hear of it, if bringing each rule within its own limit is enough.
-    let is_news = sum(costs.iter().map(|cost| cost.total.min(RuleCost::LIMIT))) > SchemaCost::LIMIT;
+    let is_news = is_unchanged
+        || sum(costs.iter().map(|cost| cost.total.min(RuleCost::LIMIT))) > SchemaCost::LIMIT;
     let text = format!(
         "the estimated costs of the schema's rules exceed their budget: {} in all, against {}",
         grouped(total),

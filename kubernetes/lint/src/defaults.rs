@@ -8,18 +8,20 @@ use serde_json::{Value as Json, json};
 
 use crate::cursor::{Cursor, Edge};
 use crate::problems::{Problems, short};
+use crate::update::Waivers;
 use crate::{Finding, Mark, Problem};
 
 /// The defaults of one schema, which share a cost budget.
 pub(crate) struct Defaults {
     release: Release,
+    may_be_unpruned: bool,
     spent: u64,
     is_exhausted: bool,
 }
 
 impl Defaults {
-    pub fn new(release: Release) -> Self {
-        Self { release, spent: 0, is_exhausted: false }
+    pub fn new(release: Release, waivers: &Waivers) -> Self {
+        Self { release, may_be_unpruned: waivers.pruned_defaults, spent: 0, is_exhausted: false }
     }
 
     pub fn check(&mut self, node: &Cursor<'_>, out: &mut Problems) {
@@ -46,7 +48,7 @@ impl Defaults {
                 )
             }
             None => {
-                if report.has_unknown_fields {
+                if report.has_unknown_fields && !self.may_be_unpruned {
                     out.add(invalid("must not have unknown fields".into()));
                 }
                 report.resources
@@ -61,6 +63,16 @@ impl Defaults {
         self.spent = spent.saturating_add(report.cost);
         self.is_exhausted = report.exhausted;
     }
+}
+
+/// Whether the node has a default that pruning would change.
+pub(crate) fn is_unpruned(node: &Cursor<'_>, release: Release) -> bool {
+    let (schema, at) = (node.schema(), &Path::root());
+    let check = DefaultCheck { schema, is_resource: node.is_root(), at, release, spent: 0 };
+    let value = schema.default.as_ref().filter(|value| value.is_object() || value.is_array());
+    value.is_some_and(|value| {
+        surrounded(node, value).is_none() && check.run(value).has_unknown_fields
+    })
 }
 
 fn explained(cause: Cause) -> Problem {

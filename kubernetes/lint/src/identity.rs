@@ -13,10 +13,24 @@ use crate::problems::Problems;
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
 
-pub(crate) fn check(crd: &JsonNode<'_>, release: Release, out: &mut Problems) {
+/// `stored` is the CRD that an update replaces.
+pub(crate) fn check(
+    crd: &JsonNode<'_>,
+    stored: Option<&Json>,
+    release: Release,
+    out: &mut Problems,
+) {
     let (metadata, spec) = (crd.get("metadata"), crd.get("spec"));
     let (group, names) = (spec.get("group"), spec.get("names"));
-    own_name(&metadata, &format!("{}.{}", names.get("plural").text(), group.text()), release, out);
+    let name = metadata.get("name");
+    match stored {
+        None => {
+            let wanted = format!("{}.{}", names.get("plural").text(), group.text());
+            own_name(&metadata, &wanted, release, out);
+        }
+        Some(stored) if stored["metadata"]["name"] == *name.json => {}
+        Some(_) => _ = out.add(name.invalid("field is immutable")),
+    }
     // The server overwrites the rest of a new object's metadata.
     let checked = ["labels", "annotations", "ownerReferences", "finalizers"];
     let kept: Json = checked.iter().map(|&name| (name, metadata.json[name].clone())).collect();
@@ -36,7 +50,7 @@ pub(crate) fn check(crd: &JsonNode<'_>, release: Release, out: &mut Problems) {
         out.add(cause);
     }
     kind_names(&names, release, out);
-    approval(&metadata, group.text(), release, out);
+    approval(&metadata, stored, group.text(), release, out);
 }
 
 fn own_name(metadata: &JsonNode<'_>, wanted: &str, release: Release, out: &mut Problems) {
@@ -115,18 +129,40 @@ pub(crate) fn label(name: &JsonNode<'_>, release: Release, out: &mut Problems) {
     }
 }
 
-fn approval(metadata: &JsonNode<'_>, group: &str, release: Release, out: &mut Problems) {
+#[derive(PartialEq)]
+enum Approval {
+    Missing,
+    Invalid,
+    Given,
+}
+
+fn approval(
+    metadata: &JsonNode<'_>,
+    stored: Option<&Json>,
+    group: &str,
+    release: Release,
+    out: &mut Problems,
+) {
     let is_within = |domain| {
         group.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     };
     let path = metadata.path.field("annotations").key(APPROVAL);
     let text = metadata.json["annotations"][APPROVAL].as_str().unwrap_or_default();
-    let is_url = check_request_uri(text, release).is_ok()
-        && Url::parse(text, release)
-            .is_ok_and(|url| !url.scheme().is_empty() && !url.host().is_empty());
+    let state = |text: &str| {
+        let is_url = check_request_uri(text, release).is_ok()
+            && Url::parse(text, release)
+                .is_ok_and(|url| !url.scheme().is_empty() && !url.host().is_empty());
+        match text {
+            "" => Approval::Missing,
+            _ if is_url || text.starts_with("unapproved") => Approval::Given,
+            _ => Approval::Invalid,
+        }
+    };
+    let earlier =
+        stored.map(|crd| state(crd["metadata"]["annotations"][APPROVAL].as_str().unwrap_or("")));
     if !(is_within("k8s.io") || is_within("kubernetes.io"))
-        || is_url
-        || text.starts_with("unapproved")
+        || state(text) == Approval::Given
+        || earlier == Some(state(text))
     {
         return;
     }

@@ -14,16 +14,25 @@ use crate::dump::{SCHEMA, dump, dump_texts};
 use crate::json_node::JsonNode;
 use crate::problems::Problems;
 use crate::structural::{has_content, obstacle, wrong_type};
+use crate::update::Waivers;
 use crate::{Finding, Mark, Options, Problem};
 
 const LIST_TYPE: &str = "x-kubernetes-list-type";
 const MAP_TYPE: &str = "x-kubernetes-map-type";
 const MAP_KEYS: &str = "x-kubernetes-list-map-keys";
 
-pub(crate) fn check(node: &Cursor<'_>, options: Options, out: &mut Problems) {
+pub(crate) fn check(node: &Cursor<'_>, options: Options, waivers: &Waivers, out: &mut Problems) {
     let schema = node.schema();
-    types(node, out);
-    unsupported(node, options, out);
+    if !waivers.type_names {
+        type_name(node, out);
+    }
+    if schema.type_name == "null" {
+        out.add(Cause::forbidden(
+            node.keyword("type"),
+            "type cannot be set to null, use nullable as an alternative",
+        ));
+    }
+    unsupported(node, options, waivers, out);
     in_metadata(node, out);
     if !schema.properties.is_empty()
         && !matches!(schema.additional_properties, None | Some(Additional::Allowed(true)))
@@ -37,17 +46,14 @@ pub(crate) fn check(node: &Cursor<'_>, options: Options, out: &mut Problems) {
         out.add(Cause::invalid(path, false, "must be true or undefined"));
     }
     list_and_map_types(node, out);
-    match (schema.list_type.as_deref(), schema.items.as_deref()) {
-        (Some("set"), Some(items)) if schema.type_name == "array" => set_items(node, items, out),
-        (Some("map"), _) => map_list(node, options.release, out),
-        _ => {}
+    if !waivers.atomic_set_items {
+        set_items(node, out);
     }
-    if let (Some(list_type @ ("set" | "map")), Some(items)) =
-        (schema.list_type.as_deref(), &schema.items)
-        && items.nullable
-    {
-        let detail = format!("cannot be nullable when {LIST_TYPE} is {list_type}");
-        out.add(Cause::forbidden(node.keyword("items").field("nullable"), detail));
+    if schema.list_type.as_deref() == Some("map") {
+        map_list(node, options.release, out);
+    }
+    if !waivers.list_keys {
+        list_keys(node, out);
     }
     let is_structural = LazyCell::new(|| {
         let mut is_clear = true;
@@ -148,7 +154,7 @@ pub(crate) fn check_root(
     }
 }
 
-fn types(node: &Cursor<'_>, out: &mut Problems) {
+pub(crate) fn type_name(node: &Cursor<'_>, out: &mut Problems) {
     const TYPES: [&str; 6] = ["array", "boolean", "integer", "number", "object", "string"];
     let name = node.schema().type_name.as_str();
     if !name.is_empty() && !TYPES.contains(&name) {
@@ -156,15 +162,9 @@ fn types(node: &Cursor<'_>, out: &mut Problems) {
             .finding
             .take_if(|_| name == "null");
     }
-    if name == "null" {
-        out.add(Cause::forbidden(
-            node.keyword("type"),
-            "type cannot be set to null, use nullable as an alternative",
-        ));
-    }
 }
 
-fn unsupported(node: &Cursor<'_>, options: Options, out: &mut Problems) {
+fn unsupported(node: &Cursor<'_>, options: Options, waivers: &Waivers, out: &mut Problems) {
     let schema = node.schema();
     if schema.unique_items {
         let detail =
@@ -193,17 +193,17 @@ fn unsupported(node: &Cursor<'_>, options: Options, out: &mut Problems) {
             _ => continue,
         };
         for (path, json) in held {
-            check_held(json, &path, options, out);
+            check_held(json, &path, options, waivers, out);
         }
     }
 }
 
 #[inline(never)]
-fn check_held(json: &Json, path: &Path, options: Options, out: &mut Problems) {
+fn check_held(json: &Json, path: &Path, options: Options, waivers: &Waivers, out: &mut Problems) {
     let Ok(schema) = Reader::new(options.extensions).read(json, path).map(Box::new) else { return };
     Cursor::new(&schema, path).walk(&mut |node| {
         if !out.is_full() {
-            check(node, options, out);
+            check(node, options, waivers, out);
         }
     });
 }
@@ -256,7 +256,10 @@ fn list_and_map_types(node: &Cursor<'_>, out: &mut Problems) {
     }
 }
 
-fn set_items(node: &Cursor<'_>, items: &Schema, out: &mut Problems) {
+pub(crate) fn set_items(node: &Cursor<'_>, out: &mut Problems) {
+    let schema = node.schema();
+    let is_set = schema.type_name == "array" && schema.list_type.as_deref() == Some("set");
+    let Some(items) = schema.items.as_deref().filter(|_| is_set) else { return };
     let keyword = match items.type_name.as_str() {
         "array" if items.list_type.as_deref().is_some_and(|name| name != "atomic") => LIST_TYPE,
         "object" if items.map_type.as_deref() != Some("atomic") => MAP_TYPE,
@@ -297,7 +300,6 @@ fn map_list(node: &Cursor<'_>, release: Release, out: &mut Problems) {
     }
     let all_keys =
         |detail| Cause::invalid(node.keyword(MAP_KEYS), dump_texts(keys, release), detail);
-    let required: HashSet<_> = items.required.iter().collect();
     let (mut seen, mut has_unknown, mut has_repeats) = (HashSet::new(), false, false);
     for key in keys {
         if !seen.insert(key) {
@@ -314,6 +316,28 @@ fn map_list(node: &Cursor<'_>, release: Release, out: &mut Problems) {
             let detail = format!("must be a scalar type if parent array's {LIST_TYPE} is map");
             out.add(Cause::invalid(place("type"), "object", detail));
         }
+    }
+    if is_object && has_unknown {
+        out.add(all_keys("entries must all be names of item properties"));
+    }
+    if is_object && has_repeats {
+        out.add(all_keys("must not contain duplicate entries"));
+    }
+}
+
+/// What tells the items of a set or a map list apart must always be there.
+pub(crate) fn list_keys(node: &Cursor<'_>, out: &mut Problems) {
+    let schema = node.schema();
+    let (Some(list_type @ ("set" | "map")), Some(items)) =
+        (schema.list_type.as_deref(), &schema.items)
+    else {
+        return;
+    };
+    let at = node.keyword("items");
+    let (required, mut seen) = (items.required.iter().collect::<HashSet<_>>(), HashSet::new());
+    for key in schema.list_map_keys.iter().filter(|key| list_type == "map" && seen.insert(*key)) {
+        let Some(property) = items.properties.get(key) else { continue };
+        let place = |keyword| at.field("properties").key(key).field(keyword);
         if !required.contains(key) && property.default.is_none() {
             let detail = format!(
                 "this property is in {MAP_KEYS}, so it must have a default or be a required property"
@@ -325,11 +349,9 @@ fn map_list(node: &Cursor<'_>, release: Release, out: &mut Problems) {
             out.add(Cause::forbidden(place("nullable"), detail));
         }
     }
-    if is_object && has_unknown {
-        out.add(all_keys("entries must all be names of item properties"));
-    }
-    if is_object && has_repeats {
-        out.add(all_keys("must not contain duplicate entries"));
+    if items.nullable {
+        let detail = format!("cannot be nullable when {LIST_TYPE} is {list_type}");
+        out.add(Cause::forbidden(at.field("nullable"), detail));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Internal to kcel: what the API server checks when a CRD is created, advice on what it lets through,
+//! Internal to kcel: what the API server checks when a CRD is created or updated, advice on what it lets through,
 //! and the same for rule sets.
 //!
 //! Every check works with paths in the user's document. The server's names for them, which come
@@ -21,6 +21,7 @@ mod rule_set;
 mod rules;
 mod stages;
 mod structural;
+mod update;
 mod versions;
 mod warnings;
 
@@ -41,6 +42,7 @@ use cursor::Cursor;
 use json_node::JsonNode;
 use problems::{MAX_PROBLEMS, Problems};
 use stages::Stages;
+use update::{Stored, Waivers};
 use versions::Versions;
 
 /// The code of a finding about one of kcel's additions, which a cluster refuses or ignores.
@@ -55,7 +57,22 @@ pub struct Options {
 
 /// Judges the creation of the CRD whose JSON text is `json`.
 pub fn lint(json: &str, options: Options) -> Report {
-    Linter::new(options, true).run(json)
+    Linter::new(options, true, None).run(json)
+}
+
+/// Judges an update of the CRD `old` to `json`.
+pub fn lint_update(json: &str, old: &str, options: Options) -> Report {
+    let why = match request::decode(old, options) {
+        Ok(Decoded { value, mismatches, .. }) => match mismatches.first() {
+            Some((mismatch, _)) => mismatch.to_string(),
+            None => {
+                return Linter::new(options, true, Some(&Stored::new(value, options))).run(json);
+            }
+        },
+        Err(error) => error.to_string(),
+    };
+    let cause = Cause::bad_request(Path::root(), format!("the stored CRD cannot be read: {why}"));
+    Report { errors: vec![cause.into()], ..Report::default() }
 }
 
 /// The part of [`lint`] that is about fields which the server does not know. It compiles nothing.
@@ -78,7 +95,7 @@ pub fn unknown_fields(json: &str, options: Options) -> Report {
 pub fn oldest_release(json: &str, options: Options) -> Option<Oldest> {
     let mut refusal = Vec::new();
     for release in Release::supported() {
-        let errors = Linter::new(Options { release, ..options }, false).run(json).errors;
+        let errors = Linter::new(Options { release, ..options }, false, None).run(json).errors;
         if errors.is_empty() {
             let findings = refusal.into_iter().filter_map(|problem: Problem| problem.finding);
             let needs = findings.map(|finding| {
@@ -93,10 +110,12 @@ pub fn oldest_release(json: &str, options: Options) -> Option<Oldest> {
     None
 }
 
-struct Linter {
+struct Linter<'o> {
     options: Options,
     /// Whether to look for advice and remedies too.
     explains: bool,
+    stored: Option<&'o Stored>,
+    waivers: Waivers,
     now: Problems,
     later: Problems,
     /// The warnings that the server gives only with its acceptance.
@@ -104,10 +123,11 @@ struct Linter {
     report: Report,
 }
 
-impl Linter {
-    fn new(options: Options, explains: bool) -> Self {
+impl<'o> Linter<'o> {
+    fn new(options: Options, explains: bool, stored: Option<&'o Stored>) -> Self {
         let (now, later, if_accepted, report) = Default::default();
-        Self { options, explains, now, later, if_accepted, report }
+        let waivers = stored.map_or_else(Waivers::of_create, |stored| stored.waivers.clone());
+        Self { options, explains, stored, waivers, now, later, if_accepted, report }
     }
 
     fn run(mut self, json: &str) -> Report {
@@ -140,50 +160,75 @@ impl Linter {
 
     fn validate(&mut self, crd: &JsonNode<'_>) {
         let (spec, release) = (crd.get("spec"), self.options.release);
-        identity::check(crd, release, &mut self.now);
-        let versions = Versions::new(&spec, release);
+        identity::check(crd, self.stored.map(|stored| &stored.crd), release, &mut self.now);
+        let versions = Versions::new(&spec, self.stored, release);
         versions.check(&mut self.now);
-        let having = versions.having_own("schema").iter();
-        let schemas: Vec<_> = having.map(|version| self.schema(&versions, version)).collect();
-        let schema_of = |index: usize| schemas.get(index.min(schemas.len() - 1))?.as_deref();
-        versions.check_selectable_fields(schema_of, &mut self.now);
-        conversion::check(&spec, release, &mut self.now);
+        self.stored.into_iter().for_each(|stored| stored.check(crd, release, &mut self.now));
 
+        let having = versions.having_own("schema");
+        let schemas: Vec<_> = having.iter().map(|version| self.read_schema(version)).collect();
+        let any_node = |test: fn(&Schema) -> bool| {
+            let mut is_found = false;
+            for (written, schema) in schemas.iter().flatten() {
+                Cursor::new(schema, &written.path)
+                    .walk(&mut |node| is_found |= test(node.schema()));
+            }
+            is_found
+        };
         let preserves = spec.get("preserveUnknownFields");
+        self.waivers.structure =
+            self.waivers.structure && preserves.is_set() && !any_node(update::needs_structure);
+        for (version, read) in having.iter().zip(&schemas) {
+            if let Some((written, schema)) = read {
+                self.schema(&versions, version, written, schema);
+            }
+        }
+        let schema_of =
+            |index: usize| Some(&*schemas.get(index.min(schemas.len() - 1))?.as_ref()?.1);
+        versions.check_selectable_fields(schema_of, &mut self.now);
+        conversion::check(&spec, &self.waivers, release, &mut self.now);
+
         if preserves.is_set() {
             let invalid = |detail| Cause::invalid(preserves.path.clone(), true, detail);
-            let mut has_defaults = false;
-            for schema in schemas.iter().flatten() {
-                Cursor::new(schema, &spec.path)
-                    .walk(&mut |node| has_defaults |= node.schema().default.is_some());
+            if any_node(|schema| schema.default.is_some()) {
+                let cause = invalid("must be false in order to use defaults in the schema");
+                self.now.add(cause).finding.take_if(|_| !self.waivers.pruning);
             }
-            if has_defaults {
-                self.now.add(Problem::repeat(invalid(
-                    "must be false in order to use defaults in the schema",
-                )));
+            if !self.waivers.pruning {
+                self.now.add(invalid(
+                    "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in \
+                     spec.versions[*].schema instead",
+                ));
             }
-            self.now.add(invalid(
-                "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in \
-                 spec.versions[*].schema instead",
-            ));
         }
     }
 
-    /// Checks the schema of a version, and gives it if it can be read.
-    fn schema(&mut self, versions: &Versions<'_>, version: &JsonNode<'_>) -> Option<Box<Schema>> {
-        let options = self.options;
+    /// The schema of a version, as it was decoded and as it is read.
+    fn read_schema<'j>(&mut self, version: &JsonNode<'j>) -> Option<(JsonNode<'j>, Box<Schema>)> {
         let decoded =
             Some(version.get("schema").get("openAPIV3Schema")).filter(JsonNode::is_set)?;
-        let schema = match Reader::new(options.extensions).read(decoded.json, &decoded.path) {
-            Ok(schema) => Box::new(schema),
+        match Reader::new(self.options.extensions).read(decoded.json, &decoded.path) {
+            Ok(schema) => Some((decoded, Box::new(schema))),
             Err(error) => {
                 self.now.add(Cause::invalid(error.path, Shown::Nothing, error.message));
-                return None;
+                None
             }
-        };
-        let root = Cursor::new(&schema, &decoded.path);
-        let mut stages = Stages::run(&root, &decoded, versions.restricts_root(version), options);
-        let cost = stages.price(&root, self.explains);
+        }
+    }
+
+    fn schema(
+        &mut self,
+        versions: &Versions<'_>,
+        version: &JsonNode<'_>,
+        decoded: &JsonNode<'_>,
+        schema: &Schema,
+    ) {
+        let options = self.options;
+        let root = Cursor::new(schema, &decoded.path);
+        let mut stages =
+            Stages::run(&root, decoded, versions.restricts_root(version), options, &self.waivers);
+        let is_unchanged = self.stored.is_some_and(|stored| stored.has_schema_of(version.json));
+        let cost = stages.price(&root, self.explains, is_unchanged);
         if !cost.rules.is_empty() {
             let having = if versions.share("schema") {
                 &versions.all
@@ -209,10 +254,9 @@ impl Linter {
                 .iter()
                 .filter(|_| !options.extensions)
                 .for_each(|site| additions::in_rules(site, advice));
-            advice::rules::advise(&schema, &stages.sites, advice);
+            advice::rules::advise(schema, &stages.sites, advice);
             advice.extend(advice::unchecked_defaults(stages.unchecked));
         }
-        Some(schema)
     }
 
     /// A CRD that cannot be decoded gets one error, and all else comes later.
@@ -234,6 +278,8 @@ impl Linter {
     fn finish(mut self) -> Report {
         let mut report = self.report;
         if self.now.is_empty() {
+            let earlier = self.stored.map_or(&[][..], |stored| &stored.warnings);
+            self.if_accepted.retain(|warning| earlier.iter().all(|old| old.text != warning.text));
             let (repeats, others): (Vec<_>, _) = report
                 .advice
                 .into_iter()

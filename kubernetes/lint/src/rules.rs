@@ -10,6 +10,7 @@ use kcel_value::{Release, escape};
 use crate::cursor::{Cursor, Edge};
 use crate::dump::dump_rule;
 use crate::problems::{Problems, short};
+use crate::update::Waivers;
 use crate::{Finding, Mark, Problem};
 
 /// A node that has expressions.
@@ -33,7 +34,7 @@ enum Handed {
 }
 
 /// Compiles every expression outside the junctors.
-pub(crate) fn compile<'s>(root: &Cursor<'s>, release: Release) -> Vec<Site<'s>> {
+pub(crate) fn compile<'s>(root: &Cursor<'s>, release: Release, waivers: &Waivers) -> Vec<Site<'s>> {
     let mut sites: Vec<Site<'s>> = Vec::new();
     // For each ancestor: its type, and the nearest site with a scope.
     let mut above: Vec<(Handed, Option<usize>)> = Vec::new();
@@ -52,7 +53,7 @@ pub(crate) fn compile<'s>(root: &Cursor<'s>, release: Release) -> Vec<Site<'s>> 
                 _ => None,
             };
             nearest = scope.as_ref().map(|_| sites.len());
-            sites.push(Site::new(node, scope));
+            sites.push(Site::new(node, scope, waivers));
         }
         above.push((own, nearest));
     });
@@ -76,8 +77,28 @@ fn own_type(node: &Cursor<'_>, above: &Handed) -> Handed {
     own.map_or(Handed::Untyped, Handed::Type)
 }
 
+/// An expression that the stored CRD has, anywhere, may use what is too new for any other.
+fn compile_rule(scope: &RuleScope, rule: &Rule, waivers: &Waivers) -> CompiledRule {
+    let compiled = scope.compile(rule);
+    let is_message_stored = waivers.message_expressions.contains(&rule.message_expression);
+    let is_waived = compiled.error.as_ref().is_some_and(|error| match error.keyword {
+        "rule" => waivers.rules.contains(&rule.rule),
+        _ => is_message_stored,
+    });
+    if !is_waived || rule.extensions {
+        return compiled;
+    }
+    let stored = RuleScope::new(scope.release(), scope.self_type().clone()).compile(rule);
+    if is_message_stored || stored.rule.is_none() {
+        return stored;
+    }
+    let CompiledRule { message, error, .. } =
+        scope.compile(&Rule { rule: "true".into(), ..rule.clone() });
+    CompiledRule { message, error, ..stored }
+}
+
 impl<'s> Site<'s> {
-    fn new(node: &Cursor<'s>, mut scope: Option<RuleScope>) -> Self {
+    fn new(node: &Cursor<'s>, mut scope: Option<RuleScope>, waivers: &Waivers) -> Self {
         let schema = node.schema();
         let (mut rules, mut failures) = (Vec::new(), Vec::new());
         if let Some(scope) = &mut scope {
@@ -90,7 +111,8 @@ impl<'s> Site<'s> {
                 };
                 failures.extend(error.map(|error| (&default.location, error)));
             }
-            rules.extend(schema.rules.iter().map(|rule| (rule, scope.compile(rule))));
+            rules
+                .extend(schema.rules.iter().map(|rule| (rule, compile_rule(scope, rule, waivers))));
         }
         Self { node: node.clone(), scope, rules, failures }
     }

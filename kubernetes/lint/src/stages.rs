@@ -11,6 +11,7 @@ use crate::defaults::Defaults;
 use crate::json_node::JsonNode;
 use crate::problems::Problems;
 use crate::rules::{self, Site};
+use crate::update::Waivers;
 use crate::{Options, Problem, keywords, structural};
 
 pub(crate) struct Stages<'s> {
@@ -66,11 +67,16 @@ impl<'s> Stages<'s> {
         decoded: &JsonNode<'_>,
         has_status: bool,
         options: Options,
+        waivers: &Waivers,
     ) -> Self {
         let (mut now, mut later, mut unchecked) = <(Problems, Problems, Problems)>::default();
         keywords::check_root(decoded, root.root, has_status, &mut now);
         let (miswritten, of_keywords) =
-            Failed::run(root, &mut |node, out| keywords::check(node, options, out));
+            Failed::run(root, &mut |node, out| keywords::check(node, options, waivers, out));
+        if waivers.structure {
+            now.append(of_keywords);
+            return Self { now, later, unchecked, sites: Vec::new(), reached: Vec::new() };
+        }
 
         let mut obstacle = None;
         let (mut misshapen, of_structure) =
@@ -87,7 +93,7 @@ impl<'s> Stages<'s> {
         stage(of_structure, &mut is_sound);
 
         let (mut defaults, mut unseen) =
-            (Defaults::new(options.release), Defaults::new(options.release));
+            (Defaults::new(options.release, waivers), Defaults::new(options.release, waivers));
         let (_, of_defaults) = Failed::run(root, &mut |node, out| {
             if node.schema().default.is_none()
                 || node.is_nested()
@@ -110,7 +116,7 @@ impl<'s> Stages<'s> {
             now.add(cause.with_field(decoded.path.to_string())).help("remove it");
         }
 
-        let sites = rules::compile(root, options.release);
+        let sites = rules::compile(root, options.release, waivers);
         let reached: Vec<bool> =
             sites.iter().map(|site| is_sound && !miswritten.is_within(&site.node)).collect();
         misshapen.0.extend(miswritten.0);
@@ -126,11 +132,16 @@ impl<'s> Stages<'s> {
     }
 
     /// Every estimate. The errors for those that are too high go to `now` and `later`.
-    pub fn price(&mut self, root: &Cursor<'s>, explain: bool) -> super::SchemaCost {
+    pub fn price(
+        &mut self,
+        root: &Cursor<'s>,
+        explain: bool,
+        is_unchanged: bool,
+    ) -> super::SchemaCost {
         let sites = self.sites.iter().zip(&self.reached);
         let priced: Vec<_> =
             sites.flat_map(|(site, &is_reached)| Priced::all(site, is_reached)).collect();
-        cost::check(&priced, &root.path(), explain, &mut self.now, &mut self.later)
+        cost::check(&priced, &root.path(), explain, is_unchanged, &mut self.now, &mut self.later)
     }
 }
 

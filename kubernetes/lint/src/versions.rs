@@ -14,6 +14,7 @@ use crate::dump::{are_equal, dump, dump_texts};
 use crate::identity::label;
 use crate::json_node::JsonNode;
 use crate::problems::Problems;
+use crate::update::Stored;
 
 const MAX_SELECTABLE_FIELDS: usize = 8;
 
@@ -26,11 +27,13 @@ pub(crate) struct Versions<'a> {
     list: JsonNode<'a>,
     pub all: Vec<JsonNode<'a>>,
     shared: Vec<&'static str>,
+    stored: Option<&'a Stored>,
+    prunes: bool,
     release: Release,
 }
 
 impl<'a> Versions<'a> {
-    pub fn new(spec: &JsonNode<'a>, release: Release) -> Self {
+    pub fn new(spec: &JsonNode<'a>, stored: Option<&'a Stored>, release: Release) -> Self {
         let list = spec.get("versions");
         let all = list.items();
         let fields = Type::expected("apiextensions.v1.CustomResourceDefinitionVersion").fields();
@@ -39,7 +42,8 @@ impl<'a> Versions<'a> {
                 .all(|pair| are_equal(&it.ty, &pair[0].json[it.name], &pair[1].json[it.name]))
         });
         let shared = shared.map(|field| field.name).collect();
-        Self { list, all, shared, release }
+        let prunes = !spec.get("preserveUnknownFields").is_set();
+        Self { list, all, shared, stored, prunes, release }
     }
 
     pub fn share(&self, field: &str) -> bool {
@@ -76,9 +80,14 @@ impl<'a> Versions<'a> {
     pub fn check(&self, out: &mut Problems) {
         for version in &self.all {
             let schema = version.get("schema").get("openAPIV3Schema");
-            if !schema.is_set() {
-                let plain = Behaviour::of(self.release).plain_wording;
-                out.add(schema.required(if plain { "" } else { "schemas are required" })).help(
+            let detail = match self.stored.is_some_and(|stored| stored.waivers.schemas) {
+                false if Behaviour::of(self.release).plain_wording => Some(""),
+                false => Some("schemas are required"),
+                true => (version.get("served").is_set() && self.prunes)
+                    .then_some("because otherwise all fields are pruned"),
+            };
+            if let Some(detail) = detail.filter(|_| !schema.is_set()) {
+                out.add(schema.required(detail)).help(
                     "the least schema is `{type: object, x-kubernetes-preserve-unknown-fields: true}`",
                 );
             }
@@ -126,20 +135,22 @@ impl<'a> Versions<'a> {
                 out.add(Problem::repeat(problem.cause.with_field("spec.version")));
             }
         }
-        let first: Vec<&str> = stored.iter().take(1).map(|version| name(version)).collect();
-        // Only the first version to bear the stored name is matched with it.
-        let matched = self.all.iter().find(|version| first.contains(&name(version)));
-        let others =
-            stored.iter().filter(|version| matched.is_none_or(|one| one.path != version.path));
-        let others = others.map(|version| name(version));
+        let mut listed = self.stored.map_or(Vec::new(), Stored::stored_versions);
+        listed.extend(stored.first().map(|first| name(first)).filter(|it| !listed.contains(it)));
+        // Only the first version to bear a stored name is matched with it.
+        let is_matched = |version: &JsonNode<'a>| {
+            let first = self.all.iter().find(|other| name(other) == name(version));
+            listed.contains(&name(version)) && first.is_some_and(|it| it.path == version.path)
+        };
+        let others = stored.iter().filter(|version| !is_matched(version));
         let mut details: Vec<_> =
-            others.map(|name| format!("must have the storage version {name}")).collect();
-        if first.is_empty() {
+            others.map(|other| format!("must have the storage version {}", name(other))).collect();
+        if listed.is_empty() {
             details.push("must have at least one stored version".into());
         }
         for detail in details {
             let cause =
-                Cause::invalid(self.list.path.clone(), dump_texts(&first, self.release), detail);
+                Cause::invalid(self.list.path.clone(), dump_texts(&listed, self.release), detail);
             out.add(Problem::repeat(cause.with_field("status.storedVersions")));
         }
     }
@@ -167,7 +178,13 @@ impl<'a> Versions<'a> {
             // The server looks for the schema at the level to which it moved the fields.
             let is_beside = self.share(FIELD) == self.share("schema");
             match schema_of(index).filter(|_| is_beside) {
-                Some(schema) => selectable_fields(&fields, schema, &mut found),
+                Some(schema) => {
+                    let old = self.stored.and_then(|crd| crd.version(&version.json["name"]));
+                    let is_kept = Behaviour::of(self.release).keeps_selectable_fields
+                        && old.is_some_and(|old| old[FIELD] == *fields.json);
+                    let limit = if is_kept { usize::MAX } else { MAX_SELECTABLE_FIELDS };
+                    selectable_fields(&fields, schema, limit, &mut found)
+                }
                 None => {
                     let problem = found.add(fields.invalid(self.missing_schema_detail()));
                     if !is_beside {
@@ -268,7 +285,7 @@ fn columns(columns: &JsonNode<'_>, out: &mut Problems) {
     }
 }
 
-fn selectable_fields(fields: &JsonNode<'_>, schema: &Schema, out: &mut Problems) {
+fn selectable_fields(fields: &JsonNode<'_>, schema: &Schema, limit: usize, out: &mut Problems) {
     let mut seen = HashSet::new();
     for field in fields.items().iter().map(|entry| entry.get("jsonPath")) {
         if !field.is_set() {
@@ -301,7 +318,7 @@ fn selectable_fields(fields: &JsonNode<'_>, schema: &Schema, out: &mut Problems)
             out.add(Cause::duplicate(field.path.clone(), field.text()));
         }
     }
-    if seen.len() > MAX_SELECTABLE_FIELDS {
+    if seen.len() > limit {
         out.add(Cause::too_many(fields.path.clone(), seen.len(), MAX_SELECTABLE_FIELDS as i64));
     }
 }

@@ -41,7 +41,7 @@ impl Diagnostic {
     }
 
     /// `document` is the one that the finding's paths lead into.
-    pub(crate) fn of(severity: Severity, mut finding: Finding, document: &Document) -> Self {
+    pub fn of(severity: Severity, mut finding: Finding, document: &Document) -> Self {
         if finding.kind == Kind::NotAString {
             finding.help.splice(..0, document.quoting_help(&finding.path().to_string()));
         }

@@ -105,7 +105,8 @@ impl Validator {
         if let Some(role) = Role::holding_rules(header) {
             // For these kinds, lint does the work of the stages before admission.
             if first_stage < Stage::Policies {
-                let (linted, kind) = self.lint_rules(role, header, json, request.unknown_fields).0;
+                let (linted, kind) =
+                    self.lint_rules(role, header, json, request.old, request.unknown_fields).0;
                 verdict = linted;
                 pipeline.run(json, &request.write(None), &mut verdict);
                 return (verdict, kind);

@@ -28,11 +28,11 @@ pub struct OldestRelease {
 }
 
 impl Validator {
-    /// A document that holds no rules is skipped.
-    pub fn lint(&self, json: &str, unknown_fields: UnknownFields) -> Lint {
+    /// A document that holds no rules is skipped. `old` is the stored CRD of an update.
+    pub fn lint(&self, json: &str, old: Option<&str>, unknown_fields: UnknownFields) -> Lint {
         let ((verdict, kind), costs) = match read_type(json) {
             Ok(header) => match Role::holding_rules(&header) {
-                Some(role) => self.lint_rules(role, &header, json, unknown_fields),
+                Some(role) => self.lint_rules(role, &header, json, old, unknown_fields),
                 None => ((Verdict { skipped: true, ..Verdict::default() }, None), Vec::new()),
             },
             Err(message) => ((bad_request(message), None), Vec::new()),
@@ -56,10 +56,15 @@ impl Validator {
         role: Role,
         header: &Header<'_>,
         json: &str,
+        old: Option<&str>,
         fields: UnknownFields,
     ) -> (Judged<'_>, Vec<SchemaCost>) {
         let (verdict, costs) = match role {
-            Role::Crd => kcel_lint::lint(json, self.lint_options(fields)).into_verdict(),
+            Role::Crd => match old {
+                Some(old) => kcel_lint::lint_update(json, old, self.lint_options(fields)),
+                None => kcel_lint::lint(json, self.lint_options(fields)),
+            }
+            .into_verdict(),
             Role::RuleSet => match parse_serde(json) {
                 Ok(json) => {
                     kcel_lint::lint_rule_set(&json, &self.catalogue, &self.rule_sets).into_verdict()

@@ -18,6 +18,7 @@ pub struct Request<'a> {
     pub unknown_fields: UnknownFields,
     pub unknown_kinds: UnknownFields,
     pub against_version: Option<&'a str>,
+    pub audit: bool,
     pub keep_stored: bool,
     pub explain: bool,
     pub record_runs: bool,
@@ -35,6 +36,7 @@ impl<'a> Request<'a> {
         unknown_fields: UnknownFields::Error,
         unknown_kinds: UnknownFields::Error,
         against_version: None,
+        audit: false,
         keep_stored: false,
         explain: false,
         record_runs: false,
@@ -48,13 +50,14 @@ impl<'a> Request<'a> {
     /// What the stages of a kind need of it.
     #[inline]
     pub(crate) fn write(&self, kind: Option<&kcel_rules::Validator>) -> kcel_status::Request<'a> {
+        let is_custom = || kind.is_some_and(|kind| !kind.definition().is_native());
         kcel_status::Request {
             old: self.old,
             subresource: Subresource::named(self.subresource),
             namespace: self.namespace,
             unknown_fields: self.unknown_fields,
-            convert: self.against_version.is_some()
-                && kind.is_some_and(|kind| !kind.definition().is_native()),
+            convert: self.against_version.is_some() && is_custom(),
+            audit: self.audit && self.old.is_none() && is_custom(),
             want_stored: self.keep_stored,
             want_runs: self.record_runs,
             want_traces: self.explain,

@@ -36,6 +36,15 @@ impl Validator {
         self.catalogue.release()
     }
 
+    pub fn catalogue(&self) -> &Catalogue {
+        &self.catalogue
+    }
+
+    /// The document that a definition or a rule remembers by this number.
+    pub fn source(&self, number: usize) -> Option<&Document> {
+        self.sources.get(number).map(Arc::as_ref)
+    }
+
     /// What deserves a word about the rules.
     pub fn advice(&self) -> &[Diagnostic] {
         &self.advice

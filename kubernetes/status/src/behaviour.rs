@@ -10,12 +10,16 @@ pub struct Behaviour {
     pub length_in_bytes: bool,
     /// Ratcheting covers writes to the status subresource.
     pub status_ratchets: bool,
+    /// The refusal to drop a CRD's stored version says what to do about it.
+    pub explains_stored_versions: bool,
     /// Messages show JSON instead of Go syntax, say "1 item", and leave out the field's name.
     pub plain_wording: bool,
     /// A failed rule shows a scalar's value instead of the schema's type.
     pub rules_show_values: bool,
     /// Numbers must fit `int32`, `int64` and `float`, and a format must suit its type.
     pub numeric_formats: bool,
+    /// An update may keep more selectable fields than the limit, if it leaves them as they are.
+    pub keeps_selectable_fields: bool,
 }
 
 impl Behaviour {
@@ -25,9 +29,11 @@ impl Behaviour {
             finalizer_path_warning: since(32),
             length_in_bytes: since(32),
             status_ratchets: since(33),
+            explains_stored_versions: since(33),
             plain_wording: since(34),
             rules_show_values: since(35),
             numeric_formats: since(36),
+            keeps_selectable_fields: since(35),
         }
     }
 }

@@ -52,6 +52,8 @@ pub struct Request<'a> {
     pub unknown_fields: UnknownFields,
     /// Take a body of any version for this one, as conversion without a webhook does.
     pub convert: bool,
+    /// Judge a custom resource as it is stored: keep its `status`, and let no error hide another.
+    pub audit: bool,
     /// Fill in [`Verdict::stored`].
     pub want_stored: bool,
     /// Fill in [`Verdict::runs`].
@@ -70,6 +72,7 @@ impl Default for Request<'_> {
             namespace: "default",
             unknown_fields: UnknownFields::default(),
             convert: false,
+            audit: false,
             want_stored: false,
             want_runs: false,
             want_traces: false,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kcel_lint::{Options, Report, lint};
+use kcel_lint::{Options, Report, lint, lint_update};
 use kcel_status::{UnknownFields, marshal};
 use serde_json::Value as Json;
 
@@ -22,7 +22,11 @@ pub fn cases() -> Vec<Json> {
 }
 
 pub fn report(crd: &Json) -> Report {
-    lint(&marshal(crd), Options { unknown_fields: UnknownFields::Warn, ..Options::default() })
+    lint(&marshal(crd), as_recorded())
+}
+
+fn as_recorded() -> Options {
+    Options { unknown_fields: UnknownFields::Warn, ..Options::default() }
 }
 
 /// The wording of a syntax error is our own.
@@ -45,7 +49,10 @@ fn every_answer_is_the_servers() {
         });
         let wanted: BTreeSet<String> = errors.chain(listed("warnings").map(text)).collect();
 
-        let report = report(&case["object"]);
+        let report = match case.get("old") {
+            Some(old) => lint_update(&marshal(&case["object"]), &marshal(old), as_recorded()),
+            None => report(&case["object"]),
+        };
         let causes = report.errors.iter().map(|problem| &problem.cause);
         let errors =
             causes.map(|cause| comparable(cause.reason.as_str(), &cause.field, &cause.message()));
@@ -66,4 +73,19 @@ fn every_answer_is_the_servers() {
         cases.len(),
         misses.join("\n")
     );
+}
+
+#[test]
+fn a_stored_crd_with_no_status_is_in_use() {
+    let generated =
+        serde_json::json!({"acceptedNames": {"kind": ""}, "conditions": [], "storedVersions": []});
+    let old = super::crd_of(&[super::root("")]);
+    let new = marshal(&old).replace("Cluster", "Namespaced").replace(r#""v1""#, r#""v2""#);
+    for status in [Json::Null, generated] {
+        let mut old = old.clone();
+        old["status"] = status;
+        let report = lint_update(&new, &marshal(&old), Options::default());
+        let fields: Vec<_> = report.errors.iter().map(|problem| &*problem.cause.field).collect();
+        assert_eq!(fields, ["spec.scope", "status.storedVersions[0]"]);
+    }
 }

@@ -234,7 +234,7 @@ impl Validator {
                 }
                 // A neighbour is linted when its own turn comes.
                 if added.bundle.is_some() && !self.extensions && may_use_additions(&json) {
-                    let lint = self.lint(document.json(), UnknownFields::Ignore);
+                    let lint = self.lint(document.json(), None, UnknownFields::Ignore);
                     let all = lint.answer.diagnostics(document).into_iter();
                     self.advice.extend(all.filter(|one| one.finding.code == kcel_lint::ADDITION));
                 }

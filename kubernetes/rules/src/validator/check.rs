@@ -1,5 +1,7 @@
 //! The stages that judge an object: its schema and its kind's own checks, then users' rule sets.
 
+use std::collections::HashSet;
+
 use kcel_openapi::check::{self, metadata, scale};
 use kcel_openapi::view::view;
 use kcel_status::{Cause, Kind, LinkedPath, Path, Reason, Request, Subresource, Verdict};
@@ -58,6 +60,9 @@ impl Validator {
         }
         let blocked =
             !self.is_native() && verdict.causes.iter().any(|cause| cause.reason.blocks_rules());
+        if blocked && request.audit {
+            return self.audit_rules(write, request, arena, verdict);
+        }
         write.blocked = blocked;
         if blocked && self.has_stock_rules {
             let detail = "some validation rules were not checked because the object was invalid; \
@@ -81,6 +86,37 @@ impl Validator {
         if !self.native_rules.is_empty() && is_known && !verdict.interrupted {
             self.run_rule_sets(&self.native_rules, true, write, request, arena, verdict);
         }
+    }
+
+    /// Runs the rules that a server would skip. One that stumbles on data which already has an error
+    /// tells nothing new.
+    #[cold]
+    fn audit_rules<'a>(
+        &'a self,
+        write: &Decoded<'a>,
+        request: &Request<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) {
+        let blocking = verdict.causes.iter().filter(|cause| cause.reason.blocks_rules());
+        let paths: Vec<Path> = blocking.map(|cause| cause.path.clone()).collect();
+        // Keywords and rules write a map's key differently.
+        let above =
+            |path: &Path, length| path.segments()[..length].iter().cloned().collect::<Path>();
+        let spoilt: HashSet<String> = paths
+            .iter()
+            .flat_map(|path| (0..=path.segments().len()).map(|length| above(path, length).dotted()))
+            .collect();
+        let settings = Settings {
+            records_runs: request.want_runs,
+            traces: request.want_traces,
+            ..Settings::default()
+        };
+        self.rules_on(write, settings, request.interrupt, arena, verdict);
+        verdict.causes.retain(|cause| {
+            !matches!(cause.kind, Kind::Evaluation | Kind::NoSuchKey)
+                || !spoilt.contains(&cause.path.dotted())
+        });
     }
 
     /// Users' rule sets.

@@ -84,7 +84,7 @@ impl Validator {
         let (object, findings) =
             self.read(arena, json, "the object", meter, &mut flags, verdict)?;
         if !findings.is_empty() && meter.stopped().is_none() {
-            self.heed(&findings, request.unknown_fields, verdict)?;
+            self.heed(&findings, request, verdict)?;
         }
         let object = self.of_this_type(object, request.convert, arena)?;
         let mut old = None;
@@ -200,9 +200,10 @@ impl Validator {
     fn heed(
         &self,
         findings: &Findings<'_>,
-        unknown_fields: UnknownFields,
+        request: &Request<'_>,
         verdict: &mut Verdict,
     ) -> Result<(), Refused> {
+        let unknown_fields = request.unknown_fields;
         if let Some((cause, text)) =
             findings.fatal(self.is_native().then_some(&self.definition.kind))
         {
@@ -222,6 +223,9 @@ impl Validator {
         }
         match unknown_fields {
             UnknownFields::Warn => verdict.warnings.extend(notes),
+            UnknownFields::Error if request.audit => {
+                verdict.causes.extend(notes.into_iter().map(|note| self.strict_error(vec![note])));
+            }
             UnknownFields::Error if !notes.is_empty() => {
                 return Err(self.strict_error(notes).into());
             }

@@ -56,7 +56,8 @@ impl Validator {
                 self.with_metadata(object, request.namespace, arena, |meta| initialise(meta, arena))
             }
         };
-        let keeps_status = to_status || old.is_none() && self.version().creates_status;
+        let keeps_status =
+            to_status || old.is_none() && (self.version().creates_status || request.audit);
         if self.version().status && !keeps_status {
             object = with_field(object, "status", status_of(old), arena);
         }
