@@ -1,8 +1,9 @@
-// Command peer runs Kubernetes' own Go code beside kcel. Both modes read one JSON request a line
-// from standard input and write one JSON reply a line.
+// Command peer runs Kubernetes' own Go code beside kcel. The first two modes read one JSON request
+// a line from standard input and write one JSON reply a line.
 //
 //	peer oracle   evaluates expressions, as the reference for values, errors and costs
 //	peer bench    times workloads for `cargo xtask bench`
+//	peer server   serves CRDs, custom resources and policies, for releases that have no real server
 package main
 
 import (
@@ -24,8 +25,10 @@ func main() {
 		err = serve(newOracle().answer)
 	case len(os.Args) == 2 && os.Args[1] == "bench":
 		err = serve(newContender().answer)
+	case len(os.Args) > 2 && os.Args[1] == "server":
+		err = runServer(os.Args[2:])
 	default:
-		err = errors.New("usage: peer oracle|bench < requests.jsonl")
+		err = errors.New("usage: peer oracle|bench < requests.jsonl, or peer server FLAG...")
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "peer:", err)

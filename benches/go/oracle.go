@@ -11,7 +11,6 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/checker"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/apiserver/pkg/cel/library"
 )
@@ -25,7 +24,7 @@ type question struct {
 	Types map[string]string `json:"types,omitempty"`
 	// Sizes gives the estimator the greatest size at a path, such as "names.@items".
 	Sizes map[string]uint64 `json:"sizes,omitempty"`
-	// Release, if given, limits the libraries to those that the release brought or had.
+	// Release says which build of the peer is asked.
 	Release string `json:"release,omitempty"`
 }
 
@@ -60,18 +59,10 @@ func serverEnvironment() *cel.Env {
 	return environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv()
 }
 
-func (o *oracle) environment(release string, types map[string]string) (*cel.Env, error) {
-	key := fmt.Sprint(release, types)
+func (o *oracle) environment(types map[string]string) (*cel.Env, error) {
+	key := fmt.Sprint(types)
 	if env, ok := o.environments[key]; ok {
 		return env, nil
-	}
-	base := serverEnvironment()
-	if release != "" {
-		parsed, err := version.ParseGeneric(release)
-		if err != nil {
-			return nil, err
-		}
-		base = environment.MustBaseEnvSet(parsed).NewExpressionsEnv()
 	}
 	var options []cel.EnvOption
 	for _, name := range slices.Sorted(maps.Keys(types)) {
@@ -81,7 +72,7 @@ func (o *oracle) environment(release string, types map[string]string) (*cel.Env,
 		}
 		options = append(options, cel.Variable(name, declared))
 	}
-	env, err := base.Extend(options...)
+	env, err := serverEnvironment().Extend(options...)
 	if err == nil {
 		o.environments[key] = env
 	}
@@ -100,7 +91,7 @@ func (o *oracle) answer(q question) (verdict, error) {
 		types[name] = "dyn"
 	}
 	maps.Copy(types, q.Types)
-	env, err := o.environment(q.Release, types)
+	env, err := o.environment(types)
 	if err != nil {
 		return verdict{}, err
 	}

@@ -11,6 +11,7 @@ mod playground;
 mod record;
 mod workspace;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -27,7 +28,7 @@ Usage: cargo xtask COMMAND
       quadratic, unique, process, tools, threads, scaling.
   conformance FILE
       Run the CEL specification's suite, as stock Kubernetes and with the additions.
-  differential [--seed N] [--count N] [--output FILE]
+  differential [--kubernetes RELEASE] [--seed N] [--count N] [--output FILE]
       Compare kcel with the Go library on random expressions.
   differential --objects [--seed N] [--count N] [--output FILE] [--kind KIND]... [--kcel PROGRAM]
         [--cases FOLDER] [--invalid-old]
@@ -38,8 +39,8 @@ Usage: cargo xtask COMMAND
       Regenerate the built-in kinds' schemas in kubernetes/builtin/data from a real API server.
   playground [--build-only] [--port N]
       Build the JavaScript package in wasm/ and the site in target/playground, and serve it.
-  record FILE [--check] [--stored] [--every N] [--output FILE]
-      Record the answers of a real API server, or of the Go library, to a file of cases.";
+  record FILE... [--kubernetes RELEASE] [--check] [--stored] [--every N] [--differing] [--output FILE]
+      Record the answers of a real API server, or of the Go modules, to files of cases.";
 
 fn main() -> ExitCode {
     match run(Arguments::from_env()) {
@@ -76,4 +77,13 @@ fn finish(args: Arguments) -> Result<()> {
         Some(extra) => bail!("unexpected argument `{}`\n\n{USAGE}", extra.display()),
         None => Ok(()),
     }
+}
+
+/// Takes what a command has left as the names of files.
+fn files(args: Arguments) -> Result<Vec<PathBuf>> {
+    let names = args.finish();
+    if let Some(option) = names.iter().find(|name| name.as_encoded_bytes().starts_with(b"-")) {
+        bail!("unexpected argument `{}`\n\n{USAGE}", option.display());
+    }
+    Ok(names.into_iter().map(PathBuf::from).collect())
 }

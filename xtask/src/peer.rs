@@ -6,53 +6,45 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use kcel_differential::GO_RELEASE;
+use kcel_value::Release;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::workspace;
 
-/// The Go that `newest.mod` needs. The `go` command downloads it.
-const NEWEST_TOOLCHAIN: &str = "go1.27.3";
+const CEL_GO: [&str; 2] = ["github.com/google/cel-go", "cel.dev/cel-go"];
 
-/// Builds the program in benches/go, unless `$KCEL_GO_PEER` names another build of it.
-pub fn build_go() -> Result<PathBuf> {
+/// Builds the program in benches/go against the modules of a release, unless `$KCEL_GO_PEER` names
+/// another build of it. `go.mod` is for one release, and `releases/` has the others.
+pub fn build_go(release: Release) -> Result<PathBuf> {
     if let Some(given) = std::env::var_os("KCEL_GO_PEER") {
         return Ok(given.into());
     }
-    build(Command::new("go"), &sources(), "go-peer")
-        .context("cannot build the Go peer, which needs Go 1.26")
-}
-
-/// Builds the same program against the release of Kubernetes that `newest.mod` names. That release
-/// imports cel-go by another path, so a copy is built.
-pub fn build_newest_go() -> Result<PathBuf> {
-    let copy = workspace::target().join("go-newest");
+    let sources = workspace::root().join("benches/go");
+    let module =
+        if release == GO_RELEASE { "go".to_owned() } else { format!("releases/{release}") };
+    let requirements = workspace::read(&sources.join(format!("{module}.mod")))
+        .with_context(|| format!("the Go peer has no module for Kubernetes {release}"))?;
+    // cel-go changed its path, which a copy can follow.
+    let cel_go = CEL_GO.into_iter().rfind(|path| requirements.contains(path)).unwrap_or_default();
+    let copy = workspace::target().join(format!("go/{release}"));
     if copy.exists() {
         fs::remove_dir_all(&copy)?;
     }
     fs::create_dir_all(&copy)?;
-    for entry in fs::read_dir(sources())? {
+    for entry in fs::read_dir(&sources)? {
         let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
         if path.extension().is_some_and(|extension| extension == "go") {
-            let text = fs::read_to_string(&path)?;
-            fs::write(copy.join(name), text.replace("github.com/google/cel-go", "cel.dev/cel-go"))?;
+            fs::write(copy.join(name), workspace::read(&path)?.replace(CEL_GO[0], cel_go))?;
         }
     }
-    fs::copy(sources().join("newest.mod"), copy.join("go.mod"))?;
-    fs::copy(sources().join("newest.sum"), copy.join("go.sum"))?;
+    fs::write(copy.join("go.mod"), requirements)?;
+    fs::copy(sources.join(format!("{module}.sum")), copy.join("go.sum"))?;
+    let binary = workspace::target().join(format!("go/peer-{release}"));
     let mut go = Command::new("go");
-    go.env("GOTOOLCHAIN", NEWEST_TOOLCHAIN);
-    build(go, &copy, "go-peer-newest")
-        .with_context(|| format!("cannot build the newest Go peer with {NEWEST_TOOLCHAIN}"))
-}
-
-fn sources() -> PathBuf {
-    workspace::root().join("benches/go")
-}
-
-fn build(mut go: Command, module: &Path, name: &str) -> Result<PathBuf> {
-    let binary = workspace::target().join(name);
-    workspace::run(go.args(["build", "-o"]).arg(&binary).current_dir(module))?;
+    go.env("GOTOOLCHAIN", "auto").args(["build", "-o"]).arg(&binary).current_dir(copy);
+    workspace::run(&mut go).with_context(|| format!("cannot build the Go peer of {release}"))?;
     Ok(binary)
 }
 
@@ -78,8 +70,8 @@ pub struct Peer {
 
 impl Peer {
     /// Kubernetes' Go library, answering expression cases.
-    pub fn oracle() -> Result<Self> {
-        Self::start(Command::new(build_go()?).arg("oracle"))
+    pub fn oracle(release: Release) -> Result<Self> {
+        Self::start(Command::new(build_go(release)?).arg("oracle"))
     }
 
     pub fn start(command: &mut Command) -> Result<Self> {

@@ -3,6 +3,7 @@
 //! The binaries come from `$KUBE_BIN`, or are installed once from conda-forge with micromamba.
 //! `openssl` makes the secrets.
 
+mod companion;
 mod http;
 mod programs;
 
@@ -20,7 +21,7 @@ use tempfile::TempDir;
 
 pub use http::Reply;
 use programs::cannot_run;
-pub use programs::{VERSION, output, output_with_input};
+pub use programs::{NEWEST, VERSIONS, output, output_with_input};
 
 const HOST: &str = "127.0.0.1";
 
@@ -38,7 +39,12 @@ pub struct ApiServer {
 impl ApiServer {
     /// Starts both programs and waits until the server is ready. `flags` are added to the server's.
     pub fn start(flags: &[&str]) -> Result<Self> {
-        let binaries = programs::binaries()?;
+        Self::start_version(NEWEST, flags)
+    }
+
+    /// Like [`start`](Self::start), for one of [`VERSIONS`]. `$KUBE_BIN` goes before it.
+    pub fn start_version(version: &str, flags: &[&str]) -> Result<Self> {
+        let binaries = programs::binaries(version)?;
         let mut retries = 3;
         loop {
             match Self::start_on(free_ports()?, binaries.clone(), flags) {
@@ -65,7 +71,7 @@ impl ApiServer {
         server.write_credentials()?;
         server.start_etcd(peer_port)?;
         server.start_apiserver(port, flags)?;
-        server.wait_until_ready()?;
+        server.wait_until_ready(&server.url.clone())?;
         Ok(server)
     }
 
@@ -82,16 +88,38 @@ impl ApiServer {
         body: Option<&str>,
         headers: &[String],
     ) -> Result<Reply> {
+        self.send_to(&self.url, method, path, body, headers)
+    }
+
+    /// Like [`send`](Self::send), to the URL of a [companion](Self::start_companion).
+    pub fn send_to(
+        &self,
+        url: &str,
+        method: &str,
+        path: &str,
+        body: Option<&str>,
+        headers: &[String],
+    ) -> Result<Reply> {
         let headers: Vec<_> =
             headers.iter().chain([&self.authorization]).map(String::as_str).collect();
-        http::send(self.client()?, method, &format!("{}{path}", self.url), body, &headers)
+        http::send(self.client()?, method, &format!("{url}{path}"), body, &headers)
+    }
+
+    /// Where it listens.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Its certificate, as PEM.
+    pub fn certificate(&self) -> Result<Vec<u8>> {
+        fs::read(self.file("apiserver.crt"))
     }
 
     fn client(&self) -> Result<&ureq::Agent> {
         if let Some(client) = self.client.get() {
             return Ok(client);
         }
-        let client = http::client(&fs::read(self.file("apiserver.crt"))?)?;
+        let client = http::client(&self.certificate()?)?;
         Ok(self.client.get_or_init(|| client))
     }
 
@@ -155,7 +183,7 @@ impl ApiServer {
             format!("--initial-cluster=default={peers}"),
             "--unsafe-no-fsync".to_owned(),
         ];
-        self.spawn("etcd", flags.iter().map(String::as_str))
+        self.spawn(&self.binaries.join("etcd"), flags.iter().map(String::as_str))
     }
 
     fn start_apiserver(&mut self, port: u16, extra: &[&str]) -> Result<()> {
@@ -180,27 +208,31 @@ impl ApiServer {
         let plugins_chosen = extra.iter().any(|flag| flag.starts_with("--admission-control="));
         let plugins = (!plugins_chosen).then_some("--disable-admission-plugins=ServiceAccount");
         let flags = addresses.iter().map(String::as_str).chain(fixed).chain(plugins);
-        self.spawn("kube-apiserver", flags.chain(extra.iter().copied()))
+        self.spawn(&self.binaries.join("kube-apiserver"), flags.chain(extra.iter().copied()))
     }
 
-    fn spawn<'a>(&mut self, program: &str, flags: impl Iterator<Item = &'a str>) -> Result<()> {
-        let log = File::create(self.file(&format!("{program}.log")))?;
-        let mut command = Command::new(self.binaries.join(program));
+    fn spawn<'a>(&mut self, program: &Path, flags: impl Iterator<Item = &'a str>) -> Result<()> {
+        let log = File::create(self.log(self.processes.len()))?;
+        let mut command = Command::new(program);
         command.args(flags).current_dir(self.folder.path()).stdout(log.try_clone()?).stderr(log);
         self.processes.push(command.spawn().map_err(|cause| cannot_run(&command, &cause))?);
         Ok(())
     }
 
-    fn wait_until_ready(&mut self) -> Result<()> {
+    fn log(&self, process: usize) -> PathBuf {
+        self.file(&format!("{process}.log"))
+    }
+
+    fn wait_until_ready(&mut self, url: &str) -> Result<()> {
         let ready = wait_for("the API server to start", || {
             if self.processes.iter_mut().any(|process| !matches!(process.try_wait(), Ok(None))) {
                 return Err(Error::other("the API server or etcd has exited"));
             }
-            Ok(self.request("GET", "/readyz", None).is_ok_and(|reply| reply.is_success()))
+            Ok(self.send_to(url, "GET", "/readyz", None, &[]).is_ok_and(|reply| reply.is_success()))
         });
         ready.map_err(|cause| {
-            let logs = ["etcd.log", "kube-apiserver.log"].map(|log| last_lines(&self.file(log)));
-            Error::other(format!("{cause}\n{}", logs.join("\n")))
+            let logs = (0..self.processes.len()).map(|process| last_lines(&self.log(process)));
+            Error::other(format!("{cause}\n{}", logs.collect::<Vec<_>>().join("\n")))
         })
     }
 }

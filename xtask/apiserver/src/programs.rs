@@ -5,20 +5,21 @@ use std::io::{Error, Result, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-/// The release that is installed when `$KUBE_BIN` names no other.
-pub const VERSION: &str = "1.34.3";
+/// The servers that conda-forge has, oldest first.
+pub const VERSIONS: [&str; 4] = ["1.31.4", "1.32.3", "1.33.4", NEWEST];
+pub const NEWEST: &str = "1.34.3";
 
-pub(crate) fn binaries() -> Result<PathBuf> {
+pub(crate) fn binaries(version: &str) -> Result<PathBuf> {
     if let Some(given) = env::var_os("KUBE_BIN") {
         return std::path::absolute(given);
     }
     let home = env::home_dir().ok_or_else(|| Error::other("no home folder: set KUBE_BIN"))?;
-    let prefix = home.join(".cache").join(format!("kubernetes-{VERSION}"));
+    let prefix = home.join(".cache").join(format!("kubernetes-{version}"));
     if !prefix.join("bin/kube-apiserver").exists() {
-        eprintln!("Installing Kubernetes {VERSION} and etcd in {}", prefix.display());
+        eprintln!("Installing Kubernetes {version} and etcd in {}", prefix.display());
         let mut install = Command::new("micromamba");
         install.args(["create", "-qy", "-c", "conda-forge", "-p"]).arg(&prefix).arg("etcd");
-        install.args(["server", "client"].map(|part| format!("kubernetes-{part}={VERSION}")));
+        install.args(["server", "client"].map(|part| format!("kubernetes-{part}={version}")));
         output(&mut install).map_err(|cause| {
             Error::other(format!(
                 "{cause}\nSet KUBE_BIN to a folder with kube-apiserver, kubectl, etcd and etcdctl."

@@ -2,16 +2,13 @@
 
 use kcel_checker::{Bounds, SizeHints};
 use kcel_runtime::{Context, Environment, Planning, Program};
-use kcel_value::{Arena, Release, Type, Value};
+use kcel_value::{Arena, Type, Value};
 
 use crate::{Answer, Case, Estimate};
 
-/// That of the Go oracle.
-const RELEASE: Release = Release::v1(36);
-
 /// The case's libraries and variables.
 pub fn environment(case: &Case) -> Environment {
-    let mut environment = kcel_libs::environment(RELEASE, case.extensions);
+    let mut environment = kcel_libs::environment(case.release(), case.extensions);
     for name in case.vars.keys() {
         let declared = case.types.get(name).map_or(Type::Dyn, |text| declared_type(text));
         environment.add_variable(name, declared);

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use kcel_value::Release;
 use serde_json::Value;
 
 use crate::shape::{Bindings, Shape, pick};
-use crate::term::Term;
+use crate::term::{GO_RELEASE, Term};
 
 struct Production {
     result: Shape,
@@ -33,9 +34,17 @@ pub struct Generator {
 }
 
 impl Generator {
-    #[expect(clippy::expect_used, reason = "the file is compiled in, and every test reads it")]
     pub fn new(seed: u64) -> Self {
+        Self::for_release(seed, GO_RELEASE)
+    }
+
+    #[expect(clippy::expect_used, reason = "the file is compiled in, and every test reads it")]
+    pub fn for_release(seed: u64, release: Release) -> Self {
         let lines = include_str!("grammar.txt").lines().filter(|line| !line.starts_with("//"));
+        let lines = lines.take_while(|line| {
+            let since = line.strip_prefix("From ").and_then(|since| since.parse().ok());
+            since.is_none_or(|since: Release| since <= release)
+        });
         let productions = lines.filter_map(|line| {
             let (head, rest) = line.split_once(' ')?;
             let (arrow, template) = rest.split_once(' ')?;

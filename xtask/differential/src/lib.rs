@@ -12,4 +12,4 @@ mod term;
 pub use answer::{Answer, Difference, Estimate};
 pub use engine::{answer, answer_with, environment};
 pub use generator::Generator;
-pub use term::{Case, Term};
+pub use term::{Case, GO_RELEASE, Term};

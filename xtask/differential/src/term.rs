@@ -2,10 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use kcel_value::Release;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::shape::Shape;
+
+/// The release of benches/go/go.mod, and of an expression case that names none.
+pub const GO_RELEASE: Release = Release::v1(36);
 
 /// An expression with its variables, as the Go oracle takes it.
 #[derive(Debug, Default, Deserialize, Serialize)]
@@ -22,6 +26,14 @@ pub struct Case {
     /// Whether it may use kcel's additions, which the oracle lacks.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub extensions: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
+}
+
+impl Case {
+    pub fn release(&self) -> Release {
+        self.release.as_ref().and_then(|release| release.parse().ok()).unwrap_or(GO_RELEASE)
+    }
 }
 
 /// A generated expression.

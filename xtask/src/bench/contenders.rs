@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
+use kcel_differential::GO_RELEASE;
+use kcel_value::Release;
 
 use super::protocol::{Job, Outcome, Reply, Request};
 use super::report::{Row, Time};
@@ -101,9 +103,8 @@ impl Contenders {
     fn command(&mut self, contender: Contender) -> Result<Command> {
         Ok(match contender {
             Contender::Go | Contender::NewestGo => {
-                let build =
-                    if contender == Contender::Go { peer::build_go } else { peer::build_newest_go };
-                let path = build()?;
+                let is_newest = contender == Contender::NewestGo;
+                let path = peer::build_go(if is_newest { Release::LATEST } else { GO_RELEASE })?;
                 self.labels
                     .insert(contender, peer::versioned("go", Some(&path), "k8s.io/apiserver"));
                 let mut go = Command::new(path);

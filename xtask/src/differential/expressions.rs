@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use kcel_differential::{Answer, Difference, Generator, Term, answer};
+use kcel_differential::{Answer, Case, Difference, GO_RELEASE, Generator, Term, answer};
+use kcel_value::Release;
 use pico_args::Arguments;
 
 use crate::peer::Peer;
@@ -17,13 +18,14 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let seed = args.opt_value_from_str("--seed")?.unwrap_or(1);
     let count = args.opt_value_from_str("--count")?.unwrap_or(10_000);
     let output: Option<PathBuf> = args.opt_value_from_str("--output")?;
+    let release = args.opt_value_from_str("--kubernetes")?.unwrap_or(GO_RELEASE);
     crate::finish(args)?;
 
-    let mut oracle = Peer::oracle()?;
+    let mut oracle = Peer::oracle(release)?;
     let mut outcomes: BTreeMap<&str, usize> = BTreeMap::new();
     let (mut total, mut found) = (0, Kinds::new());
-    for term in Generator::new(seed).take(count) {
-        let case = term.case();
+    for term in Generator::for_release(seed, release).take(count) {
+        let case = case_of(&term, release);
         let reference: Answer = oracle.ask(&case)?;
         *outcomes.entry(reference.outcome()).or_default() += 1;
         if let Some(difference) = reference.difference(&answer(&case)) {
@@ -33,12 +35,12 @@ pub fn run(mut args: Arguments) -> Result<()> {
     }
     let mut kinds = Kinds::new();
     for (term, difference) in found.into_values() {
-        let (term, difference) = shrink(&mut oracle, term, difference)?;
+        let (term, difference) = shrink(&mut oracle, release, (term, difference))?;
         keep_shortest(&mut kinds, term, difference);
     }
     let mut lines = String::new();
     for (term, Difference { part, expected, actual }) in kinds.values() {
-        let line = serde_json::to_string(&term.case())?;
+        let line = serde_json::to_string(&case_of(term, release))?;
         println!("{line}\n  {part} in Go:   {expected}\n  {part} in kcel: {actual}");
         lines += &(line + "\n");
     }
@@ -52,6 +54,10 @@ pub fn run(mut args: Arguments) -> Result<()> {
     Ok(())
 }
 
+fn case_of(term: &Term, release: Release) -> Case {
+    Case { release: (release != GO_RELEASE).then(|| release.to_string()), ..term.case() }
+}
+
 fn keep_shortest(kinds: &mut Kinds, term: Term, difference: Difference) {
     let kind = (difference.part, term.template());
     let length = |term: &Term| term.case().expr.len();
@@ -61,11 +67,14 @@ fn keep_shortest(kinds: &mut Kinds, term: Term, difference: Difference) {
 }
 
 /// Simplifies for as long as the answers still differ.
-fn shrink(oracle: &mut Peer, term: Term, difference: Difference) -> Result<(Term, Difference)> {
-    let mut smallest = (term, difference);
+fn shrink(
+    oracle: &mut Peer,
+    release: Release,
+    mut smallest: (Term, Difference),
+) -> Result<(Term, Difference)> {
     'simplify: loop {
         for simpler in smallest.0.simplifications() {
-            let case = simpler.case();
+            let case = case_of(&simpler, release);
             let reference: Answer = oracle.ask(&case)?;
             // A badly typed simplification must not trade the finding for one in the checker.
             let compiles = |found: &Difference| {

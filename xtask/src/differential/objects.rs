@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
+use kcel_value::Release;
 use pico_args::Arguments;
 use serde_json::{Value, json};
 
@@ -51,8 +52,12 @@ pub fn run(mut args: Arguments) -> Result<()> {
         seeds.values().flat_map(|all| std::iter::repeat_n(all, all.len().isqrt())).collect();
     ensure!(!turns.is_empty(), "{} has no valid object of those kinds", folder.display());
 
-    let mut generator =
-        Generator { cluster: Cluster::start()?, mutator, rng: Rng::with_seed(seed), invalid_old };
+    let mut generator = Generator {
+        cluster: Cluster::start(Release::DEFAULT)?,
+        mutator,
+        rng: Rng::with_seed(seed),
+        invalid_old,
+    };
     let (mut cases, mut left_out) = (Vec::new(), 0);
     while cases.len() < count {
         let all = turns[generator.rng.usize(..turns.len())];

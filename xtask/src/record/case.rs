@@ -12,6 +12,8 @@ use super::generated;
 #[derive(Deserialize, Serialize)]
 pub struct Case {
     pub id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
     #[serde(default)]
     pub rules: Vec<String>,
     /// Kept as text: the order of keys and the spelling of numbers are part of the case.
@@ -71,17 +73,17 @@ impl Case {
         let reply = match &self.old {
             None => {
                 let path = format!("{}?{QUERY}", place.collection);
-                cluster.server.send("POST", &path, text, &headers)?
+                cluster.send("POST", &path, text, &headers)?
             }
             Some(old) => {
                 let planted = cluster.plant(&place, old)?;
                 let mut path = planted.path.clone();
                 path.extend(self.subresource.iter().map(|name| format!("/{name}")));
                 let reply = if self.operation.as_deref() == Some("DELETE") {
-                    cluster.server.send("DELETE", &format!("{path}?dryRun=All"), None, &headers)?
+                    cluster.send("DELETE", &format!("{path}?dryRun=All"), None, &headers)?
                 } else {
                     let body = updating(object.context("no `object`")?, &planted.object);
-                    cluster.server.send("PUT", &format!("{path}?{QUERY}"), Some(&body), &headers)?
+                    cluster.send("PUT", &format!("{path}?{QUERY}"), Some(&body), &headers)?
                 };
                 self.old = Some(without_server_fields(planted.object.clone()));
                 cluster.uproot(&planted)?;

@@ -1,28 +1,28 @@
 //! A server with one set of rules at a time, and objects put straight into its store.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use kcel_apiserver::{ApiServer, output, wait_for};
+use kcel_apiserver::{Reply, output, wait_for};
+use kcel_value::Release;
 use serde_json::{Value, json};
 
 use super::generated;
+use super::reference::Reference;
 use crate::discovery::{self, Resource};
 
-const FLAGS: [&str; 2] = [
-    // With no other plugin, an answer comes from decoding, defaulting, validation and policies.
-    "--admission-control=ValidatingAdmissionPolicy",
-    // Reads must see at once what was written to etcd behind the server's back.
-    "--watch-cache=false",
-];
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 pub struct Cluster {
-    pub server: ApiServer,
+    pub reference: Reference,
     crds: Vec<Value>,
-    /// Namespaces cannot be deleted without a controller, so any rule but a CRD needs a new server.
+    /// The keys in etcd of the other rules. No controller is there to finish deleting a Namespace.
+    rule_keys: Vec<String>,
+    /// A rule has replaced one of the server's own objects, so other rules need a new server.
     spent: bool,
+    markers: usize,
     resources: HashMap<String, Vec<Resource>>,
 }
 
@@ -43,12 +43,36 @@ pub struct Planted {
 }
 
 impl Cluster {
-    pub fn start() -> Result<Self> {
-        let server = ApiServer::start(&FLAGS)?;
-        Ok(Self { server, crds: Vec::new(), spent: false, resources: HashMap::new() })
+    pub fn start(release: Release) -> Result<Self> {
+        Ok(Self {
+            reference: Reference::start(release)?,
+            crds: Vec::new(),
+            rule_keys: Vec::new(),
+            spent: false,
+            markers: 0,
+            resources: HashMap::new(),
+        })
+    }
+
+    pub fn send(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<&str>,
+        headers: &[String],
+    ) -> io::Result<Reply> {
+        let group = path.strip_prefix("/apis/").and_then(|rest| rest.split('/').next());
+        let is_custom = path.starts_with(CRDS)
+            || self.crds.iter().any(|crd| group.is_some_and(|group| crd["spec"]["group"] == group));
+        self.reference.send(is_custom, (method, path), body, headers)
+    }
+
+    fn request(&self, method: &str, path: &str, body: Option<&Value>) -> io::Result<Reply> {
+        self.send(method, path, body.map(Value::to_string).as_deref(), &[])
     }
 
     pub fn replace_rules(&mut self, files: &[PathBuf]) -> Result<()> {
+        let had_policies = !self.rule_keys.is_empty();
         self.remove_rules()?;
         let mut documents = Vec::new();
         for file in files {
@@ -67,41 +91,45 @@ impl Cluster {
             if document["kind"] == "CustomResourceDefinition" {
                 self.wait_for_crd(&document, true)?;
                 self.crds.push(document);
-            } else {
-                self.spent = true;
             }
         }
-        if self.spent { self.wait_for_policies() } else { Ok(()) }
+        if had_policies || !self.rule_keys.is_empty() { self.wait_for_policies() } else { Ok(()) }
     }
 
     fn remove_rules(&mut self) -> Result<()> {
         if self.spent {
-            *self = Self::start()?;
+            *self = Self::start(self.reference.release)?;
+        }
+        for key in std::mem::take(&mut self.rule_keys) {
+            self.reference.server.store(&key, None)?;
         }
         for crd in std::mem::take(&mut self.crds) {
             let path = format!("{CRDS}/{}", text(&crd["metadata"]["name"]));
-            self.server.request("DELETE", &path, None)?.into_success()?;
+            self.request("DELETE", &path, None)?.into_success()?;
             self.wait_for_crd(&crd, false)?;
-            wait_for(&path, || Ok(self.server.request("GET", &path, None)?.status == 404))?;
+            wait_for(&path, || Ok(self.request("GET", &path, None)?.status == 404))?;
         }
         Ok(())
     }
 
     /// Reads with kubectl, so that a recording owes nothing to kcel's own reader.
     fn read(&self, file: &Path) -> Result<Vec<Value>> {
-        let mut kubectl = self.server.kubectl();
+        let mut kubectl = self.reference.server.kubectl();
         kubectl.args(["patch", "--local", "--type=merge", "--patch={}", "--output=json", "-Rf"]);
         let json = output(kubectl.arg(file))?;
         Ok(serde_json::Deserializer::from_str(&json).into_iter().collect::<Result<_, _>>()?)
     }
 
     fn create(&mut self, document: &Value) -> Result<()> {
-        let collection = self.locate(document)?.collection;
-        let mut reply = self.server.request("POST", &collection, Some(document))?;
+        let Place { collection, key_prefix, .. } = self.locate(document)?;
+        let name = text(&document["metadata"]["name"]);
+        let mut reply = self.request("POST", &collection, Some(document))?;
         // The server makes some objects itself, such as the namespace `default`.
         if reply.status == 409 {
-            let path = format!("{collection}/{}", text(&document["metadata"]["name"]));
-            reply = self.server.request("PUT", &path, Some(document))?;
+            self.spent = true;
+            reply = self.request("PUT", &format!("{collection}/{name}"), Some(document))?;
+        } else if collection != CRDS {
+            self.rule_keys.push(format!("{key_prefix}/{name}"));
         }
         reply.into_success()?;
         Ok(())
@@ -113,8 +141,10 @@ impl Cluster {
         for version in versions(crd).filter(|version| version["served"] == true) {
             let api_version = format!("{group}/{}", text(&version["name"]));
             wait_for(&format!("{api_version} {plural}"), || {
-                let listed = discovery::resources(&self.server, &api_version);
-                Ok(listed.is_ok_and(|all| all.iter().any(|each| each.name == plural) == served))
+                let listed = discovery::resources(&self.reference.server, &api_version);
+                let path = format!("{}/{plural}", discovery::path(&api_version));
+                Ok(listed.is_ok_and(|all| all.iter().any(|each| each.name == plural) == served)
+                    && self.reference.send(true, ("GET", &path), None, &[])?.is_success() == served)
             })?;
         }
         Ok(())
@@ -122,31 +152,35 @@ impl Cluster {
 
     /// The server takes policies in the order written, so once a last one works, all do.
     fn wait_for_policies(&mut self) -> Result<()> {
-        const NAME: &str = "kcel-record-marker";
+        self.markers += 1;
+        let name = &format!("kcel-record-marker-{}", self.markers);
         let api_version = "admissionregistration.k8s.io/v1";
         let rule = json!({"apiGroups": ["coordination.k8s.io"], "apiVersions": ["v1"],
-            "resources": ["leases"], "resourceNames": [NAME], "operations": ["CREATE"]});
+            "resources": ["leases"], "resourceNames": [name], "operations": ["CREATE"]});
         self.create(&json!({"apiVersion": api_version, "kind": "ValidatingAdmissionPolicy",
-            "metadata": {"name": NAME},
+            "metadata": {"name": name},
             "spec": {"matchConstraints": {"resourceRules": [rule]},
                 "validations": [{"expression": "false"}]}}))?;
         self.create(
             &json!({"apiVersion": api_version, "kind": "ValidatingAdmissionPolicyBinding",
-            "metadata": {"name": NAME},
-            "spec": {"policyName": NAME, "validationActions": ["Warn"]}}),
+            "metadata": {"name": name},
+            "spec": {"policyName": name, "validationActions": ["Warn"]}}),
         )?;
-        let lease = json!({"metadata": {"name": NAME}});
+        let lease = json!({"metadata": {"name": name}});
         let path = "/apis/coordination.k8s.io/v1/namespaces/default/leases?dryRun=All";
-        Ok(wait_for("the policies to apply", || {
-            let reply = self.server.request("POST", path, Some(&lease))?;
-            Ok(reply.warnings.iter().any(|warning| warning.contains(NAME)))
-        })?)
+        wait_for("the policies to apply", || {
+            let reply = self.request("POST", path, Some(&lease))?;
+            Ok(reply.warnings.iter().any(|warning| warning.contains(name)))
+        })?;
+        // They match one name, so they can stay.
+        self.rule_keys.truncate(self.rule_keys.len() - 2);
+        Ok(())
     }
 
     pub fn locate(&mut self, object: &Value) -> Result<Place> {
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
         if !self.resources.contains_key(api_version) {
-            let served = discovery::resources(&self.server, api_version)?;
+            let served = discovery::resources(&self.reference.server, api_version)?;
             self.resources.insert(api_version.to_owned(), served);
         }
         let resource = (self.resources[api_version].iter())
@@ -188,17 +222,17 @@ impl Cluster {
             metadata["namespace"] = json!(namespace);
         }
         let key = format!("{}/{name}", place.key_prefix);
-        self.server.store(&key, Some(&stored.to_string()))?;
+        self.reference.server.store(&key, Some(&stored.to_string()))?;
         let path = format!("{}/{}", place.collection, escaped(name));
-        let object = self.server.request("GET", &path, None)?.into_success();
+        let object = self.request("GET", &path, None)?.into_success();
         if object.is_err() {
-            self.server.store(&key, None)?;
+            self.reference.server.store(&key, None)?;
         }
         Ok(Planted { object: object.context("cannot read `old` back")?, path, key })
     }
 
     pub fn uproot(&self, planted: &Planted) -> Result<()> {
-        Ok(self.server.store(&planted.key, None)?)
+        Ok(self.reference.server.store(&planted.key, None)?)
     }
 }
 

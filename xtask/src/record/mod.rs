@@ -3,11 +3,14 @@
 mod case;
 mod cluster;
 pub mod generated;
+mod reference;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use kcel_differential::GO_RELEASE;
+use kcel_value::Release;
 use pico_args::Arguments;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -22,63 +25,128 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let all_stored = args.contains("--stored");
     let every: Option<std::num::NonZeroUsize> = args.opt_value_from_str("--every")?;
     let output: Option<PathBuf> = args.opt_value_from_str("--output")?;
-    let file: PathBuf = args.free_from_str().context("record needs a file of cases")?;
-    crate::finish(args)?;
-    ensure!(every.is_none() || check || output.is_some(), "--every needs --check or --output");
+    let release: Option<Release> = args.opt_value_from_str("--kubernetes")?;
+    let only_differing = args.contains("--differing");
+    let files = crate::files(args)?;
+    let [first, others @ ..] = files.as_slice() else { bail!("record needs a file of cases") };
+    let is_in_place = !check && output.is_none();
+    let is_partial = every.is_some() || only_differing || !others.is_empty();
+    ensure!(
+        !(is_in_place && is_partial),
+        "several files, --every and --differing need --check or --output"
+    );
 
-    let text = workspace::read(&file)?;
-    let mut cases = Vec::new();
-    for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-        let case = serde_json::from_str::<&RawValue>(line);
-        cases.push(case.with_context(|| format!("{}:{}", file.display(), index + 1))?);
+    let output = output.as_ref().unwrap_or(first);
+    let mut questions = Vec::new();
+    for file in &files {
+        questions.extend(read(file)?.into_iter().step_by(every.map_or(1, usize::from)));
     }
-    let cases: Vec<_> = cases.into_iter().step_by(every.map_or(1, usize::from)).collect();
-    let first: Value = serde_json::from_str(cases.first().context("the file has no cases")?.get())?;
+    let first = &questions.first().context("the file has no cases")?.json;
+    let release = release.or(first["release"].as_str().map(str::parse).transpose()?);
     let answers = if first.get("expr").is_some() {
-        record_expressions(&cases)?
+        record_expressions(&questions, release.unwrap_or(GO_RELEASE))?
     } else {
-        record_objects(&cases, file.parent().unwrap_or(Path::new("")), all_stored)?
+        let cluster = Cluster::start(release.unwrap_or_default())?;
+        record_objects(&questions, cluster, folder_of(output), all_stored)?
     };
+    let answered = questions.iter().zip(answers);
+    let answered: Vec<_> =
+        answered.filter_map(|(question, answer)| Some((&question.json, answer?))).collect();
     if check {
-        return compare(&cases, &answers);
+        return compare(&answered);
     }
-    let output = output.unwrap_or(file);
-    workspace::write(&output, &(answers.join("\n") + "\n"))?;
-    println!("recorded {} cases in {}", answers.len(), output.display());
+    ensure!(!is_in_place || answered.len() == questions.len(), "not every case has an answer");
+    let mut lines = String::new();
+    for (case, answer) in &answered {
+        if !only_differing || !differing_keys(case, &serde_json::from_str(answer)?).is_empty() {
+            lines += &format!("{answer}\n");
+        }
+    }
+    workspace::write(output, &lines)?;
+    println!(
+        "recorded {} of {} cases in {}",
+        lines.lines().count(),
+        answered.len(),
+        output.display()
+    );
     Ok(())
 }
 
-fn record_expressions(cases: &[&RawValue]) -> Result<Vec<String>> {
-    let mut oracle = Peer::oracle()?;
-    cases.iter().map(|case| Ok(oracle.ask::<Box<RawValue>>(case)?.to_string())).collect()
+/// A line of a file of cases.
+struct Question {
+    text: String,
+    json: Value,
+    folder: PathBuf,
 }
 
-fn record_objects(lines: &[&RawValue], folder: &Path, all_stored: bool) -> Result<Vec<String>> {
+fn read(file: &Path) -> Result<Vec<Question>> {
+    let text = workspace::read(file)?;
+    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let questions = lines.map(|(line, number)| {
+        let json = serde_json::from_str(line);
+        let json = json.with_context(|| format!("{}:{number}", file.display()))?;
+        Ok(Question { text: line.to_owned(), json, folder: folder_of(file).to_owned() })
+    });
+    questions.collect()
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+fn record_expressions(questions: &[Question], release: Release) -> Result<Vec<Option<String>>> {
+    let mut oracle = Peer::oracle(release)?;
+    let answers = questions.iter().map(|question| {
+        // As text, since the spelling of a number is part of a case.
+        let mut case: BTreeMap<String, Box<RawValue>> = serde_json::from_str(&question.text)?;
+        if release != GO_RELEASE {
+            case.insert("release".into(), serde_json::value::to_raw_value(&release.to_string())?);
+        }
+        Ok(Some(oracle.ask::<Box<RawValue>>(&case)?.to_string()))
+    });
+    answers.collect()
+}
+
+/// The answers name their rules from `folder`.
+fn record_objects(
+    questions: &[Question],
+    mut cluster: Cluster,
+    folder: &Path,
+    all_stored: bool,
+) -> Result<Vec<Option<String>>> {
     let mut groups: BTreeMap<Vec<PathBuf>, Vec<(usize, Case)>> = BTreeMap::new();
-    for (index, line) in lines.iter().enumerate() {
-        let case: Case =
-            serde_json::from_str(line.get()).with_context(|| format!("case {}", index + 1))?;
-        let rules = case.rules.iter().map(|path| folder.join(path)).collect();
+    let release = Some(cluster.reference.release).filter(|&release| release != Release::DEFAULT);
+    for (index, question) in questions.iter().enumerate() {
+        let mut case: Case =
+            serde_json::from_str(&question.text).with_context(|| format!("case {}", index + 1))?;
+        let rules = case.rules.iter().map(|path| question.folder.join(path)).collect();
+        let way = pathdiff::diff_paths(absolute(&question.folder)?, absolute(folder)?);
+        let way = way.unwrap_or_default();
+        case.rules.iter_mut().for_each(|path| *path = way.join(&path).display().to_string());
+        case.release = release.map(|release| release.to_string());
         groups.entry(rules).or_default().push((index, case));
     }
-    let mut answers = vec![String::new(); lines.len()];
-    let mut cluster = Cluster::start()?;
+    let mut answers = vec![None; questions.len()];
     for (rules, cases) in groups {
-        cluster.replace_rules(&rules).with_context(|| format!("cannot install {rules:?}"))?;
+        if let Err(refusal) = cluster.replace_rules(&rules) {
+            // Another release may refuse the rules, and then has no answer to their cases.
+            ensure!(release.is_some(), "cannot install {rules:?}: {refusal:#}");
+            eprintln!("left out {} cases of {rules:?}: {refusal:#}", cases.len());
+            continue;
+        }
         for (index, mut case) in cases {
             case.answer(&mut cluster, all_stored).with_context(|| format!("case {}", case.id))?;
-            answers[index] = serde_json::to_string(&case)?;
+            answers[index] = Some(serde_json::to_string(&case)?);
         }
     }
     Ok(answers)
 }
 
-fn compare(cases: &[&RawValue], answers: &[String]) -> Result<()> {
+fn compare(cases: &[(&Value, String)]) -> Result<()> {
     let mut differing = 0;
-    for (case, answer) in cases.iter().zip(answers) {
-        let (case, answer): (Value, Value) =
-            (serde_json::from_str(case.get())?, serde_json::from_str(answer)?);
-        let keys = differing_keys(&case, &answer);
+    for (case, answer) in cases {
+        let answer: Value = serde_json::from_str(answer)?;
+        let keys = differing_keys(case, &answer);
         for key in &keys {
             println!("{} {key}\n  recorded {}\n  now      {}", case["id"], case[key], answer[key]);
         }
@@ -97,6 +165,7 @@ fn differing_keys<'a>(case: &'a Value, answer: &Value) -> Vec<&'a str> {
     };
     let entries = case.as_object().into_iter().flatten();
     let differing = entries.filter(|&(key, recorded)| match key.as_str() {
+        "release" | "rules" => false,
         "errors" | "warnings" => members(recorded) != members(&answer[key]),
         _ => !same_json(recorded, &answer[key]),
     });
