@@ -71,7 +71,7 @@ pub(crate) fn unwrap_optional(ty: &Type) -> &Type {
 pub(crate) fn field_type<'a>(object: &'a kcel_value::ObjectType, field: &str) -> Option<&'a Type> {
     let escaped =
         || object.fields.get(&escape::escape(field).filter(|_| escape::is_reserved(field))?);
-    object.fields.get(field).or_else(escaped)
+    object.fields.get(field).or_else(escaped).or(object.others.as_ref())
 }
 
 /// The types of a loop's first and second variable, if `range` can be looped over.

@@ -49,7 +49,8 @@ pub(crate) struct ColdState<'a> {
     scoped: usize,
     deferred_cost: u64,
     lazy_height: usize,
-    host: Option<&'a dyn Any>,
+    hosts: ArenaVec<'a, &'a dyn Any>,
+    ambient: &'a [Value<'a>],
     pub(crate) trace: ArenaVec<'a, Event<'a>>,
 }
 
@@ -115,13 +116,29 @@ impl<'a> Context<'a> {
         self.failure.unwrap_or(Failure { kind: FailureKind::Error, message: "" })
     }
 
-    /// Gives functions something of the caller's, such as an authorizer.
+    /// Gives functions something of the caller's, such as an authorizer. It replaces any of its type.
     pub fn set_host(&mut self, host: &'a dyn Any) {
-        self.cold().host = Some(host);
+        let hosts = &mut self.cold().hosts;
+        hosts.retain(|&other| other.type_id() != host.type_id());
+        hosts.push(host);
     }
 
     pub fn host<T: Any>(&self) -> Option<&'a T> {
-        self.cold.as_ref()?.host?.downcast_ref()
+        self.cold.as_ref()?.hosts.iter().find_map(|&host| host.downcast_ref())
+    }
+
+    /// Sets the variables, by their places, that a program gets where its caller gives it too few.
+    /// So what all evaluations share is not copied for each.
+    pub fn set_ambient(&mut self, variables: &'a [Value<'a>]) {
+        self.cold().ambient = variables;
+    }
+
+    #[cold]
+    pub(crate) fn ambient(&self, variable: usize) -> Value<'a> {
+        self.cold
+            .as_ref()
+            .and_then(|cold| cold.ambient.get(variable))
+            .map_or(Value::ABSENT, |&it| it)
     }
 
     /// A long evaluation calls `interrupt` now and then, and fails once it says true.
@@ -138,7 +155,8 @@ impl<'a> Context<'a> {
                 scoped: 0,
                 deferred_cost: 0,
                 lazy_height: 0,
-                host: None,
+                hosts: arena.vec(0),
+                ambient: &[],
                 trace: arena.vec(0),
             })
         })

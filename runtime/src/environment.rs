@@ -9,7 +9,7 @@ use kcel_parser::{Ast, Issue, Issues, MACROS, Receiver, Syntax};
 use kcel_value::{Constant, Release, Type};
 
 use crate::plan::{self, Tree};
-use crate::{Availability, Library, Overload, Planning, Program};
+use crate::{Availability, Body, Library, Overload, Planning, Program};
 
 /// A clone is cheap, and copies only the variables.
 #[derive(Clone, Default)]
@@ -116,6 +116,19 @@ impl Environment {
     /// Adds a function of the host's.
     pub fn add_overload(&mut self, overload: Overload) {
         self.add_from(overload, ("host", Availability::Addition));
+    }
+
+    /// Has every call of `function` go through what `wrap` makes of its body, and take no shortcut.
+    pub fn wrap_function(&mut self, function: &str, wrap: fn(Body) -> Body) {
+        for &index in self.declarations.overloads(function) {
+            let overload =
+                Arc::make_mut(&mut Arc::make_mut(&mut self.definitions).overloads[index]);
+            overload.body = overload.body.take().map(wrap);
+            overload.specialiser = None;
+            if let Some((argument, prepare)) = overload.prepare.take() {
+                overload.prepare = Some((argument, Arc::new(move |text| prepare(text).map(wrap))));
+            }
+        }
     }
 
     fn add_from(&mut self, overload: Overload, origin: (&'static str, Availability)) {

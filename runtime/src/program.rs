@@ -50,7 +50,7 @@ impl Executable {
     ) -> Outcome<'a> {
         cx.begin(self.cost, self.prepaid);
         for &(variable, slot) in &self.inputs {
-            cx.set_slot(slot, value_of(variable).unwrap_or(Value::ABSENT));
+            cx.set_slot(slot, value_of(variable).unwrap_or_else(|| cx.ambient(variable)));
         }
         match &self.root {
             Root::Graph(start) => start.evaluate(cx),
@@ -88,7 +88,7 @@ impl Program {
         let outcome = match &self.direct {
             Some(Direct { variable, graph }) => {
                 cx.begin(0, graph.prepaid);
-                cx.set_slot(0, value_of(*variable).unwrap_or(Value::ABSENT));
+                cx.set_slot(0, value_of(*variable).unwrap_or_else(|| cx.ambient(*variable)));
                 graph.start.evaluate(cx)
             }
             None => self.speculative.as_ref().unwrap_or(&self.baseline).run(cx, value_of),

@@ -43,6 +43,16 @@ pub enum Type {
 pub struct ObjectType {
     pub name: String,
     pub fields: ScopedMap<Type>,
+    /// The type of any further field, which makes the type open.
+    pub others: Option<Type>,
+}
+
+impl<'a> Value<'a> {
+    /// The name in a literal of an [open](ObjectType::others) type. The literal is the map of its
+    /// fields, with that type as its first key.
+    pub fn literal_type(self) -> Option<&'a str> {
+        self.as_map()?.as_entries()?.first()?.0.as_type()
+    }
 }
 
 impl PartialEq for ObjectType {
@@ -79,7 +89,7 @@ impl Type {
     }
 
     pub fn object_of(name: impl Into<String>, fields: ScopedMap<Type>) -> Self {
-        Self::Object(Arc::new(ObjectType { name: name.into(), fields }))
+        Self::Object(Arc::new(ObjectType { name: name.into(), fields, others: None }))
     }
 
     /// Whether `value` can be passed as this type. As in cel-go's `IsAssignableRuntimeType` with

@@ -29,9 +29,9 @@ impl Checker<'_> {
         self.within_limit(map)
     }
 
-    /// Widens the type of the elements so far to take in `element`.
-    fn join(&mut self, so_far: &mut Option<Type>, element: &Expr, optional: bool) {
-        let ty = match self.type_of(element) {
+    /// That of what an item, an entry or a field holds. With `optional`, it is marked with `?`.
+    pub(super) fn element_type(&mut self, element: &Expr, optional: bool) -> Type {
+        match self.type_of(element) {
             Type::Optional(inner) if optional => Type::clone(&inner),
             ty => {
                 if optional && !matches!(ty, Type::Dyn | Type::Any) {
@@ -42,7 +42,12 @@ impl Checker<'_> {
                 }
                 ty
             }
-        };
+        }
+    }
+
+    /// Widens the type of the elements so far to take in `element`.
+    fn join(&mut self, so_far: &mut Option<Type>, element: &Expr, optional: bool) {
+        let ty = self.element_type(element, optional);
         *so_far = Some(match so_far.take() {
             None => ty,
             Some(earlier) if self.inference.unify(&earlier, &ty) => {

@@ -267,14 +267,14 @@ impl Checker<'_> {
     fn initialiser(&mut self, object: &ObjectType, entry: &mut MapEntry) {
         self.expr(&mut entry.key);
         self.expr(&mut entry.value);
-        let (name, found) = (entry.key.as_str().unwrap_or_default(), self.type_of(&entry.value));
-        let Some(declared) = field_type(object, name).cloned() else {
+        let name = entry.key.as_str().unwrap_or_default();
+        let found = self.element_type(&entry.value, entry.optional);
+        let Some(wanted) = field_type(object, name).cloned() else {
             self.report(entry.key.id, || {
                 (format!("undefined field '{name}'"), help::undefined_field(object, name))
             });
             return;
         };
-        let wanted = if entry.optional { Type::optional(declared) } else { declared };
         if !self.inference.unify(&wanted, &found) {
             let text = format!(
                 "expected type of field '{name}' is '{wanted}' but provided type is '{found}'"

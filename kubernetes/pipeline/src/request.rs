@@ -62,6 +62,7 @@ impl<'a> Request<'a> {
             want_runs: self.record_runs,
             want_traces: self.explain,
             interrupt: self.interrupt.map(|Interrupt(interrupt)| interrupt as _),
+            requester: None,
         }
     }
 }

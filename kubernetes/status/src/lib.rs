@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod cause;
+mod details;
 mod error_limit;
 mod feature_gate;
 mod finding;
@@ -11,12 +12,14 @@ mod wording;
 
 pub use behaviour::Behaviour;
 pub use cause::{Cause, Kind, Reason, RuleInfo, RuleSite, Shown, Wording};
+pub use details::{Change, Details, Mutation};
 pub use error_limit::{BYTES_AN_ERROR, BoundedList, COPIES_OF_AN_ERROR, max_error_bytes};
 pub use feature_gate::FeatureGate;
 pub use finding::{Finding, Mark};
 pub use path::{LinkedPath, Path, Segment, SegmentRef};
 pub use verdict::{
-    Request, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict, trim_warnings,
+    Request, Requester, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict,
+    trim_warnings,
 };
 pub use wording::{
     NOT_SHOWN, go_print, go_type, is_showable, marshal, shown, to_json, to_text, tree_bytes,

@@ -1,9 +1,11 @@
 //! A request, and the answer to it.
 
-use kcel_value::Stop;
+use kcel_libs::authorization::Host;
+use kcel_value::{Stop, Value};
 use serde_json::Value as Json;
 
 use crate::cause::{Cause, Kind, RuleSite, Shown};
+use crate::details::Details;
 use crate::finding::Finding;
 use crate::path::Path;
 
@@ -41,6 +43,14 @@ impl Subresource {
     }
 }
 
+/// What rules with the additions on know of who asks.
+#[derive(Clone, Copy)]
+pub struct Requester<'a> {
+    /// `request`, `authorizer` and `authorizer.requestResource`.
+    pub variables: [Value<'a>; 3],
+    pub authorizer: &'a Host,
+}
+
 /// Everything about a write but its body.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -62,6 +72,8 @@ pub struct Request<'a> {
     pub want_traces: bool,
     /// Asked now and then during long work. Once it says true, the object is refused.
     pub interrupt: Option<&'a dyn Fn() -> bool>,
+    /// `None` if no rule reads it.
+    pub requester: Option<&'a Requester<'a>>,
 }
 
 impl Default for Request<'_> {
@@ -77,6 +89,7 @@ impl Default for Request<'_> {
             want_runs: false,
             want_traces: false,
             interrupt: None,
+            requester: None,
         }
     }
 }
@@ -124,6 +137,8 @@ pub struct Verdict {
     pub skipped: bool,
     /// Under the server's keys.
     pub audit_annotations: Vec<(String, String)>,
+    /// Boxed, since few verdicts have any.
+    pub details: Option<Box<Details>>,
 }
 
 impl Verdict {
@@ -142,6 +157,10 @@ impl Verdict {
         };
         let cause = Cause::invalid(Path::root(), Shown::Nothing, detail).of_kind(Kind::Limit);
         *self = Self { interrupted: stop == Stop::Interrupted, ..Self::refusal(cause) };
+    }
+
+    pub fn details_mut(&mut self) -> &mut Details {
+        self.details.get_or_insert_default()
     }
 
     pub fn is_allowed(&self) -> bool {

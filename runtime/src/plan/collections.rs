@@ -1,40 +1,72 @@
-//! Planning list and map literals.
+//! Planning list, map and object literals.
 
 use kcel_parser::{Expr, List, MapEntry};
+use kcel_value::{Constant, Type, Value};
 
-use super::{Plan, Planned, Planner};
+use super::{Plan, Planned, Planner, Tree};
 use crate::node::Operand;
-use crate::node::collection::{Element, LIST_COST, ListLiteral, MapLiteral};
+use crate::node::collection::{Element, LIST_COST, ListLiteral, MAP_COST, MapLiteral, OBJECT_COST};
+
+/// The planned parts of a literal.
+struct Parts {
+    elements: Vec<Element>,
+    cost: u64,
+    is_constant: bool,
+}
 
 impl<'t> Planner<'t> {
     pub(super) fn list(&mut self, expr: &Expr, list: &'t List) -> Plan {
-        let parts =
-            list.items.iter().enumerate().map(|(index, item)| (item, list.is_optional(index)));
-        self.collection(expr, parts.collect(), LIST_COST, |parts| Operand::node(ListLiteral(parts)))
+        let items = list.items.iter().enumerate();
+        let parts = self.parts(items.map(|(index, item)| (item, list.is_optional(index))))?;
+        self.collection(expr, parts, LIST_COST, |parts| Operand::node(ListLiteral(parts)))
     }
 
-    pub(super) fn map(&mut self, expr: &Expr, entries: &'t [MapEntry], cost: u64) -> Plan {
-        let parts =
-            entries.iter().flat_map(|entry| [(&entry.key, false), (&entry.value, entry.optional)]);
-        self.collection(expr, parts.collect(), cost, |parts| Operand::node(MapLiteral(parts)))
+    pub(super) fn map(&mut self, expr: &Expr, entries: &'t [MapEntry]) -> Plan {
+        let parts = self.entries(entries)?;
+        self.collection(expr, parts, MAP_COST, |parts| Operand::node(MapLiteral(parts)))
+    }
+
+    /// An object of a named type is the map of the fields that it has.
+    pub(super) fn object(&mut self, expr: &Expr, fields: &'t [MapEntry]) -> Plan {
+        let mut parts = self.entries(fields)?;
+        if let Tree::Checked(checked) = self.tree
+            && let Type::Object(named) = checked.type_of(expr)
+            && named.others.is_some()
+        {
+            let element = |value| Element {
+                block: Planned::literal(Constant::new(value)).into_block(),
+                optional: false,
+            };
+            parts.elements.splice(..0, [Value::type_named(&named.name), Value::NULL].map(element));
+            // cel-go folds no such literal, so it has its cost.
+            parts.is_constant = false;
+        }
+        self.collection(expr, parts, OBJECT_COST, |parts| Operand::node(MapLiteral(parts)))
+    }
+
+    fn entries(&mut self, entries: &'t [MapEntry]) -> Plan<Parts> {
+        self.parts(entries.iter().flat_map(|one| [(&one.key, false), (&one.value, one.optional)]))
+    }
+
+    fn parts(&mut self, written: impl Iterator<Item = (&'t Expr, bool)>) -> Plan<Parts> {
+        let mut parts = Parts { elements: Vec::new(), cost: 0, is_constant: true };
+        for (part, optional) in written {
+            let planned = self.plan(part)?;
+            parts.is_constant &= planned.literal && !optional;
+            parts.cost += planned.cost;
+            parts.elements.push(Element { block: planned.into_block(), optional });
+        }
+        Ok(parts)
     }
 
     fn collection(
-        &mut self,
+        &self,
         expr: &Expr,
-        written: Vec<(&'t Expr, bool)>,
-        mut cost: u64,
+        parts: Parts,
+        own_cost: u64,
         build: fn(Box<[Element]>) -> Operand,
     ) -> Plan {
-        let mut parts = Vec::with_capacity(written.len());
-        let mut literal = true;
-        for (part, optional) in written {
-            let planned = self.plan(part)?;
-            literal &= planned.literal && !optional;
-            cost += planned.cost;
-            parts.push(Element { block: planned.into_block(), optional });
-        }
-        let planned = Planned::new(build(parts.into()), cost);
-        if literal { self.fold_literal(expr, planned) } else { Ok(planned) }
+        let planned = Planned::new(build(parts.elements.into()), own_cost + parts.cost);
+        if parts.is_constant { self.fold_literal(expr, planned) } else { Ok(planned) }
     }
 }

@@ -21,7 +21,6 @@ use self::graph::Form;
 pub(crate) use self::graph::plan_all;
 use self::scope::Scope;
 pub use self::specialise::{Instruction, PlannedCall, Specialised};
-use crate::node::collection::{MAP_COST, OBJECT_COST};
 use crate::node::{Block, Operand, Test};
 use crate::program::{Executable, Root};
 use crate::trace::{Role, TracePoint, Traced};
@@ -181,10 +180,9 @@ impl<'t> Planner<'t> {
             _ if selections::is_selection(expr) => self.selection(expr, selections::Use::Evaluated),
             ExprKind::Call(call) => self.operator_or_call(expr, call),
             ExprKind::List(list) => self.list(expr, list),
-            ExprKind::Map(entries) => self.map(expr, entries, MAP_COST),
-            // An object of a named type is the map of the fields that it has.
+            ExprKind::Map(entries) => self.map(expr, entries),
             ExprKind::Message(message) if matches!(self.tree, Tree::Checked(_)) => {
-                self.map(expr, &message.fields, OBJECT_COST)
+                self.object(expr, &message.fields)
             }
             ExprKind::Comprehension(comprehension) => self.comprehension(expr, comprehension),
             _ => Err(self.issue(expr, "message literals are not supported")),

@@ -45,6 +45,15 @@ pub enum Mode {
     Prune,
     /// Keep everything as it is, as the check of a CRD's defaults does.
     Keep,
+    /// Only fill in defaults, as the server does after a mutation.
+    Fill,
+}
+
+impl Mode {
+    #[inline(always)]
+    fn fills(self) -> bool {
+        matches!(self, Self::Default | Self::Fill)
+    }
 }
 
 pub struct Decoded<'a> {
@@ -186,11 +195,15 @@ impl<'a> Decoder<'a> {
             _ if node.nullable || self.mode == Mode::Keep => {
                 self.judged(node, Value::NULL, |_| true)
             }
-            Some(default) if self.mode == Mode::Default => {
+            Some(default) if self.mode.fills() => {
                 self.flags |= default.flags;
                 default.value.get()
             }
             Some(_) => Value::NULL,
+            // A built-in kind's null is a zero value, which comes with its round trip.
+            None if self.mode == Mode::Fill && node.go.is_none() => {
+                self.judged(node, Value::NULL, |_| true)
+            }
             None => Value::ABSENT,
         })
     }
@@ -268,7 +281,7 @@ impl<'a> Decoder<'a> {
         if let Some(extras) = extras {
             object.set_extras(without_dropped(extras.finish(), self.arena));
         }
-        if self.mode == Mode::Default {
+        if self.mode.fills() {
             for &slot in &node.defaulted {
                 if let (true, Some(default)) =
                     (object.get(slot).is_absent(), &node.fields[slot].default)
@@ -329,7 +342,7 @@ impl<'a> Decoder<'a> {
     fn unknown(&mut self) -> Decode<Value<'a>> {
         self.findings.add(Finding::Unknown);
         match self.mode {
-            Mode::Keep => self.value(Node::schemaless(true)),
+            Mode::Keep | Mode::Fill => self.value(Node::schemaless(true)),
             _ => self.reader.skip().map(|()| Value::ABSENT),
         }
     }
@@ -352,7 +365,7 @@ impl<'a> Decoder<'a> {
             return Ok(value);
         }
         let mut value = self.metadata()?;
-        if self.mode == Mode::Default {
+        if self.mode.fills() {
             value = self.with_defaults(node, value);
         }
         if !node.fields.is_empty() || !node.required.is_empty() || !node.simple.has(Kind::Object) {

@@ -19,6 +19,7 @@ type File = LazyLock<BTreeMap<&'static str, Struct>>;
 static META: File = LazyLock::new(|| index(include_str!("../../data/meta.txt")));
 static API: File = LazyLock::new(|| index(include_str!("../../data/api.txt")));
 static CRD: File = LazyLock::new(|| index(include_str!("../../data/crd.txt")));
+static MUTATING: File = LazyLock::new(|| index(include_str!("../../data/mutating.txt")));
 static INTERNAL: File = LazyLock::new(|| index(include_str!("../../data/internal.txt")));
 
 pub static OBJECT_META: LazyLock<&Struct> = LazyLock::new(|| &META["meta.v1.ObjectMeta"]);
@@ -147,6 +148,7 @@ impl Type {
                 let file = match package {
                     "meta.v1" | "types" => &META,
                     "apiextensions.v1" => &CRD,
+                    "mutating.v1" => &MUTATING,
                     _ => &API,
                 };
                 let found = file.get(full_name)?;
@@ -283,7 +285,8 @@ mod tests {
 
     #[test]
     fn every_declaration_can_be_read() {
-        for (name, declared) in [&META, &API, &CRD, &INTERNAL].into_iter().flat_map(|it| it.iter())
+        for (name, declared) in
+            [&META, &API, &CRD, &MUTATING, &INTERNAL].into_iter().flat_map(|it| it.iter())
         {
             if let Form::Struct(of) = Type::named(name).expect(name).form {
                 assert!(
