@@ -3,6 +3,7 @@
 mod check;
 mod commands;
 mod progress;
+mod repeats;
 mod repl;
 mod test;
 

@@ -10,6 +10,8 @@ use kcel_report::failure::cannot_read;
 use memchr::{memchr, memmem};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::search::PassedOver;
+
 /// The files that a folder contributes.
 const EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "jsonl"];
 
@@ -58,6 +60,8 @@ pub struct Input {
     format: Format,
     size: u64,
     contents: Contents,
+    /// Its absolute path, if it was found in a folder and not named.
+    found_at: Option<PathBuf>,
     /// Whether the run has found anything in it.
     has_content: AtomicBool,
 }
@@ -74,6 +78,7 @@ enum Contents {
 pub struct Inputs {
     pub files: Vec<Input>,
     pub problems: Vec<Diagnostic>,
+    pub passed_over: PassedOver,
     /// The folders that were named and gave no file.
     empty_folders: Vec<String>,
 }
@@ -81,16 +86,28 @@ pub struct Inputs {
 impl Inputs {
     /// Each path is a file, a folder or `-`.
     pub fn find(paths: &[PathBuf]) -> Self {
+        Self::find_where(paths, |_, _| true)
+    }
+
+    /// `is_wanted` gets each folder and each file in it, with its absolute path.
+    pub(crate) fn find_where(
+        paths: &[PathBuf],
+        mut is_wanted: impl FnMut(&DirEntry, &Path) -> bool,
+    ) -> Self {
         let mut inputs = Self::default();
         for path in paths {
-            if path.is_dir() && path != "-" {
-                let before = (inputs.files.len(), inputs.problems.len());
-                inputs.walk(path);
-                if before == (inputs.files.len(), inputs.problems.len()) {
-                    inputs.empty_folders.push(path.display().to_string());
-                }
-            } else {
+            if !path.is_dir() || path == "-" {
                 inputs.add(Input::new(path));
+                continue;
+            }
+            let (before, mut has_unwanted) = ((inputs.files.len(), inputs.problems.len()), false);
+            inputs.walk(path, |entry, absolute| {
+                let is_wanted = is_wanted(entry, absolute);
+                has_unwanted |= !is_wanted;
+                is_wanted
+            });
+            if before == (inputs.files.len(), inputs.problems.len()) && !has_unwanted {
+                inputs.empty_folders.push(path.display().to_string());
             }
         }
         inputs
@@ -98,13 +115,8 @@ impl Inputs {
 
     /// Files that have been [read](Input::read) before.
     pub fn in_memory<'a>(files: impl Iterator<Item = &'a (String, Vec<u8>)>) -> Self {
-        let input = |(name, bytes): &(String, Vec<u8>)| Input {
-            name: name.clone(),
-            format: Format::of_path(name),
-            size: bytes.len() as u64,
-            contents: Contents::Memory(bytes.clone()),
-            has_content: AtomicBool::new(false),
-        };
+        let input =
+            |(name, bytes): &(String, Vec<u8>)| Input::in_memory(name.clone(), bytes.clone());
         Self { files: files.map(input).collect(), ..Self::default() }
     }
 
@@ -113,6 +125,7 @@ impl Inputs {
         let files = self.files.iter().filter(|file| !file.has_content.load(Ordering::Relaxed));
         let advise = |name: &String| {
             Diagnostic::new(Severity::Advice, format!("{name} is empty: it holds no documents"))
+                .with_code("empty-input")
                 .with_help("if a command wrote it, check that the command did not fail")
         };
         files.map(|file| &file.name).chain(&self.empty_folders).map(advise).collect()
@@ -139,7 +152,9 @@ impl Inputs {
     }
 
     /// Hidden entries are left out: `.git`, and the copies behind a mounted ConfigMap's links.
-    fn walk(&mut self, folder: &Path) {
+    fn walk(&mut self, folder: &Path, mut is_wanted: impl FnMut(&DirEntry, &Path) -> bool) {
+        let root = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        let absolute = |path: &Path| root.join(path.strip_prefix(folder).unwrap_or(path));
         let is_hidden = |path: &Path, depth: usize| {
             depth > 0
                 && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
@@ -147,10 +162,18 @@ impl Inputs {
         // Siblings differ only in their names, and whole paths compare without being parsed.
         let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
         let entries = WalkDir::new(folder).follow_links(true).sort_by(by_name).into_iter();
-        for entry in entries.filter_entry(|entry| !is_hidden(entry.path(), entry.depth())) {
+        let is_entered = |entry: &DirEntry| {
+            let (path, kind) = (entry.path(), entry.file_type());
+            !is_hidden(path, entry.depth())
+                && (kind.is_dir() || kind.is_file() && has_known_extension(path))
+                && is_wanted(entry, &absolute(path))
+        };
+        for entry in entries.filter_entry(is_entered) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && has_known_extension(entry.path()) => {
-                    self.add(Input::new(entry.path()));
+                Ok(entry) if entry.file_type().is_file() => {
+                    self.add(
+                        Input::new(entry.path()).map(|file| file.found(absolute(entry.path()))),
+                    );
                 }
                 Ok(_) => {}
                 Err(error) => {
@@ -187,13 +210,48 @@ impl Input {
             (path.display().to_string(), contents)
         };
         let (contents, size) = contents.map_err(|error| cannot_read(&name, &error))?;
-        Ok(Self {
-            name,
-            format: Format::of_path(path),
-            size,
-            contents,
-            has_content: AtomicBool::new(false),
-        })
+        Ok(Self::with(name, Format::of_path(path), contents, size))
+    }
+
+    pub(crate) fn in_memory(name: String, bytes: Vec<u8>) -> Self {
+        let (format, size) = (Format::of_path(&name), bytes.len() as u64);
+        Self::with(name, format, Contents::Memory(bytes), size)
+    }
+
+    fn with(name: String, format: Format, contents: Contents, size: u64) -> Self {
+        Self { name, format, size, contents, found_at: None, has_content: AtomicBool::new(false) }
+    }
+
+    pub(crate) fn found(self, absolute: PathBuf) -> Self {
+        Self { found_at: Some(absolute), ..self }
+    }
+
+    pub(crate) fn found_at(&self) -> Option<&Path> {
+        self.found_at.as_deref()
+    }
+
+    /// A stream has none.
+    pub(crate) fn absolute_path(&self) -> Option<PathBuf> {
+        match &self.contents {
+            Contents::Path(path) => fs::canonicalize(path).ok(),
+            _ => self.found_at.clone(),
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Its first bytes.
+    pub(crate) fn start(&self, length: usize) -> io::Result<Vec<u8>> {
+        let mut start = Vec::with_capacity(length);
+        self.open()?.take(self.size.min(length as u64)).read_to_end(&mut start)?;
+        Ok(start)
+    }
+
+    pub(crate) fn is_readable(&self) -> bool {
+        let is_readable = |chunk: Chunk| chunk.documents().all(|document| document.is_ok());
+        self.chunks(self.format).all(|chunk| chunk.is_ok_and(is_readable))
     }
 
     pub fn note_content(&self) {
@@ -228,7 +286,7 @@ impl Input {
     }
 
     /// A zero byte may mean UTF-16, in which the word looks different.
-    fn may_hold(&self, words: &[&str]) -> io::Result<bool> {
+    pub(crate) fn may_hold(&self, words: &[&str]) -> io::Result<bool> {
         let (mut reader, longest) =
             (self.open()?, words.iter().map(|word| word.len()).max().unwrap_or(0));
         let mut window = Vec::with_capacity(SEARCHED_AT_ONCE + longest);
@@ -280,7 +338,7 @@ fn keep(mut stream: impl Read) -> io::Result<(Contents, u64)> {
     Ok((Contents::Temporary(file), size + rest))
 }
 
-fn has_known_extension(path: &Path) -> bool {
+pub(crate) fn has_known_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -2,12 +2,26 @@
 
 use clap::{Args, ValueEnum};
 use kcel::{Release, Validator, ValidatorBuilder};
+use serde::Deserialize;
 
 #[derive(Args, Clone, Copy, Debug)]
 pub struct Kubernetes {
-    /// The release whose libraries and behaviour apply: 1.31 to 1.38, or latest
-    #[arg(long = "kubernetes", env = "KCEL_KUBERNETES", value_name = "RELEASE", default_value_t)]
-    pub release: Release,
+    #[arg(long = "kubernetes", env = "KCEL_KUBERNETES", value_name = "RELEASE", help = release_help())]
+    pub(crate) release: Option<Release>,
+}
+
+impl Kubernetes {
+    pub fn release(self) -> Release {
+        self.release.unwrap_or_default()
+    }
+}
+
+fn release_help() -> String {
+    let (oldest, latest) = (Release::supported().next().unwrap_or_default(), Release::LATEST);
+    let default = Release::DEFAULT;
+    format!(
+        "The release whose libraries and behaviour apply: {oldest} to {latest}, or latest [default: {default}]"
+    )
 }
 
 /// The cluster that CRDs and policies are meant for.
@@ -22,24 +36,25 @@ pub struct Cluster {
 
     /// Hold CRDs and policies to stock Kubernetes, as is the default
     #[arg(long, hide = true)]
-    no_extensions: bool,
+    pub(crate) no_extensions: bool,
 
     /// Hold built-in kinds to their schemas alone, without the rule sets for Pod and others
     #[arg(long)]
-    no_built_in_rules: bool,
+    pub(crate) no_built_in_rules: bool,
 }
 
 impl Cluster {
     pub fn builder(self, unknown_fields: Strictness) -> ValidatorBuilder {
         Validator::builder()
-            .release(self.kubernetes.release)
+            .release(self.kubernetes.release())
             .extensions(self.extensions)
             .unknown_fields(unknown_fields.into())
             .built_in_rules(!self.no_built_in_rules)
     }
 }
 
-#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(ValueEnum, Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
 pub enum Strictness {
     #[default]
     Error,

@@ -1,8 +1,8 @@
 //! Work on all cores, with results in order and a bounded amount under way.
 
 use std::sync::Mutex;
-use std::sync::mpsc::sync_channel;
-use std::thread;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::{mem, thread};
 
 use crate::files::Task;
 
@@ -15,15 +15,45 @@ const BATCHES_AHEAD: usize = 4;
 /// Deeply nested input needs less than a tenth of this when optimised, but more when not.
 const STACK_BYTES: usize = 16 << 20;
 
+/// A batch's turn with what all batches share, which they get in their order.
+pub struct Turn<Shared> {
+    before: Receiver<Shared>,
+    after: SyncSender<Shared>,
+}
+
+impl<Shared: Default> Turn<Shared> {
+    /// Waits until the batch before has had its turn. If that gave it up, `Shared` starts anew.
+    pub fn take(self, change: impl FnOnce(&mut Shared)) {
+        let mut shared = self.before.recv().unwrap_or_default();
+        change(&mut shared);
+        _ = self.after.send(shared);
+    }
+}
+
 /// Gives batches of `parts` to `work` on every core, each thread with a state of its own, and the
 /// results to `receive` in order on this thread. An error from `receive` stops everything.
 pub fn map<'a, State: Default, Done: Send, Error>(
     parts: impl Iterator<Item = Task<'a>> + Send,
     work: impl Fn(&mut State, Vec<Task<'a>>) -> Done + Sync,
+    receive: impl FnMut(Done) -> Result<(), Error>,
+) -> Result<(), Error> {
+    map_in_turns(parts, |state, batch, _: Turn<()>| work(state, batch), receive)
+}
+
+/// As [`map`], for work with a step that must see the batches in order.
+pub fn map_in_turns<'a, State: Default, Shared: Send, Done: Send, Error>(
+    parts: impl Iterator<Item = Task<'a>> + Send,
+    work: impl Fn(&mut State, Vec<Task<'a>>, Turn<Shared>) -> Done + Sync,
     mut receive: impl FnMut(Done) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut parts = parts.fuse();
-    let mut batches = std::iter::from_fn(move || take_batch(&mut parts)).peekable();
+    let work = |state: &mut State, (batch, turn)| work(state, batch, turn);
+    // Nothing comes before the first.
+    let (mut parts, mut last) = (parts.fuse(), sync_channel(1).1);
+    let next = move || {
+        let (after, next) = sync_channel(1);
+        Some((take_batch(&mut parts)?, Turn { before: mem::replace(&mut last, next), after }))
+    };
+    let mut batches = std::iter::from_fn(next).peekable();
     let Some(first) = batches.next() else { return Ok(()) };
     // The first batch compiles the kinds that it meets, which is quickest here: glibc grows the heap
     // of any other thread by one page at a time, with 3,300 system calls for a Pod's rules. But on

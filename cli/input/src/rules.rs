@@ -11,14 +11,15 @@ use kcel_report::Report;
 use kcel_report::failure::Failure;
 
 use crate::files::{Input, Inputs, Task};
-use crate::parallel;
+use crate::{parallel, search};
 
 /// Every document that holds rules of its own has one of these, unless it is OpenAPI.
 const RULE_KINDS: [&str; 3] = ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy"];
 
 /// Adds the rules under each of `paths`.
 pub fn add(builder: ValidatorBuilder, paths: &[PathBuf]) -> Result<ValidatorBuilder, Failure> {
-    let bundles = paths.iter().map(|path| (&**path, Inputs::find(std::slice::from_ref(path))));
+    let may_hold_rules = |file: &Input| file.may_hold(&RULE_KINDS).unwrap_or(true);
+    let bundles = paths.iter().map(|path| (&**path, search::rules(path, may_hold_rules)));
     Ok(add_bundles(builder, bundles)?)
 }
 
@@ -121,7 +122,7 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Failure> {
     if problems.is_empty() { Ok(documents) } else { Err(Failure::Problems(problems)) }
 }
 
-fn read_documents(inputs: &Inputs) -> (Vec<Document>, Vec<Diagnostic>) {
+pub(crate) fn read_documents(inputs: &Inputs) -> (Vec<Document>, Vec<Diagnostic>) {
     let (mut documents, mut problems) = (Vec::new(), inputs.problems.clone());
     read(inputs.parts(&[]), Some, |outcome| match outcome {
         Ok(document) => documents.push(document),

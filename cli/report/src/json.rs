@@ -6,7 +6,7 @@ use kcel::{Diagnostic, Document, Explanation, Header, Note, Verdict};
 use serde::Serialize;
 
 use super::escape::harmless_json;
-use super::with_flags;
+use super::{unsubstituted, with_flags};
 
 /// An object that is being written.
 pub struct Line<'a> {
@@ -22,6 +22,8 @@ struct Error<'a> {
     message: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<&'a Explanation>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unsubstituted: bool,
 }
 
 #[derive(Serialize)]
@@ -34,6 +36,8 @@ struct Status<'a> {
 struct Advice<'a> {
     line: Option<usize>,
     message: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    code: &'a str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     help: Vec<String>,
 }
@@ -68,7 +72,12 @@ impl<'a> Line<'a> {
 
     /// What the server would say.
     pub fn answer(&mut self, verdict: &Verdict) {
-        let errors = verdict.causes().iter().map(|cause| Error {
+        self.answer_with(verdict, &[]);
+    }
+
+    fn answer_with(&mut self, verdict: &Verdict, unsubstituted: &[bool]) {
+        let errors = verdict.causes().iter().enumerate().map(|(number, cause)| Error {
+            unsubstituted: unsubstituted.get(number) == Some(&true),
             reason: cause.reason(),
             field: cause.field(),
             message: cause.message(),
@@ -82,18 +91,33 @@ impl<'a> Line<'a> {
         }
     }
 
-    pub fn verdict(&mut self, document: &Document, header: &Header<'_>, verdict: &Verdict) {
+    pub fn verdict(
+        &mut self,
+        document: &Document,
+        header: &Header<'_>,
+        verdict: &Verdict,
+        advice: &[Diagnostic],
+    ) {
         self.identity(document.file(), document.line(), header);
-        self.answer(verdict);
+        self.answer_with(verdict, &unsubstituted::causes(verdict, document));
         if verdict.is_skipped() {
             self.member("skipped", &true);
         }
-        if verdict.advice().len() + document.notices().len() > 0 {
-            let own = verdict.advice().iter().map(|note| note.diagnostic(document));
-            self.advice(&own.chain(document.notices()).collect::<Vec<_>>());
+        if !advice.is_empty() {
+            self.advice(advice);
         }
         if let Some(stored) = verdict.stored() {
             self.raw_member("stored", stored);
+        }
+    }
+
+    /// For a document whose kind is skipped.
+    pub fn skipped(&mut self, document: &Document, header: &Header<'_>) {
+        self.identity(document.file(), document.line(), header);
+        for (name, json) in
+            [("allowed", "true"), ("errors", "[]"), ("warnings", "[]"), ("skipped", "true")]
+        {
+            self.raw_member(name, json);
         }
     }
 
@@ -107,6 +131,7 @@ impl<'a> Line<'a> {
                 field: "",
                 message: error.message(),
                 explanation: None,
+                unsubstituted: false,
             }],
         );
         self.raw_member("warnings", "[]");
@@ -124,6 +149,7 @@ impl<'a> Line<'a> {
         let advice = diagnostics.iter().map(|one| Advice {
             line: one.location().map(|location| location.line()),
             message: one.message(),
+            code: one.code(),
             help: one.help().iter().map(|help| with_flags(help)).collect(),
         });
         self.member("advice", &advice.collect::<Vec<_>>());

@@ -3,13 +3,13 @@
 use kcel::{Diagnostic, Severity};
 
 use super::text::{self, harmless};
-use super::{Entry, Outcome, Tally, code};
+use super::{Entry, Outcome, Style, Tally, code};
 
 pub(super) const CLOSING: &str = "  </testsuite>\n</testsuites>\n";
 
-pub(super) fn opening(command: &str, tally: Tally, problems: usize, deny_advice: bool) -> String {
+pub(super) fn opening(command: &str, tally: Tally, problems: usize) -> String {
     let tests = tally.total() + problems;
-    let failures = tally.failed + if deny_advice { tally.advised } else { 0 };
+    let failures = tally.failed + tally.advised;
     let errors = tally.unreadable + problems;
     let counts =
         format!(r#"name="kcel {command}" tests="{tests}" failures="{failures}" errors="{errors}""#);
@@ -19,10 +19,10 @@ pub(super) fn opening(command: &str, tally: Tally, problems: usize, deny_advice:
     )
 }
 
-pub(super) fn case(entry: &Entry<'_>, deny_advice: bool) -> String {
+pub(super) fn case(entry: &Entry<'_>, style: Style) -> String {
     let shown = escape(text::entry(entry, false).trim_end());
     let first = |severity| entry.diagnostics.iter().find(|one| one.severity() == severity);
-    let body = match (entry.outcome, first(Severity::Advice).filter(|_| deny_advice)) {
+    let body = match (entry.outcome, entry.diagnostics.iter().find(|one| style.denies(one))) {
         (Outcome::Failed, _) => fault("failure", first(Severity::Error), &shown),
         (Outcome::Unreadable, _) => fault("error", first(Severity::Error), &shown),
         (Outcome::Skipped, _) => "<skipped/>".to_owned(),

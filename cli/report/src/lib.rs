@@ -3,8 +3,10 @@
 //! Any thread renders [`Entry`]s into a [`Batch`]; one [`Report`] writes the batches out in order,
 //! with what the form needs before and after them.
 
+pub mod advice;
 pub mod escape;
 pub mod failure;
+mod fold;
 mod github;
 mod help;
 pub mod json;
@@ -12,20 +14,30 @@ mod junit;
 mod sarif;
 mod tally;
 pub mod text;
+pub mod unsubstituted;
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Seek, Write};
+use std::mem;
+use std::ops::Range;
 
 use clap::{Args, ValueEnum};
-use kcel::{Diagnostic, Severity};
+use kcel::{Diagnostic, Header, Severity};
 use tempfile::SpooledTempFile;
 
+use self::advice::Levels;
 use self::failure::{Exit, error};
+use self::fold::{Folded, Piece};
 pub use self::help::with_flags;
+use self::tally::Advice;
 pub use self::tally::{Outcome, Tally};
 
 /// JUnit's totals come before its cases, which wait in memory up to this size and then on disk.
 const HELD_IN_MEMORY: usize = 8 << 20;
+
+/// The summary names this many of the kinds that were skipped.
+const MOST_SKIPPED: usize = 100;
 
 #[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
@@ -50,6 +62,13 @@ pub struct Reporting {
     /// Fail the run on advice too
     #[arg(long)]
     pub deny_advice: bool,
+
+    /// Show each repeat of an error, and list the files that are passed over
+    #[arg(short, long)]
+    pub verbose: bool,
+
+    #[arg(skip)]
+    pub advice: Levels,
 }
 
 /// The result for one document, or for one test case.
@@ -70,20 +89,48 @@ pub struct Style {
     pub output: Output,
     colour: bool,
     deny_advice: bool,
+    verbose: bool,
+    advice: Levels,
+}
+
+impl Style {
+    /// All but the advice that is allowed.
+    #[inline]
+    pub fn shown(&self, diagnostics: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
+        diagnostics.filter(|one| self.advice.shows(one)).collect()
+    }
+
+    /// Whether it is advice that fails the run.
+    fn denies(&self, diagnostic: &Diagnostic) -> bool {
+        diagnostic.severity() == Severity::Advice
+            && (self.deny_advice || self.advice.denies(diagnostic))
+    }
+
+    fn count_advice(&self, diagnostics: &[Diagnostic]) -> Advice {
+        Advice {
+            all: diagnostics.iter().filter(|one| one.severity() == Severity::Advice).count(),
+            denied: diagnostics.iter().filter(|one| self.denies(one)).count(),
+        }
+    }
 }
 
 /// Rendered entries, and their counts.
 pub struct Batch {
     style: Style,
     bytes: Vec<u8>,
+    /// The parts of the text that may be folded.
+    pieces: Vec<(Range<usize>, Piece)>,
     /// The codes of its results in SARIF, which describes each once.
     codes: BTreeSet<String>,
+    /// How many documents of each kind.
+    skipped: BTreeMap<String, usize>,
     tally: Tally,
 }
 
 impl Batch {
     pub fn new(style: Style) -> Self {
-        Self { style, bytes: Vec::new(), codes: BTreeSet::new(), tally: Tally::default() }
+        let (bytes, pieces, codes, skipped, tally) = Default::default();
+        Self { style, bytes, pieces, codes, skipped, tally }
     }
 
     /// Whether it has nothing to print.
@@ -93,17 +140,49 @@ impl Batch {
 
     /// Renders an entry in any form but JSON, whose lines differ by command.
     pub fn add(&mut self, entry: &Entry<'_>) {
-        let count =
-            |severity| entry.diagnostics.iter().filter(|one| one.severity() == severity).count();
-        self.tally.count(entry.outcome, count(Severity::Warning), count(Severity::Advice));
+        self.count(entry);
         let rendered = match self.style.output {
             Output::Text => text::entry(entry, self.style.colour),
             Output::Json => String::new(),
             Output::Sarif => sarif::results(entry, &mut self.codes),
-            Output::Junit => junit::case(entry, self.style.deny_advice),
+            Output::Junit => junit::case(entry, self.style),
             Output::Github => github::entry(entry),
         };
         self.bytes.extend_from_slice(rendered.as_bytes());
+    }
+
+    /// As [`add`](Self::add), for one of many documents, whose repeats are folded in text. `unknown`
+    /// is the number of the diagnostic which says that its kind is not known.
+    pub fn add_document(&mut self, entry: &Entry<'_>, header: &Header<'_>, unknown: Option<usize>) {
+        if entry.outcome == Outcome::Skipped {
+            *self.skipped.entry(header.kind().to_owned()).or_default() += 1;
+        }
+        if self.style.output != Output::Text || self.style.verbose {
+            return self.add(entry);
+        }
+        self.count(entry);
+        for (number, diagnostic) in entry.diagnostics.iter().enumerate() {
+            let start = self.bytes.len();
+            self.bytes.extend(text::block(diagnostic, entry.subject, self.style.colour).bytes());
+            let unknown = (unknown == Some(number))
+                .then(|| [header.kind(), header.api_version()].map(str::to_owned));
+            let piece = Piece {
+                diagnostic: diagnostic.clone(),
+                subject: entry.subject.to_owned(),
+                unknown,
+            };
+            self.pieces.push((start..self.bytes.len(), piece));
+        }
+        self.bytes.extend(text::harmless(entry.details).bytes());
+    }
+
+    fn count(&mut self, entry: &Entry<'_>) {
+        let warnings = entry.diagnostics.iter().filter(|one| one.severity() == Severity::Warning);
+        self.tally.count(
+            entry.outcome,
+            warnings.count(),
+            self.style.count_advice(entry.diagnostics),
+        );
     }
 
     /// Counts a result, and starts its line of JSON.
@@ -111,9 +190,9 @@ impl Batch {
         &mut self,
         outcome: Outcome,
         warnings: usize,
-        advice: usize,
+        advice: &[Diagnostic],
     ) -> json::Line<'_> {
-        self.tally.count(outcome, warnings, advice);
+        self.tally.count(outcome, warnings, self.style.count_advice(advice));
         json::Line::new(&mut self.bytes)
     }
 }
@@ -128,25 +207,37 @@ pub struct Report {
     codes: BTreeSet<String>,
     junit_cases: SpooledTempFile,
     problems: Vec<Diagnostic>,
+    folded: Folded,
+    skipped: BTreeMap<String, usize>,
+    notes: Vec<String>,
 }
 
 impl Report {
     /// `command` names the run in reports. Under `test`, the summary speaks of cases.
     pub fn start(command: &'static str, reporting: Reporting) -> io::Result<Self> {
-        let Reporting { output, deny_advice } = reporting;
+        let Reporting { output, deny_advice, verbose, advice } = reporting;
         let mut out = io::stdout();
         if output == Output::Sarif {
             out.write_all(sarif::opening().as_bytes())?;
         }
         Ok(Self {
             command,
-            style: Style { output, colour: text::stdout_has_colour(), deny_advice },
+            style: Style {
+                output,
+                colour: text::stdout_has_colour(),
+                deny_advice,
+                verbose,
+                advice,
+            },
             out,
             tally: Tally::default(),
             has_results: false,
             codes: BTreeSet::new(),
             junit_cases: SpooledTempFile::new(HELD_IN_MEMORY),
             problems: Vec::new(),
+            folded: Folded::default(),
+            skipped: BTreeMap::new(),
+            notes: Vec::new(),
         })
     }
 
@@ -158,17 +249,32 @@ impl Report {
         self.tally
     }
 
-    pub fn add(&mut self, batch: Batch) -> io::Result<()> {
+    pub fn add(&mut self, mut batch: Batch) -> io::Result<()> {
         self.tally += batch.tally;
+        for (kind, count) in mem::take(&mut batch.skipped) {
+            if self.skipped.len() < MOST_SKIPPED || self.skipped.contains_key(&kind) {
+                *self.skipped.entry(kind).or_default() += count;
+            }
+        }
         if batch.is_silent() {
             return Ok(());
         }
         self.codes.extend(batch.codes);
-        let is_first = !std::mem::replace(&mut self.has_results, true);
+        let is_first = !mem::replace(&mut self.has_results, true);
         match self.style.output {
             Output::Junit => self.junit_cases.write_all(&batch.bytes),
             // Every result comes with a comma before it.
             Output::Sarif if is_first => self.out.write_all(&batch.bytes[1..]),
+            Output::Text => {
+                let (mut start, mut shown) = (0, Vec::new());
+                for (range, piece) in batch.pieces {
+                    self.folded.add(&batch.bytes[start..range.start], None, &mut shown)?;
+                    start = range.end;
+                    self.folded.add(&batch.bytes[range], Some(piece), &mut shown)?;
+                }
+                self.folded.add(&batch.bytes[start..], None, &mut shown)?;
+                self.out.write_all(&shown)
+            }
             _ => self.out.write_all(&batch.bytes),
         }
     }
@@ -186,8 +292,14 @@ impl Report {
 
     /// Advice on the rules themselves, which belongs to no document of the run.
     pub fn advise(&mut self, advice: &[Diagnostic]) {
+        let advice = self.style.shown(advice.iter().cloned());
         advice.iter().for_each(to_stderr);
-        self.tally.advice += advice.len();
+        self.tally.advise(self.style.count_advice(&advice));
+    }
+
+    /// Lines on what the run has left out. They come before the summary, or else go to standard error.
+    pub fn note(&mut self, lines: impl IntoIterator<Item = String>) {
+        self.notes.extend(lines);
     }
 
     /// Advice that comes of the run as a whole, with the text and the line of JSON that sum it up.
@@ -197,7 +309,9 @@ impl Report {
         text: &str,
         json: &serde_json::Value,
     ) -> io::Result<()> {
-        self.tally.advice += advice.len();
+        let advice = &self.style.shown(advice.iter().cloned());
+        let counted = self.style.count_advice(advice);
+        self.tally.advise(counted);
         let text = text::harmless(text);
         let entry = Entry {
             file: "",
@@ -214,12 +328,8 @@ impl Report {
             Output::Github => github::entry(&entry),
             // It is one more case, so that --deny-advice shows as a failure.
             Output::Junit => {
-                let outcome = if advice.is_empty() || !self.style.deny_advice {
-                    Outcome::Passed
-                } else {
-                    Outcome::Failed
-                };
-                self.tally.count(outcome, 0, 0);
+                let outcome = if counted.denied == 0 { Outcome::Passed } else { Outcome::Failed };
+                self.tally.count(outcome, 0, Advice::default());
                 junit::conclusion(&text, outcome)
             }
         };
@@ -229,12 +339,13 @@ impl Report {
     /// Ends the output, and gives the exit status.
     pub fn finish(mut self) -> io::Result<Exit> {
         let is_test = self.command == "test";
+        self.write_left_out()?;
         if self.tally.total() == 0 && self.problems.is_empty() {
             let message = if is_test { "no test cases found" } else { "no documents found" };
             self.problem(&error(message))?;
         }
-        let Style { output, colour, deny_advice } = self.style;
-        let exit = match (self.problems.is_empty(), self.tally.fails(deny_advice)) {
+        let Style { output, colour, deny_advice, .. } = self.style;
+        let exit = match (self.problems.is_empty(), self.tally.fails()) {
             (false, _) => Exit::CouldNotRun,
             (true, true) => Exit::Failed,
             (true, false) => Exit::Passed,
@@ -249,8 +360,7 @@ impl Report {
                 self.out.write_all(sarif::closing(&self.problems, &self.codes).as_bytes())?
             }
             Output::Junit => {
-                let opening =
-                    junit::opening(self.command, self.tally, self.problems.len(), deny_advice);
+                let opening = junit::opening(self.command, self.tally, self.problems.len());
                 self.out.write_all(opening.as_bytes())?;
                 self.junit_cases.rewind()?;
                 io::copy(&mut self.junit_cases, &mut self.out)?;
@@ -259,6 +369,27 @@ impl Report {
         }
         self.out.flush()?;
         Ok(exit)
+    }
+
+    /// What was folded, passed over and skipped.
+    fn write_left_out(&mut self) -> io::Result<()> {
+        mem::take(&mut self.folded).finish(self.style.colour, &mut self.out)?;
+        let has_summary = matches!(self.style.output, Output::Text | Output::Github);
+        let mut kinds: Vec<_> = self.skipped.iter().filter(|_| has_summary).collect();
+        kinds.sort_by_key(|(_, count)| Reverse(**count));
+        let kinds: Vec<_> = kinds
+            .iter()
+            .map(|(kind, count)| format!("{count} {}", text::shortened(kind)))
+            .collect();
+        let rest = if kinds.len() == MOST_SKIPPED { ", ..." } else { "" };
+        let skipped = (!kinds.is_empty()).then(|| format!("skipped: {}{rest}", kinds.join(", ")));
+        for line in self.notes.iter().chain(&skipped).map(|line| line.replace('\n', " ")) {
+            match has_summary {
+                true => writeln!(self.out, "{}", text::harmless(&line))?,
+                false => _ = writeln!(io::stderr(), "{}", text::harmless(&line)),
+            }
+        }
+        Ok(())
     }
 }
 

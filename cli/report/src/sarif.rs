@@ -68,7 +68,7 @@ fn rule(code: &str) -> Value {
         "Error" => "A document is refused",
         "Warning" => "The API server would warn",
         "Advice" => "Something looks wrong that the API server would not mention",
-        // The codes of `lint` are words already.
+        // The codes of advice are words already.
         _ => &format!("Lint: {}", code.replace('-', " ")),
     };
     json!({

@@ -17,31 +17,44 @@ pub struct Tally {
     pub failed: usize,
     pub unreadable: usize,
     pub skipped: usize,
-    /// Of those that passed, how many have advice.
+    /// Of those that passed, how many have advice that is denied.
     pub advised: usize,
     warnings: usize,
-    pub advice: usize,
+    advice: Advice,
+}
+
+/// Pieces of advice.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Advice {
+    pub all: usize,
+    /// Those that fail the run.
+    pub denied: usize,
 }
 
 impl Tally {
-    pub fn count(&mut self, outcome: Outcome, warnings: usize, advice: usize) {
+    pub(super) fn count(&mut self, outcome: Outcome, warnings: usize, advice: Advice) {
         *match outcome {
             Outcome::Passed => &mut self.passed,
             Outcome::Failed => &mut self.failed,
             Outcome::Unreadable => &mut self.unreadable,
             Outcome::Skipped => &mut self.skipped,
         } += 1;
-        self.advised += usize::from(outcome == Outcome::Passed && advice > 0);
+        self.advised += usize::from(outcome == Outcome::Passed && advice.denied > 0);
         self.warnings += warnings;
-        self.advice += advice;
+        self.advise(advice);
+    }
+
+    pub(super) fn advise(&mut self, advice: Advice) {
+        self.advice.all += advice.all;
+        self.advice.denied += advice.denied;
     }
 
     pub fn total(self) -> usize {
         self.passed + self.failed + self.unreadable + self.skipped
     }
 
-    pub fn fails(self, deny_advice: bool) -> bool {
-        self.failed + self.unreadable > 0 || (deny_advice && self.advice > 0)
+    pub fn fails(self) -> bool {
+        self.failed + self.unreadable + self.advice.denied > 0
     }
 
     /// Such as `3 documents: 2 allowed, 1 denied; 1 warning`.
@@ -59,10 +72,14 @@ impl Tally {
             (self.unreadable, "unreadable"),
             (self.skipped, "skipped"),
         ]);
-        let denied = if deny_advice { " (denied by --deny-advice)" } else { "" };
+        let denied = match self.advice.denied {
+            0 => String::new(),
+            _ if deny_advice => " (denied by --deny-advice)".to_owned(),
+            count => format!(" ({count} denied)"),
+        };
         let remarks = list(&[
             (self.warnings, &format!("warning{}", plural(self.warnings))),
-            (self.advice, &format!("piece{} of advice{denied}", plural(self.advice))),
+            (self.advice.all, &format!("piece{} of advice{denied}", plural(self.advice.all))),
         ]);
         let separator = if remarks.is_empty() { "" } else { "; " };
         format!("{} {noun}{}: {outcomes}{separator}{remarks}", self.total(), plural(self.total()))
@@ -77,6 +94,6 @@ impl AddAssign for Tally {
         self.skipped += other.skipped;
         self.advised += other.advised;
         self.warnings += other.warnings;
-        self.advice += other.advice;
+        self.advise(other.advice);
     }
 }

@@ -21,8 +21,12 @@ pub fn stdout_has_colour() -> bool {
 }
 
 pub(super) fn entry(entry: &Entry<'_>, colour: bool) -> String {
-    let shown = entry.diagnostics.iter().map(|one| diagnostic(one, entry.subject, colour) + "\n\n");
+    let shown = entry.diagnostics.iter().map(|one| block(one, entry.subject, colour));
     shown.collect::<String>() + &harmless(entry.details)
+}
+
+pub(super) fn block(one: &Diagnostic, subject: &str, colour: bool) -> String {
+    diagnostic(one, subject, colour) + "\n\n"
 }
 
 pub fn summary(text: &str, passed: bool, colour: bool) -> String {
@@ -93,7 +97,7 @@ fn with_place<'a>(group: Group<'a>, location: &'a Location, label: Option<String
     }
 }
 
-fn shortened(text: &str) -> String {
+pub(super) fn shortened(text: &str) -> String {
     let end = text.floor_char_boundary(LONGEST_MESSAGE);
     let ellipsis = if end < text.len() { "..." } else { "" };
     format!("{}{ellipsis}", harmless(&text[..end]))

@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     };
     let vars = arguments.vars.as_deref().map(read_vars).transpose()?;
     let variables = vars.as_ref().map(members).transpose()?.unwrap_or_default();
-    let release = arguments.kubernetes.release;
+    let release = arguments.kubernetes.release();
     let mut environment = if arguments.no_extensions {
         Environment::stock(release)
     } else {

@@ -7,15 +7,17 @@ use kcel::{
     Document, Header, Lint, LintOptions, Note, OldestRelease, RuleCost, SchemaCost, Scratch,
     Verdict,
 };
-use kcel_input::files::{Input, Inputs};
+use kcel_input::files::Input;
+use kcel_input::old::Before;
 use kcel_input::options::{Cluster, Strictness};
+use kcel_input::project::Selection;
 use kcel_input::rules;
 use kcel_report::Reporting;
 use kcel_report::failure::{Exit, Failure, error};
 use kcel_report::json::Line;
 use serde_json::{Value, json};
 
-use crate::check::{self, Finding};
+use crate::check::{Check, Finding};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,28 +44,43 @@ pub struct Arguments {
     #[arg(short, long, value_name = "PATH")]
     rules: Vec<PathBuf>,
 
-    /// What a field that the server does not know does, as with kubectl's --validate
-    #[arg(long, value_name = "ACTION", default_value = "error")]
-    unknown_fields: Strictness,
+    /// What a field that the server does not know does, as with kubectl's --validate [default: error]
+    #[arg(long, value_name = "ACTION")]
+    unknown_fields: Option<Strictness>,
 
     #[command(flatten)]
     cluster: Cluster,
 
     #[command(flatten)]
     reporting: Reporting,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten, next_help_heading = "An update")]
+    before: Before,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
-    let inputs = Inputs::find(&arguments.paths);
-    let builder = arguments.cluster.builder(arguments.unknown_fields);
-    let validator = rules::validator(builder, &arguments.rules, &inputs)?;
-    let options = LintOptions::new().unknown_fields(arguments.unknown_fields.into());
-    let judge = |_: &mut Scratch, document: &Document, _: &Header<'_>| Linted {
-        lint: validator.lint_with(document.json(), &options),
+    let project = &arguments.selection.project()?;
+    let (inputs, namespace) = (&project.manifests(&arguments.paths), project.namespace(None));
+    let old = arguments.before.read(project, &arguments.paths, inputs, namespace)?;
+    let builder = project.builder(arguments.cluster, arguments.unknown_fields);
+    let validator = rules::validator(builder, &project.rules(&arguments.rules), inputs)?;
+    let options =
+        LintOptions::new().unknown_fields(project.unknown_fields(arguments.unknown_fields).into());
+    let judge = |_: &mut Scratch, document: &Document, header: &Header<'_>| Linted {
+        lint: match old.pair(document, header) {
+            Some(old) => validator.lint_update(document.json(), old, &options),
+            None => validator.lint_with(document.json(), &options),
+        },
         oldest: validator.oldest_release(document.json()),
         shows_cost: arguments.cost,
     };
-    let mut report = check::run("lint", &inputs, arguments.reporting, judge)?;
+    let check =
+        Check { command: "lint", project, inputs, reporting: arguments.reporting, namespace };
+    let mut report = check.run(judge)?;
+    report.advise(&[old.notices(), &old.misses(), old.unused().as_slice()].concat());
     // A linted document is judged alone: a policy's binding may well be in a file that is not given.
     let linted: HashSet<&str> = inputs.files.iter().map(Input::name).collect();
     let mut advice = validator.advice().to_vec();

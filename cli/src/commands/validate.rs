@@ -1,21 +1,23 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use kcel::{Diagnostic, Document, Header, Request, Scratch, Severity};
-use kcel_input::files::Inputs;
-use kcel_input::old::OldObjects;
+use kcel::{Document, Header, Request, Scratch};
+use kcel_input::old::Before;
 use kcel_input::options::{Cluster, Strictness};
+use kcel_input::project::{Project, Selection};
 use kcel_input::rules;
 use kcel_report::Reporting;
 use kcel_report::failure::{Exit, Failure};
 
-use crate::check;
+use crate::check::Check;
 
 const EXAMPLES: &str = "\
 Examples:
+  kcel validate .
   kcel validate --rules crds/ manifests/
   helm template ./chart | kcel validate --rules crds/ -
-  kcel validate --rules crd.yaml --old before.yaml after.yaml";
+  kcel validate --rules crd.yaml --old before.yaml after.yaml
+  kcel validate --old-ref origin/main manifests/";
 
 const REQUEST: &str = "The request";
 
@@ -31,13 +33,13 @@ pub struct Arguments {
     #[arg(short, long, value_name = "PATH")]
     rules: Vec<PathBuf>,
 
-    /// What an unknown field does, in an object or a loaded CRD, as with kubectl's --validate
-    #[arg(long, value_name = "ACTION", default_value = "error")]
-    unknown_fields: Strictness,
+    /// What an unknown field does, in an object or a loaded CRD, as with kubectl's --validate [default: error]
+    #[arg(long, value_name = "ACTION")]
+    unknown_fields: Option<Strictness>,
 
-    /// What a kind with no schema does, unless a policy names its group or resource
-    #[arg(long, value_name = "ACTION", default_value = "error")]
-    unknown_kinds: Strictness,
+    /// What a kind with no schema does, unless a policy names its group or resource [default: error]
+    #[arg(long, value_name = "ACTION")]
+    unknown_kinds: Option<Strictness>,
 
     /// Check custom resources against this version of their CRD, not the one they name
     #[arg(long, value_name = "VERSION")]
@@ -57,23 +59,24 @@ pub struct Arguments {
     #[command(flatten)]
     reporting: Reporting,
 
-    /// Make an update of each object that is also here (same group, kind, namespace and name)
-    #[arg(long, value_name = "FILE", help_heading = REQUEST)]
-    #[arg(required_if_eq("operation", "UPDATE"))]
-    old: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten, next_help_heading = REQUEST)]
+    before: Before,
 
     /// By default, UPDATE for an object that is in --old and CREATE for any other
-    #[arg(long, ignore_case = true, help_heading = REQUEST)]
+    #[arg(long, ignore_case = true, requires_if("UPDATE", "before"), help_heading = REQUEST)]
     operation: Option<Operation>,
 
     /// Write through a subresource
     #[arg(long, value_name = "NAME", value_parser = ["status", "scale", "ephemeralcontainers"], help_heading = REQUEST)]
-    #[arg(requires_ifs = [("status", "old"), ("ephemeralcontainers", "old")])]
+    #[arg(requires_ifs = [("status", "before"), ("ephemeralcontainers", "before")])]
     subresource: Option<String>,
 
-    /// The namespace of namespaced objects that name none
-    #[arg(short, long, value_name = "NAME", default_value = "default", help_heading = REQUEST)]
-    namespace: String,
+    /// The namespace of namespaced objects that name none [default: default]
+    #[arg(short, long, value_name = "NAME", help_heading = REQUEST)]
+    namespace: Option<String>,
 
     /// Who asks [default: admin, in system:masters and system:authenticated]
     #[arg(long, value_name = "NAME", help_heading = REQUEST)]
@@ -93,15 +96,16 @@ enum Operation {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
-    let mut old = OldObjects::read(arguments.old.as_slice(), &arguments.namespace)?;
-    let inputs = Inputs::find(&arguments.paths);
-    let builder =
-        arguments.cluster.builder(arguments.unknown_fields).namespace(&arguments.namespace);
-    let validator = rules::validator(builder, &arguments.rules, &inputs)?;
+    let project = &arguments.selection.project()?;
+    let namespace = project.namespace(arguments.namespace.as_deref());
+    let inputs = &project.manifests(&arguments.paths);
+    let mut old = arguments.before.read(project, &arguments.paths, inputs, namespace)?;
+    let builder = project.builder(arguments.cluster, arguments.unknown_fields).namespace(namespace);
+    let validator = rules::validator(builder, &project.rules(&arguments.rules), inputs)?;
     old.note_scalable(&validator);
-    let request = arguments.request();
+    let request = arguments.request(project).namespace(namespace);
     let judge = |scratch: &mut Scratch, document: &Document, header: &Header<'_>| {
-        let request = match (arguments.operation, old.pair(header)) {
+        let request = match (arguments.operation, old.pair(document, header)) {
             (Some(Operation::Delete), _) => request.operation(kcel::Operation::Delete),
             (Some(Operation::Create), _) | (None, None) => request,
             (Some(Operation::Update), None) => request.operation(kcel::Operation::Update),
@@ -109,31 +113,27 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         };
         validator.validate_with(scratch, document.json(), &request)
     };
-    let mut report = check::run("validate", &inputs, arguments.reporting, judge)?;
+    let check =
+        Check { command: "validate", project, inputs, reporting: arguments.reporting, namespace };
+    let mut report = check.run(judge)?;
     report.advise(validator.advice());
     report.advise(old.notices());
     if matches!(arguments.operation, None | Some(Operation::Update)) {
-        report.advise(&old.near_misses());
+        report.advise(&old.misses());
     }
-    if arguments.old.is_some() && arguments.operation.is_none() && !old.is_any_paired() {
-        let advice = Diagnostic::new(
-            Severity::Advice,
-            "no object matches one in --old, so each was judged as new",
-        )
-        .with_help("an old object must have the same group, kind, namespace and name");
-        report.advise(&[advice]);
+    if arguments.operation.is_none() {
+        report.advise(old.unused().as_slice());
     }
     rules::report_late(&validator, &mut report)?;
     Ok(report.finish()?)
 }
 
 impl Arguments {
-    fn request(&self) -> Request<'_> {
+    fn request(&self, project: &Project) -> Request<'_> {
         let mut request = Request::new()
-            .namespace(&self.namespace)
             .subresource(self.subresource.as_deref().unwrap_or_default())
-            .unknown_fields(self.unknown_fields.into())
-            .unknown_kinds(self.unknown_kinds.into())
+            .unknown_fields(project.unknown_fields(self.unknown_fields).into())
+            .unknown_kinds(project.unknown_kinds(self.unknown_kinds).into())
             .explain(self.explain)
             .keep_stored(self.show_stored);
         if self.user.is_some() || !self.groups.is_empty() {

@@ -73,7 +73,7 @@ pub fn is_on_a_terminal() -> bool {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let settings = Settings {
-        release: arguments.kubernetes.release,
+        release: arguments.kubernetes.release(),
         additions: !arguments.no_extensions,
         additions_in_rules: arguments.extensions,
         unknown_fields: arguments.unknown_fields,

@@ -3,16 +3,20 @@
 use std::path::Path;
 
 use kcel::{Diagnostic, Document, Request, Scratch, Secrets, Validator, Verdict};
+use kcel_input::project::Project;
 use kcel_input::rules;
+use kcel_input::written::{decode, parse};
 use kcel_report::failure::{Failure, error};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::expectation::Expectation;
-use super::suite::{self, Suite, decode};
+use super::suite::{self, Suite};
 use super::watch::Watched;
 
 pub struct Case {
+    /// The object's `apiVersion` and `kind`.
+    of_type: [String; 2],
     object: String,
     old: Option<String>,
     request: WrittenRequest,
@@ -93,8 +97,14 @@ impl Case {
         }
         let expectation =
             expect.map(|json| Expectation::read(&json, document, &format!("{field}.expect")));
+        let of_type =
+            ["apiVersion", "kind"].map(|key| object[key].as_str().unwrap_or_default().to_owned());
         let (object, old) = (object.to_string(), old.map(|old| old.to_string()));
-        Ok(Self { object, old, request, expectation: expectation.transpose()? })
+        Ok(Self { of_type, object, old, request, expectation: expectation.transpose()? })
+    }
+
+    pub fn is_skipped(&self, project: &Project) -> bool {
+        project.skips(&self.of_type[0], &self.of_type[1])
     }
 
     pub fn secrets(&self) -> Secrets {
@@ -140,7 +150,7 @@ fn only_object(path: &Path) -> Result<Json, Diagnostic> {
         Err(_) => return Err(unusable("cannot be read")),
     };
     match &documents[..] {
-        [only] => suite::parse(only),
+        [only] => parse(only),
         others => Err(unusable(&format!("holds {} objects, and a case takes one", others.len()))),
     }
 }

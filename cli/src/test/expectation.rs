@@ -1,11 +1,10 @@
 //! What a case expects, and how an answer differs from it.
 
 use kcel::{Cause, Diagnostic, Document, Note, Secrets, Verdict};
+use kcel_input::written::decode;
 use kcel_report::failure::error;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-
-use super::suite::decode;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use kcel_input::options::{Cluster, Strictness};
+use kcel_input::project::Selection;
 use kcel_report::Reporting;
 use kcel_report::failure::{Exit, Failure};
 
@@ -46,9 +47,9 @@ pub struct Arguments {
     #[arg(short, long, value_name = "PATH")]
     rules: Vec<PathBuf>,
 
-    /// What a keyword that the server does not know does to a CRD in the rules
-    #[arg(long, value_name = "ACTION", default_value = "error")]
-    unknown_fields: Strictness,
+    /// What a keyword that the server does not know does to a CRD in the rules [default: error]
+    #[arg(long, value_name = "ACTION")]
+    unknown_fields: Option<Strictness>,
 
     /// Record the actual answer in each case that fails or has no expectation
     #[arg(long)]
@@ -67,6 +68,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     reporting: Reporting,
+
+    #[command(flatten)]
+    selection: Selection,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
@@ -74,8 +78,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     if reads_stdin && (arguments.update || arguments.watch) {
         return Err(Failure::new("--update and --watch need files, not standard input"));
     }
+    let project = &arguments.selection.project()?;
     if arguments.watch {
-        return watch::forever(|watched| run::all(arguments, watched));
+        return watch::forever(|watched| run::all(arguments, project, watched));
     }
-    run::all(arguments, &mut watch::Watched::nothing())
+    run::all(arguments, project, &mut watch::Watched::nothing())
 }

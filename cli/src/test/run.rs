@@ -1,10 +1,11 @@
 //! One run of all the cases.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use kcel::{Cause, Diagnostic, Document, Validator, Verdict};
+use kcel_input::project::Project;
 use kcel_input::rules;
 use kcel_report::failure::{Exit, Failure, error};
 use kcel_report::{Batch, Entry, Outcome, Output, Report};
@@ -23,6 +24,7 @@ const MOST_EXPLAINED: usize = 3;
 
 struct Runner<'a> {
     arguments: &'a Arguments,
+    project: &'a Project,
     watched: &'a mut Watched,
     report: Report,
     /// By the rules' paths and `extensions`; `None` for those that could not be loaded.
@@ -30,18 +32,26 @@ struct Runner<'a> {
     coverage: Coverage,
 }
 
-pub fn all(arguments: &Arguments, watched: &mut Watched) -> Result<Exit, Failure> {
+pub fn all(
+    arguments: &Arguments,
+    project: &Project,
+    watched: &mut Watched,
+) -> Result<Exit, Failure> {
     arguments.paths.iter().for_each(|path| watched.add(path));
-    let report = Report::start("test", arguments.reporting)?;
+    let report = Report::start("test", project.reporting(arguments.reporting))?;
     let (validators, coverage) = Default::default();
-    let mut runner = Runner { arguments, watched, report, validators, coverage };
+    let mut runner = Runner { arguments, project, watched, report, validators, coverage };
     if arguments.update {
         runner.update()?;
     }
-    for suite in arguments.paths.iter().flat_map(|path| suite::find(path)) {
-        match suite {
-            Ok(suite) => runner.suite(&suite)?,
-            Err(problem) => runner.report.problem(&problem)?,
+    for path in &arguments.paths {
+        let inputs = project.files(std::slice::from_ref(path));
+        runner.report.note(inputs.passed_over.describe(arguments.reporting.verbose));
+        for suite in suite::find(path, inputs) {
+            match suite {
+                Ok(suite) => runner.suite(&suite)?,
+                Err(problem) => runner.report.problem(&problem)?,
+            }
         }
     }
     if arguments.coverage && runner.report.tally().total() > 0 {
@@ -53,14 +63,17 @@ pub fn all(arguments: &Arguments, watched: &mut Watched) -> Result<Exit, Failure
 impl Runner<'_> {
     /// What is wrong with the rules is reported once.
     fn validator(&mut self, suite: &Suite) -> Result<Option<Rc<Validator>>, Failure> {
-        let key = ([&self.arguments.rules[..], &suite.rules].concat(), suite.extensions);
+        let key = (
+            [&self.project.rules(&self.arguments.rules)[..], &suite.rules].concat(),
+            suite.extensions,
+        );
         if let Some(known) = self.validators.get(&key) {
             return Ok(known.clone());
         }
         key.0.iter().for_each(|path| self.watched.add(path));
         let mut cluster = self.arguments.cluster;
         cluster.extensions |= suite.extensions;
-        let builder = cluster.builder(self.arguments.unknown_fields);
+        let builder = self.project.builder(cluster, self.arguments.unknown_fields);
         let validator = match rules::add(builder, &key.0).and_then(|one| Ok(one.build()?)) {
             Ok(validator) => Some(Rc::new(validator)),
             Err(Failure::Problems(problems)) => {
@@ -85,10 +98,15 @@ impl Runner<'_> {
     /// for the run that follows to report.
     fn update(&mut self) -> Result<(), Failure> {
         let mut by_file: BTreeMap<String, Vec<Change>> = BTreeMap::new();
-        for suite in self.arguments.paths.iter().flat_map(|path| suite::find(path)).flatten() {
+        let project = self.project;
+        let find = |path: &Path| suite::find(path, project.files(&[path.to_owned()]));
+        for suite in self.arguments.paths.iter().map(PathBuf::as_path).flat_map(find).flatten() {
             let Some(validator) = self.validator(&suite)? else { continue };
             for index in 0..suite.cases.len() {
                 let Ok(case) = Case::read(&suite, index, self.watched) else { continue };
+                if case.is_skipped(project) {
+                    continue;
+                }
                 let verdict = case.judge(&validator);
                 if difference(case.expectation.as_ref(), &verdict).is_some()
                     && !is_unjudged(&verdict)
@@ -116,11 +134,13 @@ impl Runner<'_> {
         let Some(validator) = self.validator(suite)? else { return Ok(()) };
         let mut batch = Batch::new(self.report.style());
         for index in 0..suite.cases.len() {
-            let judged =
-                Case::read(suite, index, self.watched).map(|case| (case.judge(&validator), case));
+            let judged = Case::read(suite, index, self.watched).map(|case| {
+                (!case.is_skipped(self.project)).then(|| (case.judge(&validator), case))
+            });
             let (outcome, problem) = match &judged {
                 Err(problem) => (Outcome::Unreadable, Some(problem.clone())),
-                Ok((verdict, case)) => match difference(case.expectation.as_ref(), verdict) {
+                Ok(None) => (Outcome::Skipped, None),
+                Ok(Some((verdict, case))) => match difference(case.expectation.as_ref(), verdict) {
                     Some(found) => {
                         (Outcome::Failed, Some(tell(suite, index, case, verdict, found)))
                     }
@@ -139,9 +159,12 @@ impl Runner<'_> {
                 details: "",
             };
             match self.arguments.reporting.output {
-                Output::Json => {
-                    add_json(&mut batch, &entry, name(suite, index), judged.as_ref().ok())
-                }
+                Output::Json => add_json(
+                    &mut batch,
+                    &entry,
+                    name(suite, index),
+                    judged.as_ref().ok().and_then(Option::as_ref),
+                ),
                 _ => batch.add(&entry),
             }
         }
@@ -205,11 +228,14 @@ fn explained(told: Diagnostic, cause: &Cause, document: &Document) -> Diagnostic
 }
 
 fn add_json(batch: &mut Batch, entry: &Entry<'_>, name: &str, judged: Option<&(Verdict, Case)>) {
-    let mut line = batch.json_line(entry.outcome, 0, 0);
+    let mut line = batch.json_line(entry.outcome, 0, &[]);
     line.member("file", entry.file);
     line.member("line", &entry.line);
     line.member("name", name);
     line.member("passed", &(entry.outcome == Outcome::Passed));
+    if entry.outcome == Outcome::Skipped {
+        line.member("skipped", &true);
+    }
     if let Some(problem) = entry.diagnostics.first() {
         line.member("failure", problem.message());
     }

@@ -5,12 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use kcel::{Diagnostic, Document};
 use kcel_input::files::Inputs;
 use kcel_input::rules::is_suite;
+use kcel_input::written::{API_VERSION, decode, parse_as};
 use kcel_report::failure::error;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-const API_VERSION: &str = "kcel/v1";
 const KIND: &str = "RuleTest";
 
 /// One document of cases.
@@ -36,9 +35,9 @@ struct Written {
     cases: Vec<Json>,
 }
 
-/// The suites under a path, and what cannot be read. A folder may hold other YAML too.
-pub fn find(path: &Path) -> Vec<Result<Suite, Diagnostic>> {
-    let (inputs, is_folder) = (Inputs::find(&[path.to_owned()]), path.is_dir());
+/// The suites among the files of a path, and what cannot be read. A folder may hold other YAML too.
+pub fn find(path: &Path, inputs: Inputs) -> Vec<Result<Suite, Diagnostic>> {
+    let is_folder = path.is_dir();
     let mut found = Vec::new();
     for chunk in inputs.chunks() {
         let Ok(chunk) = chunk.map_err(|problem| found.push(Err(problem))) else { continue };
@@ -62,21 +61,8 @@ pub fn find(path: &Path) -> Vec<Result<Suite, Diagnostic>> {
 
 impl Suite {
     pub fn read(document: Document) -> Result<Self, Diagnostic> {
-        let header = document.header();
-        for (field, found, wanted) in
-            [("apiVersion", header.api_version(), API_VERSION), ("kind", header.kind(), KIND)]
-        {
-            if found != wanted {
-                let message = format!("the {field} of a test is {wanted}, not {found:?}");
-                return Err(error(message).at(document.locate(field)));
-            }
-        }
-        // Of two `expect` keys, one would be dropped without a word.
-        if let Some(notice) = document.notices().next() {
-            let refusal = notice.help().iter().fold(error(notice.message()), Diagnostic::with_help);
-            return Err(notice.locations().iter().cloned().fold(refusal, Diagnostic::at));
-        }
-        let Written { rules, extensions, cases, .. } = decode(&parse(&document)?, &document, "")?;
+        let json = parse_as(&document, KIND, "a test")?;
+        let Written { rules, extensions, cases, .. } = decode(&json, &document, "")?;
         if cases.is_empty() {
             return Err(error("this test has no cases").at(document.locate("cases")));
         }
@@ -101,29 +87,4 @@ pub fn beside(document: &Document, path: &Path) -> PathBuf {
     } else {
         joined
     }
-}
-
-pub fn parse(document: &Document) -> Result<Json, Diagnostic> {
-    serde_json::from_str(document.json())
-        .map_err(|cause| error(format!("invalid JSON: {cause}")).at(document.locate("")))
-}
-
-/// Reads the value that is at `field` in the document.
-pub fn decode<T: DeserializeOwned>(
-    json: &Json,
-    document: &Document,
-    field: &str,
-) -> Result<T, Diagnostic> {
-    serde_path_to_error::deserialize(json).map_err(|cause| {
-        let place = match (field, cause.path().to_string()) {
-            (_, below) if below == "." => field.to_owned(),
-            ("", below) => below,
-            (_, below) => format!("{field}.{below}"),
-        };
-        let message = cause.inner().to_string();
-        let is_about_key = message.starts_with("unknown field");
-        let location =
-            if is_about_key { document.locate_key(&place) } else { document.locate(&place) };
-        error(message).at(location)
-    })
 }
