@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Judge objects by CRDs, rule sets and admission policies | [`Validator`], [`Verdict`] |
 //! | Ask whether the server would accept a CRD or a policy | [`Validator::lint`] |
+//! | Find what a change to a CRD breaks, or objects that make rules fail | [`Validator::diff`], [`Validator::generate`] |
 //! | Answer AdmissionReviews in a webhook | [`Validator::review`] |
 //! | Evaluate single expressions, with variables and functions of your own | [`Environment`], [`Program`] |
 //! | Read YAML as kubectl does, and point at a line in it | [`Document`], [`Diagnostic`] |
@@ -61,6 +62,7 @@
 mod authorizer;
 mod diagnostic;
 mod document;
+mod evolution;
 mod expression;
 #[cfg(feature = "kube")]
 mod kube;
@@ -75,6 +77,7 @@ mod verdict;
 pub use authorizer::{AccessCheck, Authorizer, Decision};
 pub use diagnostic::{Diagnostic, Severity};
 pub use document::{Chunk, Chunks, Document, Format, Header};
+pub use evolution::{Change, Example, Generated, GeneratedCase, SearchOptions};
 pub use expression::{
     BindError, Bindings, Callable, CompileError, CompileIssue, Completion, CompletionKind,
     Completions, Environment, EvalError, EvalErrorKind, Evaluation, Explanation, FromCel, Function,

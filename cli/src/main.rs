@@ -17,6 +17,7 @@ const AFTER_HELP: &str = "\
 Examples:
   kcel validate --rules crds/ manifests/
   kcel lint --cost crds/
+  kcel diff old/crds/ crds/
   kcel eval '[1, 2, 3].all(n, n > 0)'
   kcel repl crd.yaml object.yaml
   kcel test --coverage
@@ -39,9 +40,11 @@ struct Cli {
 enum Command {
     Validate(commands::validate::Arguments),
     Lint(commands::lint::Arguments),
+    Diff(commands::diff::Arguments),
     Eval(commands::eval::Arguments),
     Repl(repl::Arguments),
     Test(test::Arguments),
+    Generate(test::generate::Arguments),
     #[cfg(feature = "serve")]
     Serve(kcel_serve::Arguments),
     Completions(commands::completions::Arguments),
@@ -75,6 +78,8 @@ fn main() -> ExitCode {
     let outcome = match cli.command.unwrap_or_else(default_command) {
         Command::Validate(arguments) => commands::validate::run(&arguments),
         Command::Lint(arguments) => commands::lint::run(&arguments),
+        Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Generate(arguments) => test::generate::run(&arguments),
         Command::Eval(arguments) => commands::eval::run(&arguments),
         Command::Repl(arguments) => repl::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),

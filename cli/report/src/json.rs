@@ -70,12 +70,7 @@ impl<'a> Line<'a> {
         self.out.extend_from_slice(b"}\n");
     }
 
-    /// What the server would say.
-    pub fn answer(&mut self, verdict: &Verdict) {
-        self.answer_with(verdict, &[]);
-    }
-
-    fn answer_with(&mut self, verdict: &Verdict, unsubstituted: &[bool]) {
+    pub fn errors(&mut self, verdict: &Verdict, unsubstituted: &[bool]) {
         let errors = verdict.causes().iter().enumerate().map(|(number, cause)| Error {
             unsubstituted: unsubstituted.get(number) == Some(&true),
             reason: cause.reason(),
@@ -83,8 +78,17 @@ impl<'a> Line<'a> {
             message: cause.message(),
             explanation: cause.explanation(),
         });
-        self.member("allowed", &verdict.is_allowed());
         self.member("errors", &errors.collect::<Vec<_>>());
+    }
+
+    /// What the server would say.
+    pub fn answer(&mut self, verdict: &Verdict) {
+        self.answer_with(verdict, &[]);
+    }
+
+    fn answer_with(&mut self, verdict: &Verdict, unsubstituted: &[bool]) {
+        self.member("allowed", &verdict.is_allowed());
+        self.errors(verdict, unsubstituted);
         self.member("warnings", &verdict.warnings().iter().map(Note::message).collect::<Vec<_>>());
         if let Some(status) = verdict.status() {
             self.member("status", &Status { code: status.code(), reason: status.reason() });

@@ -213,7 +213,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// `command` names the run in reports. Under `test`, the summary speaks of cases.
+    /// `command` names the run in reports. Under `test`, the summary speaks of cases, and under
+    /// `diff` of changes.
     pub fn start(command: &'static str, reporting: Reporting) -> io::Result<Self> {
         let Reporting { output, deny_advice, verbose, advice } = reporting;
         let mut out = io::stdout();
@@ -338,9 +339,9 @@ impl Report {
 
     /// Ends the output, and gives the exit status.
     pub fn finish(mut self) -> io::Result<Exit> {
-        let is_test = self.command == "test";
+        let (is_test, is_diff) = (self.command == "test", self.command == "diff");
         self.write_left_out()?;
-        if self.tally.total() == 0 && self.problems.is_empty() {
+        if self.tally.total() == 0 && self.problems.is_empty() && !is_diff {
             let message = if is_test { "no test cases found" } else { "no documents found" };
             self.problem(&error(message))?;
         }
@@ -350,9 +351,9 @@ impl Report {
             (true, true) => Exit::Failed,
             (true, false) => Exit::Passed,
         };
-        let summary = self.tally.summary(is_test, deny_advice);
+        let summary = self.tally.summary(self.command, deny_advice);
         match output {
-            Output::Text | Output::Github if self.tally.total() > 0 => {
+            Output::Text | Output::Github if self.tally.total() > 0 || is_diff => {
                 writeln!(self.out, "{}", text::summary(&summary, exit == Exit::Passed, colour))?;
             }
             Output::Text | Output::Github | Output::Json => {}

@@ -58,9 +58,13 @@ impl Tally {
     }
 
     /// Such as `3 documents: 2 allowed, 1 denied; 1 warning`.
-    pub fn summary(self, of_tests: bool, deny_advice: bool) -> String {
-        let [noun, passed, failed] =
-            if of_tests { ["case", "passed", "failed"] } else { ["document", "allowed", "denied"] };
+    pub fn summary(self, command: &str, deny_advice: bool) -> String {
+        let [noun, passed, failed] = match command {
+            "test" => ["case", "passed", "failed"],
+            "diff" if self.total() == 0 => return "no breaking change found".to_owned(),
+            "diff" => ["change", "to review", "breaking"],
+            _ => ["document", "allowed", "denied"],
+        };
         let plural = |count: usize| if count == 1 { "" } else { "s" };
         let list = |counts: &[(usize, &str)]| {
             let present = counts.iter().filter(|(count, _)| *count > 0);

@@ -16,6 +16,7 @@ Examples:
   kcel validate .
   kcel validate --rules crds/ manifests/
   helm template ./chart | kcel validate --rules crds/ -
+  kubectl get scalers -A -o yaml | kcel validate --audit --rules crd.yaml -
   kcel validate --rules crd.yaml --old before.yaml after.yaml
   kcel validate --old-ref origin/main manifests/";
 
@@ -44,6 +45,10 @@ pub struct Arguments {
     /// Check custom resources against this version of their CRD, not the one they name
     #[arg(long, value_name = "VERSION")]
     against_version: Option<String>,
+
+    /// Judge custom resources as they are stored: with their status, and with all their errors at once
+    #[arg(long, conflicts_with_all = ["before", "operation", "subresource"])]
+    audit: bool,
 
     /// Show each allowed object after pruning and defaulting
     #[arg(long)]
@@ -134,6 +139,7 @@ impl Arguments {
             .subresource(self.subresource.as_deref().unwrap_or_default())
             .unknown_fields(project.unknown_fields(self.unknown_fields).into())
             .unknown_kinds(project.unknown_kinds(self.unknown_kinds).into())
+            .audit(self.audit)
             .explain(self.explain)
             .keep_stored(self.show_stored);
         if self.user.is_some() || !self.groups.is_empty() {

@@ -4,11 +4,13 @@ mod case;
 mod coverage;
 mod expectation;
 mod file;
+pub mod generate;
 mod layout;
 mod run;
 mod suite;
 mod update;
 mod watch;
+mod yaml;
 
 use std::path::PathBuf;
 

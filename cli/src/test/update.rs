@@ -12,6 +12,7 @@ use serde_json::{Value as Json, json};
 use super::expectation::Expectation;
 use super::file;
 use super::layout::{self, Node};
+use super::yaml;
 
 pub struct Change {
     /// The line on which the case's document starts, and its place among the cases there.
@@ -120,7 +121,7 @@ fn edit(
         let comma = if entry.is_some() { "" } else { ", " };
         return Some((span, format!("{comma}{comments}{key}: {}", json!(expectation))));
     }
-    let mut lines = block(expectation, if indents_lists { "    " } else { "  " });
+    let mut lines = yaml::expectation(expectation, if indents_lists { "    " } else { "  " });
     let mut comments = comments.into_iter();
     lines[0].extend(comments.next().map(|comment| format!(" {comment}")));
     lines.splice(1..1, comments.map(|comment| format!("  {comment}")));
@@ -138,47 +139,6 @@ fn comments<'s>(source: &'s str, case: &Node, span: Range<usize>) -> Vec<&'s str
         }
     }
     found
-}
-
-fn block(expectation: &Expectation, indent: &str) -> Vec<String> {
-    let Expectation::Exactly(lists) = expectation else {
-        return vec!["expect: allowed".to_owned()];
-    };
-    let mut lines = vec!["expect:".to_owned()];
-    lines.extend((!lists.errors.is_empty()).then(|| "  errors:".to_owned()));
-    for (position, (key, text)) in lists.errors.iter().flat_map(|one| one.parts().enumerate()) {
-        lines.push(format!(
-            "{indent}{} {key}: {}",
-            if position == 0 { '-' } else { ' ' },
-            scalar(text)
-        ));
-    }
-    lines.extend((!lists.warnings.is_empty()).then(|| "  warnings:".to_owned()));
-    lines.extend(lists.warnings.iter().map(|text| format!("{indent}- {}", scalar(text))));
-    lines
-}
-
-/// The plainest spelling that reads back as this text.
-fn scalar(text: &str) -> String {
-    let is_printable = |c: char| {
-        c == ' ' || !(c.is_control() || c.is_whitespace() || ('\u{fe00}'..='\u{ffff}').contains(&c))
-    };
-    let reads_back = |written: &String| {
-        let yaml = format!("a: {written}\n");
-        let read = Document::read("", yaml.as_bytes()).flatten().next();
-        read.and_then(|one| serde_json::from_str::<Json>(one.json()).ok())
-            == Some(json!({"a": text}))
-    };
-    let plainer = [text.to_owned(), format!("'{}'", text.replace('\'', "''"))];
-    plainer.into_iter().filter(|_| text.chars().all(is_printable)).find(reads_back).unwrap_or_else(
-        || {
-            let quoted = json!(text).to_string();
-            let escape = |c: char| {
-                if is_printable(c) { c.to_string() } else { format!("\\u{:04x}", u32::from(c)) }
-            };
-            quoted.chars().map(escape).collect()
-        },
-    )
 }
 
 #[cfg(test)]

@@ -81,7 +81,7 @@ impl Validator {
     }
 
     /// Those of one version of a kind, at the nodes that are wanted.
-    pub(crate) fn rules_of(
+    pub fn rules_of(
         &self,
         schema: &kcel_rules::Validator,
         is_wanted: impl Fn(&str) -> bool,
