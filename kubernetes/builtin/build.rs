@@ -1,5 +1,10 @@
 //! Turns the rule sets of `rules/` and `plugins/` into an index, so that a process parses only the definitions that it uses.
 
+mod build {
+    pub mod data;
+    pub mod releases;
+}
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::path::PathBuf;
@@ -63,7 +68,9 @@ fn main() -> Result<(), Box<dyn Error>> {
          /// Beside them.\n\
          const KEYS: &[[&[&str]; 2]] = &[{keys}];\n"
     );
-    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("index.rs"), index)?)
+    let folder = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(folder.join("data.rs"), build::data::tables()?)?;
+    Ok(fs::write(folder.join("index.rs"), index)?)
 }
 
 /// Finds the keys of a block, and of the blocks in it and those that it uses.

@@ -66,18 +66,6 @@ fn the_built_in_rules_can_be_switched_off() {
 }
 
 #[test]
-fn a_later_release_may_know_more() {
-    for (field, value) in
-        [("tolerations", json!([{"key": "a", "operator": "Gt"}])), ("new", json!(1))]
-    {
-        let spec = json!({"containers": [{"name": "a", "image": "a"}], field: value});
-        let pod = object("v1", "Pod", "a", spec);
-        assert!(!judge(Validator::builder(), &pod).is_allowed());
-        assert!(judge(Validator::builder().release(Release::LATEST), &pod).is_allowed());
-    }
-}
-
-#[test]
 fn a_clusters_own_openapi_settles_what_is_unknown() {
     let reference =
         |name: &str| json!({"allOf": [{"$ref": format!("#/components/schemas/{name}")}]});
@@ -97,7 +85,7 @@ fn a_clusters_own_openapi_settles_what_is_unknown() {
     let informed = latest.clone().file("v1.json", document.to_string());
     let service = |spec| object("v1", "Service", "a", spec);
 
-    assert_eq!(advice(&judge(latest, &service(json!({"new": 1})))), ["unknown field \"spec.new\""]);
+    assert!(!judge(latest, &service(json!({"new": 1}))).is_allowed());
     assert_eq!(advice(&judge(informed.clone(), &service(json!({"new": 1})))), [""; 0]);
     assert!(!judge(informed.clone(), &service(json!({"newer": 1}))).is_allowed());
     assert!(judge(informed.clone(), &service(json!({}))).is_allowed());

@@ -5,6 +5,7 @@ mod api;
 mod authoring;
 mod built_in;
 mod recorded;
+mod releases;
 mod rule_sets;
 
 use kcel::{Document, Operation, Request, Scratch, Strictness, Validator};

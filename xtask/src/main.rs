@@ -5,6 +5,7 @@ mod conformance;
 mod differential;
 mod discovery;
 mod go_types;
+mod kinds;
 mod openapi;
 mod peer;
 mod playground;
@@ -31,12 +32,13 @@ Usage: cargo xtask COMMAND
   differential [--kubernetes RELEASE] [--seed N] [--count N] [--output FILE]
       Compare kcel with the Go library on random expressions.
   differential --objects [--seed N] [--count N] [--output FILE] [--kind KIND]... [--kcel PROGRAM]
-        [--cases FOLDER] [--invalid-old]
+        [--cases FOLDER] [--invalid-old] [--kubernetes RELEASE]
       Compare kcel with a real API server on mutated objects of built-in kinds.
-  go-types VERSION
-      Regenerate kubernetes/builtin/data/go-types.json from that version of the Go modules, such as v0.34.3.
-  openapi
-      Regenerate the built-in kinds' schemas in kubernetes/builtin/data from a real API server.
+  go-types [--check]
+      Regenerate what kubernetes/builtin/data takes from the Go modules in its modules.txt. --check
+      writes nothing, and compares the schemas that they give for the default release with the server's.
+  openapi [--kubernetes RELEASE]
+      Regenerate one release's kinds and schemas there from a real API server.
   playground [--build-only] [--port N]
       Build the JavaScript package in wasm/ and the site in target/playground, and serve it.
   record FILE... [--kubernetes RELEASE] [--check] [--stored] [--every N] [--differing] [--output FILE]

@@ -97,7 +97,7 @@ spec:
         terminationMessagePolicy: {default: File, enum: [File, FallbackToLogsOnError]}
         lifecycle:
           groups:
-          - {when: has(self.stopSignal) && size(dyn(self)) == 1, droppedWithout: ContainerStopSignals}
+          - {since: "1.33", when: has(self.stopSignal) && size(dyn(self)) == 1, droppedWithout: ContainerStopSignals}
           - fields:
               stopSignal: {droppedWithout: ContainerStopSignals}
         ports: {use: pod-ports/ports}

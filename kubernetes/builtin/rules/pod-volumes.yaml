@@ -93,6 +93,10 @@ spec:
       fields:
         name: {required: true, format: dns1123Label}
 
+        emptyDir.mode:
+          droppedWithout: EmptyDirVolumeMode
+          rules:
+          - {rule: self >= 0 && self <= 1023, message: 'must be a number between 0 and 01777 (octal), both inclusive'}
         emptyDir.sizeLimit:
           rules:
           - {rule: "!self.startsWith('-')", reason: Forbidden, message: SizeLimit field must be a valid resource quantity}

@@ -4,12 +4,15 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kcel_openapi::{Additional, Advisory, GoType, NamedType, ReadError, Reader, Schema};
+use kcel_openapi::{
+    Additional, Advisory, ForeignField, GoType, NamedType, ReadError, Reader, Schema,
+};
 use kcel_rules::{Decoding, Definition, Version};
 use kcel_status::Path;
+use kcel_value::Release;
 use serde_json::Value as Json;
 
-use crate::embedded::go_field;
+use crate::embedded::{changing_fields, go_field, go_fields};
 
 const REFERENCE_PREFIX: &str = "#/components/schemas/";
 
@@ -35,13 +38,23 @@ pub(crate) fn reference(json: &Json) -> Option<&str> {
 }
 
 /// The named types of one set of schemas, each read once.
-#[derive(Default)]
-pub(crate) struct Types(Mutex<HashMap<String, Option<Arc<Schema>>>>);
+pub(crate) struct Types {
+    /// The one whose Go structs stand behind them.
+    pub release: Release,
+    read: Mutex<HashMap<String, Option<Arc<Schema>>>>,
+}
+
+impl Types {
+    pub fn of(release: Release) -> Self {
+        Self { release, read: Mutex::default() }
+    }
+}
 
 /// Reads schemas that refer to named types.
 struct TypeReader<'r, 'j> {
     components: Components<'r, 'j>,
     source: usize,
+    release: Release,
     /// `None` for one that is being read, or cannot be. A reference to it is expanded in place.
     types: RefCell<&'r mut HashMap<String, Option<Arc<Schema>>>>,
 }
@@ -50,7 +63,9 @@ impl TypeReader<'_, '_> {
     fn read(&self, name: &str) -> Result<Schema, ReadError> {
         let known = |reference: &str| self.named(reference.strip_prefix(REFERENCE_PREFIX)?);
         let mut schema = read(name, self.components, self.source, Some(&known))?;
-        adapt(&mut schema, &Json::Null, name, "", self.components);
+        adapt(&mut schema, &Json::Null, name, "", self);
+        let lacks = |field: &ForeignField| !schema.properties.contains_key(field.name);
+        schema.go.foreign_fields = changing_fields(name).filter(lacks).collect();
         schema.named = (!schema.properties.is_empty()).then(|| NamedType::new(name));
         Ok(schema)
     }
@@ -122,8 +137,9 @@ pub(crate) fn native(
     types: &Types,
     source: usize,
 ) -> Result<Definition, ReadError> {
-    let mut types = types.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let reader = TypeReader { components, source, types: RefCell::new(&mut types) };
+    let (release, mut types) =
+        (types.release, types.read.lock().unwrap_or_else(PoisonError::into_inner));
+    let reader = TypeReader { components, source, release, types: RefCell::new(&mut types) };
     let definition = kind_of(resource, reader.read(&resource.schema)?, source);
     // The server does not check the metadata of what it never stores.
     let is_transient = resource.kind.ends_with("Review") || resource.kind == "Binding";
@@ -138,7 +154,7 @@ fn adapt(
     written: &Json,
     name: &str,
     declared: &str,
-    components: Components<'_, '_>,
+    reader: &TypeReader<'_, '_>,
 ) {
     let is_zero = |value: &mut Json| {
         *value == ""
@@ -152,15 +168,16 @@ fn adapt(
         schema.go.always = always;
         return;
     }
-    let written = components(name).unwrap_or(written);
+    let written = (reader.components)(name).unwrap_or(written);
     let part = |schema: &mut Schema, written: &Json, declared: &str| {
-        adapt(schema, written, reference(written).unwrap_or_default(), declared, components);
+        adapt(schema, written, reference(written).unwrap_or_default(), declared, reader);
     };
     schema.advisory =
         Advisory { required: schema.required.clone(), allowed: true, list_keys: true };
 
+    let facts = if name.is_empty() { &Json::Null } else { go_fields(name, reader.release) };
     for (field, property) in &mut schema.properties {
-        let (declared, omit_empty) = go_field(name, field);
+        let (declared, omit_empty) = go_field(facts, field);
         let property = Arc::make_mut(property);
         part(property, &written["properties"][field], declared);
         property.go.omit_empty = omit_empty;

@@ -1,76 +1,102 @@
-//! The generated data. Each file has one entry a line, so only the lines in use are parsed.
+//! The generated data, as each release has it. Only the rows in use are parsed.
 
-use std::collections::BTreeMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
+use kcel_openapi::ForeignField;
 use kcel_rules::Definition;
+use kcel_value::Release;
 use serde_json::Value as Json;
 
 use crate::adapt::{Resource, Types, native};
 
-const KINDS: &str = include_str!("../data/kinds.json");
+include!(concat!(env!("OUT_DIR"), "/data.rs"));
 
-static SCHEMAS: LazyLock<Lines> = LazyLock::new(|| Lines::of(include_str!("../data/schemas.json")));
+/// What the minor releases from `first` to `last` say of a type.
+struct Row {
+    name: &'static str,
+    first: u16,
+    last: u16,
+    json: &'static str,
+}
 
-static GO_TYPES: LazyLock<Lines> =
-    LazyLock::new(|| Lines::of(include_str!("../data/go-types.json")));
+/// What they do with a version of a kind.
+pub(crate) struct KindRow {
+    pub group: &'static str,
+    pub version: &'static str,
+    pub kind: &'static str,
+    pub first: u16,
+    pub last: u16,
+    pub state: State,
+}
 
-/// The members of a JSON object.
-struct Lines(BTreeMap<&'static str, (&'static str, OnceLock<Json>)>);
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum State {
+    Served {
+        plural: &'static str,
+        namespaced: bool,
+        status: bool,
+        scale: bool,
+        schema: &'static str,
+    },
+    /// A cluster can switch it on.
+    Off,
+    /// With the first minor release that lacks it, if that is known.
+    Removed(Option<u16>),
+}
 
-impl Lines {
-    fn of(text: &'static str) -> Self {
-        let members = text.lines().filter_map(|line| line.strip_prefix('"')?.split_once("\":"));
-        Self(
-            members
-                .map(|(name, json)| (name, (json.trim_end_matches(','), OnceLock::new())))
-                .collect(),
-        )
+impl KindRow {
+    pub fn is_for(&self, release: Release) -> bool {
+        (self.first..=self.last).contains(&release.minor())
     }
 
-    fn get(&self, name: &str) -> Option<&Json> {
-        let (text, parsed) = self.0.get(name)?;
-        Some(parsed.get_or_init(|| serde_json::from_str(text).unwrap_or_default()))
+    pub fn is_served(&self) -> bool {
+        matches!(self.state, State::Served { .. })
+    }
+
+    /// What discovery says of it.
+    pub fn resource(&self) -> Option<Resource> {
+        let State::Served { plural, namespaced, status, scale, schema } = self.state else {
+            return None;
+        };
+        let [group, version, kind, plural, schema] =
+            [self.group, self.version, self.kind, plural, schema].map(str::to_owned);
+        Some(Resource { group, version, kind, plural, namespaced, status, scale, schema })
     }
 }
 
-/// Each line of the kinds, with its group and kind: the first and the third of its strings.
-fn kind_lines() -> impl Iterator<Item = ((&'static str, &'static str), &'static str)> {
-    KINDS.lines().filter_map(|line| {
-        let mut values = line.split('"').skip(3).step_by(4);
-        Some(((values.next()?, values.nth(1)?), line.trim_end_matches(',')))
-    })
+fn find(
+    rows: &[Row],
+    parsed: &'static [OnceLock<Box<Json>>],
+    name: &str,
+    release: Release,
+) -> Option<&'static Json> {
+    let index = rows.partition_point(|row| (row.name, row.last) < (name, release.minor()));
+    let row = rows.get(index).filter(|row| row.name == name && row.first <= release.minor())?;
+    Some(parsed[index].get_or_init(|| serde_json::from_str(row.json).unwrap_or_default()))
 }
 
-/// The group and name of each kind that has an embedded schema.
-pub(crate) fn kinds() -> Vec<(&'static str, &'static str)> {
-    let mut kinds: Vec<_> = kind_lines().map(|(kind, _)| kind).collect();
+fn schema(name: &str, release: Release) -> Option<&'static Json> {
+    static PARSED: [OnceLock<Box<Json>>; SCHEMAS.len()] = [const { OnceLock::new() }; _];
+    find(&SCHEMAS, &PARSED, name, release)
+}
+
+pub(crate) fn served(release: Release) -> impl Iterator<Item = &'static KindRow> {
+    KINDS.iter().filter(move |row| row.is_served() && row.is_for(release))
+}
+
+/// The group and name of each kind that the release serves.
+pub(crate) fn kinds(release: Release) -> Vec<(&'static str, &'static str)> {
+    let mut kinds: Vec<_> = served(release).map(|row| (row.group, row.kind)).collect();
     kinds.sort_unstable();
     kinds.dedup();
     kinds
 }
 
-/// What discovery says of each version of a kind.
-pub(crate) fn resources(group: &str, kind: &str) -> impl Iterator<Item = Resource> {
-    kind_lines().filter(move |(found, _)| *found == (group, kind)).filter_map(|(_, line)| {
-        let entry: Json = serde_json::from_str(line).ok()?;
-        let text = |key: &str| entry[key].as_str().map(str::to_owned);
-        Some(Resource {
-            group: text("group")?,
-            version: text("version")?,
-            kind: text("kind")?,
-            plural: text("plural")?,
-            namespaced: entry["namespaced"] == true,
-            status: entry["subresources"].as_array()?.iter().any(|name| name == "status"),
-            scale: entry["subresources"].as_array()?.iter().any(|name| name == "scale"),
-            schema: text("schema")?,
-        })
-    })
-}
-
 pub(crate) fn definition(group: &str, kind: &str, types: &Types) -> Definition {
-    let versions = resources(group, kind).filter_map(|resource| {
-        native(&resource, &|name| SCHEMAS.get(name), types, Definition::BUILT_IN).ok()
+    let release = types.release;
+    let rows = served(release).filter(|row| row.kind == kind && row.group == group);
+    let versions = rows.filter_map(KindRow::resource).filter_map(|resource| {
+        native(&resource, &|name| schema(name, release), types, Definition::BUILT_IN).ok()
     });
     let merged = versions.reduce(|mut all, one| {
         all.versions.extend(one.versions);
@@ -79,11 +105,27 @@ pub(crate) fn definition(group: &str, kind: &str, types: &Types) -> Definition {
     merged.unwrap_or_default()
 }
 
+/// For each field of a struct, as [`go_field`] reads it.
+pub(crate) fn go_fields(schema: &str, release: Release) -> &'static Json {
+    static PARSED: [OnceLock<Box<Json>>; GO_TYPES.len()] = [const { OnceLock::new() }; _];
+    find(&GO_TYPES, &PARSED, schema, release).unwrap_or(&Json::Null)
+}
+
 /// The Go type of a struct's field, empty if its schema gives it away, and whether it is a value
 /// whose zero stands for absence.
-pub(crate) fn go_field(schema: &str, field: &str) -> (&'static str, bool) {
-    let fact = GO_TYPES.get(schema).and_then(|fields| fields[field].as_str()).unwrap_or_default();
+pub(crate) fn go_field(fields: &'static Json, field: &str) -> (&'static str, bool) {
+    let fact = fields[field].as_str().unwrap_or_default();
     fact.strip_suffix(",omitempty").map_or((fact, false), |name| (name, true))
+}
+
+/// The fields that a type has in some releases only.
+pub(crate) fn changing_fields(schema: &str) -> impl Iterator<Item = ForeignField> {
+    let start = CHANGING_FIELDS.partition_point(|&(name, ..)| name < schema);
+    let own = CHANGING_FIELDS[start..].iter().take_while(move |&&(name, ..)| name == schema);
+    own.map(|&(_, name, first, last)| ForeignField {
+        name,
+        releases: Release::v1(first)..=Release::v1(last),
+    })
 }
 
 #[cfg(test)]
@@ -91,10 +133,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_version_of_every_kind_can_be_read() {
-        let types = Types::default();
-        let read =
-            kinds().into_iter().map(|(group, kind)| definition(group, kind, &types).versions.len());
-        assert_eq!(read.sum::<usize>(), KINDS.matches("\"kind\"").count());
+    fn every_version_of_every_kind_can_be_read_in_every_release() {
+        for release in Release::supported() {
+            let types = Types::of(release);
+            let versions = |(group, kind)| definition(group, kind, &types).versions.len();
+            let read: usize = kinds(release).into_iter().map(versions).sum();
+            assert_eq!(read, served(release).count(), "{release}");
+        }
     }
 }

@@ -3,6 +3,7 @@
 //! `plugins/` stand for Pod Security admission.
 
 mod adapt;
+mod availability;
 mod embedded;
 mod openapi;
 mod rule_sets;
@@ -10,36 +11,29 @@ mod rule_sets;
 use std::sync::Arc;
 
 use kcel_rules::{Catalogue, Definition};
-use kcel_value::Release;
 
 use adapt::Types;
+pub use availability::{is_built_in_group, why_not_served};
 pub use openapi::{OpenApi, is_openapi};
-
-/// The release that the embedded schemas were taken from.
-const SCHEMAS_RELEASE: Release = Release::v1(34);
 
 /// Adds the embedded kinds and those of a cluster's own documents, which go first. An embedded
 /// kind is read only when it is used. `with_rules` applies the built-in rule sets to them.
 pub fn add_to(catalogue: &mut Catalogue, published: OpenApi, with_rules: bool) {
     catalogue.built_in_definitions = Some(&rule_sets::Index);
     catalogue.lacks_built_in_rules = !with_rules;
-    let (release, mut published, types) =
-        (catalogue.release(), published.kinds, Arc::<Types>::default());
+    let (release, mut published) = (catalogue.release(), published.kinds);
+    let types = Arc::new(Types::of(release));
     let finish = move |mut definition: Definition| {
         if with_rules {
             rule_sets::add_to(&mut definition, release);
         }
         definition
     };
-    for (group, kind) in embedded::kinds() {
+    for (group, kind) in embedded::kinds(release) {
         let (given, types) =
             (published.remove(&(group.to_owned(), kind.to_owned())), types.clone());
         catalogue.add_deferred(group, kind, move || {
-            finish(with_embedded(
-                given.as_ref(),
-                embedded::definition(group, kind, &types),
-                release,
-            ))
+            finish(with_embedded(given.as_ref(), embedded::definition(group, kind, &types)))
         });
     }
     for ((group, kind), definition) in published {
@@ -48,12 +42,7 @@ pub fn add_to(catalogue: &mut Catalogue, published: OpenApi, with_rules: bool) {
 }
 
 /// `given`, and the embedded versions that it lacks.
-fn with_embedded(
-    given: Option<&Definition>,
-    mut embedded: Definition,
-    release: Release,
-) -> Definition {
-    embedded.versions.iter_mut().for_each(|version| version.outdated = release > SCHEMAS_RELEASE);
+fn with_embedded(given: Option<&Definition>, mut embedded: Definition) -> Definition {
     let Some(mut definition) = given.cloned() else { return embedded };
     embedded
         .versions

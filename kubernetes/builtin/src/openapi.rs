@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use kcel_openapi::ReadError;
 use kcel_rules::Definition;
 use kcel_status::Path;
+use kcel_value::Release;
 use serde_json::Value as Json;
 
 use crate::adapt::{Resource, Types, custom, native, reference};
-use crate::embedded;
+use crate::embedded::{KINDS, KindRow};
 
 const KIND_KEYWORD: &str = "x-kubernetes-group-version-kind";
 
@@ -39,7 +40,8 @@ impl OpenApi {
         let schemas = schemas.as_object().ok_or_else(|| {
             ReadError::expected(Path::of(&["components", "schemas"]), "an object", schemas)
         })?;
-        let types = Types::default();
+        // The cluster may be newer than the release that is selected.
+        let types = Types::of(Release::LATEST);
         for (name, schema) in schemas {
             let Some(resource) = resource(document, name, schema) else { continue };
             let components = &|name: &str| schemas.get(name);
@@ -75,7 +77,10 @@ fn resource(document: &Json, name: &str, schema: &Json) -> Option<Resource> {
         ["post", "put"].iter().any(|method| methods[method][KIND_KEYWORD] == *identity)
     });
     let written: Vec<&str> = written.map(|(path, _)| path.as_str()).collect();
-    let known = embedded::resources(group, kind).next();
+    let known = KINDS
+        .iter()
+        .filter(|row| (row.group, row.kind) == (group, kind))
+        .find_map(KindRow::resource);
     // A document does not say where a custom kind keeps its count.
     let scale = known.as_ref().is_some_and(|known| known.scale);
     let (plural, namespaced, status) = match (written.iter().min_by_key(|path| path.len()), known) {

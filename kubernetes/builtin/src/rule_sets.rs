@@ -9,6 +9,9 @@ use serde_json::Value as Json;
 
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
 
+/// The kinds that need no rule set: the server has no checks for them, or lint makes those.
+const UNCHECKED: [&str; 3] = ["ComponentStatus", "CustomResourceDefinition", "SelfSubjectReview"];
+
 fn parse(text: &str) -> Result<Json, String> {
     serde_json::from_str(text).map_err(|error| error.to_string())
 }
@@ -69,6 +72,10 @@ pub(crate) fn add_to(kind: &mut Definition, release: Release) {
             }
         }
     }
+    let is_checked = kind.is_native() && !UNCHECKED.contains(&kind.kind.as_str());
+    for version in &mut kind.versions {
+        version.lacks_native_rules = is_checked && version.native_rules.is_empty();
+    }
 }
 
 #[cfg(test)]
@@ -87,7 +94,10 @@ mod tests {
             let mut catalogue = Catalogue::new(release);
             crate::add_to(&mut catalogue, OpenApi::default(), true);
             for &(group, kind) in &kinds {
-                let definition = catalogue.definition(group, kind).unwrap();
+                let Some(definition) = catalogue.definition(group, kind) else {
+                    assert!(release < Release::LATEST, "no release has {kind}");
+                    continue;
+                };
                 for version in &definition.versions {
                     let validator = catalogue.find(&definition.api_version(version), kind).unwrap();
                     let problems = validator.built_in_problems();

@@ -19,6 +19,6 @@ pub mod view;
 pub use cel_type::{CelType, MAX_REQUEST_BYTES, declares_identity};
 pub use field_path::{parse_field, resolve_field_path};
 pub use model::{
-    Additional, Advisory, ComputedDefault, GoType, NamedType, ReadError, Reader, Rule, Schema,
-    Variable,
+    Additional, Advisory, ComputedDefault, ForeignField, GoType, NamedType, ReadError, Reader,
+    Rule, Schema, Variable,
 };

@@ -122,7 +122,7 @@ impl Validator {
                     None => pipeline.kind = Some(kind),
                 },
                 Err(NotFound::Kind) => return (self.unknown_kind(&pipeline, incoming), None),
-                Err(other) => verdict.causes.push(other.cause()),
+                Err(other) => verdict.causes.push(self.unknown_version(&other, header)),
             }
         }
         pipeline.run(json, &request.write(pipeline.kind), &mut verdict);
@@ -209,10 +209,11 @@ impl Validator {
         // kubectl's words (`meta.NoKindMatchError`).
         let text =
             format!("no matches for kind {:?} in version {:?}", header.kind, header.api_version);
-        let help = self.near_kind(header);
-        let help =
-            help.as_deref().unwrap_or("load its CRD among the rules, or pass over unknown kinds");
-        let finding = Finding::at(Path::of(&["kind"]), &text).with_help(help);
+        let mut help = self.help_for_kind(header);
+        if help.is_empty() {
+            help.push("load its CRD among the rules, or pass over unknown kinds".to_owned());
+        }
+        let finding = Finding { help, ..Finding::at(Path::of(&["kind"]), &text) };
         if request.unknown_kinds == UnknownFields::Error {
             return Verdict::refusal(
                 Cause { detail: text, ..NotFound::Kind.cause() }.worded(finding),
@@ -227,16 +228,7 @@ impl Validator {
         self.catalogue.kinds().find(|&(known, _)| known == header.group_version().0)?;
         let (kind, version) = (&header.kind, &header.api_version);
         let text = format!("no kind {kind:?} is known in {version:?}, so only policies judged it");
-        let finding = Finding::at(Path::of(&["kind"]), text);
-        Some(self.near_kind(header).into_iter().fold(finding, Finding::with_help))
-    }
-
-    /// Help for a kind that is known in another group, or in another case.
-    fn near_kind(&self, header: &Header<'_>) -> Option<String> {
-        let (group, kind) =
-            self.catalogue.kinds().find(|(_, kind)| kind.eq_ignore_ascii_case(&header.kind))?;
-        let group = if group.is_empty() { "the core group" } else { group };
-        Some(format!("there is a {kind} in {group}; for another, load its CRD among the rules"))
+        Some(Finding { help: self.help_for_kind(header), ..Finding::at(Path::of(&["kind"]), text) })
     }
 }
 

@@ -17,6 +17,7 @@ mod review;
 mod rules;
 mod scale;
 mod stages;
+mod unknown_type;
 mod validator;
 mod wording;
 

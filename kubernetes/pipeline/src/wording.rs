@@ -3,6 +3,7 @@
 use kcel_openapi::Schema;
 use kcel_openapi::decode::metadata::OBJECT_META;
 use kcel_status::{Finding, Kind, Path, Reason, Segment, Verdict, Wording, marshal};
+use kcel_value::Release;
 
 use crate::answer::{Answer, Cause, Note};
 use crate::diagnostic::Severity;
@@ -61,7 +62,9 @@ impl Validator {
         match (finding.kind, root) {
             (Kind::UnknownField, Some(root)) => {
                 let marks = finding.marks.iter().take(MOST_SUGGESTIONS);
-                finding.help.extend(marks.filter_map(|mark| suggestion(root, mark.path())));
+                finding
+                    .help
+                    .extend(marks.filter_map(|mark| suggestion(root, mark.path(), self.release())));
             }
             (Kind::WrongType, Some(root)) if is_string(root, finding.path()) => {
                 finding.kind = Kind::NotAString
@@ -118,8 +121,9 @@ fn is_string(schema: &Schema, path: &Path) -> bool {
     within(schema, path.segments(), true)
 }
 
-/// A field with a near name, or one of this name that is indented a level more or less.
-fn suggestion(root: &Schema, path: &Path) -> Option<String> {
+/// The releases that have the field, a field with a near name, or one of this name that is indented a
+/// level more or less.
+fn suggestion(root: &Schema, path: &Path, release: Release) -> Option<String> {
     let [parents @ .., Segment::Field(name) | Segment::Key(name)] = path.segments() else {
         return None;
     };
@@ -136,6 +140,17 @@ fn suggestion(root: &Schema, path: &Path) -> Option<String> {
     let has_it = |schema: &Schema| schema.properties.contains_key(name);
     if has_it(schema) {
         None
+    } else if let Some(field) = schema.go.foreign_field(name) {
+        let (first, last) = (*field.releases.start(), *field.releases.end());
+        let releases = match last {
+            Release::LATEST => format!("{first} and later"),
+            _ if first == last => format!("{first} only"),
+            _ => format!("{first} to {last}"),
+        };
+        let nearest = release.clamp(first, last);
+        Some(format!(
+            "`{name}` is in Kubernetes {releases}: select one with --kubernetes {nearest}"
+        ))
     } else if let Some(near) =
         kcel_checker::nearest(name, schema.properties.keys().map(String::as_str))
     {

@@ -53,8 +53,8 @@ pub struct Version {
     pub scale: Option<Scale>,
     /// Its other subresources, each with the path of the one field that it writes.
     pub subresources: Vec<(Subresource, Vec<String>)>,
-    /// The schema is an earlier release's, so a field that it lacks may be known to the server.
-    pub outdated: bool,
+    /// The server checks this built-in kind, and no rule set stands for that.
+    pub lacks_native_rules: bool,
     /// The rule sets that stand for a built-in kind's Go code.
     pub native_rules: Vec<Arc<Block>>,
     /// Those that stand for the server's own admission plugins.
@@ -179,7 +179,7 @@ impl Version {
             },
             status: !subresources.get("status").json.is_null(),
             creates_status: false,
-            outdated: false,
+            lacks_native_rules: false,
             subresources: Vec::new(),
             native_rules: Vec::new(),
             plugin_rules: Vec::new(),

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use kcel_value::Release;
 
 /// A gate a line: its name, then the first minor release that has it on, or `-` if none does, and
-/// the last if a later one has it off again. It is what kube-apiserver 1.34.3 reports in its
-/// metric `kubernetes_feature_enabled` under each `--emulated-version`.
+/// the last if a later one has it off again. Up to 1.34 it is what kube-apiserver reports in its metric
+/// `kubernetes_feature_enabled`, and after that what its `pkg/features/kube_features.go` says.
 const TABLE: &str = include_str!("feature-gates.txt");
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,12 +29,6 @@ impl FeatureGate {
         })
     }
 
-    /// A release after the table's last may have switched it on.
-    pub fn is_surely_off(&self, release: Release) -> bool {
-        release <= Release::DEFAULT && !self.is_on(release)
-    }
-
-    /// A release after the table's last is taken to be like that one.
     pub fn is_on(&self, release: Release) -> bool {
         self.on.contains(&release.minor())
     }

@@ -1,9 +1,10 @@
 //! Schemas for kubeconform, in the form that it is usually given: stand-alone and strict.
 
 use anyhow::{Context, Result};
+use kcel_value::Release;
 use serde_json::Value;
 
-use crate::workspace;
+use crate::kinds;
 
 pub fn of_crd(crd: &Value, version: &str) -> Result<Value> {
     let mut versions = crd["spec"]["versions"].as_array().into_iter().flatten();
@@ -13,8 +14,7 @@ pub fn of_crd(crd: &Value, version: &str) -> Result<Value> {
 
 /// From the schemas that kcel embeds, which have no descriptions for it to read.
 pub fn of_built_in(name: &str) -> Result<Value> {
-    let schemas = workspace::read(&workspace::root().join("kubernetes/builtin/data/schemas.json"))?;
-    let schemas: Value = serde_json::from_str(&schemas)?;
+    let schemas = Value::Object(kinds::read_release("schemas.json", Release::DEFAULT)?);
     Ok(strict(schemas.get(name).context("no such schema")?, &schemas))
 }
 

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use fastrand::Rng;
+use kcel_value::Release;
 use serde_json::{Map, Value, json};
 
-use crate::workspace;
+use crate::kinds;
 
 const TEXTS: [&str; 40] = [
     "",
@@ -74,7 +75,7 @@ const UNTOUCHED: [&str; 6] =
 
 pub struct Mutator {
     schemas: Map<String, Value>,
-    kinds: Vec<Value>,
+    kinds: Map<String, Value>,
     /// The values seen so far, by their type's name and their field's.
     seen: BTreeMap<String, Vec<Value>>,
     known: HashSet<String>,
@@ -97,13 +98,9 @@ impl Site<'_> {
 }
 
 impl Mutator {
-    pub fn new() -> Result<Self> {
-        let read =
-            |name| workspace::read(&workspace::root().join("kubernetes/builtin/data").join(name));
-        let (schemas, kinds) = (
-            serde_json::from_str(&read("schemas.json")?)?,
-            serde_json::from_str(&read("kinds.json")?)?,
-        );
+    pub fn new(release: Release) -> Result<Self> {
+        let schemas = kinds::read_release("schemas.json", release)?;
+        let kinds = kinds::read_release("kinds.json", release)?;
         Ok(Self { schemas, kinds, seen: BTreeMap::new(), known: HashSet::new() })
     }
 
@@ -165,12 +162,8 @@ impl Mutator {
     }
 
     fn sites(&self, object: &Value) -> Vec<Site<'_>> {
-        let (group, version) =
-            crate::discovery::split(object["apiVersion"].as_str().unwrap_or_default());
-        let is_its = |kind: &&Value| {
-            kind["group"] == group && kind["version"] == version && kind["kind"] == object["kind"]
-        };
-        let name = self.kinds.iter().find(is_its).and_then(|kind| kind["schema"].as_str());
+        let key = format!("{} {}", object["apiVersion"], object["kind"]).replace('"', "");
+        let name = self.kinds.get(&key).and_then(|kind| kind["schema"].as_str());
         let mut sites = Vec::new();
         if let Some((name, schema)) = name.and_then(|name| self.schemas.get_key_value(name)) {
             self.gather(object, schema, name, "", &mut sites);

@@ -36,6 +36,8 @@ pub fn run(mut args: Arguments) -> Result<()> {
     let program: Option<PathBuf> = args.opt_value_from_str("--kcel")?;
     let folder =
         args.opt_value_from_str("--cases")?.unwrap_or(workspace::root().join("corpus/built-in"));
+    let release: Release = args.opt_value_from_str("--kubernetes")?.unwrap_or_default();
+    ensure!(release <= Release::DEFAULT, "there is no server of {release}");
     let invalid_old = args.contains("--invalid-old");
     crate::finish(args)?;
     if program.is_none() {
@@ -44,16 +46,20 @@ pub fn run(mut args: Arguments) -> Result<()> {
         )?;
     }
 
-    let (mut mutator, mut seeds) = (Mutator::new()?, Seeds::new());
+    let (mut mutator, mut seeds) = (Mutator::new(release)?, Seeds::new());
     read_cases(&folder, &mut mutator, &mut seeds)?;
-    seeds.retain(|(_, kind), _| kinds.is_empty() || kinds.contains(kind));
+    let served = crate::kinds::read_release("kinds.json", release)?;
+    seeds.retain(|(api_version, kind), _| {
+        served.contains_key(&format!("{api_version} {kind}"))
+            && (kinds.is_empty() || kinds.contains(kind))
+    });
     // A kind with more seeds has more to get wrong, but must not crowd out the others.
     let turns: Vec<_> =
         seeds.values().flat_map(|all| std::iter::repeat_n(all, all.len().isqrt())).collect();
     ensure!(!turns.is_empty(), "{} has no valid object of those kinds", folder.display());
 
     let mut generator = Generator {
-        cluster: Cluster::start(Release::DEFAULT)?,
+        cluster: Cluster::start(release)?,
         mutator,
         rng: Rng::with_seed(seed),
         invalid_old,

@@ -7,24 +7,36 @@ use anyhow::{Context, Result};
 use super::source::{Declared, Field, Package, Sources};
 
 /// Types that read and write themselves, which the reader knows by name.
-const OPAQUE: [&str; 7] =
+pub const OPAQUE: [&str; 7] =
     ["Quantity", "IntOrString", "RawExtension", "Time", "MicroTime", "Duration", "FieldsV1"];
 
 /// An import path, and the name of a type there.
 type Located = (String, String);
 
-/// A line for each of these types and for all that they hold, in order of name.
-pub fn of(mut waiting: Vec<Located>, sources: &mut Sources) -> Result<Vec<String>> {
-    let mut lines = BTreeMap::new();
+/// What is between the braces for each of these types and for all that they hold, by name.
+pub fn of(mut waiting: Vec<Located>, sources: &mut Sources) -> Result<BTreeMap<String, String>> {
+    let mut bodies = BTreeMap::new();
     while let Some((path, name)) = waiting.pop() {
         let full_name = qualified(&path, &name);
-        if OPAQUE.contains(&&*name) || lines.contains_key(&full_name) {
-            continue;
+        if !OPAQUE.contains(&&*name) && !bodies.contains_key(&full_name) {
+            bodies.insert(full_name, body(&path, sources.package(&path)?, &name, &mut waiting)?);
         }
-        let body = body(&path, sources.package(&path)?, &name, &mut waiting)?;
-        lines.insert(full_name.clone(), format!("{full_name} {{{body}}}\n"));
     }
-    Ok(lines.into_values().collect())
+    Ok(bodies)
+}
+
+/// Adds the types and the fields that `all` lacks, from the release 1.`minor`.
+pub fn extend(all: &mut BTreeMap<String, String>, more: BTreeMap<String, String>, minor: u16) {
+    for (name, body) in more {
+        let known = all.entry(name).or_insert_with(|| body.clone());
+        for field in body.split_terminator("; ") {
+            let name = field.split(' ').next();
+            if !known.split("; ").any(|other| other.split(' ').next() == name) {
+                let separator = if known.is_empty() { "" } else { "; " };
+                *known += &format!("{separator}{field} since={minor}");
+            }
+        }
+    }
 }
 
 /// Such as `core.v1.Volume` or `types.UID`.
@@ -44,13 +56,11 @@ fn body(path: &str, package: &Package, name: &str, held: &mut Vec<Located>) -> R
             Some((_, rest)) => format!("map[string]{rest}"),
             None => wrapping.to_owned(),
         };
-        let Some((import, name)) = element.split_once('.') else {
-            held.extend(package.types.contains_key(element).then(|| (path.into(), element.into())));
-            return Ok(wrapping + element);
-        };
-        let path = package.imports.get(import).with_context(|| format!("no import {import}"))?;
-        held.push((path.clone(), name.into()));
-        Ok(wrapping + &qualified(path, name))
+        let (path, name) = package.resolve(path, element)?;
+        let is_own = name == element;
+        let spelt = wrapping + &if is_own { name.clone() } else { qualified(&path, &name) };
+        held.extend((!is_own || package.types.contains_key(element)).then_some((path, name)));
+        Ok(spelt)
     };
     // Of the others, the server prints the internal types, which have no tags.
     let has_tags = path.ends_with("/meta/v1");

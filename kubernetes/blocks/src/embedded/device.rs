@@ -20,8 +20,7 @@ pub(super) fn environment(mut libraries: Environment, release: Release) -> Envir
         ("attributes", by_domain_and_name(Type::Any)),
         ("capacity", by_domain_and_name(QUANTITY_TYPE)),
     ];
-    if FeatureGate::named("DRAConsumableCapacity").is_some_and(|gate| !gate.is_surely_off(release))
-    {
+    if FeatureGate::named("DRAConsumableCapacity").is_some_and(|gate| gate.is_on(release)) {
         fields.push(("allowMultipleAllocations", Type::Bool));
     }
     libraries.add_library(kcel_libs::bindings(), release, true);

@@ -115,6 +115,10 @@ impl<'s> Survey<'s> {
     ) -> Option<(&'n Node, Multiplicity)> {
         match part.reach {
             Reach::Here => return Some((node, many)),
+            // It is for another release.
+            Reach::Nowhere if owner.site.schema.go.foreign_field(part.name()).is_some() => {
+                return None;
+            }
             Reach::Nowhere => {
                 self.misfit(&part.block, "", self.nowhere(part, &owner.site.schema));
                 return None;

@@ -9,7 +9,8 @@ use kcel_openapi::view::view;
 use kcel_openapi::{ComputedDefault, go};
 use kcel_runtime::{Context, Failed, Failure};
 use kcel_status::{
-    BoundedList, Cause, Finding, SegmentRef, Shown, Verdict, marshal, to_json, tree_bytes,
+    BYTES_AN_ERROR, BoundedList, Cause, FeatureGate, Finding, Path, SegmentRef, Shown, Verdict,
+    marshal, to_json, tree_bytes,
 };
 use kcel_value::{Arena, MAX_MEMORY, Meter, Stop, Value};
 use serde_json::Value as Json;
@@ -30,6 +31,10 @@ pub struct Changes<'p, 'a> {
     cost: u64,
     /// Whether a list or an object has been filled in, whose parts may have defaults in turn.
     grew: bool,
+    /// The values found whose feature gates are off, each with its gate.
+    gated: Vec<(&'static str, Path)>,
+    /// The gates whose values the stored object has, and which are therefore kept.
+    gates_in_use: Vec<&'static str>,
 }
 
 impl<'p, 'a> Changes<'p, 'a> {
@@ -43,7 +48,8 @@ impl<'p, 'a> Changes<'p, 'a> {
     ) -> Self {
         let mut cx = Context::new(arena);
         meter.interrupt().inspect(|&interrupt| cx.set_interrupt(interrupt));
-        Self { cx, meter, planner, operation, flags, verdict, cost: 0, grew: false }
+        let (cost, grew, gated, gates_in_use) = Default::default();
+        Self { cx, meter, planner, operation, flags, verdict, cost, grew, gated, gates_in_use }
     }
 
     /// The object with its defaults: the constant ones, and then the others from the root down.
@@ -55,7 +61,37 @@ impl<'p, 'a> Changes<'p, 'a> {
 
     /// The object once `set` and `droppedWithout` have had their way.
     pub fn prepared(&mut self, plans: &'a [RootPlan], root: &Cursor<'_, 'a>) -> Value<'a> {
-        self.pass(plans.iter(), root, root.value, Effect::Change)
+        let value = self.pass(plans.iter(), root, root.value, Effect::Change);
+        if self.gated.is_empty() || self.operation == Operation::Read {
+            return value;
+        }
+        self.with_gates_in_use(plans, root, value)
+    }
+
+    /// A server drops nothing of a feature that the stored object uses. `value` has lost it all.
+    #[cold]
+    fn with_gates_in_use(
+        &mut self,
+        plans: &'a [RootPlan],
+        root: &Cursor<'_, 'a>,
+        mut value: Value<'a>,
+    ) -> Value<'a> {
+        if let Some(old) = root.old {
+            self.gated.clear();
+            let operation = std::mem::replace(&mut self.operation, Operation::Read);
+            self.pass(plans.iter(), &Cursor::root(root.node, old, None), old, Effect::Change);
+            self.operation = operation;
+            self.gates_in_use = self.gated.drain(..).map(|(gate, _)| gate).collect();
+            value = self.pass(plans.iter(), root, root.value, Effect::Change);
+        }
+        let release = self.planner.release;
+        for (gate, path) in self.gated.drain(..) {
+            let text = format!(
+                "{path} is dropped, since the feature gate {gate} is off in Kubernetes {release}"
+            );
+            self.verdict.advice.add(Finding::at(path, text), self.meter);
+        }
+        value
     }
 
     /// Of two rule sets with a default for one field, the later counts.
@@ -211,18 +247,14 @@ impl<'p, 'a> Changes<'p, 'a> {
 
     #[inline(never)]
     fn drops(&mut self, plan: &Plan, cursor: &Cursor<'_, 'a>) -> bool {
-        let release = self.planner.release;
-        let Some(gate) =
-            plan.block.dropped_without.as_ref().filter(|gate| gate.is_surely_off(release))
-        else {
-            return false;
+        let is_off = |gate: &&FeatureGate| {
+            !gate.is_on(self.planner.release) && !self.gates_in_use.contains(&gate.name)
         };
-        let (path, gate) = (cursor.path(), gate.name);
-        let text = format!(
-            "{path} is dropped, since the feature gate {gate} is off in Kubernetes {release}"
-        );
-        self.verdict.advice.add(Finding::at(path, text), self.meter);
-        true
+        let Some(gate) = plan.block.dropped_without.as_ref().filter(is_off) else { return false };
+        if self.meter.hold(BYTES_AN_ERROR).is_ok() {
+            self.gated.push((gate.name, cursor.path()));
+        }
+        self.operation != Operation::Read
     }
 
     fn seen(&self, cursor: &Cursor<'_, 'a>) -> (Value<'a>, Option<Value<'a>>) {

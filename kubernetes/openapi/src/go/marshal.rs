@@ -63,7 +63,8 @@ impl Printer {
                 field.name.strip_prefix('^').map_or(&object[field.name], |name| &owner[name]);
             let is_zero = || is_empty(value) || *value == "" || *value == 0 || *value == false;
             let is_omitted = match value {
-                Json::Null => field.omit_empty || field.is_addition,
+                // A struct is shown as the default release has it, and with any newer field that is set.
+                Json::Null => field.omit_empty || field.is_addition || field.since > 0,
                 _ => field.omit_empty && !field.ty.is_pointer && is_zero(),
             };
             match field.ty.form {

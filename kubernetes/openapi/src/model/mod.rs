@@ -94,6 +94,20 @@ pub struct GoType {
     pub omit_empty: bool,
     /// Its absence stands for zero.
     pub always: bool,
+    pub foreign_fields: Vec<ForeignField>,
+}
+
+/// A field that a struct has in other releases.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignField {
+    pub name: &'static str,
+    pub releases: std::ops::RangeInclusive<kcel_value::Release>,
+}
+
+impl GoType {
+    pub fn foreign_field(&self, name: &str) -> Option<&ForeignField> {
+        self.foreign_fields.iter().find(|field| field.name == name)
+    }
 }
 
 /// `additionalProperties`.

@@ -209,18 +209,7 @@ impl Validator {
         {
             return Err(self.undecodable(cause.path, &text).of_kind(Kind::WrongType).into());
         }
-        let mut notes = findings.strict();
-        if self.version().outdated && unknown_fields != UnknownFields::Ignore {
-            let unknown = notes.extract_if(.., |note| note.kind == Kind::UnknownField);
-            verdict.advice.extend(unknown.map(|note| {
-                let text = format!(
-                    "{}, unless it is newer than the built-in schemas: for a sure answer, load the \
-                     cluster's OpenAPI v3 documents as rules",
-                    note.text
-                );
-                Finding { text, ..note }
-            }));
-        }
+        let notes = findings.strict();
         match unknown_fields {
             UnknownFields::Warn => verdict.warnings.extend(notes),
             UnknownFields::Error if request.audit => {

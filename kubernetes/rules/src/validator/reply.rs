@@ -6,7 +6,7 @@ use kcel_openapi::decode::metadata::slot;
 use kcel_openapi::decode::{Decoder, Mode};
 use kcel_openapi::edit::{map_children, with_field};
 use kcel_openapi::node::{Builder, Node};
-use kcel_status::{Request, SegmentRef, Subresource, Verdict, marshal, to_json};
+use kcel_status::{Finding, Path, Request, SegmentRef, Subresource, Verdict, marshal, to_json};
 use kcel_value::{Arena, Value};
 use serde_json::Value as Json;
 
@@ -41,6 +41,14 @@ impl Validator {
                 let (meta, old_meta, warnings) =
                     (write.meta(), write.old_meta(), &mut verdict.warnings);
                 metadata::finalizer_warnings(meta, old_meta, self.release, write.meter, warnings);
+            }
+            if self.version().lacks_native_rules {
+                let (kind, release) = (&self.definition.kind, self.release);
+                let text = format!(
+                    "only the schema of {kind} was checked: Kubernetes {release} has further checks, \
+                     which kcel lacks"
+                );
+                verdict.advice.push(Finding::at(Path::of(&["kind"]), text));
             }
             verdict.stored = request.want_stored.then(|| self.stored(write, arena));
         } else if self.is_native() {
