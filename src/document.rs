@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -95,6 +96,11 @@ impl Document {
     /// The name of its file.
     pub fn file(&self) -> &str {
         self.0.file()
+    }
+
+    /// As [`Location::template`].
+    pub fn template(&self) -> Option<&str> {
+        self.0.template()
     }
 
     /// The line on which its content starts, counted from 1.
@@ -245,6 +251,33 @@ impl Chunk {
     /// Whether its text holds this word: a quick way to rule it out before converting it.
     pub fn mentions(&self, word: &str) -> bool {
         self.inner.mentions(word)
+    }
+
+    /// If it is a large CRD: a document that holds only the CRD's names, and calls `read` for these
+    /// bytes of the stream when the rest is first needed. A [lazy](crate::ValidatorBuilder::lazy)
+    /// validator needs it when its kind comes, so hundreds of CRDs take little time or memory.
+    ///
+    /// If the rest then turns out to be broken or changed, objects of its kind are denied, and
+    /// [`Validator::broken_rules`](crate::Validator::broken_rules) says why.
+    ///
+    /// ```
+    /// use kcel::{Chunks, Format, Validator};
+    ///
+    /// let padding = format!("# {}\n", "-".repeat(10_000));
+    /// let yaml = std::fs::read_to_string("examples/quickstart/crd.yaml")? + &padding;
+    /// let chunk = Chunks::new("crd.yaml", yaml.as_bytes(), Format::Manifests).next().unwrap()?;
+    /// let crd = chunk.defer_crd(move |bytes| Ok(yaml[bytes.start as usize..bytes.end as usize].into()));
+    ///
+    /// let validator = Validator::builder().lazy(true).document(crd.unwrap()).build()?;
+    /// let json = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"}, "spec": {}}"#;
+    /// assert_eq!(validator.validate(json).causes()[0].reason(), "FieldValueRequired");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn defer_crd(
+        &self,
+        read: impl Fn(Range<u64>) -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> Option<Document> {
+        kcel_pipeline::Document::deferred(&self.file, &self.inner, Box::new(read)).map(Document)
     }
 
     /// Its documents: none for comments alone, and one for each item of a list.

@@ -27,6 +27,19 @@ impl Location {
         self.0.file()
     }
 
+    /// In the output of `helm template`, the file of the chart that its document comes from.
+    ///
+    /// ```
+    /// let yaml = b"---\n# Source: shop/templates/web.yaml\nkind: Pod\n";
+    /// let document = kcel::Document::read("<stdin>", yaml).next().unwrap()?;
+    /// assert_eq!(document.locate("kind").template(), Some("shop/templates/web.yaml"));
+    /// assert_eq!(document.template(), Some("shop/templates/web.yaml"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn template(&self) -> Option<&str> {
+        self.0.template()
+    }
+
     /// The line of its first character.
     pub fn line(&self) -> usize {
         self.0.start().0

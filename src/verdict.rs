@@ -43,6 +43,11 @@ impl Verdict {
         self.0.is_skipped
     }
 
+    /// Whether the object is [encrypted](crate::Validator::validate_encrypted), and so was judged in part.
+    pub fn is_encrypted(&self) -> bool {
+        self.0.is_encrypted
+    }
+
     /// Whether it was denied because it was [interrupted](crate::Request::interrupt).
     pub fn is_interrupted(&self) -> bool {
         self.0.is_interrupted

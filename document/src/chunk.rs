@@ -1,5 +1,6 @@
 //! Converts the text between two separators into the documents that kubectl would send.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use memchr::memmem;
@@ -9,7 +10,7 @@ use crate::source::{Remark, Source};
 use crate::split::Format;
 use crate::text::Piece;
 use crate::tree::{Body, Doubles, NodeId, Tree, too_large};
-use crate::yaml;
+use crate::{outline, yaml};
 
 /// How much of a line is searched for what pasting left in it.
 const LONGEST_PASTED_LINE: usize = 200;
@@ -32,13 +33,35 @@ pub struct Chunk {
     damage: Option<usize>,
     content: Content,
     format: Format,
+    /// Its bytes in the stream, if they are its text.
+    bytes: Option<Range<u64>>,
+}
+
+/// What it takes to make a [`Chunk`] again from the bytes of its stream.
+#[derive(Debug)]
+pub struct Extent {
+    pub bytes: Range<u64>,
+    start: (usize, usize),
+    content: Content,
+}
+
+impl Extent {
+    pub fn chunk(&self, text: String) -> Chunk {
+        let (line, column) = self.start;
+        Chunk::new(
+            Piece { text, line, column, offset: None, damage: None },
+            self.content,
+            Format::Manifests,
+        )
+    }
 }
 
 type Outcome = Result<Document, Unreadable>;
 
 impl Chunk {
     pub(crate) fn new(piece: Piece, content: Content, format: Format) -> Self {
-        let Piece { mut text, line, column, mut damage } = piece;
+        let Piece { mut text, line, column, offset, mut damage } = piece;
+        let bytes = offset.map(|start| start..start + text.len() as u64);
         if content == Content::Yaml {
             // Files that were joined bring their byte-order marks along.
             let mark = text.len() - text.trim_start_matches('\u{feff}').len();
@@ -50,7 +73,7 @@ impl Chunk {
             }
         }
         let source = if content == Content::Yaml { Source::yaml } else { Source::new };
-        Self { source: source(text, line, column), damage, content, format }
+        Self { source: source(text, line, column), damage, content, format, bytes }
     }
 
     /// The length of its text in bytes.
@@ -61,6 +84,27 @@ impl Chunk {
     /// Whether the text holds this word: a quick way to rule a chunk out.
     pub fn mentions(&self, word: &str) -> bool {
         memmem::find(self.source.text().as_bytes(), word.as_bytes()).is_some()
+    }
+
+    /// Its one document without `spec.versions`, which are not read; `None` unless the rest is plain
+    /// enough to be sure of.
+    pub fn outline(&self) -> Option<Document> {
+        let text = self.source.text();
+        let (cut, filling) = match self.content {
+            Content::Yaml => (outline::versions_in_yaml(text)?, ""),
+            Content::Json => (outline::versions_in_json(text)?, "[]"),
+            _ => return None,
+        };
+        let extent = Extent { bytes: 0..0, start: self.source.position(0), content: self.content };
+        let rest = extent.chunk([&text[..cut.start], filling, &text[cut.end..]].concat());
+        let [only] = <[Outcome; 1]>::try_from(rest.documents()).ok()?;
+        only.ok().filter(|document| document.notices.is_empty())
+    }
+
+    /// `None` if its stream is not plain UTF-8, or is not read as manifests.
+    pub fn extent(&self) -> Option<Extent> {
+        let bytes = self.bytes.clone().filter(|_| self.format == Format::Manifests)?;
+        Some(Extent { bytes, start: self.source.position(0), content: self.content })
     }
 
     pub(crate) fn is_blank(&self) -> bool {

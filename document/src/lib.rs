@@ -8,6 +8,7 @@ mod chunk;
 mod document;
 pub mod json;
 mod location;
+mod outline;
 pub mod secret;
 mod source;
 mod split;
@@ -15,7 +16,7 @@ mod text;
 mod tree;
 mod yaml;
 
-pub use chunk::Chunk;
+pub use chunk::{Chunk, Extent};
 pub use document::{Document, Unreadable};
 pub use location::{Excerpt, Location};
 pub use source::{Remark, Source};

@@ -31,6 +31,11 @@ impl Location {
         &self.file
     }
 
+    /// See [`Source::template`].
+    pub fn template(&self) -> Option<&str> {
+        self.source.template()
+    }
+
     /// The line and column of its first character.
     pub fn start(&self) -> (usize, usize) {
         self.source.position(self.span.start)

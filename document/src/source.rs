@@ -85,6 +85,16 @@ impl Source {
         masked.as_deref().unwrap_or(&self.text)
     }
 
+    /// The file of a chart that Helm names in a comment above the document. It is shown for a
+    /// Secret too, so no comment of another form counts.
+    pub fn template(&self) -> Option<&str> {
+        let mut comments =
+            self.text.lines().take_while(|line| line.starts_with('#') || line.is_empty());
+        let path = comments.find_map(|line| line.strip_prefix("# Source: "))?.trim_end();
+        let is_of_chart = path.contains("/templates/") || path.contains("/crds/");
+        (is_of_chart && !path.contains([' ', ':'])).then_some(path)
+    }
+
     /// Whether any of these bytes are hidden.
     pub fn is_secret(&self, span: Range<usize>) -> bool {
         self.shown().as_bytes().get(span.clone()) != self.text.as_bytes().get(span)

@@ -23,6 +23,8 @@ pub(crate) struct Piece {
     pub text: String,
     pub line: usize,
     pub column: usize,
+    /// Its place in the stream's bytes, if those up to its end are the text as it stands.
+    pub offset: Option<u64>,
     /// The offset of the first character that stands for bytes that could not be decoded.
     pub damage: Option<usize>,
 }
@@ -40,6 +42,7 @@ pub(crate) struct Text<R> {
     damage: VecDeque<usize>,
     line: usize,
     column: usize,
+    offset: Option<u64>,
 }
 
 impl<R: Read> Text<R> {
@@ -54,6 +57,7 @@ impl<R: Read> Text<R> {
             damage: VecDeque::new(),
             line: 1,
             column: 1,
+            offset: Some(0),
         }
     }
 
@@ -84,6 +88,8 @@ impl<R: Read> Text<R> {
             (None, _) => (Encoding::Utf8, 0),
         };
         self.encoding = Some(encoding);
+        self.offset =
+            self.offset.filter(|_| matches!(encoding, Encoding::Utf8)).map(|at| at + mark as u64);
         let decoded = match encoding {
             Encoding::Utf8 => self.decode_utf8(&bytes[mark..]),
             Encoding::Utf16(unit) => self.decode_utf16(&bytes[mark..], unit),
@@ -132,6 +138,7 @@ impl<R: Read> Text<R> {
             text: self.rest()[..length].to_owned(),
             line: self.line,
             column: self.column,
+            offset: self.offset,
             damage: damage.filter(|&offset| offset < length),
         };
         self.consume(length);
@@ -146,6 +153,7 @@ impl<R: Read> Text<R> {
             None => self.column + text.chars().count(),
         };
         self.start += length;
+        self.offset = self.offset.map(|offset| offset + length as u64);
         while self.damage.pop_front_if(|offset| *offset < self.start).is_some() {}
     }
 
@@ -185,6 +193,7 @@ impl<R: Read> Text<R> {
     }
 
     fn push_replacement(&mut self) {
+        self.offset = None;
         self.damage.push_back(self.window.len());
         self.window.push(char::REPLACEMENT_CHARACTER);
     }

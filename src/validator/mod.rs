@@ -136,6 +136,30 @@ impl Validator {
         Verdict(self.0.validate(&mut scratch.arena, json, &request.0))
     }
 
+    /// As [`validate_with`](Self::validate_with), but an object that SOPS has encrypted is judged as
+    /// it will be once it is decrypted, except for its encrypted values. If its kind is among those,
+    /// it is [skipped](Verdict::is_skipped).
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch, Validator};
+    ///
+    /// let validator = Validator::builder().build()?;
+    /// let json = r#"{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"},
+    ///     "data": {"word": "ENC[AES256_GCM,data:AA==,iv:AA==,tag:AA==,type:str]"}, "sops": {"version": "3.9.0"}}"#;
+    /// let verdict = validator.validate_encrypted(&mut Scratch::new(), json, &Request::new());
+    /// assert!(verdict.is_allowed() && verdict.is_encrypted());
+    /// assert!(!validator.validate(json).is_allowed());
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn validate_encrypted(
+        &self,
+        scratch: &mut Scratch,
+        json: &str,
+        request: &Request<'_>,
+    ) -> Verdict {
+        Verdict(self.0.validate_encrypted(&mut scratch.arena, json, &request.0))
+    }
+
     /// The values of the Secrets that it has loaded as parameters, and of those in `objects`.
     ///
     /// ```

@@ -1,11 +1,13 @@
 //! The files behind the paths on a command line.
 
 use std::fs::{self, File};
-use std::io::{self, Cursor, Read, Seek, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use kcel::{Chunk, Chunks, Diagnostic, Format, Severity};
+use kcel::{Chunk, Chunks, Diagnostic, Document, Format, Severity};
 use kcel_report::failure::cannot_read;
 use memchr::{memchr, memmem};
 use walkdir::{DirEntry, WalkDir};
@@ -67,10 +69,25 @@ pub struct Input {
 }
 
 /// A pipe can be read only once, so what came through it is kept.
+#[derive(Clone)]
 enum Contents {
     Path(PathBuf),
-    Memory(Vec<u8>),
-    Temporary(File),
+    Memory(Arc<Vec<u8>>),
+    Temporary(Arc<Mutex<File>>),
+}
+
+/// One of several readers of a file that has no name to be opened by.
+struct Shared {
+    file: Arc<Mutex<File>>,
+    position: u64,
+}
+
+impl Read for Shared {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.position))?;
+        file.read(buffer).inspect(|&count| self.position += count as u64)
+    }
 }
 
 /// The files that paths stand for, in order, and the paths that could not be followed.
@@ -215,7 +232,7 @@ impl Input {
 
     pub(crate) fn in_memory(name: String, bytes: Vec<u8>) -> Self {
         let (format, size) = (Format::of_path(&name), bytes.len() as u64);
-        Self::with(name, format, Contents::Memory(bytes), size)
+        Self::with(name, format, Contents::Memory(bytes.into()), size)
     }
 
     fn with(name: String, format: Format, contents: Contents, size: u64) -> Self {
@@ -311,15 +328,33 @@ impl Input {
         read.map(|_| (self.name.clone(), bytes)).map_err(|error| cannot_read(&self.name, &error))
     }
 
+    /// A large CRD among its chunks, which is read again when it is needed.
+    pub(crate) fn defer_crd(&self, chunk: &Chunk) -> Option<Document> {
+        let contents = self.contents.clone();
+        chunk.defer_crd(move |Range { start, end }| {
+            let mut bytes = Vec::new();
+            contents.open_at(start)?.take(end - start).read_to_end(&mut bytes)?;
+            Ok(bytes)
+        })
+    }
+
     fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
-        Ok(match &self.contents {
-            Contents::Path(path) => Box::new(File::open(path)?),
-            Contents::Memory(bytes) => Box::new(Cursor::new(bytes)),
-            Contents::Temporary(file) => {
-                let mut file = file;
-                file.rewind()?;
+        self.contents.open_at(0)
+    }
+}
+
+impl Contents {
+    fn open_at(&self, position: u64) -> io::Result<Box<dyn Read + Send + '_>> {
+        Ok(match self {
+            Self::Path(path) => {
+                let mut file = File::open(path)?;
+                if position > 0 {
+                    file.seek(SeekFrom::Start(position))?;
+                }
                 Box::new(file)
             }
+            Self::Memory(bytes) => Box::new(&bytes[position as usize..]),
+            Self::Temporary(file) => Box::new(Shared { file: Arc::clone(file), position }),
         })
     }
 }
@@ -328,14 +363,14 @@ fn keep(mut stream: impl Read) -> io::Result<(Contents, u64)> {
     let mut start = Vec::new();
     let size = (&mut stream).take(HELD_IN_MEMORY).read_to_end(&mut start)? as u64;
     if size < HELD_IN_MEMORY {
-        return Ok((Contents::Memory(start), size));
+        return Ok((Contents::Memory(start.into()), size));
     }
     let mut file = tempfile::tempfile().map_err(|error| {
         io::Error::other(format!("a stream this long needs a temporary file (see TMPDIR): {error}"))
     })?;
     file.write_all(&start)?;
     let rest = io::copy(&mut stream, &mut file)?;
-    Ok((Contents::Temporary(file), size + rest))
+    Ok((Contents::Temporary(Arc::new(file.into())), size + rest))
 }
 
 pub(crate) fn has_known_extension(path: &Path) -> bool {

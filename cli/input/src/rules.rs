@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 use std::convert::Infallible;
-use std::io;
 use std::mem::{self, ManuallyDrop};
 use std::path::{Path, PathBuf};
+use std::{io, iter};
 
 use kcel::{Diagnostic, Document, Format, Validator, ValidatorBuilder};
 use kcel_report::Report;
@@ -16,21 +16,40 @@ use crate::{parallel, search};
 /// Every document that holds rules of its own has one of these, unless it is OpenAPI.
 const RULE_KINDS: [&str; 3] = ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy"];
 
+/// When large CRDs are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Crds {
+    AtOnce,
+    /// When their kinds come, if they do.
+    Deferred,
+}
+
 /// Adds the rules under each of `paths`.
 pub fn add(builder: ValidatorBuilder, paths: &[PathBuf]) -> Result<ValidatorBuilder, Failure> {
+    Ok(add_with(builder, bundles(paths), Crds::AtOnce)?)
+}
+
+fn bundles(paths: &[PathBuf]) -> impl Iterator<Item = (&Path, Inputs)> {
     let may_hold_rules = |file: &Input| file.may_hold(&RULE_KINDS).unwrap_or(true);
-    let bundles = paths.iter().map(|path| (&**path, search::rules(path, may_hold_rules)));
-    Ok(add_bundles(builder, bundles)?)
+    paths.iter().map(move |path| (&**path, search::rules(path, may_hold_rules)))
 }
 
 /// Adds the rules among the files of each path, or else gives everything that could not be read.
 pub fn add_bundles<'a>(
+    builder: ValidatorBuilder,
+    bundles: impl Iterator<Item = (&'a Path, Inputs)>,
+) -> Result<ValidatorBuilder, Vec<Diagnostic>> {
+    add_with(builder, bundles, Crds::AtOnce)
+}
+
+fn add_with<'a>(
     mut builder: ValidatorBuilder,
     bundles: impl Iterator<Item = (&'a Path, Inputs)>,
+    crds: Crds,
 ) -> Result<ValidatorBuilder, Vec<Diagnostic>> {
     let mut problems = Vec::new();
     for (path, inputs) in bundles {
-        match read_bundle(&inputs) {
+        match read_bundle_with(&inputs, crds) {
             Ok(documents) => builder = builder.bundle(&path.display().to_string(), documents),
             Err(unread) => problems.extend(unread),
         }
@@ -40,7 +59,11 @@ pub fn add_bundles<'a>(
 
 /// The documents of some files, less test suites and what is valid YAML but no manifest.
 pub fn read_bundle(inputs: &Inputs) -> Result<Vec<Document>, Vec<Diagnostic>> {
-    let (mut documents, mut problems) = read_documents(inputs);
+    read_bundle_with(inputs, Crds::AtOnce)
+}
+
+fn read_bundle_with(inputs: &Inputs, crds: Crds) -> Result<Vec<Document>, Vec<Diagnostic>> {
+    let (mut documents, mut problems) = read_documents(inputs, crds);
     documents.retain(|document| !is_suite(document));
     let file_of = |problem: &Diagnostic| problem.location().map(|place| place.file().to_owned());
     let unread: HashSet<String> = problems.iter().filter_map(file_of).collect();
@@ -68,7 +91,8 @@ pub fn validator(
     paths: &[PathBuf],
     inputs: &Inputs,
 ) -> Result<ManuallyDrop<Validator>, Failure> {
-    let mut builder = learn(add(builder.lazy(true), paths)?, inputs, &RULE_KINDS, holds_rules);
+    let builder = add_with(builder.lazy(true), bundles(paths), Crds::Deferred)?;
+    let mut builder = learn(builder, inputs, &RULE_KINDS, holds_rules);
     // Only now is it known which objects the policies need, and no others are kept.
     let lookups = builder.lookups().clone();
     let words: Vec<&str> = lookups.words().collect();
@@ -104,7 +128,7 @@ fn learn(
 ) -> ValidatorBuilder {
     // What cannot be read is reported when its turn comes to be validated.
     let keep = |outcome: Result<Document, _>| outcome.ok().filter(&is_wanted);
-    read(inputs.parts(words), keep, |document| {
+    read(inputs.parts(words), Crds::Deferred, keep, |document| {
         builder = mem::take(&mut builder).learn_from(document);
     });
     builder
@@ -118,13 +142,13 @@ pub fn report_late(validator: &Validator, report: &mut Report) -> io::Result<()>
 
 /// Every document under `paths`, or else everything that could not be read.
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Failure> {
-    let (documents, problems) = read_documents(&Inputs::find(paths));
+    let (documents, problems) = read_documents(&Inputs::find(paths), Crds::AtOnce);
     if problems.is_empty() { Ok(documents) } else { Err(Failure::Problems(problems)) }
 }
 
-pub(crate) fn read_documents(inputs: &Inputs) -> (Vec<Document>, Vec<Diagnostic>) {
+pub(crate) fn read_documents(inputs: &Inputs, crds: Crds) -> (Vec<Document>, Vec<Diagnostic>) {
     let (mut documents, mut problems) = (Vec::new(), inputs.problems.clone());
-    read(inputs.parts(&[]), Some, |outcome| match outcome {
+    read(inputs.parts(&[]), crds, Some, |outcome| match outcome {
         Ok(document) => documents.push(document),
         Err(problem) => problems.push(problem),
     });
@@ -134,13 +158,22 @@ pub(crate) fn read_documents(inputs: &Inputs) -> (Vec<Document>, Vec<Diagnostic>
 /// `keep` runs on every core, and `receive` gets what it gives, in order.
 fn read<'a, Kept: Send>(
     parts: impl Iterator<Item = Task<'a>> + Send,
+    crds: Crds,
     keep: impl Fn(Result<Document, Diagnostic>) -> Option<Kept> + Sync,
     mut receive: impl FnMut(Kept),
 ) {
     let convert = |(): &mut (), batch: Vec<Task<'_>>| {
         let mut kept = Vec::new();
-        for chunk in batch.into_iter().flat_map(Task::chunks) {
+        for (file, chunk) in
+            batch.into_iter().flat_map(|task| iter::repeat(task.file()).zip(task.chunks()))
+        {
             match chunk {
+                Ok(chunk)
+                    if crds == Crds::Deferred
+                        && let Some(crd) = file.defer_crd(&chunk) =>
+                {
+                    kept.extend(keep(Ok(crd)))
+                }
                 Ok(chunk) => kept.extend(chunk.documents().filter_map(&keep)),
                 Err(problem) => kept.extend(keep(Err(problem))),
             }

@@ -7,6 +7,7 @@ pub const CODES: &[&str] = &[
     "addition",
     "duplicate-object",
     "empty-input",
+    "encrypted",
     "format-changed",
     "hidden-field",
     "idle-rule",

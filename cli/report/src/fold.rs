@@ -144,7 +144,10 @@ impl Group {
     fn add(&mut self, place: Option<&Location>) {
         self.count += 1;
         let place = place.filter(|_| self.places.len() < PLACES);
-        self.places.extend(place.map(|place| format!("{}:{}", place.file(), place.line())));
+        let in_file = |place: &Location| format!("{}:{}", place.file(), place.line());
+        self.places.extend(
+            place.map(|place| place.template().map_or_else(|| in_file(place), text::shortened)),
+        );
     }
 
     fn places(&self) -> String {

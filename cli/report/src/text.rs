@@ -48,6 +48,9 @@ pub fn diagnostic(diagnostic: &Diagnostic, subject: &str, colour: bool) -> Strin
     for location in diagnostic.locations().iter().take(MOST_PLACES) {
         group = with_place(group, location, labels.next());
     }
+    if let Some(template) = diagnostic.location().and_then(Location::template) {
+        group = group.element(Level::NOTE.with_name("template").message(shortened(template)));
+    }
     if let Some(rule) = diagnostic.rule_text() {
         let drawn = diagnostic.explanation().map(|one| explanation(one, colour));
         let shown = drawn.unwrap_or_else(|| shortened(rule.trim()));

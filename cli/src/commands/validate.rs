@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::{Args, ValueEnum};
 use kcel::{Document, Header, Request, Scratch};
@@ -109,6 +110,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let validator = rules::validator(builder, &project.rules(&arguments.rules), inputs)?;
     old.note_scalable(&validator);
     let request = arguments.request(project).namespace(namespace);
+    let encrypted = AtomicUsize::new(0);
     let judge = |scratch: &mut Scratch, document: &Document, header: &Header<'_>| {
         let request = match (arguments.operation, old.pair(document, header)) {
             (Some(Operation::Delete), _) => request.operation(kcel::Operation::Delete),
@@ -116,11 +118,22 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
             (Some(Operation::Update), None) => request.operation(kcel::Operation::Update),
             (_, Some(stored)) => request.old(stored),
         };
-        validator.validate_with(scratch, document.json(), &request)
+        let verdict = validator.validate_encrypted(scratch, document.json(), &request);
+        if verdict.is_encrypted() {
+            encrypted.fetch_add(1, Ordering::Relaxed);
+        }
+        verdict
     };
     let check =
         Check { command: "validate", project, inputs, reporting: arguments.reporting, namespace };
     let mut report = check.run(judge)?;
+    report.note(match encrypted.into_inner() {
+        0 => None,
+        1 => Some("not checked: the values that SOPS has encrypted in 1 document".to_owned()),
+        count => {
+            Some(format!("not checked: the values that SOPS has encrypted in {count} documents"))
+        }
+    });
     report.advise(validator.advice());
     report.advise(old.notices());
     if matches!(arguments.operation, None | Some(Operation::Update)) {

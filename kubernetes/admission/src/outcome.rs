@@ -43,11 +43,12 @@ impl Outcome {
     pub fn add_to(self, verdict: &mut Verdict, origin: Origin) {
         verdict.causes.extend(self.denial.map(|cause| *cause));
         verdict.warnings.extend(self.warnings);
+        let coded = |finding: Finding| finding.with_code("needs-cluster");
         match origin {
             Origin::Cluster => verdict.warnings.extend(self.unknowns),
-            Origin::Manifest => verdict.advice.extend(self.unknowns),
+            Origin::Manifest => verdict.advice.extend(self.unknowns.into_iter().map(coded)),
         }
-        verdict.advice.extend(self.advice);
+        verdict.advice.extend(self.advice.into_iter().map(coded));
         verdict.runs.extend(self.runs);
         if verdict.audit_annotations.is_empty() {
             verdict.audit_annotations = self.audit_annotations;

@@ -108,7 +108,10 @@ impl Policies {
                 "binding '{name}' has no effect: no policy '{}' is loaded",
                 spec.policy_name
             );
-            all.advice.push((*source, Finding::at(Path::of(&["spec", "policyName"]), text)));
+            all.advice.push((
+                *source,
+                Finding::at(Path::of(&["spec", "policyName"]), text).with_code("idle-rule"),
+            ));
         }
         all
     }
@@ -156,21 +159,25 @@ impl Policies {
         objects: &ParamIndex,
         catalogue: &Catalogue,
     ) {
-        let mut advise = |field: &[&str], text: &str| {
+        let mut advise = |code, field: &[&str], text: &str| {
             let text = format!("policy '{}' {text}", policy.name);
-            self.advice.push((policy.source, Finding::at(Path::of(field), text)));
+            self.advice.push((policy.source, Finding::at(Path::of(field), text).with_code(code)));
         };
         if bindings.is_empty() {
-            advise(&["metadata", "name"], "has no effect: no binding names it");
+            advise("idle-rule", &["metadata", "name"], "has no effect: no binding names it");
         }
         if policy.reads(Input::Authorizer) || policy.reads(Input::RequestResource) {
             let text = "asks the authorizer, whose answer is known only for users in \
                         system:masters; for others its failurePolicy decides";
-            advise(&["metadata", "name"], text);
+            advise("needs-cluster", &["metadata", "name"], text);
         }
         let scope = policy.param_kind.as_ref().map(|kind| is_namespaced(kind, objects, catalogue));
         if matches!(scope, Some(Err(_))) {
-            advise(&["spec", "paramKind"], "takes parameters of a kind that is not loaded");
+            advise(
+                "unknown-kind",
+                &["spec", "paramKind"],
+                "takes parameters of a kind that is not loaded",
+            );
         }
         let bind = |binding: Binding| {
             let params = match (&binding.spec.param_ref, &scope) {

@@ -18,13 +18,13 @@ impl<'c> Resources<'c> {
     /// Those of built-in kinds are guessed, since looking one up would load its whole schema.
     pub fn of(catalogue: &'c Catalogue) -> Self {
         let given: BTreeMap<_, _> = catalogue
-            .definitions()
-            .filter(|one| !one.plural.is_empty())
-            .map(|one| ((&*one.group, &*one.kind), &one.plural))
+            .given_names()
+            .filter(|[.., plural]| !plural.is_empty())
+            .map(|[group, kind, plural]| ((group, kind), plural))
             .collect();
         let mut by_group: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for (group, kind) in catalogue.kinds() {
-            let plural = given.get(&(group, kind)).copied().cloned();
+            let plural = given.get(&(group, kind)).map(|&plural| plural.to_owned());
             by_group.entry(group).or_default().insert(plural.unwrap_or_else(|| guess_plural(kind)));
         }
         Self { catalogue, by_group }

@@ -21,6 +21,7 @@ pub struct Answer {
     pub cost: u64,
     pub runs: Vec<RuleRun>,
     pub is_skipped: bool,
+    pub is_encrypted: bool,
     pub is_interrupted: bool,
     pub audit_annotations: Vec<(String, String)>,
 }

@@ -49,6 +49,11 @@ impl Diagnostic {
         Self(Box::new(Located { severity, finding, locations, rule_location: None }))
     }
 
+    pub(crate) fn with_code(mut self, code: &'static str) -> Self {
+        self.finding.code = code;
+        self
+    }
+
     pub fn at(mut self, location: Location) -> Self {
         self.locations.push(location);
         self

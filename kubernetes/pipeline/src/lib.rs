@@ -16,6 +16,7 @@ mod request;
 mod review;
 mod rules;
 mod scale;
+mod sops;
 mod stages;
 mod unknown_type;
 mod validator;

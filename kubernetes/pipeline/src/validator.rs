@@ -11,6 +11,7 @@ use kcel_value::Release;
 use crate::answer::Answer;
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
+use crate::load::Reading;
 
 /// Immutable, and shared between threads.
 pub struct Validator {
@@ -27,6 +28,8 @@ pub struct Validator {
     pub(crate) secrets: OnceLock<Secrets>,
     /// The numbers, ascending, of the sources whose faults are left for their own verdicts.
     pub(crate) neighbours: Vec<usize>,
+    /// The deferred CRDs that are no neighbours, each with the number of its source.
+    pub(crate) deferred: Vec<(usize, Reading)>,
     /// For each source: what is said of its keywords, once its kind has been used.
     pub(crate) keyword_checks: Vec<OnceLock<Option<Box<Answer>>>>,
 }

@@ -35,7 +35,20 @@ struct Entry {
 
 enum Origin {
     Given(Arc<Definition>),
+    /// Given, and read when it is used. The definition has only its names.
+    Later(Definition, Box<dyn Fn() -> Option<Definition> + Send + Sync>),
     Deferred(Load),
+}
+
+impl Origin {
+    /// At least the names of one that was given.
+    fn given(&self) -> Option<&Definition> {
+        match self {
+            Self::Given(definition) => Some(definition),
+            Self::Later(names, _) => Some(names),
+            Self::Deferred(_) => None,
+        }
+    }
 }
 
 struct Loaded {
@@ -48,6 +61,10 @@ struct Loaded {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NotFound {
     Kind,
+    /// Its CRD was to be read when it came, and cannot be.
+    Broken {
+        kind: String,
+    },
     /// The kind has no such version; `served` lists those that can be used.
     Version {
         kind: String,
@@ -83,7 +100,23 @@ impl Catalogue {
     /// Adds a kind. False if it takes the place of one that was added earlier.
     pub fn add(&mut self, definition: Definition) -> bool {
         let entry = self.entry(&definition.group, &definition.kind);
-        !matches!(entry.origin.replace(Origin::Given(Arc::new(definition))), Some(Origin::Given(_)))
+        let earlier = entry.origin.replace(Origin::Given(Arc::new(definition)));
+        earlier.is_none_or(|earlier| earlier.given().is_none())
+    }
+
+    /// As [`Catalogue::add`], for a kind that is read when it is first used. If `load` fails, it has
+    /// no versions. False, and nothing is added, if it would take the place of another.
+    pub fn add_later(
+        &mut self,
+        names: Definition,
+        load: impl Fn() -> Option<Definition> + Send + Sync + 'static,
+    ) -> bool {
+        let entry = self.entry(&names.group, &names.kind);
+        let is_first = !entry.is_given();
+        if is_first {
+            entry.origin = Some(Origin::Later(names, Box::new(load)));
+        }
+        is_first
     }
 
     /// Adds a kind that is loaded only if it is used. One given to [`Catalogue::add`] goes first.
@@ -94,7 +127,7 @@ impl Catalogue {
         load: impl Fn() -> Definition + Send + Sync + 'static,
     ) {
         let entry = self.entry(group, kind);
-        if !matches!(entry.origin, Some(Origin::Given(_))) {
+        if !entry.is_given() {
             entry.origin = Some(Origin::Deferred(Box::new(load)));
         }
     }
@@ -130,14 +163,19 @@ impl Catalogue {
 
     /// The kinds given to [`Catalogue::add`], as amended.
     pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
-        let given = self.entries().filter(|entry| matches!(entry.origin, Some(Origin::Given(_))));
+        let given = self.entries().filter(|entry| entry.is_given());
         given.filter_map(|entry| Some(&*entry.load()?.definition))
+    }
+
+    /// The group, name and plural of each of those, without loading any.
+    pub fn given_names(&self) -> impl Iterator<Item = [&str; 3]> {
+        let given = self.entries().filter_map(|entry| entry.origin.as_ref()?.given());
+        given.map(|one| [&*one.group, &one.kind, &one.plural])
     }
 
     /// Those, and the deferred kinds that have been amended.
     pub fn given_or_amended(&self) -> impl Iterator<Item = &Definition> {
-        let is_given = |entry: &Entry| matches!(entry.origin, Some(Origin::Given(_)));
-        let touched = self.entries().filter(move |one| is_given(one) || !one.amendments.is_empty());
+        let touched = self.entries().filter(|one| one.is_given() || !one.amendments.is_empty());
         touched.filter_map(|entry| Some(&*entry.load()?.definition))
     }
 
@@ -212,11 +250,16 @@ fn split(api_version: &str) -> (&str, &str) {
 }
 
 impl Entry {
+    fn is_given(&self) -> bool {
+        self.origin.as_ref().and_then(Origin::given).is_some()
+    }
+
     fn load(&self) -> Option<&Loaded> {
         let origin = self.origin.as_ref()?;
         Some(self.loaded.get_or_init(|| {
             let mut definition = match origin {
                 Origin::Given(definition) => definition.clone(),
+                Origin::Later(names, load) => Arc::new(load().unwrap_or_else(|| names.clone())),
                 Origin::Deferred(load) => Arc::new(load()),
             };
             self.amendments.iter().for_each(|change| change(Arc::make_mut(&mut definition)));
@@ -230,6 +273,9 @@ impl Entry {
 
 impl Loaded {
     fn position(&self, version: &str) -> Result<usize, NotFound> {
+        if self.definition.versions.is_empty() && !self.definition.is_native() {
+            return Err(NotFound::Broken { kind: self.definition.kind.clone() });
+        }
         self.definition.versions.iter().position(|known| known.name == version).ok_or_else(|| {
             NotFound::Version {
                 kind: self.definition.kind.clone(),
@@ -257,6 +303,7 @@ impl fmt::Display for NotFound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let served = match self {
             Self::Kind => return f.write_str("no schema is known for this kind"),
+            Self::Broken { kind } => return write!(f, "the CRD of {kind} cannot be loaded"),
             Self::ConversionWebhook { kind, version } => {
                 return write!(
                     f,

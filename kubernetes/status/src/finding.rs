@@ -66,12 +66,16 @@ impl Finding {
     pub fn advising(cause: Cause) -> Self {
         let mut finding = Self::from(cause);
         finding.text.push_str(" (by the published schema, which can be stricter than the server)");
-        finding
+        finding.with_code("published-schema")
     }
 
     /// The main place.
     pub fn path(&self) -> &Path {
         self.marks.first().map_or(const { &Path::root() }, Mark::path)
+    }
+
+    pub fn with_code(self, code: &'static str) -> Self {
+        Self { code, ..self }
     }
 
     pub fn with_note(mut self, note: impl Into<String>) -> Self {

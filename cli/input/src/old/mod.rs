@@ -15,7 +15,7 @@ use kcel_report::failure::Failure;
 use crate::files::{Input, Inputs};
 use crate::git::Repository;
 use crate::project::Project;
-use crate::rules;
+use crate::rules::{self, Crds};
 
 /// Flags that make an update of a create. Together they are the group `before`.
 #[derive(Args, Clone, Debug, Default)]
@@ -100,7 +100,7 @@ impl Before {
             default_namespace,
             notices: Vec::new(),
         };
-        let (mut documents, mut problems) = rules::read_documents(&old);
+        let (mut documents, mut problems) = rules::read_documents(&old, Crds::AtOnce);
         // A line of JSON Lines comes as it stands, broken or not.
         problems.extend(documents.extract_if(.., |one| one.members().is_none()).map(|document| {
             let message = "invalid JSON: a line of --old must be one whole object";

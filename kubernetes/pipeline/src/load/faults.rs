@@ -12,7 +12,7 @@ use crate::validator::Validator;
 impl Validator {
     pub fn broken_rules(&self) -> Vec<Diagnostic> {
         let broken = self.broken_rules_of(|source| !self.is_neighbour(source));
-        self.unknown_keywords().chain(broken).collect()
+        self.deferred_errors().chain(self.unknown_keywords()).chain(broken).collect()
     }
 
     pub(super) fn broken_rules_of(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Diagnostic> {
@@ -44,9 +44,11 @@ impl Validator {
     }
 
     /// The advice that a lazy validator has come upon since it was
-    /// built: unknown keywords that do not keep their CRD from loading.
+    /// built: on deferred CRDs, and unknown keywords that do not keep their CRD from loading.
     pub fn late_advice(&self) -> Vec<Diagnostic> {
-        self.keyword_findings().filter(|one| one.severity != Severity::Error).collect()
+        let keywords = self.keyword_findings().filter(|one| one.severity != Severity::Error);
+        let keywords = keywords.map(|one| one.with_code("unknown-field"));
+        self.deferred_advice().into_iter().chain(keywords).collect()
     }
 
     fn unknown_keywords(&self) -> impl Iterator<Item = Diagnostic> {

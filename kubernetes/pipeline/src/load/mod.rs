@@ -1,5 +1,6 @@
 //! Loads rules.
 
+mod deferred;
 mod faults;
 mod policies;
 mod role;
@@ -18,6 +19,7 @@ use kcel_rules::{Catalogue, Definition, RuleSet};
 use kcel_status::UnknownFields;
 use kcel_value::Release;
 
+pub(crate) use self::deferred::Reading;
 pub(crate) use self::role::Role;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Document;
@@ -63,7 +65,7 @@ impl Builder {
     /// What holds no rules is passed over. If nothing is left, the build fails, naming `name`.
     pub fn bundle(mut self, name: &str, documents: impl IntoIterator<Item = Document>) -> Self {
         for document in documents {
-            match Role::of(document.json()) {
+            match Role::of(document.outline().unwrap_or_else(|| document.json())) {
                 Ok(role) => self.push(Added { document, role, bundle: Some(self.bundles.len()) }),
                 Err((field, message)) => {
                     let error = Diagnostic::new(Severity::Error, message);
@@ -79,7 +81,7 @@ impl Builder {
     /// a policy, a binding, or an object that a policy looks up. Anything else is passed over, and so
     /// is what cannot be loaded: what is wrong with it is left for its own verdict.
     pub fn learn_from(mut self, document: Document) -> Self {
-        match Role::of(document.json()) {
+        match Role::of(document.outline().unwrap_or_else(|| document.json())) {
             Ok(Role::OpenApi | Role::Unsupported | Role::Data) | Err(_) => {}
             Ok(role) => self.push(Added { document, role, bundle: None }),
         }
@@ -147,16 +149,18 @@ impl Builder {
             neighbours: Vec::new(),
             keyword_checks: Vec::new(),
             rule_sets: Vec::new(),
+            deferred: Vec::new(),
         };
         let mut pending = Pending::default();
         for added in mem::take(&mut self.documents) {
-            if added.bundle.is_some() {
+            let is_deferred = self.lazy && validator.defer(&added);
+            if added.bundle.is_some() && !is_deferred {
                 validator.advice.extend(added.advice());
             }
             if !self.is_of_use(&added) {
                 continue;
             }
-            let loaded = validator.load(&added, &mut pending);
+            let loaded = if is_deferred { Ok(()) } else { validator.load(&added, &mut pending) };
             match added.bundle {
                 Some(_) => errors.extend(loaded.err()),
                 None => validator.neighbours.push(validator.sources.len()),
@@ -191,7 +195,9 @@ impl Added {
     fn advice(&self) -> impl Iterator<Item = Diagnostic> {
         let unsupported = (self.role == Role::Unsupported).then(|| {
             let text = format!("a {} is not applied", self.document.header().kind);
-            Diagnostic::new(Severity::Advice, text).at(self.document.locate("kind"))
+            Diagnostic::new(Severity::Advice, text)
+                .with_code("idle-rule")
+                .at(self.document.locate("kind"))
         });
         self.document.notices().chain(unsupported)
     }
@@ -212,12 +218,8 @@ impl Validator {
     fn load(&mut self, added: &Added, pending: &mut Pending) -> Result<(), Diagnostic> {
         let (document, source) = (&added.document, self.sources.len());
         let misread = |error| misread(document, &error);
-        let parse = || {
-            json::parse_serde(document.json()).map_err(|error| {
-                Diagnostic::new(Severity::Error, format!("invalid JSON: {error}"))
-                    .at(document.locate(""))
-            })
-        };
+        let parse = || parse(document);
+        document.whole()?;
         match added.role {
             Role::OpenApi => pending.open_api.add(&parse()?, source).map_err(misread)?,
             // One that is given twice must not give each error twice.
@@ -233,15 +235,23 @@ impl Validator {
                     self.advice.extend(earlier.and_then(|one| replacement("CRD", one, document)));
                 }
                 // A neighbour is linted when its own turn comes.
-                if added.bundle.is_some() && !self.extensions && may_use_additions(&json) {
-                    let lint = self.lint(document.json(), None, UnknownFields::Ignore);
-                    let all = lint.answer.diagnostics(document).into_iter();
-                    self.advice.extend(all.filter(|one| one.finding.code == kcel_lint::ADDITION));
+                if added.bundle.is_some() && may_use_additions(&json) {
+                    self.advice.extend(self.additions_in(document));
                 }
             }
             role => pending.for_policies.push((source, role)),
         }
         Ok(())
+    }
+
+    /// Advice on what a CRD has that only kcel knows, unless that is turned on.
+    fn additions_in(&self, document: &Document) -> Vec<Diagnostic> {
+        if self.extensions {
+            return Vec::new();
+        }
+        let lint = self.lint(document.json(), None, UnknownFields::Ignore);
+        let all = lint.answer.diagnostics(document).into_iter();
+        all.filter(|one| one.finding.code == kcel_lint::ADDITION).collect()
     }
 
     /// Whether a source's faults are left for its own verdict.
@@ -265,7 +275,15 @@ impl Validator {
 pub(crate) fn replacement(what: &str, earlier: &Document, later: &Document) -> Option<Diagnostic> {
     (earlier.json() != later.json()).then(|| {
         let message = format!("this {what} replaces a different one at {}", earlier.locate(""));
-        Diagnostic::new(Severity::Advice, message).at(later.locate("metadata.name"))
+        Diagnostic::new(Severity::Advice, message)
+            .with_code("replaced-rule")
+            .at(later.locate("metadata.name"))
+    })
+}
+
+fn parse(document: &Document) -> Result<serde_json::Value, Diagnostic> {
+    json::parse_serde(document.json()).map_err(|error| {
+        Diagnostic::new(Severity::Error, format!("invalid JSON: {error}")).at(document.locate(""))
     })
 }
 

@@ -75,7 +75,11 @@ impl Validator {
                 {
                     advice.extend(faults.into_iter().map(|fault| {
                         let text = format!("this {} is not applied: {}", header.kind, fault.text);
-                        Diagnostic::of(Severity::Advice, Finding { text, ..fault }, document)
+                        Diagnostic::of(
+                            Severity::Advice,
+                            Finding { text, code: "idle-rule", ..fault },
+                            document,
+                        )
                     }));
                 }
                 Err(_) => {}

@@ -23,7 +23,7 @@ impl Validator {
         // A lint error, but a released rule set that has one must still load.
         let idle = self.catalogue.compiled().flat_map(|schema| schema.idle_transitions());
         let idle = self.describe(idle.collect(), Severity::Advice);
-        self.advice.extend(idle);
+        self.advice.extend(idle.into_iter().map(|one| one.with_code("idle-rule")));
         errors
     }
 
