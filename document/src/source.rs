@@ -88,6 +88,8 @@ impl Source {
     /// The file of a chart that Helm names in a comment above the document. It is shown for a
     /// Secret too, so no comment of another form counts.
     pub fn template(&self) -> Option<&str> {
+        // Not even the first line of a long body is searched for its end.
+        self.text.starts_with(['#', '\r', '\n']).then_some(())?;
         let mut comments =
             self.text.lines().take_while(|line| line.starts_with('#') || line.is_empty());
         let path = comments.find_map(|line| line.strip_prefix("# Source: "))?.trim_end();

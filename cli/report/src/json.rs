@@ -102,10 +102,13 @@ impl<'a> Line<'a> {
         verdict: &Verdict,
         advice: &[Diagnostic],
     ) {
-        self.identity(document.file(), document.line(), header);
+        self.document(document, header);
         self.answer_with(verdict, &unsubstituted::causes(verdict, document));
         if verdict.is_skipped() {
             self.member("skipped", &true);
+        }
+        if verdict.is_encrypted() {
+            self.member("encrypted", &true);
         }
         if !advice.is_empty() {
             self.advice(advice);
@@ -117,7 +120,7 @@ impl<'a> Line<'a> {
 
     /// For a document whose kind is skipped.
     pub fn skipped(&mut self, document: &Document, header: &Header<'_>) {
-        self.identity(document.file(), document.line(), header);
+        self.document(document, header);
         for (name, json) in
             [("allowed", "true"), ("errors", "[]"), ("warnings", "[]"), ("skipped", "true")]
         {
@@ -140,6 +143,13 @@ impl<'a> Line<'a> {
         );
         self.raw_member("warnings", "[]");
         self.member("status", &Status { code: 400, reason: error.code() });
+    }
+
+    fn document(&mut self, document: &Document, header: &Header<'_>) {
+        self.identity(document.file(), document.line(), header);
+        if let Some(template) = document.template() {
+            self.member("template", template);
+        }
     }
 
     fn identity(&mut self, file: &str, line: usize, header: &Header<'_>) {

@@ -23,7 +23,7 @@ use std::mem;
 use std::ops::Range;
 
 use clap::{Args, ValueEnum};
-use kcel::{Diagnostic, Header, Severity};
+use kcel::{Diagnostic, Header, Location, Severity};
 use tempfile::SpooledTempFile;
 
 use self::advice::Levels;
@@ -155,7 +155,9 @@ impl Batch {
     /// is the number of the diagnostic which says that its kind is not known.
     pub fn add_document(&mut self, entry: &Entry<'_>, header: &Header<'_>, unknown: Option<usize>) {
         if entry.outcome == Outcome::Skipped {
-            *self.skipped.entry(header.kind().to_owned()).or_default() += 1;
+            // SOPS may have encrypted the kind too.
+            let kind = if header.kind().starts_with("ENC[") { "encrypted" } else { header.kind() };
+            *self.skipped.entry(kind.to_owned()).or_default() += 1;
         }
         if self.style.output != Output::Text || self.style.verbose {
             return self.add(entry);
@@ -404,10 +406,12 @@ pub fn to_stderr(problem: &Diagnostic) {
 fn plain_lines(diagnostic: &Diagnostic) -> String {
     let rule = diagnostic.explanation().map(|drawn| format!("rule:\n{drawn}"));
     let rule = rule.or_else(|| diagnostic.rule_text().map(|rule| format!("rule: {}", rule.trim())));
+    let template = diagnostic.location().and_then(Location::template);
     let notes = diagnostic.notes().iter().map(|note| format!("note: {note}"));
     let help = diagnostic.help().iter().map(|help| format!("help: {}", with_flags(help)));
     let lines: Vec<_> = [diagnostic.message().to_owned()]
         .into_iter()
+        .chain(template.map(|template| format!("template: {template}")))
         .chain(rule)
         .chain(notes)
         .chain(help)

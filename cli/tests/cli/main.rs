@@ -1,23 +1,28 @@
 #![cfg(test)]
 
 mod bad_input;
+mod config;
 mod docs;
 mod eval;
 mod explain;
 mod kubectl;
+mod large_crds;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;
 mod loading;
 mod outputs;
 mod repl;
+mod repository;
 mod rule_tests;
 mod secrets;
 #[cfg(all(unix, feature = "serve"))]
 mod serve;
+mod sops;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod updates;
 mod validate;
 mod variants;
 mod version_1;

@@ -21,6 +21,11 @@ pub fn scaler(name: &str, spec: &str) -> String {
     )
 }
 
+/// Three lines of YAML, to which more can be added.
+pub fn object(api_version: &str, kind: &str, name: &str) -> String {
+    format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: {name}}}\n")
+}
+
 /// A folder that starts with crd.yaml, good.yaml and bad.yaml from examples/quickstart.
 pub struct Folder(TempDir);
 
@@ -49,6 +54,16 @@ impl Folder {
         let mut command = Command::new(KCEL);
         isolate(&mut command).current_dir(self.path()).args(arguments.split_whitespace());
         command
+    }
+
+    /// Runs git, with none of the user's settings. `arguments` are split at spaces.
+    #[track_caller]
+    pub fn git(&self, arguments: &str) -> &Self {
+        let mut git = Command::new("git");
+        git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        git.current_dir(self.path()).args(["-c", "user.name=kcel", "-c", "user.email="]);
+        Run::of(git.args(arguments.split_whitespace()), b"").exits(0);
+        self
     }
 
     pub fn run(&self, arguments: &str) -> Run {

@@ -3,7 +3,8 @@
 use crate::support::{Folder, copy_tree, repository};
 
 /// A file, and a command that reads it.
-const USES: [(&str, &str); 12] = [
+const USES: [(&str, &str); 13] = [
+    ("config.yaml", "validate --config config.yaml -o json bad.yaml"),
     ("bad.yaml", "validate -r crd.yaml -o json bad.yaml"),
     ("bad.yaml", "validate -r crd.yaml -o json -"),
     ("bad.json", "validate -r crd.yaml -o json bad.json"),
@@ -26,6 +27,10 @@ fn folder() -> Folder {
     let bad = r#"{"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"},
         "spec": {"target": "café", "maxReplicas": 0}}"#;
     folder
+        .write(
+            "config.yaml",
+            "apiVersion: kcel/v1\nkind: Config\nkubernetes: 1.33\nrules: [crd.yaml]\n",
+        )
         .write("bad.json", bad)
         .write("bad.jsonl", (bad.replace('\n', "") + "\n").repeat(2))
         .write("moved.yaml", folder.read("good.yaml").replace("storefront", "checkout"))
