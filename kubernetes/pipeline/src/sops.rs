@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use kcel_document::json::{self, Header};
 use kcel_document::secret::is_secret_kind;
-use kcel_status::{Finding, Kind, Path, Reason};
+use kcel_status::{Finding, Kind, Path, Reason, Segment};
 use kcel_value::Arena;
 use serde_json::Value as Json;
 
@@ -164,9 +164,15 @@ impl Encrypted {
             // For a string, it is the format that is wrong.
             (Kind::NotAString, _) => self.places.get(&place) == Some(&true),
             (_, Some(site)) if is_named_in(&site.rule.text) => true,
-            _ => self.places.contains_key(&place),
+            _ => self.places.contains_key(&place) && !quotes_key(&note.finding),
         }
     }
+}
+
+/// The server reports a bad key of a map at the place of its value.
+fn quotes_key(finding: &Finding) -> bool {
+    let last = finding.path().segments().last();
+    matches!(last, Some(Segment::Key(key)) if finding.text.contains(&format!("{key:?}")))
 }
 
 /// Fields, keys and indexes alike, with dots between them.
