@@ -219,7 +219,7 @@ impl Validator {
                 Cause { detail: text, ..NotFound::Kind.cause() }.worded(finding),
             );
         }
-        verdict.warnings.insert(0, finding);
+        verdict.warnings.insert(0, finding.with_code("unknown-kind"));
         verdict
     }
 
@@ -228,7 +228,8 @@ impl Validator {
         self.catalogue.kinds().find(|&(known, _)| known == header.group_version().0)?;
         let (kind, version) = (&header.kind, &header.api_version);
         let text = format!("no kind {kind:?} is known in {version:?}, so only policies judged it");
-        Some(Finding { help: self.help_for_kind(header), ..Finding::at(Path::of(&["kind"]), text) })
+        let finding = Finding::at(Path::of(&["kind"]), text).with_code("unknown-kind");
+        Some(Finding { help: self.help_for_kind(header), ..finding })
     }
 }
 

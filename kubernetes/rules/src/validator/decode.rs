@@ -72,7 +72,7 @@ impl Validator {
         }
         if json.len() as u64 > MAX_REQUEST_BYTES {
             let text = "the object is over 3 MiB, the most that a server reads";
-            verdict.advice.push(Finding::at(Path::root(), text));
+            verdict.advice.push(Finding::at(Path::root(), text).with_code("too-large-to-apply"));
         }
         let subresource = request.subresource;
         if let Some(which) = subresource.filter(|&which| which != Subresource::Other)

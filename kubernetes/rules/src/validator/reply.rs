@@ -48,7 +48,9 @@ impl Validator {
                     "only the schema of {kind} was checked: Kubernetes {release} has further checks, \
                      which kcel lacks"
                 );
-                verdict.advice.push(Finding::at(Path::of(&["kind"]), text));
+                verdict
+                    .advice
+                    .push(Finding::at(Path::of(&["kind"]), text).with_code("published-schema"));
             }
             verdict.stored = request.want_stored.then(|| self.stored(write, arena));
         } else if self.is_native() {
