@@ -23,6 +23,7 @@ pub const CODES: &[&str] = &[
     "replaced-rule",
     "rule-added",
     "rule-changed",
+    "schema-only",
     "too-large-to-apply",
     "type-changed",
     "unchecked-default",

@@ -11,7 +11,7 @@ use kcel_status::{Finding, Kind, Path, Reason, Segment};
 use kcel_value::Arena;
 use serde_json::Value as Json;
 
-use crate::answer::{Answer, Note};
+use crate::answer::{Answer, Cause, Note};
 use crate::diagnostic::Severity;
 use crate::request::Request;
 use crate::validator::Validator;
@@ -74,11 +74,8 @@ impl Validator {
         answer.warnings.retain(|note| !encrypted.decides(note));
         answer.advice.retain(|note| !encrypted.decides(note));
 
-        // No value can supply a field that is missing.
         let undecided: Vec<_> = (answer.causes)
-            .extract_if(.., |cause| {
-                cause.reason != Reason::Required && encrypted.decides(&cause.note)
-            })
+            .extract_if(.., |cause| !is_beyond_values(cause) && encrypted.decides(&cause.note))
             .collect();
         if let Some(first) = undecided.first() {
             if answer.causes.iter().all(|cause| cause.note.finding.kind == Kind::RulesSkipped) {
@@ -164,15 +161,17 @@ impl Encrypted {
             // For a string, it is the format that is wrong.
             (Kind::NotAString, _) => self.places.get(&place) == Some(&true),
             (_, Some(site)) if is_named_in(&site.rule.text) => true,
-            _ => self.places.contains_key(&place) && !quotes_key(&note.finding),
+            _ => self.places.contains_key(&place),
         }
     }
 }
 
-/// The server reports a bad key of a map at the place of its value.
-fn quotes_key(finding: &Finding) -> bool {
-    let last = finding.path().segments().last();
-    matches!(last, Some(Segment::Key(key)) if finding.text.contains(&format!("{key:?}")))
+/// No value can supply a field that is missing, or mend its key, which the server reports at the
+/// value's place.
+fn is_beyond_values(cause: &Cause) -> bool {
+    let quotes = |key| cause.message.starts_with(&format!("Invalid value: {key:?}"));
+    cause.reason == Reason::Required
+        || matches!(cause.path().last(), Some(Segment::Field(key) | Segment::Key(key)) if quotes(key))
 }
 
 /// Fields, keys and indexes alike, with dots between them.

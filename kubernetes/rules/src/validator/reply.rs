@@ -50,7 +50,7 @@ impl Validator {
                 );
                 verdict
                     .advice
-                    .push(Finding::at(Path::of(&["kind"]), text).with_code("published-schema"));
+                    .push(Finding::at(Path::of(&["kind"]), text).with_code("schema-only"));
             }
             verdict.stored = request.want_stored.then(|| self.stored(write, arena));
         } else if self.is_native() {
