@@ -155,9 +155,7 @@ impl Batch {
     /// is the number of the diagnostic which says that its kind is not known.
     pub fn add_document(&mut self, entry: &Entry<'_>, header: &Header<'_>, unknown: Option<usize>) {
         if entry.outcome == Outcome::Skipped {
-            // SOPS may have encrypted the kind too.
-            let kind = if header.kind().starts_with("ENC[") { "encrypted" } else { header.kind() };
-            *self.skipped.entry(kind.to_owned()).or_default() += 1;
+            self.name_skipped(header.kind());
         }
         if self.style.output != Output::Text || self.style.verbose {
             return self.add(entry);
@@ -176,6 +174,13 @@ impl Batch {
             self.pieces.push((start..self.bytes.len(), piece));
         }
         self.bytes.extend(text::harmless(entry.details).bytes());
+    }
+
+    /// Has the summary name the kind of something that was skipped.
+    pub fn name_skipped(&mut self, kind: &str) {
+        // SOPS may have encrypted the kind too.
+        let kind = if kind.starts_with("ENC[") { "encrypted" } else { kind };
+        *self.skipped.entry(kind.to_owned()).or_default() += 1;
     }
 
     fn count(&mut self, entry: &Entry<'_>) {

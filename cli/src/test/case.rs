@@ -103,8 +103,12 @@ impl Case {
         Ok(Self { of_type, object, old, request, expectation: expectation.transpose()? })
     }
 
+    pub fn kind(&self) -> &str {
+        &self.of_type[1]
+    }
+
     pub fn is_skipped(&self, project: &Project) -> bool {
-        project.skips(&self.of_type[0], &self.of_type[1])
+        project.skips(&self.of_type[0], self.kind())
     }
 
     pub fn secrets(&self) -> Secrets {

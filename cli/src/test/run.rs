@@ -135,7 +135,11 @@ impl Runner<'_> {
         let mut batch = Batch::new(self.report.style());
         for index in 0..suite.cases.len() {
             let judged = Case::read(suite, index, self.watched).map(|case| {
-                (!case.is_skipped(self.project)).then(|| (case.judge(&validator), case))
+                if case.is_skipped(self.project) {
+                    batch.name_skipped(case.kind());
+                    return None;
+                }
+                Some((case.judge(&validator), case))
             });
             let (outcome, problem) = match &judged {
                 Err(problem) => (Outcome::Unreadable, Some(problem.clone())),

@@ -113,6 +113,6 @@ fn tests_heed_it_too() {
     let only_scaler = "--exclude *.test.yaml --exclude !scaler.test.yaml";
     folder.run(&format!("test {only_scaler}")).exits(0).prints(" passed").prints(" excluded");
     let run =
-        folder.run(&format!("test {only_scaler} --skip-kind Scaler")).exits(0).prints(" skipped");
+        folder.run(&format!("test {only_scaler} --skip-kind Scaler")).exits(0).prints(" Scaler\n");
     assert!(!run.stdout.lines().last().unwrap().contains("passed"), "{}", run.stdout);
 }

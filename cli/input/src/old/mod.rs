@@ -41,8 +41,9 @@ pub struct OldObjects<'a> {
     by_name: HashMap<Name, Namesakes>,
     /// By namespace and name: the keys of the one that a Scale of that name scales.
     scalable: HashMap<[String; 2], (Name, Home)>,
-    /// By their names in messages.
-    files: HashMap<String, OldFile>,
+    files: Vec<OldFile>,
+    /// The number of each of those, by its path.
+    by_path: HashMap<PathBuf, usize>,
     /// The absolute path of each new file, by its name. A stream has none.
     new_files: HashMap<&'a str, PathBuf>,
     default_namespace: &'a str,
@@ -51,7 +52,7 @@ pub struct OldObjects<'a> {
 
 #[derive(Default)]
 struct Namesakes {
-    /// A repository for several clusters has one object in several files.
+    /// A repository for several clusters has one object in several files. They are in the files' order.
     by_home: HashMap<Home, Vec<Old>>,
     /// Of the new objects of this name that had no old one, the first in sorted order.
     unpaired: Mutex<Option<Home>>,
@@ -59,6 +60,7 @@ struct Namesakes {
 
 struct Old {
     position: usize,
+    file: usize,
     document: Document,
     is_paired: AtomicBool,
     /// Whether a new object elsewhere was taken for a copy of it, and so not for an update.
@@ -84,16 +86,16 @@ impl Before {
             Some(name) => revision::manifests(name, paths)?,
             None => project.manifests(&self.old),
         };
-        let file = |file: &Input| {
-            let path = file.absolute_path().unwrap_or_default();
-            (file.name().to_owned(), OldFile { path, now: OnceLock::new() })
-        };
+        let paths = old.files.iter().map(|file| file.absolute_path().unwrap_or_default());
+        let files: Vec<_> = paths.map(|path| OldFile { path, now: OnceLock::new() }).collect();
+        let numbers: HashMap<&str, usize> = old.files.iter().map(Input::name).zip(0..).collect();
         let new_files = inputs.files.iter().take_while(|_| !old.files.is_empty());
         let mut all = OldObjects {
             before: self,
             by_name: HashMap::new(),
             scalable: HashMap::new(),
-            files: old.files.iter().map(file).collect(),
+            by_path: files.iter().map(|file| file.path.clone()).zip(0..).collect(),
+            files,
             new_files: new_files
                 .filter_map(|new| Some((new.name(), new.absolute_path()?)))
                 .collect(),
@@ -110,12 +112,21 @@ impl Before {
             None if !problems.is_empty() => return Err(problems.into()),
             None => all.notices.extend(documents.iter().flat_map(Document::notices)),
             // The past cannot be mended, and the change may be what mends it.
-            Some(_) => all.notices = all.advice_on_unreadable(&problems),
+            Some(_) => all.notices = all.advice_on_unreadable(&problems, &numbers),
         }
         for (position, document) in documents.into_iter().enumerate() {
             let (name, home) = all.keys(&document.header());
-            let old = Old { position, document, is_paired: false.into(), is_copied: false.into() };
-            all.by_name.entry(name).or_default().by_home.entry(home).or_default().push(old);
+            let file = numbers[document.file()];
+            let candidates = all.by_name.entry(name).or_default().by_home.entry(home).or_default();
+            // Of two in one file, the later counts.
+            candidates.pop_if(|earlier| earlier.file == file);
+            candidates.push(Old {
+                position,
+                file,
+                document,
+                is_paired: false.into(),
+                is_copied: false.into(),
+            });
         }
         Ok(all)
     }
@@ -155,7 +166,12 @@ impl OldObjects<'_> {
         };
         let path = self.new_files.get(new.file()).filter(|_| !is_scale);
         let rank = |old: &&Old| path.map(|path| similarity(path, &self.file_of(old).path));
-        let nearest = candidates.iter().max_by_key(rank)?;
+        let own_file = path.and_then(|path| self.by_path.get(path));
+        let nearest =
+            match own_file.map(|file| candidates.binary_search_by_key(file, |old| old.file)) {
+                Some(Ok(own)) => &candidates[own],
+                _ => candidates.iter().max_by_key(rank)?,
+            };
         let is_original = |old: &Old| path.is_some_and(|path| self.was_copied_to(path, old));
         let old = match is_original(nearest) {
             false => Some(nearest),
@@ -220,11 +236,15 @@ impl OldObjects<'_> {
     }
 
     /// On each problem in an earlier form of a file that is judged.
-    fn advice_on_unreadable(&self, problems: &[Diagnostic]) -> Vec<Diagnostic> {
+    fn advice_on_unreadable(
+        &self,
+        problems: &[Diagnostic],
+        numbers: &HashMap<&str, usize>,
+    ) -> Vec<Diagnostic> {
         let judged = self.judged_paths();
         let advise = |problem: &Diagnostic| {
             let place = problem.location()?;
-            judged.contains(&*self.files.get(place.file())?.path).then(|| {
+            judged.contains(&*self.files[*numbers.get(place.file())?].path).then(|| {
                 let message = "this old document cannot be read, so no object is an update of it";
                 unmatched(message.to_owned()).at(place.clone()).with_note(problem.message())
             })
@@ -241,7 +261,7 @@ impl OldObjects<'_> {
     }
 
     fn file_of(&self, old: &Old) -> &OldFile {
-        &self.files[old.document.file()]
+        &self.files[old.file]
     }
 
     fn keys(&self, header: &Header<'_>) -> (Name, Home) {

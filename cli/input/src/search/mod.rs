@@ -112,7 +112,9 @@ impl PassedOver {
             |(reason, names): (&Reason, &Vec<_>)| format!("{} {}", names.len(), reason.words());
         let counts: Vec<_> = self.0.iter().map(count).collect();
         let listing = if verbose { "" } else { " (--verbose lists them)" };
-        lines.push(format!("files passed over: {}{listing}", counts.join(", ")));
+        let has_folders = self.0.values().flatten().any(|name| name.ends_with('/'));
+        let what = if has_folders { "files and folders" } else { "files" };
+        lines.push(format!("{what} passed over: {}{listing}", counts.join(", ")));
         let commands: Vec<_> = self.0.keys().filter_map(|reason| reason.command()).collect();
         if !commands.is_empty() {
             lines.push(format!("to check them, run {}", commands.join(" and ")));
