@@ -4,7 +4,7 @@ use kube_core::admission::{AdmissionRequest, AdmissionResponse};
 use kube_core::{CustomResourceExt, Resource, Status};
 use serde::Serialize;
 
-use crate::validator::{ReviewOptions, Scratch, Validator, ValidatorBuilder};
+use crate::validator::{Review, ReviewError, ReviewOptions, Scratch, Validator, ValidatorBuilder};
 use crate::verdict::Verdict;
 
 impl ValidatorBuilder {
@@ -91,28 +91,79 @@ impl Validator {
         request: &AdmissionRequest<T>,
         options: &ReviewOptions<'_>,
     ) -> AdmissionResponse {
-        let mut response = AdmissionResponse::from(request);
+        self.answer_request(request, Self::review_with, options)
+    }
+
+    /// As [`review_request`](Self::review_request), for a [mutating](Self::mutate) webhook. Take
+    /// `DynamicObject` for `T`: the patch must fit the object as it was sent, and a derived type may
+    /// write it otherwise.
+    ///
+    /// Needs the feature `kube`.
+    ///
+    /// ```
+    /// use kube_core::{DynamicObject, admission::AdmissionRequest};
+    ///
+    /// let defaults = "
+    /// apiVersion: kcel/v1
+    /// kind: RuleSet
+    /// metadata: {name: defaults}
+    /// spec:
+    ///   kinds:
+    ///     - {apiVersion: example.com/v1, kind: Scaler, fields: {spec: {defaults: {replicas: 1}}}}
+    /// ";
+    /// # let crd = std::fs::read("examples/quickstart/crd.yaml")?;
+    /// let validator = kcel::Validator::builder().file("crd.yaml", crd).file("defaults.yaml", defaults).build()?;
+    /// let request: AdmissionRequest<DynamicObject> = serde_json::from_value(serde_json::json!({
+    ///     "uid": "1", "operation": "CREATE", "name": "a", "namespace": "shop", "userInfo": {},
+    ///     "kind": {"group": "example.com", "version": "v1", "kind": "Scaler"},
+    ///     "resource": {"group": "example.com", "version": "v1", "resource": "scalers"},
+    ///     "object": {"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"}, "spec": {}},
+    /// }))?;
+    /// let response = validator.mutate_request(&request, &kcel::ReviewOptions::new());
+    /// assert_eq!(response.patch.unwrap(), br#"[{"op":"add","path":"/spec/replicas","value":1}]"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn mutate_request<T: Resource + Serialize>(
+        &self,
+        request: &AdmissionRequest<T>,
+        options: &ReviewOptions<'_>,
+    ) -> AdmissionResponse {
+        self.answer_request(request, Self::mutate_with, options)
+    }
+
+    fn answer_request<T: Resource + Serialize>(
+        &self,
+        request: &AdmissionRequest<T>,
+        review: fn(&Self, &mut Scratch, &[u8], &ReviewOptions<'_>) -> Result<Review, ReviewError>,
+        options: &ReviewOptions<'_>,
+    ) -> AdmissionResponse {
         let answer = || -> Result<_, Box<dyn std::error::Error>> {
             let body = serde_json::to_vec(&kcel_admission::review::around(request))?;
-            let review = self.review_with(&mut Scratch::new(), &body, options)?;
+            let review = review(self, &mut Scratch::new(), &body, options)?;
             let mut fields = serde_json::to_value(review.0.response())?;
             if review.verdict().is_allowed() {
                 // kube-rs reads no response without one.
                 fields["status"] = serde_json::json!({});
             }
-            Ok(serde_json::from_value::<AdmissionResponse>(fields)?)
+            // kube-rs reads a patch as a list of bytes, and sets its type only with `with_patch`.
+            if let Some(fields) = fields.as_object_mut() {
+                fields.retain(|name, _| !name.starts_with("patch"));
+            }
+            let answer = serde_json::from_value::<AdmissionResponse>(fields)?;
+            let mut response = AdmissionResponse::from(request);
+            (response.allowed, response.result) = (answer.allowed, answer.result);
+            (response.warnings, response.audit_annotations) =
+                (answer.warnings, answer.audit_annotations);
+            match review.patch() {
+                Some(patch) => Ok(response.with_patch(serde_json::from_str(patch)?)?),
+                None => Ok(response),
+            }
         };
-        match answer() {
-            Ok(answer) => {
-                (response.allowed, response.result) = (answer.allowed, answer.result);
-                (response.warnings, response.audit_annotations) =
-                    (answer.warnings, answer.audit_annotations);
-            }
-            Err(error) => {
-                response.allowed = false;
-                response.result = Status::failure(&error.to_string(), "BadRequest").with_code(400);
-            }
-        }
-        response
+        answer().unwrap_or_else(|error| {
+            let mut response = AdmissionResponse::from(request);
+            response.allowed = false;
+            response.result = Status::failure(&error.to_string(), "BadRequest").with_code(400);
+            response
+        })
     }
 }

@@ -5,7 +5,7 @@
 //! | Judge objects by CRDs, rule sets and admission policies | [`Validator`], [`Verdict`] |
 //! | Ask whether the server would accept a CRD or a policy | [`Validator::lint`] |
 //! | Find what a change to a CRD breaks, or objects that make rules fail | [`Validator::diff`], [`Validator::generate`] |
-//! | Answer AdmissionReviews in a webhook | [`Validator::review`] |
+//! | Answer AdmissionReviews in a webhook | [`Validator::review`], [`Validator::mutate`] |
 //! | Evaluate single expressions, with variables and functions of your own | [`Environment`], [`Program`] |
 //! | Read YAML as kubectl does, and point at a line in it | [`Document`], [`Diagnostic`] |
 //! | Build an editor | [`tokens`], [`Environment::complete`], [`Validator::scope`] |
@@ -68,6 +68,7 @@ mod expression;
 mod kube;
 mod lint;
 mod location;
+mod mutation;
 mod release;
 mod request;
 mod secrets;
@@ -85,6 +86,7 @@ pub use expression::{
 };
 pub use lint::{Lint, LintOptions, OldestRelease, RuleCost, SchemaCost};
 pub use location::{Excerpt, Location};
+pub use mutation::{FieldChange, Mutation};
 pub use release::{ParseReleaseError, Release};
 pub use request::{Operation, Request, Strictness};
 pub use secrets::Secrets;

@@ -67,7 +67,8 @@ pub enum Operation {
     Create,
     /// Replaces the [old](Request::old) one.
     Update,
-    /// Removes the object. Only policies judge this.
+    /// Removes the object. Only policies judge this, and the blocks of rule sets that are
+    /// `during: [delete]`.
     Delete,
     /// Opens a stream, as `kubectl exec` does. Only a [review](crate::Validator::review) can
     /// describe this; as a [`Request`] it is refused.
@@ -181,7 +182,7 @@ impl<'a> Request<'a> {
         Self(inner::Request { namespace, ..self.0 })
     }
 
-    /// Who asks. Policies see this as `request.userInfo`.
+    /// Who asks. Policies and rule sets see this as `request.userInfo`.
     ///
     /// ```
     /// use kcel::{Request, Scratch, Validator};
@@ -279,6 +280,59 @@ impl<'a> Request<'a> {
     /// ```
     pub fn audit(self, audit: bool) -> Self {
         Self(inner::Request { audit, ..self.0 })
+    }
+
+    /// Whether the object is judged as if [`Validator::mutate`](crate::Validator::mutate) were
+    /// deployed as a webhook, so that the defaults of rule sets become part of it. Mutating policies
+    /// apply either way.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch, Validator};
+    ///
+    /// let rules = "{apiVersion: kcel/v1, kind: RuleSet, metadata: {name: frozen},
+    ///     spec: {targets: [{kind: ConfigMap}], fields: {immutable: {default: true}}}}";
+    /// let validator = Validator::builder().file("rules.yaml", rules).build()?;
+    /// let json = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}"#;
+    /// let request = Request::new().keep_stored(true).mutate(true);
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &request);
+    /// assert!(verdict.stored().unwrap().contains(r#""immutable":true"#));
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn mutate(self, mutate: bool) -> Self {
+        Self(inner::Request { mutate, ..self.0 })
+    }
+
+    /// Whether the verdict and its diagnostics also have the [further
+    /// denials](crate::Verdict::further_denials), which the server does not come to, and what is only
+    /// [audited](crate::Verdict::audited). The verdict is otherwise the same.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch, Validator};
+    ///
+    /// let rules = r#"
+    /// apiVersion: admissionregistration.k8s.io/v1
+    /// kind: ValidatingAdmissionPolicy
+    /// metadata: {name: tidy}
+    /// spec:
+    ///   matchConstraints:
+    ///     resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]
+    ///   validations: [{expression: has(object.data)}, {expression: has(object.metadata.labels)}]
+    /// ---
+    /// apiVersion: admissionregistration.k8s.io/v1
+    /// kind: ValidatingAdmissionPolicyBinding
+    /// metadata: {name: everywhere}
+    /// spec: {policyName: tidy, validationActions: [Deny]}
+    /// "#;
+    /// let validator = Validator::builder().file("rules.yaml", rules).build()?;
+    /// let json = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}"#;
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().every_violation(true));
+    /// assert_eq!(verdict.causes().len(), 1);
+    /// assert_eq!(verdict.further_denials()[0].rule_text(), Some("has(object.metadata.labels)"));
+    /// assert!(verdict.audited().is_empty());
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn every_violation(self, every_violation: bool) -> Self {
+        Self(inner::Request { every_violation, ..self.0 })
     }
 
     /// Whether the verdict holds the [stored](crate::Verdict::stored) object, which takes time.

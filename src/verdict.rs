@@ -9,6 +9,7 @@ use kcel_status::{Kind, Reason, Segment};
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
 use crate::expression::Explanation;
+use crate::mutation::Mutation;
 use crate::validator::RuleRun;
 
 /// What the API server would answer. A refusal is an answer, not an `Err`.
@@ -96,12 +97,29 @@ impl Verdict {
         self.0.audit_annotations.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
+    /// What changed the object, in order. [`Mutation`] has an example.
+    pub fn mutations(&self) -> &[Mutation] {
+        Mutation::wrap_slice(self.0.details.as_ref().map_or(&[], |it| &it.mutations))
+    }
+
+    /// The policies' denials that the server would come to once the [causes](Self::causes) are
+    /// mended, if the request [asked for them](crate::Request::every_violation).
+    pub fn further_denials(&self) -> &[Cause] {
+        Cause::wrap_slice(self.0.details.as_ref().map_or(&[], |it| &it.further_denials))
+    }
+
+    /// The violations that only `Audit` bindings record, if the request
+    /// [asked for them](crate::Request::every_violation).
+    pub fn audited(&self) -> &[Note] {
+        Note::wrap_slice(self.0.details.as_ref().map_or(&[], |it| &it.audited))
+    }
+
     /// What we notice and the server would not say.
     pub fn advice(&self) -> &[Note] {
         Note::wrap_slice(&self.0.advice)
     }
 
-    /// The JSON of an allowed object after pruning and defaulting, if the request
+    /// The JSON of an allowed object after pruning, defaulting and mutation, if the request
     /// [asked for it](crate::Request::keep_stored).
     ///
     /// ```

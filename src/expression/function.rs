@@ -4,7 +4,8 @@ use kcel_checker::{Bounds, Estimate};
 use kcel_host::Declare;
 use kcel_runtime::{Charge, Cost, Overload};
 
-/// A function of your own, for [`Environment::with_function`](crate::Environment::with_function).
+/// A function of your own, for [`Environment::with_function`](crate::Environment::with_function) or
+/// [`ValidatorBuilder::function`](crate::ValidatorBuilder::function).
 ///
 /// Its CEL signature comes from the closure's Rust types. It is called at each evaluation, never
 /// ahead of time, and costs one unless you say otherwise.
@@ -21,7 +22,7 @@ use kcel_runtime::{Charge, Cost, Overload};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
-pub struct Function(pub(super) Overload);
+pub struct Function(pub(crate) Overload);
 
 impl Function {
     /// One that is called as `name(a, b)`. The name may be qualified.

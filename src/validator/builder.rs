@@ -1,12 +1,15 @@
 //! Loads rules.
 
 use std::fmt;
+use std::sync::Arc;
 
 use bytemuck::TransparentWrapper;
 
 use super::{Lookups, Validator};
+use crate::authorizer::{self, Authorizer};
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
+use crate::expression::Function;
 use crate::release::Release;
 use crate::request::Strictness;
 
@@ -43,6 +46,60 @@ impl ValidatorBuilder {
     /// ```
     pub fn extensions(mut self, extensions: bool) -> Self {
         self.0.extensions = extensions;
+        self
+    }
+
+    /// Adds a function of your own, which is how a rule looks something up. Rule sets can call it,
+    /// and so can CRDs and policies if they have the [additions](Self::extensions).
+    ///
+    /// It runs on the validating thread, perhaps several times for one request, and cannot be
+    /// interrupted: answer from memory.
+    ///
+    /// ```
+    /// use kcel::{Function, Validator};
+    ///
+    /// let rules = "{apiVersion: kcel/v1, kind: RuleSet, metadata: {name: teams}, spec: {
+    ///     targets: [{kind: ConfigMap}], fields: {data.team: {rules: [{rule: isTeam(self)}]}}}}";
+    /// let exists = Function::global("isTeam", |name: String| name == "shop");
+    /// let validator = Validator::builder().function(exists).file("rules.yaml", rules).build()?;
+    ///
+    /// let json = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"team": "shop"}}"#;
+    /// assert!(validator.validate(json).is_allowed());
+    /// assert!(!validator.validate(&json.replace("shop", "ship")).is_allowed());
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn function(mut self, function: Function) -> Self {
+        self.0.functions.add(function.0);
+        self
+    }
+
+    /// Who answers the `authorizer` checks of policies and rule sets, and of CRDs that have the
+    /// [additions](Self::extensions). Without one, a check fails unless the user is in `system:masters`.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use kcel::{AccessCheck, Authorizer, Decision, Request, Scratch, Validator};
+    ///
+    /// struct OnlyJo;
+    ///
+    /// impl Authorizer for OnlyJo {
+    ///     fn authorize(&self, check: &AccessCheck<'_>) -> Decision {
+    ///         if check.user() == "jo" { Decision::allow() } else { Decision::deny() }
+    ///     }
+    /// }
+    ///
+    /// let rules = r#"{apiVersion: kcel/v1, kind: RuleSet, metadata: {name: freezing}, spec: {
+    ///     targets: [{kind: ConfigMap}],
+    ///     fields: {immutable: {rules: [{rule: "authorizer.requestResource.check('freeze').allowed()"}]}}}}"#;
+    /// let validator = Validator::builder().authorizer(Arc::new(OnlyJo)).file("rules.yaml", rules).build()?;
+    ///
+    /// let json = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "immutable": true}"#;
+    /// let may = |name| validator.validate_with(&mut Scratch::new(), json, &Request::new().user(name, &[])).is_allowed();
+    /// assert!(may("jo") && !may("sam"));
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn authorizer(mut self, authorizer: Arc<dyn Authorizer>) -> Self {
+        self.0.authorizer = Some(kcel_admission::Authorizer(authorizer::host(authorizer)));
         self
     }
 

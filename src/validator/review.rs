@@ -1,8 +1,9 @@
-//! Answers the AdmissionReviews that the API server sends to a validating webhook.
+//! Answers the AdmissionReviews that the API server sends to a webhook.
 
 use std::fmt;
 
 use bytemuck::TransparentWrapper;
+use kcel_admission::Phase;
 use kcel_pipeline::{self as inner, Interrupt};
 use kcel_status::UnknownFields;
 
@@ -10,7 +11,7 @@ use super::{Scratch, Validator};
 use crate::request::{Operation, Strictness};
 use crate::verdict::Verdict;
 
-/// How [`Validator::review_with`] answers.
+/// How [`Validator::review_with`] and [`Validator::mutate_with`] answer.
 ///
 /// ```
 /// use std::time::{Duration, Instant};
@@ -112,9 +113,15 @@ impl Default for ReviewOptions<'_> {
 pub struct Review(pub(crate) inner::Review);
 
 impl Review {
-    /// The JSON to send back, with the HTTP status 200 whatever the verdict. It is at most 1 MiB.
+    /// The JSON to send back, with the HTTP status 200 whatever the verdict. It is at most 1 MiB, and
+    /// the [patch](Self::patch).
     pub fn to_bytes(&self) -> Vec<u8> {
         self.0.response().to_bytes()
+    }
+
+    /// The JSON Patch of a [mutating review](Validator::mutate) that is allowed and changes something.
+    pub fn patch(&self) -> Option<&str> {
+        self.0.patch.as_deref()
     }
 
     /// What was decided.
@@ -231,7 +238,8 @@ impl Validator {
     }
 
     /// Answers an AdmissionReview: by the schema and its rules as
-    /// [`validate_with`](Self::validate_with) does, and then by the policies.
+    /// [`validate_with`](Self::validate_with) does, and then by the validating policies. It mutates
+    /// nothing, since the server has done that by now.
     ///
     /// # Errors
     ///
@@ -242,6 +250,55 @@ impl Validator {
         body: &[u8],
         options: &ReviewOptions<'_>,
     ) -> Result<Review, ReviewError> {
-        self.0.review(&mut scratch.arena, body, &options.0).map(Review).map_err(ReviewError)
+        let review = self.0.review(&mut scratch.arena, body, Phase::Validating, &options.0);
+        review.map(Review).map_err(ReviewError)
+    }
+
+    /// Answers the AdmissionReview of a mutating webhook with a [patch](Review::patch): the changes of
+    /// the mutating policies, and then the defaults of rule sets. In a loop, prefer
+    /// [`mutate_with`](Self::mutate_with).
+    ///
+    /// The patch has nothing else. It prunes no field, and has no default that the server has itself.
+    /// Nothing is validated, so only a mutation that fails denies the request.
+    ///
+    /// ```
+    /// let rules = "{apiVersion: kcel/v1, kind: RuleSet, metadata: {name: authors}, spec: {
+    ///     targets: [{kind: ConfigMap}],
+    ///     fields: {data: {computedDefaults: {author: request.userInfo.username}}}}}";
+    /// let validator = kcel::Validator::builder().file("rules.yaml", rules).build()?;
+    ///
+    /// let review = validator.mutate(br#"{
+    ///     "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
+    ///     "request": {
+    ///         "uid": "1", "operation": "CREATE", "namespace": "shop", "userInfo": {"username": "jo"},
+    ///         "kind": {"version": "v1", "kind": "ConfigMap"},
+    ///         "resource": {"version": "v1", "resource": "configmaps"},
+    ///         "object": {"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": "b"}, "newer": 1}
+    ///     }
+    /// }"#)?;
+    /// assert_eq!(review.patch(), Some(r#"[{"op":"add","path":"/data/author","value":"jo"}]"#));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Only if the review itself cannot be read.
+    pub fn mutate(&self, body: &[u8]) -> Result<Review, ReviewError> {
+        self.mutate_with(&mut Scratch::new(), body, &ReviewOptions::new())
+    }
+
+    /// As [`mutate`](Self::mutate). Unknown fields and kinds pass, whatever the options say of them.
+    ///
+    /// # Errors
+    ///
+    /// Only if the review itself cannot be read.
+    pub fn mutate_with(
+        &self,
+        scratch: &mut Scratch,
+        body: &[u8],
+        options: &ReviewOptions<'_>,
+    ) -> Result<Review, ReviewError> {
+        let review = self.0.review(&mut scratch.arena, body, Phase::Mutating, &options.0);
+        review.map(Review).map_err(ReviewError)
     }
 }

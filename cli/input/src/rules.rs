@@ -14,7 +14,7 @@ use crate::files::{Input, Inputs, Task};
 use crate::{parallel, search};
 
 /// Every document that holds rules of its own has one of these, unless it is OpenAPI.
-const RULE_KINDS: [&str; 3] = ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy"];
+const RULE_KINDS: [&str; 4] = ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
 
 /// When large CRDs are read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,7 +106,8 @@ pub fn holds_rules(document: &Document) -> bool {
     let header = document.header();
     match header.kind() {
         "RuleSet" => header.api_version().starts_with("kcel"),
-        kind => RULE_KINDS.contains(&kind) || kind == "ValidatingAdmissionPolicyBinding",
+        "ValidatingAdmissionPolicyBinding" | "MutatingAdmissionPolicyBinding" => true,
+        kind => RULE_KINDS.contains(&kind),
     }
 }
 

@@ -164,10 +164,6 @@ fn rules_with_a_slip_in_their_type_are_not_passed_over() {
         folder.write("rules/crd.yaml", folder.read("crd.yaml")).write("rules/slip.yaml", slip);
         folder.run("validate -r rules good.yaml").exits(2).complains(complaint);
     }
-    let mutating =
-        "{apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicy}";
-    folder.write("rules/slip.yaml", mutating);
-    folder.run("validate -r rules good.yaml").exits(0).complains("is not applied");
 }
 
 #[test]

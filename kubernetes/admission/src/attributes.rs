@@ -1,7 +1,9 @@
 //! A request as admission sees it.
 
 use kcel_document::json;
+use kcel_libs::authorization::{Host, Resource, authorizer_value, request_resource_value};
 use kcel_rules::Definition;
+use kcel_status::Requester;
 use kcel_value::{Arena, Value};
 
 pub(crate) const MASTERS: &str = "system:masters";
@@ -85,6 +87,8 @@ pub struct Wants {
     pub runs: bool,
     /// Fill in [`RuleSite::trace`](kcel_status::RuleSite::trace) for each validation that does not hold.
     pub traces: bool,
+    /// Fill in the [`Details`](kcel_status::Details) about violations that deny nothing yet.
+    pub every_violation: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -117,7 +121,7 @@ pub struct Attributes<'a> {
 }
 
 impl<'a> Attributes<'a> {
-    pub(crate) fn is_for_namespaces(&self) -> bool {
+    pub fn is_for_namespaces(&self) -> bool {
         self.resource.name == "namespaces" && self.resource.group.is_empty()
     }
 
@@ -162,6 +166,28 @@ impl<'a> Attributes<'a> {
             }
         };
         record([("username", text(name)), ("groups", Some(groups))], arena)
+    }
+
+    /// `authorizer` and `authorizer.requestResource`.
+    pub(crate) fn authorizer(&self, arena: &'a Arena) -> [Value<'a>; 2] {
+        let user = self.user_info(arena);
+        let target = Resource {
+            group: self.resource.group,
+            resource: self.resource.name,
+            subresource: self.subresource,
+            namespace: self.namespace,
+            name: self.name,
+            ..Resource::default()
+        };
+        [authorizer_value(arena, user), request_resource_value(arena, user, target)]
+    }
+
+    /// What rule sets are told of it.
+    pub fn requester(&self, authorizer: &'a Host, arena: &'a Arena) -> &'a Requester<'a> {
+        let (kind, resource) = self.converted.unwrap_or((self.kind, self.resource));
+        let [of_user, of_resource] = self.authorizer(arena);
+        let variables = [self.request(kind, resource, arena), of_user, of_resource];
+        arena.alloc(Requester { variables, authorizer })
     }
 
     /// The variable `request`, for a policy that matched as `kind` and `resource`.

@@ -1,4 +1,4 @@
-//! A ValidatingAdmissionPolicyBinding.
+//! The binding of a policy.
 
 use std::collections::HashSet;
 
@@ -8,6 +8,7 @@ use kcel_value::Release;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use crate::kinds::Phase;
 use crate::matching::Criteria;
 use crate::problem::{Problems, read_spec};
 use crate::selector::Selector;
@@ -41,7 +42,7 @@ pub(crate) struct ParamRef {
 impl Binding {
     /// Reads a binding, and refuses what the server refuses in its `spec`.
     pub fn read(document: &Json, source: usize, release: Release) -> Result<Self, Vec<Cause>> {
-        let (name, spec) = read_spec::<Spec>(document, "ValidatingAdmissionPolicyBinding")?;
+        let (name, spec) = read_spec::<Spec>(document, "Binding")?;
         let (path, mut problems) = (Path::of(&["spec"]), Problems::new(release));
         if problems.require(path.field("policyName"), !spec.policy_name.is_empty(), "") {
             problems.name(&path.field("policyName"), &spec.policy_name, names::dns1123_subdomain);
@@ -50,7 +51,16 @@ impl Binding {
             reference.check(&path.field("paramRef"), &mut problems);
         }
         spec.match_resources.check(&path.field("matchResources"), &mut problems);
-        check_actions(path.field("validationActions"), &spec.validation_actions, &mut problems);
+        match Phase::of(document) {
+            Phase::Mutating => {
+                spec.match_resources.check_mutable(&path.field("matchResources"), &mut problems)
+            }
+            Phase::Validating => check_actions(
+                path.field("validationActions"),
+                &spec.validation_actions,
+                &mut problems,
+            ),
+        }
         problems.finish(Self { name, source, spec })
     }
 }

@@ -1,165 +1,114 @@
-//! Runs the policies that match a request, and applies their bindings' actions.
-
-use std::sync::{Arc, LazyLock};
+//! What both phases of admission do for a request: matching policies and bindings, selecting their
+//! parameters, and giving their expressions their variables.
 
 use kcel_document::json::{self, Reader};
-use kcel_libs::authorization::{self, Authorizer, Decision, Host, Resource};
-use kcel_rules::Decoding;
+use kcel_rules::{Decoding, Definition};
 use kcel_runtime::Context;
-use kcel_status::{Cause, Finding, Kind, Path, Reason, RuleSite, Verdict, marshal};
+use kcel_status::{Cause, Kind, Path, Reason, RuleSite, Status};
 use kcel_value::{Arena, Constant, Shape, Value};
 
 use crate::attributes::{Attributes, MASTERS, Origin, Qualified};
+use crate::authorizer::NO_AUTHORIZER;
 use crate::binding::Binding;
+use crate::kinds::Phase;
 use crate::matching::Criteria;
 use crate::outcome::{Outcome, whole_object};
 use crate::params::Params;
 use crate::policies::{Entry, Policies};
-use crate::policy::{Evaluation, Expression, Input, Inputs, Interrupted, Policy, Violation};
+use crate::policy::{Expression, Input, Inputs, Policy, Violation};
 use crate::selector::{NAME_LABEL, Selector, label};
 
-/// The audit annotation that lists the validations that failed.
-pub const FAILURE_ANNOTATION: &str = "validation.policy.admission.k8s.io/validation_failure";
+/// No more of one request's are listed.
+pub(crate) const MOST_VIOLATIONS: usize = 1000;
 
-/// What is known of every cluster's authorizer: it allows `system:masters` everything.
-struct Masters;
+const FAILED_MUTATION: Status = Status { code: 403, reason: "Invalid" };
+const MISCONFIGURED_MUTATION: Status = Status { code: 403, reason: "Forbidden" };
 
-const NO_AUTHORIZER: &str = "only the API server's authorizer can make this check";
-
-impl Authorizer for Masters {
-    fn authorize(&self, request: &authorization::Request<'_>) -> Result<Decision, String> {
-        match request.user.groups.contains(&MASTERS) {
-            true => Ok(Decision { allowed: true, ..Decision::default() }),
-            false => Err(NO_AUTHORIZER.to_owned()),
-        }
-    }
-}
-
-static HOST: LazyLock<Host> = LazyLock::new(|| Host(Arc::new(Masters)));
-
-impl Policies {
-    /// Judges a request that has passed validation. Values are built in `arena`.
-    ///
-    /// For a kind with no schema, gives whether a policy matched it by its group or resource, which
-    /// a misspelt kind would not have. What a cluster sends is not misspelt, so there any match counts.
-    pub fn judge<'a>(
-        &'a self,
-        request: &Attributes<'a>,
-        arena: &'a Arena,
-        verdict: &mut Verdict,
-    ) -> bool {
-        let mut cx = Context::new(arena);
-        if let Some(interrupt) = request.interrupt {
-            cx.set_interrupt(interrupt);
-        }
-        let mut dispatch = Dispatch {
-            policies: self,
-            request,
-            cx,
-            objects: [None; 2],
-            request_value: None,
-            outcome: Outcome::default(),
-        };
-        let candidates = self.candidates(request.resource.group, request.resource.name);
-        let run = candidates.iter().try_for_each(|&entry| dispatch.policy(&self.entries[entry]));
-        let names_kind = dispatch.outcome.names_kind;
-        dispatch.outcome.add_to(verdict, request.origin);
-        verdict.interrupted |= run.is_err();
-        names_kind
-    }
-}
-
-struct Dispatch<'a, 'r> {
+pub(crate) struct Dispatch<'a, 'r> {
     policies: &'a Policies,
-    request: &'r Attributes<'a>,
-    cx: Context<'a>,
+    pub request: &'r Attributes<'a>,
+    pub cx: Context<'a>,
     /// `object` and `oldObject`, each decoded when it is first needed.
     objects: [Option<Value<'a>>; 2],
     /// `request`, for policies that match the resource as it was asked for.
     request_value: Option<Value<'a>>,
-    outcome: Outcome,
+    pub outcome: Outcome,
 }
 
 /// A Namespace's labels were needed, and it is not loaded.
 struct UnknownNamespace;
 
-/// A policy's audit annotations: each key with its distinct values.
-type Annotations<'a> = Vec<(&'a str, Vec<&'a str>)>;
+impl<'a, 'r> Dispatch<'a, 'r> {
+    #[inline]
+    pub fn new(policies: &'a Policies, request: &'r Attributes<'a>, arena: &'a Arena) -> Self {
+        let mut cx = Context::new(arena);
+        if let Some(interrupt) = request.interrupt {
+            cx.set_interrupt(interrupt);
+        }
+        let (objects, request_value, outcome) = Default::default();
+        Self { policies, request, cx, objects, request_value, outcome }
+    }
 
-impl<'a> Dispatch<'a, '_> {
-    fn policy(&mut self, entry: &'a Entry) -> Result<(), Interrupted> {
+    pub fn set_object(&mut self, object: Value<'a>) {
+        self.objects[Input::Object as usize] = Some(object);
+    }
+
+    /// The policies that may match.
+    pub fn candidates(&self) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        let (policies, Qualified { group, name, .. }) = (self.policies, self.request.resource);
+        policies.candidates(group, name).iter().map(|&entry| &policies.entries[entry])
+    }
+
+    /// The resource by which a policy matches, if it does and can be run.
+    #[inline]
+    pub fn match_policy(&mut self, entry: &Entry) -> Option<Qualified<'a>> {
         let policy = &entry.policy;
-        let Some(matched) = self.matches(&policy.constraints).transpose() else { return Ok(()) };
+        let matched = self.matches(&policy.constraints).transpose()?;
         self.outcome.names_kind |= self.request.definition.is_none()
             && (self.request.origin == Origin::Cluster || policy.constraints.names(self.request));
-        if entry.bindings.is_empty() {
-            return Ok(());
-        }
-        let resource = match (matched, &entry.error) {
-            (Ok(resource), None) => resource,
+        match (matched, &entry.error) {
+            _ if entry.bindings.is_empty() => {}
+            (Ok(resource), None) => return Some(resource),
             (Ok(_), Some(error)) => {
                 self.misconfigured(policy, None, error);
                 self.unknown(policy, "the kind of its parameters is not loaded");
-                return Ok(());
             }
-            (Err(UnknownNamespace), _) => {
-                self.lacks_namespace(policy, None);
-                return Ok(());
-            }
-        };
-        let mut annotations = Annotations::new();
-        for (binding, params) in &entry.bindings {
-            match self.matches(&binding.spec.match_resources) {
-                Ok(None) => {}
-                Ok(Some(_)) => self.binding(entry, binding, params, resource, &mut annotations)?,
-                Err(UnknownNamespace) => self.lacks_namespace(policy, Some(binding)),
-            }
+            (Err(UnknownNamespace), _) => self.lacks_namespace(policy, None),
         }
-        for (key, values) in annotations {
-            self.outcome.annotate(format!("{}/{key}", policy.name), values.join(", "));
-        }
-        Ok(())
+        None
     }
 
-    fn binding(
+    /// The parameters of each run of the policy that a binding asks for.
+    #[inline]
+    pub fn match_binding(
         &mut self,
-        entry: &'a Entry,
+        policy: &Policy,
         binding: &Binding,
         params: &'a Params,
-        resource: Qualified<'a>,
-        annotations: &mut Annotations<'a>,
-    ) -> Result<(), Interrupted> {
-        let (policy, request) = (&entry.policy, self.request);
-        let prepared = self.params(binding, params).and_then(|params| {
-            let is_unused = params.is_some_and(<[_]>::is_empty);
-            Ok((params, (!is_unused).then(|| self.inputs(policy, resource)).transpose()?))
-        });
-        let (params, mut inputs) = match prepared {
-            Ok((params, Some(inputs))) => (params, inputs),
-            Ok((_, None)) => return Ok(()),
-            Err(error) => {
+    ) -> impl Iterator<Item = Option<&'a Constant>> + use<'a> {
+        let none = Some(&[][..]);
+        let selected = match self.matches(&binding.spec.match_resources) {
+            Ok(None) => none,
+            Ok(Some(_)) => self.params(binding, params).unwrap_or_else(|error| {
                 self.misconfigured(policy, Some(binding), error);
-                return Ok(());
+                none
+            }),
+            Err(UnknownNamespace) => {
+                self.lacks_namespace(policy, Some(binding));
+                none
             }
         };
-        // Match conditions see the matched kind, but the resource that was asked for.
-        let in_conditions = match resource == request.resource {
+        selected.unwrap_or_default().iter().map(Some).chain(selected.is_none().then_some(None))
+    }
+
+    /// Match conditions see the matched kind, but the resource that was asked for.
+    #[inline]
+    pub fn request_in_conditions(&self, inputs: &Inputs<'a>, resource: Qualified<'a>) -> Value<'a> {
+        let request = self.request;
+        match resource == request.resource {
             true => inputs[Input::Request as usize],
             false => request.request(request.kind_for(resource), request.resource, self.cx.arena()),
-        };
-        let bytes = request.object.map_or(0, str::len) + request.old.map_or(0, str::len);
-        let values = params.into_iter().flatten().map(Constant::get);
-        for value in values.chain(params.is_none().then_some(Value::NULL)) {
-            if request.interrupt.is_some_and(|interrupt| interrupt()) {
-                return Err(Interrupted);
-            }
-            inputs[Input::Params as usize] = value;
-            let evaluation =
-                policy.evaluate(&mut self.cx, &inputs, in_conditions, bytes, request.wants)?;
-            self.explain_errors(policy, &evaluation.errors, &inputs);
-            self.apply(policy, binding, evaluation, annotations);
         }
-        Ok(())
     }
 
     /// The resource by which the request matches, if it does.
@@ -246,23 +195,25 @@ impl<'a> Dispatch<'a, '_> {
         Ok(Some(found))
     }
 
-    /// The variables that the policy reads, but for `params` and `variables`.
-    fn inputs(
+    /// The variables that the policy reads, but for `params` and `variables`. `None` if the objects
+    /// cannot be had in the version that it matches.
+    pub fn inputs(
         &mut self,
         policy: &Policy,
+        binding: &Binding,
         resource: Qualified<'a>,
-    ) -> Result<Inputs<'a>, &'static str> {
+    ) -> Option<Inputs<'a>> {
         let (request, arena) = (self.request, self.cx.arena());
         let kind = request.kind_for(resource);
         let mut inputs = [Value::NULL; _];
         for input in [Input::Object, Input::OldObject].into_iter().filter(|&one| policy.reads(one))
         {
-            inputs[input as usize] = self.object_as(input, kind).inspect_err(|_| {
-                self.unknown(
-                    policy,
-                    "only the cluster can convert the object to the version that it matches",
-                );
-            })?;
+            let object = self.object_as(input, kind).inspect_err(|error| {
+                let why = "only the cluster can convert the object to the version that it matches";
+                self.unknown(policy, why);
+                self.misconfigured(policy, Some(binding), error);
+            });
+            inputs[input as usize] = object.ok()?;
         }
         if policy.reads(Input::Request) {
             let build = || request.request(kind, resource, arena);
@@ -277,21 +228,11 @@ impl<'a> Dispatch<'a, '_> {
                 .unwrap_or_else(|| Value::invalid(arena.str(&not_found(request.namespace))));
         }
         if policy.reads(Input::Authorizer) || policy.reads(Input::RequestResource) {
-            let user = request.user_info(arena);
-            let target = Resource {
-                group: request.resource.group,
-                resource: request.resource.name,
-                subresource: request.subresource,
-                namespace: request.namespace,
-                name: request.name,
-                ..Resource::default()
-            };
-            inputs[Input::Authorizer as usize] = authorization::authorizer_value(arena, user);
-            inputs[Input::RequestResource as usize] =
-                authorization::request_resource_value(arena, user, target);
-            self.cx.set_host(&*HOST);
+            [inputs[Input::Authorizer as usize], inputs[Input::RequestResource as usize]] =
+                request.authorizer(arena);
+            self.cx.set_host(self.policies.authorizer());
         }
-        Ok(inputs)
+        Some(inputs)
     }
 
     /// An explanation shows an element whole, so that it can be told from the others.
@@ -314,18 +255,28 @@ impl<'a> Dispatch<'a, '_> {
         })
     }
 
-    /// An object in the version of `kind`. Without a webhook, a CRD's conversion only renames.
+    /// Whether the objects are of another version than `kind`. Without a webhook, a CRD's conversion
+    /// only renames them.
+    #[inline]
+    pub fn needs_renaming(&self, kind: Qualified<'_>) -> Result<bool, &'static str> {
+        let request = self.request;
+        let renames =
+            |one: &Definition| one.decoding == Decoding::Custom && !one.conversion_webhook;
+        match request.converted.map_or(request.kind, |(kind, _)| kind) == kind {
+            true => Ok(false),
+            false if request.definition.is_some_and(renames) => Ok(true),
+            false => {
+                Err("failed to convert object version: only the API server can convert this kind")
+            }
+        }
+    }
+
+    /// An object in the version of `kind`.
     fn object_as(&mut self, input: Input, kind: Qualified<'_>) -> Result<Value<'a>, &'static str> {
-        let (request, object, arena) = (self.request, self.object(input), self.cx.arena());
-        let own = request.converted.map_or(request.kind, |(kind, _)| kind);
-        let Some(fields) = object.as_map().filter(|_| own != kind) else { return Ok(object) };
-        if request
-            .definition
-            .is_none_or(|one| one.decoding != Decoding::Custom || one.conversion_webhook)
-        {
-            return Err(
-                "failed to convert object version: only the API server can convert this kind",
-            );
+        let (object, arena) = (self.object(input), self.cx.arena());
+        let Some(fields) = object.as_map() else { return Ok(object) };
+        if !self.needs_renaming(kind)? {
+            return Ok(object);
         }
         let api_version = arena.string(&kind.api_version());
         let renamed = fields.iter().map(|(key, value)| match key.as_str() {
@@ -335,67 +286,31 @@ impl<'a> Dispatch<'a, '_> {
         Ok(self.shape().apply(arena.map(renamed), arena))
     }
 
-    fn apply(
-        &mut self,
-        policy: &Policy,
-        binding: &Binding,
-        found: Evaluation<'a>,
-        annotations: &mut Annotations<'a>,
-    ) {
-        self.outcome.runs.extend(found.runs);
-        let actions = &binding.spec.validation_actions;
-        for violation in &found.violations {
-            for action in actions {
-                match action.as_str() {
-                    "Deny" => self.deny(policy, Some(binding), violation),
-                    "Warn" => {
-                        let text = format!(
-                            "Validation failed for ValidatingAdmissionPolicy '{}' with binding '{}': {}",
-                            policy.name, binding.name, violation.message
-                        );
-                        let rule = site_of(policy, violation, &text);
-                        let finding = Finding::at(whole_object(), text);
-                        self.outcome.warnings.push(Finding {
-                            kind: violation.kind,
-                            rule,
-                            ..finding
-                        });
-                    }
-                    _ => self
-                        .outcome
-                        .annotate(FAILURE_ANNOTATION.to_owned(), audit_record(binding, violation)),
-                }
-            }
+    pub fn deny(&mut self, policy: &Policy, binding: Option<&Binding>, violation: &Violation<'_>) {
+        let lists_all = policy.phase == Phase::Mutating || self.request.wants.every_violation;
+        if self.outcome.denials.len() >= if lists_all { MOST_VIOLATIONS } else { 1 } {
+            return;
         }
-        for refusal in &found.refusals {
-            self.deny(policy, Some(binding), refusal);
-        }
-        for (key, value) in found.annotations {
-            match annotations.iter_mut().find(|(known, _)| *known == key) {
-                Some((_, values)) if values.contains(&value) => {}
-                Some((_, values)) => values.push(value),
-                None => annotations.push((key, vec![value])),
-            }
-        }
-    }
-
-    fn deny(&mut self, policy: &Policy, binding: Option<&Binding>, violation: &Violation<'_>) {
-        self.outcome.denial.get_or_insert_with(|| {
-            let binding =
-                binding.map(|one| format!(" with binding '{}'", one.name)).unwrap_or_default();
-            let message = format!(
-                "ValidatingAdmissionPolicy '{}'{binding} denied request: {}",
-                policy.name, violation.message
-            );
-            let rule = site_of(policy, violation, &message);
-            let cause =
-                Cause::of_request(Reason::Denied(violation.status), whole_object(), message);
-            Box::new(Cause { kind: violation.kind, rule, ..cause })
-        });
+        let name = &policy.name;
+        let bound = binding.map(|one| format!(" with binding '{}'", one.name)).unwrap_or_default();
+        let who = match (policy.phase, binding) {
+            (Phase::Validating, _) => format!("ValidatingAdmissionPolicy '{name}'{bound}"),
+            (Phase::Mutating, Some(_)) => format!("policy '{name}'{bound}"),
+            (Phase::Mutating, None) => format!("policy {name:?}"),
+        };
+        let status = match (policy.phase, violation.kind) {
+            (Phase::Validating, _) => violation.status,
+            (Phase::Mutating, Kind::Misconfiguration) => &MISCONFIGURED_MUTATION,
+            (Phase::Mutating, _) => &FAILED_MUTATION,
+        };
+        let message = format!("{who} denied request: {}", violation.message);
+        let rule = site_of(policy, violation, &message);
+        let cause = Cause::of_request(Reason::Denied(status), whole_object(), message);
+        self.outcome.denials.push(Cause { kind: violation.kind, rule, ..cause });
     }
 
     /// Unless the failure policy ignores it, this denies whatever the binding's actions are.
-    fn misconfigured(&mut self, policy: &Policy, binding: Option<&Binding>, error: &str) {
+    pub fn misconfigured(&mut self, policy: &Policy, binding: Option<&Binding>, error: &str) {
         if !policy.ignores_errors {
             let what = if binding.is_some() { "binding" } else { "policy" };
             let message = format!("failed to configure {what}: {error}");
@@ -410,12 +325,14 @@ impl<'a> Dispatch<'a, '_> {
     }
 
     /// Says so if an expression that failed asks for what only the cluster knows.
-    fn explain_errors(&mut self, policy: &Policy, failed: &[&Expression], inputs: &Inputs<'a>) {
+    pub fn explain_errors(&mut self, policy: &Policy, failed: &[&Expression], inputs: &Inputs<'a>) {
         let is_asked = |input| failed.iter().any(|one| policy.may_read(one, input));
         if is_asked(Input::Namespace) && inputs[Input::Namespace as usize].as_invalid().is_some() {
             self.unknown_namespace(policy);
         }
-        if is_asked(Input::Authorizer) || is_asked(Input::RequestResource) {
+        if (is_asked(Input::Authorizer) || is_asked(Input::RequestResource))
+            && !self.policies.has_authorizer()
+        {
             let groups = self.request.user_info(self.cx.arena()).field("groups");
             let groups = groups.and_then(Value::as_items).unwrap_or_default();
             if groups.iter().all(|group| group.as_str() != Some(MASTERS)) {
@@ -428,13 +345,17 @@ impl<'a> Dispatch<'a, '_> {
         self.unknown(policy, &format!("the Namespace {:?} is not loaded", self.request.namespace));
     }
 
-    fn unknown(&mut self, policy: &Policy, why: &str) {
+    pub fn unknown(&mut self, policy: &Policy, why: &str) {
         self.outcome
             .note_unknown(format!("policy '{}' was left to its failurePolicy: {why}", policy.name));
     }
 }
 
-fn site_of(policy: &Policy, violation: &Violation<'_>, message: &str) -> Option<RuleSite> {
+pub(crate) fn site_of(
+    policy: &Policy,
+    violation: &Violation<'_>,
+    message: &str,
+) -> Option<RuleSite> {
     let authored = (violation.kind == Kind::Violation).then(|| message.into());
     Some(RuleSite {
         trace: violation.trace.clone(),
@@ -445,15 +366,4 @@ fn site_of(policy: &Policy, violation: &Violation<'_>, message: &str) -> Option<
 
 fn not_found(namespace: &str) -> String {
     format!("namespaces {namespace:?} not found")
-}
-
-/// With the fields in the server's order.
-fn audit_record(binding: &Binding, violation: &Violation<'_>) -> String {
-    let [message, policy, name] = [&violation.message, &binding.spec.policy_name, &binding.name]
-        .map(|text| marshal(&text.as_str().into()));
-    let (index, actions) =
-        (violation.index, marshal(&binding.spec.validation_actions.as_slice().into()));
-    format!(
-        r#"[{{"message":{message},"policy":{policy},"binding":{name},"expressionIndex":{index},"validationActions":{actions}}}]"#
-    )
 }

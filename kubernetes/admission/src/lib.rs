@@ -1,13 +1,17 @@
-//! Internal to kcel: ValidatingAdmissionPolicy as the API server evaluates it, and the wire form of
-//! an AdmissionReview. It does no I/O, and validates no object against a schema.
+//! Internal to kcel: admission policies as the API server runs them, and the wire form of an
+//! AdmissionReview. It does no I/O, and validates no object against a schema.
 
 mod attributes;
+mod authorizer;
 mod binding;
 pub mod booleans;
 mod dispatch;
 mod inspect;
+mod judge;
+mod kinds;
 mod lookups;
 mod matching;
+mod mutate;
 mod outcome;
 mod params;
 mod policies;
@@ -19,16 +23,16 @@ mod selector;
 mod store;
 
 pub use attributes::{Attributes, Operation, Origin, Qualified, User, Wants};
+pub use authorizer::Authorizer;
 pub use binding::Binding;
-pub use dispatch::FAILURE_ANNOTATION;
 pub use inspect::Surroundings;
+pub use judge::FAILURE_ANNOTATION;
+pub use kinds::{GROUP, Phase, PolicyKind};
 pub use lookups::Lookups;
+pub use mutate::language::with_patch_types;
+pub use mutate::{Mutated, Subject};
 pub use policies::Policies;
 pub use policy::{Policy, TypeWarning};
+pub use problem::read_strays;
 pub use resources::{Resources, guess_plural};
 pub use store::Store;
-
-/// The API group of policies and bindings.
-pub const GROUP: &str = "admissionregistration.k8s.io";
-pub const POLICY_KIND: &str = "ValidatingAdmissionPolicy";
-pub const BINDING_KIND: &str = "ValidatingAdmissionPolicyBinding";

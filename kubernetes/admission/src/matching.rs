@@ -89,6 +89,14 @@ impl Criteria {
             }
         }
     }
+
+    /// A delete has no object to mutate.
+    pub fn check_mutable(&self, path: &Path, problems: &mut Problems) {
+        for operation in self.resource_rules.iter().flat_map(|rule| &rule.operations) {
+            let at = path.field("resourceRules").field("operations");
+            problems.one_of(at, Some(operation), &["*", "CONNECT", "CREATE", "UPDATE"]);
+        }
+    }
 }
 
 impl Rule {

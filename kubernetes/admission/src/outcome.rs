@@ -7,8 +7,8 @@ use crate::attributes::Origin;
 /// An empty one holds no allocation.
 #[derive(Default)]
 pub(crate) struct Outcome {
-    /// The first denial; the server reports no other.
-    pub denial: Option<Box<Cause>>,
+    pub denials: Vec<Cause>,
+    pub audited: Vec<Finding>,
     pub warnings: Vec<Finding>,
     /// Under the server's keys. The first value for a key stands.
     pub audit_annotations: Vec<(String, String)>,
@@ -39,9 +39,17 @@ impl Outcome {
         add_once(&mut self.advice, path, text);
     }
 
+    /// Gives whether a policy names the kind. The server reports only the first denial.
+    ///
     /// A webhook's user sees no advice, so what could not be decided is a warning there.
-    pub fn add_to(self, verdict: &mut Verdict, origin: Origin) {
-        verdict.causes.extend(self.denial.map(|cause| *cause));
+    pub fn add_to(self, verdict: &mut Verdict, origin: Origin) -> bool {
+        let mut denials = self.denials.into_iter();
+        verdict.causes.extend(denials.next());
+        if denials.len() + self.audited.len() > 0 {
+            let details = verdict.details_mut();
+            details.further_denials.extend(denials);
+            details.audited.extend(self.audited);
+        }
         verdict.warnings.extend(self.warnings);
         let coded = |finding: Finding| finding.with_code("needs-cluster");
         match origin {
@@ -53,6 +61,7 @@ impl Outcome {
         if verdict.audit_annotations.is_empty() {
             verdict.audit_annotations = self.audit_annotations;
         }
+        self.names_kind
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use kcel_libs::authorization::Host;
 use kcel_rules::Catalogue;
 use kcel_runtime::Reads;
 use kcel_status::{Finding, Path};
 use kcel_value::{Constant, Shape, Value};
 
 use crate::attributes::Qualified;
+use crate::authorizer::{Authorizer, MASTERS_ONLY};
 use crate::binding::Binding;
+use crate::kinds::Phase;
 use crate::params::{ParamIndex, Params};
 use crate::policy::{Input, ParamKind, Policy};
 use crate::store::{Store, bare_namespace};
@@ -54,6 +57,8 @@ pub struct Policies {
     pub(crate) namespaces: HashMap<String, Constant>,
     pub(crate) stock_namespaces: Vec<(&'static str, Constant)>,
     pub(crate) store: Store,
+    /// The host's. Without one, only what every cluster allows is known.
+    authorizer: Option<Authorizer>,
     advice: Vec<(usize, Finding)>,
 }
 
@@ -73,9 +78,14 @@ impl Policies {
         bindings: Vec<Binding>,
         store: &Store,
         catalogue: &Catalogue,
+        authorizer: Option<Authorizer>,
     ) -> Self {
         if policies.is_empty() && bindings.is_empty() {
-            return Self { namespaces: store.namespaces().collect(), ..Self::default() };
+            return Self {
+                namespaces: store.namespaces().collect(),
+                authorizer,
+                ..Self::default()
+            };
         }
         let policies: BTreeMap<_, _> =
             policies.into_iter().map(|one| (one.name.clone(), one)).collect();
@@ -88,6 +98,7 @@ impl Policies {
         let (shape, params_shape) = shapes(policies.values());
         let mut all = Self {
             shape,
+            authorizer,
             store: store.clone(),
             namespaces: store.namespaces().collect(),
             stock_namespaces: STOCK_NAMESPACES.map(|name| (name, bare_namespace(name))).into(),
@@ -119,6 +130,15 @@ impl Policies {
     /// What deserves a word at load time, with the number of the document that it is about.
     pub fn advice(&self) -> &[(usize, Finding)] {
         &self.advice
+    }
+
+    pub fn authorizer(&self) -> &Host {
+        self.authorizer.as_ref().map_or(&MASTERS_ONLY, |Authorizer(host)| host)
+    }
+
+    /// Whether the authorizer can answer for users who are not in `system:masters`.
+    pub(crate) fn has_authorizer(&self) -> bool {
+        self.authorizer.is_some()
     }
 
     /// Those of a Namespace that is loaded.
@@ -166,7 +186,8 @@ impl Policies {
         if bindings.is_empty() {
             advise("idle-rule", &["metadata", "name"], "has no effect: no binding names it");
         }
-        if policy.reads(Input::Authorizer) || policy.reads(Input::RequestResource) {
+        let asks = policy.reads(Input::Authorizer) || policy.reads(Input::RequestResource);
+        if asks && self.authorizer.is_none() {
             let text = "asks the authorizer, whose answer is known only for users in \
                         system:masters; for others its failurePolicy decides";
             advise("needs-cluster", &["metadata", "name"], text);
@@ -218,6 +239,10 @@ fn shapes<'p>(policies: impl Iterator<Item = &'p Policy>) -> (Shape, Shape) {
         reads.keep(root, &["metadata", "labels"]);
     }
     for policy in policies {
+        // A patch can take any part of them whole.
+        if policy.phase == Phase::Mutating {
+            return (Shape::Whole, Shape::Whole);
+        }
         reads.unbind_all();
         for (input, root) in
             [(Input::Object, object), (Input::OldObject, object), (Input::Params, params)]

@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use kcel_libs::names;
 use kcel_openapi::go::declared::Type;
-use kcel_openapi::go::unmarshal::{self, Stray};
-use kcel_status::{Cause, Path};
+use kcel_openapi::go::unmarshal::{self, Decoded, Stray};
+use kcel_status::{Cause, Finding, Mark, Path, Segment, UnknownFields};
 use kcel_value::Release;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
+
+use crate::kinds::Phase;
 
 /// Collects the problems of one document, in the server's order.
 pub(crate) struct Problems {
@@ -63,31 +65,77 @@ impl Problems {
     }
 }
 
-/// The name and `spec` of a document of this kind, decoded strictly.
-pub(crate) fn read_spec<T: DeserializeOwned + Default>(
+/// A document as Go reads it. With `only_spec`, its metadata is left for the kind's schema.
+fn decode(document: &Json, kind: &str, only_spec: bool) -> Result<Decoded, Vec<Cause>> {
+    let (package, version) = match Phase::of(document) {
+        Phase::Mutating => ("mutating", version_of(document)),
+        Phase::Validating => ("admissionregistration", "v1"),
+    };
+    let ty = Type::expected(&format!("{package}.v1.{kind}"));
+    let json = if only_spec {
+        json!({"spec": document["spec"]}).to_string()
+    } else {
+        document.to_string()
+    };
+    let decoded = unmarshal::decode(&json, &ty, Release::DEFAULT, false)
+        .map_err(|error| refusal(document, kind, Path::of(&["spec"]), &error.to_string()))?;
+    let Some((mismatch, _)) = decoded.mismatches.first() else { return Ok(decoded) };
+    // The declarations stand for every version, but apimachinery has only one.
+    let is_shared = mismatch.path.segments().iter().any(|step| {
+        matches!(step, Segment::Field(name) if name == "metadata" || name.ends_with("elector"))
+    });
+    let package = format!("{}.", if is_shared { "v1" } else { version });
+    Err(refusal(
+        document,
+        kind,
+        mismatch.path.clone(),
+        &mismatch.to_string().replace("v1.", &package),
+    ))
+}
+
+fn version_of(document: &Json) -> &str {
+    let api_version =
+        document["apiVersion"].as_str().filter(|_| Phase::of(document) == Phase::Mutating);
+    api_version.and_then(|text| text.rsplit('/').next()).unwrap_or("v1")
+}
+
+fn refusal(document: &Json, kind: &str, path: Path, text: &str) -> Vec<Cause> {
+    let version = version_of(document);
+    let text = format!("{kind} in version {version:?} cannot be handled as a {kind}: {text}");
+    vec![Cause::bad_request(path, text)]
+}
+
+fn refuse_strays(document: &Json, kind: &str, strays: &[Stray]) -> Result<(), Vec<Cause>> {
+    let Some(first) = strays.first() else { return Ok(()) };
+    let texts: Vec<_> = strays.iter().map(Stray::text).collect();
+    let text = format!("strict decoding error: {}", texts.join(", "));
+    Err(refusal(document, kind, first.path.clone(), &text))
+}
+
+/// A mutating policy or binding without its unknown fields, and the warnings about them.
+pub fn read_strays(
     document: &Json,
     kind: &str,
-) -> Result<(String, T), Vec<Cause>> {
-    let refusal = |path, text: String| {
-        let text = format!("{kind} in version \"v1\" cannot be handled as a {kind}: {text}");
-        vec![Cause::bad_request(path, text)]
-    };
-    let unreadable = |error: String| refusal(Path::of(&["spec"]), error);
-    let ty = Type::expected(&format!("admissionregistration.v1.{kind}"));
-    let json = json!({"spec": document["spec"]}).to_string();
-    let mut decoded = unmarshal::decode(&json, &ty, Release::DEFAULT, false)
-        .map_err(|error| unreadable(error.to_string()))?;
-    if let Some((mismatch, _)) = decoded.mismatches.first() {
-        return Err(refusal(mismatch.path.clone(), mismatch.to_string()));
-    } else if let Some(first) = decoded.strays.first() {
-        let texts: Vec<_> = decoded.strays.iter().map(Stray::text).collect();
-        return Err(refusal(
-            first.path.clone(),
-            format!("strict decoding error: {}", texts.join(", ")),
-        ));
+    unknown_fields: UnknownFields,
+) -> Result<(Json, Vec<Finding>), Vec<Cause>> {
+    let Decoded { value, strays, .. } = decode(document, kind, false)?;
+    if unknown_fields == UnknownFields::Error {
+        refuse_strays(document, kind, &strays)?;
     }
+    let noted = strays.iter().filter(|_| unknown_fields == UnknownFields::Warn);
+    Ok((value, noted.map(|it| Finding::new("", Mark::Key(it.path.clone()), it.text())).collect()))
+}
+
+/// The name and `spec` of a policy, or with the `suffix` `Binding` of a binding, decoded strictly.
+pub(crate) fn read_spec<T: DeserializeOwned + Default>(
+    document: &Json,
+    suffix: &str,
+) -> Result<(String, T), Vec<Cause>> {
+    let kind = &format!("{:?}AdmissionPolicy{suffix}", Phase::of(document));
+    let mut decoded = decode(document, kind, true)?;
+    refuse_strays(document, kind, &decoded.strays)?;
     let spec: Option<T> = serde_json::from_value(decoded.value["spec"].take())
-        .map_err(|error| unreadable(error.to_string()))?;
+        .map_err(|error| refusal(document, kind, Path::of(&["spec"]), &error.to_string()))?;
     let name = document["metadata"]["name"].as_str().unwrap_or_default();
     Ok((name.to_owned(), spec.unwrap_or_default()))
 }

@@ -59,6 +59,7 @@ pub struct CompiledRule {
     pub value: Option<Expression>,
     pub error: Option<RuleError>,
     pub uses_old_self: bool,
+    /// Or `request`, or `authorizer`.
     pub uses_variables: bool,
 }
 
@@ -110,8 +111,10 @@ impl RuleScope {
             .iter()
             .flatten()
             .any(|one| uses(one, input::OLD_SELF) || mentions_old_self(one));
-        let uses_variables =
-            rule.extensions && deciding.iter().flatten().any(|one| uses(one, input::VARIABLES));
+        let of_request = input::COUNT..input::COUNT + input::OF_REQUEST.len();
+        let mut variables = of_request.chain([input::VARIABLES]);
+        let uses_variables = rule.extensions
+            && variables.any(|input| deciding.iter().flatten().any(|one| uses(one, input)));
         CompiledRule { uses_old_self, uses_variables, ..compiled }
     }
 
@@ -140,7 +143,8 @@ impl RuleScope {
                 Type::List(item) => Type::clone(item),
                 _ => Type::Dyn,
             };
-            environment.add_variable(input::NAMES[input::ITEM], item);
+            environment =
+                self.with_item(item).environment_for(sources, rule.extensions, optional_old_self);
         }
         if !rule.rule.trim().is_empty() {
             compiled.rule = optional(

@@ -7,6 +7,7 @@ use kcel_status::{Behaviour, Cause, Path, Verdict, marshal};
 use kcel_value::{Arena, Release};
 use serde_json::Value as Json;
 
+use crate::host::HostFunctions;
 use crate::plan::Planner;
 use crate::run::{RootPlan, Run, Settings};
 
@@ -33,16 +34,17 @@ pub struct DefaultCheck<'c> {
     /// The place that the errors start from.
     pub at: &'c Path,
     pub release: Release,
+    pub functions: &'c HostFunctions,
     /// The cost of the defaults that were checked earlier.
     pub spent: u64,
 }
 
 impl DefaultCheck<'_> {
     pub fn run(&self, value: &Json) -> DefaultReport {
-        let Self { schema, is_resource, at, release, spent } = *self;
+        let Self { schema, is_resource, at, release, functions, spent } = *self;
         let mut node = Builder::new(release).for_defaults().part(schema, is_resource);
         node.embedded |= is_resource;
-        let planner = Planner::new(release);
+        let planner = Planner::new(release, functions);
         let plan = planner.schema_rules(schema, is_resource || schema.embedded_resource);
         let plan = plan.map(|plan| RootPlan { plan, precheck: None });
         let (text, arena) = (marshal(value), Arena::new());

@@ -7,6 +7,7 @@ pub mod block;
 pub mod compile;
 pub mod default_check;
 pub mod embedded;
+pub mod host;
 pub mod immutable;
 pub mod keywords;
 pub mod paths;

@@ -10,6 +10,8 @@ use kcel_value::{Constant, Layout, LayoutKind, Release, ScopedMap, Type};
 
 use crate::block::Given;
 use crate::compile::{Expression, RuleError, compile};
+use crate::embedded::admission::{self, Input, placeholder};
+use crate::host::HostFunctions;
 
 /// The places of an expression's variables, in the order of their declaration.
 pub mod input {
@@ -19,12 +21,19 @@ pub mod input {
     pub const ITEM: usize = 3;
     pub const COUNT: usize = 4;
     pub const NAMES: [&str; COUNT] = ["self", "oldSelf", "variables", "item"];
+    /// Those after them are the same for a whole request, and so are the context's.
+    pub const OF_REQUEST: [super::Input; 3] =
+        [super::Input::Request, super::Input::Authorizer, super::Input::RequestResource];
 }
 
 #[derive(Clone)]
 pub struct RuleScope {
     release: Release,
-    libraries: fn(Release, bool) -> Environment,
+    /// Whether it has only the libraries that the release accepts in new rules.
+    is_new: bool,
+    functions: HostFunctions,
+    /// That of `item`, in a rule with `forEach`.
+    item: Option<Type>,
     self_type: Arc<CelType>,
     /// The innermost variables, and how many of them are in sight.
     frame: Option<(Arc<Frame>, usize)>,
@@ -135,12 +144,22 @@ impl Frame {
 impl RuleScope {
     /// With the libraries that `release` has for stored rules.
     pub fn new(release: Release, self_type: Arc<CelType>) -> Self {
-        Self { release, libraries: kcel_libs::environment, self_type, frame: None }
+        let (functions, item, frame) = Default::default();
+        Self { release, is_new: false, functions, item, self_type, frame }
     }
 
     /// With the libraries that `release` accepts in new rules.
     pub fn for_new_rules(release: Release, self_type: Arc<CelType>) -> Self {
-        Self { libraries: kcel_libs::environment_for_new_rules, ..Self::new(release, self_type) }
+        Self { is_new: true, ..Self::new(release, self_type) }
+    }
+
+    #[must_use]
+    pub fn with_functions(self, functions: &HostFunctions) -> Self {
+        Self { functions: functions.clone(), ..self }
+    }
+
+    pub(crate) fn with_item(&self, item: Type) -> Self {
+        Self { item: Some(item), ..self.clone() }
     }
 
     /// The scope of a node below this one, which keeps the variables.
@@ -220,9 +239,9 @@ impl RuleScope {
         in_sight.map(|variable| &*variable.name)
     }
 
-    /// Declares `self` and `oldSelf`, and with extensions `variables`.
+    /// Declares `self` and `oldSelf`, and with extensions `variables`, `request` and `authorizer`.
     pub fn environment(&self, extensions: bool, optional_old_self: bool) -> Environment {
-        self.declaring(extensions.then(|| self.names().collect()), optional_old_self)
+        self.declaring(extensions.then(|| self.names().collect()), extensions, optional_old_self)
     }
 
     /// The same with only the variables that these expressions read, so that no other is compiled.
@@ -244,13 +263,20 @@ impl RuleScope {
                 None => self.names().collect(),
             }
         });
-        self.declaring(names, optional_old_self)
+        let asks = extensions && sources.iter().any(|source| mentions_request(source));
+        self.declaring(names, asks, optional_old_self)
     }
 
-    fn declaring(&self, variables: Option<Vec<&str>>, optional_old_self: bool) -> Environment {
+    fn declaring(
+        &self,
+        variables: Option<Vec<&str>>,
+        has_request: bool,
+        optional_old_self: bool,
+    ) -> Environment {
         let own = &self.self_type.ty;
         let old = if optional_old_self { Type::optional(own.clone()) } else { own.clone() };
-        let mut environment = (self.libraries)(self.release, variables.is_some());
+        let mut environment =
+            self.functions.environment(self.release, variables.is_some(), self.is_new);
         environment.add_variable(input::NAMES[input::SELF], own.clone());
         environment.add_variable(input::NAMES[input::OLD_SELF], old);
         if let Some(names) = variables {
@@ -260,6 +286,14 @@ impl RuleScope {
             });
             let variables = Type::object_of("variables", types.collect::<ScopedMap<_>>());
             environment.add_variable(input::NAMES[input::VARIABLES], variables);
+        }
+        match &self.item {
+            Some(item) => environment.add_variable(input::NAMES[input::ITEM], item.clone()),
+            None if has_request => environment.add_variable(&placeholder(input::ITEM), Type::Dyn),
+            None => {}
+        }
+        if has_request {
+            admission::Scope::new(false).declare(&input::OF_REQUEST, &mut environment);
         }
         environment
     }
@@ -309,4 +343,13 @@ pub fn variables_read(expression: &str) -> impl Iterator<Item = Option<&str>> {
         let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
         name.filter(|name| !name.is_empty())
     })
+}
+
+/// Whether a text has the word `request` or `authorizer`, as any that reads those variables does.
+pub fn mentions_request(text: &str) -> bool {
+    let is_word = |word: &str| {
+        let mut ends = text.match_indices(word).map(|(start, _)| &text[start + word.len()..]);
+        ends.any(|rest| !rest.starts_with(|next: char| next.is_ascii_alphanumeric()))
+    };
+    is_word(Input::Request.name()) || is_word(Input::Authorizer.name())
 }

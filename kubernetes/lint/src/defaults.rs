@@ -1,7 +1,7 @@
 //! Holding each `default` to its own schema and rules.
 
 use kcel_openapi::Schema;
-use kcel_rules::DefaultCheck;
+use kcel_rules::{DefaultCheck, HostFunctions};
 use kcel_status::{Cause, Path, Reason};
 use kcel_value::Release;
 use serde_json::{Value as Json, json};
@@ -9,19 +9,27 @@ use serde_json::{Value as Json, json};
 use crate::cursor::{Cursor, Edge};
 use crate::problems::{Problems, short};
 use crate::update::Waivers;
-use crate::{Finding, Mark, Problem};
+use crate::{Finding, Mark, Options, Problem};
 
 /// The defaults of one schema, which share a cost budget.
 pub(crate) struct Defaults {
     release: Release,
+    functions: HostFunctions,
     may_be_unpruned: bool,
     spent: u64,
     is_exhausted: bool,
 }
 
 impl Defaults {
-    pub fn new(release: Release, waivers: &Waivers) -> Self {
-        Self { release, may_be_unpruned: waivers.pruned_defaults, spent: 0, is_exhausted: false }
+    pub fn new(options: Options, waivers: &Waivers) -> Self {
+        let (release, functions) = (options.release, options.functions().clone());
+        Self {
+            release,
+            functions,
+            may_be_unpruned: waivers.pruned_defaults,
+            spent: 0,
+            is_exhausted: false,
+        }
     }
 
     pub fn check(&mut self, node: &Cursor<'_>, out: &mut Problems) {
@@ -29,9 +37,15 @@ impl Defaults {
             return;
         };
         let (at, release, spent) = (&node.keyword("default"), self.release, self.spent);
-        let report =
-            DefaultCheck { schema: node.schema(), is_resource: node.is_root(), at, release, spent }
-                .run(value);
+        let report = DefaultCheck {
+            schema: node.schema(),
+            is_resource: node.is_root(),
+            at,
+            release,
+            functions: &self.functions,
+            spent,
+        }
+        .run(value);
         let invalid = |detail: String| Cause::invalid(at.clone(), value.clone(), detail);
         let resources = match surrounded(node, value) {
             Some(object) => {
@@ -68,7 +82,14 @@ impl Defaults {
 /// Whether the node has a default that pruning would change.
 pub(crate) fn is_unpruned(node: &Cursor<'_>, release: Release) -> bool {
     let (schema, at) = (node.schema(), &Path::root());
-    let check = DefaultCheck { schema, is_resource: node.is_root(), at, release, spent: 0 };
+    let check = DefaultCheck {
+        schema,
+        is_resource: node.is_root(),
+        at,
+        release,
+        functions: HostFunctions::NONE,
+        spent: 0,
+    };
     let value = schema.default.as_ref().filter(|value| value.is_object() || value.is_array());
     value.is_some_and(|value| {
         surrounded(node, value).is_none() && check.run(value).has_unknown_fields
@@ -112,7 +133,14 @@ pub(crate) fn metadata_causes(mut object: Json, release: Release) -> Vec<Cause> 
         fields.entry("kind").or_insert("Validation".into());
     }
     let schema = &Schema { type_name: "object".into(), ..Schema::default() };
-    DefaultCheck { schema, is_resource: true, at: &Path::root(), release, spent: 0 }
-        .run(&object)
-        .resources
+    DefaultCheck {
+        schema,
+        is_resource: true,
+        at: &Path::root(),
+        release,
+        functions: HostFunctions::NONE,
+        spent: 0,
+    }
+    .run(&object)
+    .resources
 }

@@ -31,6 +31,7 @@ pub use advice::additions::may_use_additions;
 pub use advice::blocks::advise_on_blocks;
 use kcel_openapi::go::unmarshal::Decoded;
 use kcel_openapi::{Reader, Schema};
+use kcel_rules::HostFunctions;
 use kcel_status::{Cause, Path, Shown, UnknownFields};
 pub use kcel_status::{Finding, Mark};
 use kcel_value::Release;
@@ -49,10 +50,17 @@ use versions::Versions;
 pub const ADDITION: &str = "addition";
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+pub struct Options<'f> {
     pub release: Release,
     pub extensions: bool,
     pub unknown_fields: UnknownFields,
+    pub functions: Option<&'f HostFunctions>,
+}
+
+impl<'f> Options<'f> {
+    fn functions(self) -> &'f HostFunctions {
+        self.functions.unwrap_or(HostFunctions::NONE)
+    }
 }
 
 /// Judges the creation of the CRD whose JSON text is `json`.
@@ -111,7 +119,7 @@ pub fn oldest_release(json: &str, options: Options) -> Option<Oldest> {
 }
 
 struct Linter<'o> {
-    options: Options,
+    options: Options<'o>,
     /// Whether to look for advice and remedies too.
     explains: bool,
     stored: Option<&'o Stored>,
@@ -124,7 +132,7 @@ struct Linter<'o> {
 }
 
 impl<'o> Linter<'o> {
-    fn new(options: Options, explains: bool, stored: Option<&'o Stored>) -> Self {
+    fn new(options: Options<'o>, explains: bool, stored: Option<&'o Stored>) -> Self {
         let (now, later, if_accepted, report) = Default::default();
         let waivers = stored.map_or_else(Waivers::of_create, |stored| stored.waivers.clone());
         Self { options, explains, stored, waivers, now, later, if_accepted, report }

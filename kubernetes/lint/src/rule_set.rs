@@ -1,9 +1,8 @@
 //! Checking a rule set against the kinds that it applies to, without applying it.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use kcel_openapi::{ReadError, Schema};
+use kcel_openapi::{CelType, ReadError, Schema};
 use kcel_rules::block::NamedBlock;
 use kcel_rules::{
     Attachment, Block, Catalogue, Checks, Definition, RuleError, RuleScope, RuleSet, Visit,
@@ -79,9 +78,7 @@ impl<'o> Linter<'o> {
                 continue;
             }
             match set.link(block, self.catalogue, self.others) {
-                Ok(()) => {
-                    self.untyped(block, &untyped_environment(definition, self.catalogue.release()))
-                }
+                Ok(()) => self.untyped(block, &untyped_environment(definition, self.catalogue)),
                 Err((source, error)) => self.misread(source, error),
             }
             if set.has_targets() {
@@ -102,11 +99,7 @@ impl<'o> Linter<'o> {
         let Some(mut definition) = self.catalogue.definition(group, kind).cloned() else { return };
         definition.versions.retain(|one| one.name == *version);
         definition.versions.iter_mut().for_each(|one| one.rule_sets = vec![block.clone()]);
-        let release = self.catalogue.release();
-        let Some(validator) = kcel_rules::Validator::new(Arc::new(definition), version, release)
-        else {
-            return;
-        };
+        let Some(validator) = self.catalogue.compile_apart(definition, version) else { return };
 
         let (name, mut rules) = (format!("{kind} {version}"), Vec::new());
         validator.survey(&mut |visit| {
@@ -207,7 +200,7 @@ impl<'o> Linter<'o> {
 }
 
 /// All is `dyn`, so only names and syntax are checked.
-fn untyped_environment(definition: &NamedBlock, release: Release) -> Environment {
+fn untyped_environment(definition: &NamedBlock, catalogue: &Catalogue) -> Environment {
     fn declared<'b>(block: &'b Block, names: &mut Vec<&'b String>) {
         names.extend(block.given.iter().map(|(name, _)| name));
         names.extend(block.variables.iter().map(|variable| &variable.name));
@@ -218,7 +211,9 @@ fn untyped_environment(definition: &NamedBlock, release: Release) -> Environment
         declared(&definition.block, &mut names);
         Type::object("variables", names.into_iter().map(|name| (name, Type::Dyn)))
     });
-    let mut libraries = kcel_libs::environment(release.max(Release::DEFAULT), true);
+    let release = catalogue.release().max(Release::DEFAULT);
+    let scope = RuleScope::new(release, CelType::dynamic()).with_functions(catalogue.functions());
+    let mut libraries = scope.environment(true, false);
     libraries.declarations.options.homogeneous_literals = false;
     let unknown = ["self", "oldSelf", "item"].into_iter();
     unknown

@@ -11,7 +11,7 @@ use crate::cursor::{Cursor, Edge};
 use crate::dump::dump_rule;
 use crate::problems::{Problems, short};
 use crate::update::Waivers;
-use crate::{Finding, Mark, Problem};
+use crate::{Finding, Mark, Options, Problem};
 
 /// A node that has expressions.
 pub(crate) struct Site<'s> {
@@ -34,7 +34,7 @@ enum Handed {
 }
 
 /// Compiles every expression outside the junctors.
-pub(crate) fn compile<'s>(root: &Cursor<'s>, release: Release, waivers: &Waivers) -> Vec<Site<'s>> {
+pub(crate) fn compile<'s>(root: &Cursor<'s>, options: Options, waivers: &Waivers) -> Vec<Site<'s>> {
     let mut sites: Vec<Site<'s>> = Vec::new();
     // For each ancestor: its type, and the nearest site with a scope.
     let mut above: Vec<(Handed, Option<usize>)> = Vec::new();
@@ -49,7 +49,10 @@ pub(crate) fn compile<'s>(root: &Cursor<'s>, release: Release, waivers: &Waivers
             let outer = nearest.and_then(|index| sites[index].scope.as_ref());
             let scope = match (&own, outer) {
                 (Handed::Type(own), Some(outer)) => Some(outer.below(own.clone())),
-                (Handed::Type(own), None) => Some(RuleScope::for_new_rules(release, own.clone())),
+                (Handed::Type(own), None) => Some(
+                    RuleScope::for_new_rules(options.release, own.clone())
+                        .with_functions(options.functions()),
+                ),
                 _ => None,
             };
             nearest = scope.as_ref().map(|_| sites.len());

@@ -93,7 +93,7 @@ impl<'s> Stages<'s> {
         stage(of_structure, &mut is_sound);
 
         let (mut defaults, mut unseen) =
-            (Defaults::new(options.release, waivers), Defaults::new(options.release, waivers));
+            (Defaults::new(options, waivers), Defaults::new(options, waivers));
         let (_, of_defaults) = Failed::run(root, &mut |node, out| {
             if node.schema().default.is_none()
                 || node.is_nested()
@@ -116,7 +116,7 @@ impl<'s> Stages<'s> {
             now.add(cause.with_field(decoded.path.to_string())).help("remove it");
         }
 
-        let sites = rules::compile(root, options.release, waivers);
+        let sites = rules::compile(root, options, waivers);
         let reached: Vec<bool> =
             sites.iter().map(|site| is_sound && !miswritten.is_within(&site.node)).collect();
         misshapen.0.extend(miswritten.0);

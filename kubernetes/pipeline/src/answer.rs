@@ -24,6 +24,39 @@ pub struct Answer {
     pub is_encrypted: bool,
     pub is_interrupted: bool,
     pub audit_annotations: Vec<(String, String)>,
+    pub details: Option<Box<Details>>,
+}
+
+/// What kcel tells beside the server's answer.
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    pub mutations: Vec<Mutation>,
+    pub further_denials: Vec<Cause>,
+    pub audited: Vec<Note>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mutation {
+    pub author: String,
+    pub binding: Option<String>,
+    /// The policy, and the path of the expression in it.
+    pub(crate) expression: Option<(Arc<Document>, Path)>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub field: String,
+    pub pointer: String,
+    /// JSON.
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl Mutation {
+    pub fn location(&self) -> Option<Location> {
+        self.expression.as_ref().map(|(policy, path)| policy.locate(&path.to_string()))
+    }
 }
 
 /// An error in the server's words, and in ours.
@@ -63,6 +96,10 @@ impl Answer {
             }
         }
         all.extend(self.warnings.iter().chain(&self.advice).map(|note| note.diagnostic(document)));
+        if let Some(Details { further_denials, audited, .. }) = self.details.as_deref() {
+            let further = further_denials.iter().map(|cause| &cause.note);
+            all.extend(further.chain(audited).map(|note| note.diagnostic(document)));
+        }
         all.extend(document.notices());
         all.sort_by_cached_key(|one| {
             (Reverse(one.severity), one.locations.first().map(Location::start))

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use kcel_document::secret::{Secrets, is_secret_field, is_secret_kind};
 use kcel_libs::Trace;
+use kcel_patch::json_patch::unescape;
 use kcel_status::{Finding, Mark};
+use serde_json::{Value as Json, json};
 
-use crate::answer::Answer;
+use crate::answer::{Answer, Change, Details};
 use crate::validator::Validator;
 
 impl Validator {
@@ -19,15 +21,30 @@ impl Validator {
     /// `objects` are those of the request, which are of this kind.
     #[inline]
     pub(crate) fn conceal(&self, answer: &mut Answer, kind: &str, objects: [Option<&str>; 2]) {
-        let Answer { causes, warnings, advice, audit_annotations, .. } = &answer;
-        if causes.len() + warnings.len() + advice.len() + audit_annotations.len() == 0 {
+        let Answer { causes, warnings, advice, audit_annotations, details, .. } = &answer;
+        if causes.len() + warnings.len() + advice.len() + audit_annotations.len() == 0
+            && details.is_none()
+        {
             return;
         }
         if is_secret_kind(kind) {
-            conceal_answer(&Secrets::of(objects.into_iter().flatten()), answer, true);
+            let changes =
+                answer.details.iter().flat_map(|it| &it.mutations).flat_map(|it| &it.changes);
+            let written: Vec<_> = changes.filter_map(as_secret).collect();
+            let objects = objects.into_iter().flatten().chain(written.iter().map(String::as_str));
+            conceal_answer(&Secrets::of(objects), answer, true);
         }
         conceal_answer(self.secrets.get_or_init(|| self.secrets([])), answer, false);
     }
+}
+
+/// A Secret with nothing but the value that a mutation has given one, in its place.
+fn as_secret(Change { pointer, after, .. }: &Change) -> Option<String> {
+    let value = serde_json::from_str(after.as_ref()?).ok()?;
+    let steps = pointer.strip_prefix('/')?.rsplit('/');
+    let mut secret: Json = steps.fold(value, |inner, step| json!({unescape(step): inner}));
+    (secret["apiVersion"], secret["kind"]) = ("v1".into(), "Secret".into());
+    Some(secret.to_string())
 }
 
 /// Hides them in every value and error.
@@ -47,11 +64,17 @@ fn conceal_answer(secrets: &Secrets, answer: &mut Answer, is_subject: bool) {
     if secrets.is_empty() {
         return;
     }
-    for cause in &mut answer.causes {
-        cause.message = concealed(secrets, &cause.message, &cause.note.finding, is_subject);
+    let none = &mut Details::default();
+    let Details { mutations, further_denials, audited } =
+        answer.details.as_deref_mut().unwrap_or(none);
+    for Change { before, after, .. } in mutations.iter_mut().flat_map(|it| &mut it.changes) {
+        before.iter_mut().chain(after).for_each(|value| *value = secrets.conceal(value));
     }
-    let causes = answer.causes.iter_mut().map(|cause| &mut cause.note);
-    for note in causes.chain(&mut answer.warnings).chain(&mut answer.advice) {
+    let causes = answer.causes.iter_mut().chain(further_denials).map(|cause| {
+        cause.message = concealed(secrets, &cause.message, &cause.note.finding, is_subject);
+        &mut cause.note
+    });
+    for note in causes.chain(&mut answer.warnings).chain(&mut answer.advice).chain(audited) {
         let finding = &mut note.finding;
         finding.text = concealed(secrets, &finding.text, finding, is_subject);
         if let Some(shared) = finding.rule.as_mut().and_then(|site| site.trace.as_mut()) {

@@ -3,11 +3,14 @@
 use kcel_admission::{Attributes, Operation, Origin, Qualified, User, Wants, guess_plural};
 use kcel_document::json::Header;
 use kcel_rules::{Definition, NotFound};
-use kcel_status::{Cause, Finding, Kind, Path, Reason, Subresource, UnknownFields, Verdict};
+use kcel_status::{
+    Cause, Finding, Kind, Path, Reason, Requester, Subresource, UnknownFields, Verdict,
+};
 use kcel_value::Arena;
 
 use crate::answer::Answer;
 use crate::load::Role;
+use crate::mutate::Mutators;
 use crate::request::{Interrupt, Request};
 use crate::scale::is_scale;
 use crate::stages::{Pipeline, Stage};
@@ -18,7 +21,7 @@ pub(crate) struct Incoming<'r, 'a> {
     pub header: &'r Header<'a>,
     pub json: &'a str,
     pub request: &'r Request<'a>,
-    /// `None` if no policy can match it.
+    /// `None` if no policy can match it, and no rule needs them.
     pub attributes: Option<&'r Attributes<'a>>,
     pub first_stage: Stage,
     pub origin: Origin,
@@ -37,7 +40,7 @@ impl Validator {
         };
         let first_stage = match request.operation {
             Operation::Create | Operation::Update => Stage::Decode,
-            Operation::Delete => Stage::Policies,
+            Operation::Delete => Stage::RuleSets,
             Operation::Connect => {
                 return self
                     .bad_request("a CONNECT is judged only in an AdmissionReview".to_owned());
@@ -70,19 +73,54 @@ impl Validator {
         arena: &'a Arena,
     ) -> Judged<'a> {
         let Incoming { header, json, request, .. } = *incoming;
-        let described;
+        let mut described;
         let mut attributes = None;
         // A rule set never goes to a cluster, so no policy would see it.
-        if !self.policies.is_empty() && Role::holding_rules(header) != Some(Role::RuleSet) {
-            let definition = self.catalogue.definition(header.group_version().0, &header.kind);
+        if self.may_need_attributes(request) && Role::holding_rules(header) != Some(Role::RuleSet) {
+            let group = header.group_version().0;
+            let definition = self.catalogue.definition(group, &header.kind);
             let plural = plural_of(definition, &header.kind, arena);
-            if self.policies.may_match(header.group_version().0, plural) {
+            let is_needed_early =
+                self.reads_request || request.mutate || self.mutating.may_match(group, plural);
+            if is_needed_early || self.policies.may_match(group, plural) {
                 let kind = Qualified::new(arena.str(&header.api_version), arena.str(&header.kind));
                 described = describe(kind, plural, definition, json, request);
+                if is_needed_early {
+                    identify(&mut described, json, request, arena);
+                }
                 attributes = Some(&described);
             }
         }
         self.dispatch(&Incoming { attributes, ..*incoming }, arena)
+    }
+
+    #[inline]
+    fn may_need_attributes(&self, request: &Request<'_>) -> bool {
+        !(self.policies.is_empty() && self.mutating.is_empty())
+            || self.reads_request
+            || request.mutate
+    }
+
+    #[inline]
+    pub(crate) fn mutators(
+        &self,
+        asked: &Attributes<'_>,
+        with_rule_sets: bool,
+    ) -> Option<Mutators<'_>> {
+        let Qualified { group, name, .. } = asked.resource;
+        (with_rule_sets || self.mutating.may_match(group, name))
+            .then_some(Mutators { validator: self, with_rule_sets })
+    }
+
+    #[inline]
+    pub(crate) fn requester<'a>(
+        &'a self,
+        attributes: Option<&Attributes<'a>>,
+        arena: &'a Arena,
+    ) -> Option<&'a Requester<'a>> {
+        Some(
+            attributes.filter(|_| self.reads_request)?.requester(self.policies.authorizer(), arena),
+        )
     }
 
     #[inline]
@@ -98,18 +136,15 @@ impl Validator {
             stages: first_stage..=Stage::Policies,
             kind: None,
             admission,
+            // A review has been through mutation.
+            mutators: cluster.and(attributes).and_then(|it| self.mutators(it, request.mutate)),
             cluster,
             arena,
         };
         let mut verdict = Verdict::default();
         if let Some(role) = Role::holding_rules(header) {
-            // For these kinds, lint does the work of the stages before admission.
-            if first_stage < Stage::Policies {
-                let (linted, kind) =
-                    self.lint_rules(role, header, json, request.old, request.unknown_fields).0;
-                verdict = linted;
-                pipeline.run(json, &request.write(None), &mut verdict);
-                return (verdict, kind);
+            if first_stage == Stage::Decode {
+                return self.judge_rules(role, pipeline, incoming);
             }
         } else {
             match self.find(header, request) {
@@ -125,8 +160,36 @@ impl Validator {
                 Err(other) => verdict.causes.push(self.unknown_version(&other, header)),
             }
         }
-        pipeline.run(json, &request.write(pipeline.kind), &mut verdict);
+        let requester = self.requester(attributes, arena);
+        let write = kcel_status::Request { requester, ..request.write(pipeline.kind) };
+        pipeline.run(json, &write, &mut verdict);
         (verdict, pipeline.kind)
+    }
+
+    /// For a document that holds rules, lint does the work of the stages between the policies.
+    #[cold]
+    fn judge_rules<'a>(
+        &'a self,
+        role: Role,
+        pipeline: Pipeline<'_, 'a>,
+        incoming: &Incoming<'_, 'a>,
+    ) -> Judged<'a> {
+        let Incoming { header, json, request, attributes, .. } = *incoming;
+        let (write, mut early) = (request.write(None), Verdict::default());
+        let mutation = Pipeline { stages: Stage::Mutate..=Stage::Mutate, ..pipeline };
+        let mutated = mutation.run(json, &write, &mut early).mutated;
+        if !early.is_allowed() || early.interrupted {
+            return (early, None);
+        }
+        let json = mutated.map_or(json, |it| pipeline.arena.str(&it.body.to_string()));
+        let (mut verdict, kind) =
+            self.lint_rules(role, header, json, request.old, request.unknown_fields).0;
+        verdict.advice.append(&mut early.advice);
+        verdict.details = early.details;
+        let attributes = attributes.map(|given| Attributes { object: Some(json), ..*given });
+        let admission = attributes.as_ref().map(|attributes| (&self.policies, attributes));
+        Pipeline::of_policies(admission, pipeline.arena).run(json, &write, &mut verdict);
+        (verdict, kind)
     }
 
     /// Every verdict on an object leaves through here, so that none quotes a Secret.
@@ -255,9 +318,30 @@ pub(crate) fn describe<'a>(
         user: request.user.map_or(User::Administrator, |(name, groups)| User::Named(name, groups)),
         definition,
         interrupt: request.interrupt.map(|Interrupt(interrupt)| interrupt as _),
-        wants: Wants { runs: request.record_runs, traces: request.explain },
+        wants: Wants {
+            runs: request.record_runs,
+            traces: request.explain,
+            every_violation: request.every_violation,
+        },
         ..Attributes::default()
     }
+}
+
+/// Adds the name and the namespace, for what cannot wait until the object is decoded.
+pub(crate) fn identify<'a>(
+    attributes: &mut Attributes<'a>,
+    json: &str,
+    request: &Request<'a>,
+    arena: &'a Arena,
+) {
+    let Header { name, namespace, .. } = Header::of_object(json).unwrap_or_default();
+    attributes.name = arena.str(&name);
+    attributes.namespace = match attributes.definition {
+        _ if attributes.is_for_namespaces() => attributes.name,
+        Some(definition) if !definition.namespaced => "",
+        Some(_) if namespace.is_empty() => request.namespace,
+        _ => arena.str(&namespace),
+    };
 }
 
 #[inline]

@@ -1,18 +1,18 @@
 //! What a rule or a policy sees, for trying expressions and for editors.
 
-use kcel_admission::{Policy, Qualified};
+use kcel_admission::{Attributes, Policy, Qualified};
 use kcel_document::Location;
 use kcel_document::json::parse_serde;
-use kcel_rules::{Decoded, NotFound, Typed};
+use kcel_rules::{NotFound, Typed};
 use kcel_runtime::{Context, Environment};
-use kcel_status::{Path, UnknownFields, Verdict};
+use kcel_status::{Cause, Path, Reason, UnknownFields, Verdict};
 use kcel_value::{Arena, Constant, Shape, Value};
 
-use crate::dispatch::{describe, plural_of, read_type};
+use crate::dispatch::{describe, identify, plural_of, read_type};
 use crate::load::Role;
 use crate::request::Request;
 use crate::rules::Rule;
-use crate::stages::{Pipeline, Stage};
+use crate::stages::{Output, Pipeline, Stage};
 use crate::validator::Validator;
 
 /// Takes the name and the value of a variable.
@@ -65,8 +65,7 @@ impl Validator {
                 &self.rule_sets,
             ),
             Role::Policy => {
-                let libraries = kcel_libs::environment(self.release(), self.extensions);
-                Policy::environment_at(&document, field, &libraries, &self.catalogue)
+                Policy::environment_at(&document, field, &self.libraries(false), &self.catalogue)
             }
             _ => None,
         }
@@ -83,11 +82,13 @@ impl Validator {
         let definition = self.catalogue.definition(header.group_version().0, &header.kind);
         let plural = plural_of(definition, &header.kind, arena);
         let kind = Qualified::new(&header.api_version, &header.kind);
-        let given = describe(kind, plural, definition, json, request);
-        let pipeline = until_prepared(self.find(&header, request).ok(), arena);
-        let write =
-            given.object.map(|json| prepare(&pipeline, json, request)).transpose()?.flatten();
-        let asked = pipeline.attributes(&given, write.as_ref(), &request.write(pipeline.kind));
+        let mut given = describe(kind, plural, definition, json, request);
+        identify(&mut given, json, request, arena);
+        let pipeline =
+            self.until_prepared(self.find(&header, request).ok(), &given, request, arena);
+        let output = given.object.map(|json| self.prepare(&pipeline, json, request)).transpose()?;
+        let asked =
+            pipeline.attributes(&given, &output.unwrap_or_default(), &request.write(pipeline.kind));
         let asked = asked.map_err(|cause| cause.to_string())?;
         let found = self.policies.surroundings(&asked, arena);
 
@@ -115,7 +116,13 @@ impl Scope<'_> {
     pub fn bind(&self, json: &str, request: &Request<'_>, set: Set<'_>) -> Result<bool, String> {
         let arena = &Arena::new();
         let request = Request { against_version: None, ..*request };
-        let write = prepare(&until_prepared(Some(self.kind), arena), json, &request)?;
+        let (validator, definition) = (self.validator, self.kind.definition());
+        let (version, plural) = (&self.kind.version().name, &definition.plural);
+        let kind = Qualified { group: &definition.group, version, name: &definition.kind };
+        let mut given = describe(kind, plural, Some(definition), json, &request);
+        identify(&mut given, json, &request, arena);
+        let pipeline = validator.until_prepared(Some(self.kind), &given, &request, arena);
+        let write = validator.prepare(&pipeline, json, &request)?.write;
         let write = write.ok_or("the object cannot be decoded")?;
         let bound = self.kind.bound_at(&mut Context::new(arena), &write, &self.path)?;
         let old = match self.optional_old_self {
@@ -126,6 +133,7 @@ impl Scope<'_> {
         set("oldSelf", old);
         if self.extensions {
             set("variables", bound.variables);
+            set("request", given.requester(validator.policies.authorizer(), arena).variables[0]);
         }
         Ok(bound.old.is_some())
     }
@@ -151,24 +159,40 @@ impl Scope<'_> {
     }
 }
 
-fn until_prepared<'a>(
-    kind: Option<&'a kcel_rules::Validator>,
-    arena: &'a Arena,
-) -> Pipeline<'a, 'a> {
-    Pipeline::of_kind(Stage::Decode..=Stage::Prepare, kind, arena)
-}
+impl Validator {
+    fn until_prepared<'p, 'a>(
+        &'a self,
+        kind: Option<&'a kcel_rules::Validator>,
+        given: &'p Attributes<'a>,
+        request: &Request<'a>,
+        arena: &'a Arena,
+    ) -> Pipeline<'p, 'a> {
+        Pipeline {
+            admission: Some((&self.policies, given)),
+            mutators: self.mutators(given, request.mutate),
+            ..Pipeline::of_kind(Stage::Decode..=Stage::Prepare, kind, arena)
+        }
+    }
 
-/// `None` for a kind with no schema.
-fn prepare<'a>(
-    pipeline: &Pipeline<'_, 'a>,
-    json: &'a str,
-    request: &Request<'a>,
-) -> Result<Option<Decoded<'a>>, String> {
-    let request =
-        Request { unknown_fields: UnknownFields::Ignore, ..*request }.write(pipeline.kind);
-    let mut verdict = Verdict::default();
-    match (pipeline.run(json, &request, &mut verdict).write, verdict.causes.first()) {
-        (None, Some(cause)) => Err(cause.to_string()),
-        (write, _) => Ok(write),
+    /// An object that cannot be decoded or mutated gets no further.
+    fn prepare<'a>(
+        &'a self,
+        pipeline: &Pipeline<'_, 'a>,
+        json: &'a str,
+        request: &Request<'a>,
+    ) -> Result<Output<'a>, String> {
+        let request = kcel_status::Request {
+            unknown_fields: UnknownFields::Ignore,
+            requester: self.requester(pipeline.admission.map(|(_, given)| given), pipeline.arena),
+            ..request.write(pipeline.kind)
+        };
+        let mut verdict = Verdict::default();
+        let output = pipeline.run(json, &request, &mut verdict);
+        let stops =
+            |cause: &&Cause| output.write.is_none() || matches!(cause.reason, Reason::Denied(_));
+        match verdict.causes.first().filter(stops) {
+            Some(cause) => Err(self.secrets([json]).conceal_error(&cause.to_string(), "")),
+            None => Ok(output),
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! Whether the server would accept a document that holds rules.
 
-use kcel_admission::{Binding, POLICY_KIND, Policy, Resources, TypeWarning};
+use kcel_admission::{Binding, GROUP, Phase, Policy, PolicyKind, Resources, TypeWarning};
 use kcel_document::json::{Header, parse_serde};
 use kcel_lint::{Options, SchemaCost};
 use kcel_rules::NotFound;
-use kcel_status::{Cause, Finding, Reason, UnknownFields, Verdict};
+use kcel_status::{Cause, Finding, Mark, Path, Reason, UnknownFields, Verdict};
 use kcel_value::{Arena, Release};
+use serde_json::{Value as Json, json};
 
 use crate::answer::{Answer, Note};
 use crate::diagnostic::Severity;
@@ -76,8 +77,9 @@ impl Validator {
         ((verdict, None), costs)
     }
 
-    pub(crate) fn lint_options(&self, unknown_fields: UnknownFields) -> Options {
-        Options { release: self.release(), extensions: self.extensions, unknown_fields }
+    pub(crate) fn lint_options(&self, unknown_fields: UnknownFields) -> Options<'_> {
+        let functions = Some(self.catalogue.functions());
+        Options { release: self.release(), extensions: self.extensions, unknown_fields, functions }
     }
 
     /// What the server refuses in a new policy or binding, and as warnings what a policy's status
@@ -88,28 +90,16 @@ impl Validator {
         body: &str,
         unknown_fields: UnknownFields,
     ) -> Judged<'_> {
-        let kind = match self.catalogue.find(&header.api_version, &header.kind) {
-            Ok(kind) => Some(kind),
-            Err(NotFound::Kind) => None,
-            Err(other) => return (Verdict::refusal(other.cause()), None),
+        let role = PolicyKind::named(&header.kind);
+        let decoded = match role.map(|role| role.phase) {
+            Some(Phase::Mutating) => self.decode_mutating(header, body, unknown_fields),
+            _ => self.decode_policy(header, body, unknown_fields),
         };
-        let (mut verdict, arena) = (Verdict::default(), &Arena::new());
-        let request = kcel_status::Request { unknown_fields, ..Default::default() };
-        Pipeline::of_kind(Stage::ALL, kind, arena).run(body, &request, &mut verdict);
-        // What the published schema only advises on is checked properly below.
-        verdict.advice.clear();
-        if verdict.causes.iter().any(is_unreadable) {
-            return (verdict, kind);
-        }
-        let pruned = kind.and_then(|kind| kind.as_stored(body, "").ok());
-        let json = match parse_serde(pruned.as_deref().unwrap_or(body)) {
-            Ok(json) => json,
-            Err(error) => return (bad_request(format!("invalid JSON: {error}")), None),
-        };
+        let ((mut verdict, kind), Some(json)) = decoded else { return decoded.0 };
 
         let (release, resources) = (self.release(), Resources::of(&self.catalogue));
-        let libraries = kcel_libs::environment_for_new_rules(release, self.extensions);
-        let unknown = match header.kind == POLICY_KIND {
+        let libraries = self.libraries(true);
+        let unknown = match role.is_some_and(|role| !role.is_binding) {
             true => Policy::compile(&json, 0, &libraries, release).map(|policy| {
                 policy.kinds(&self.catalogue).for_each(|(group, kind)| self.rely_on(group, kind));
                 verdict
@@ -121,7 +111,7 @@ impl Validator {
                 .map(|binding| resources.unknown_in_binding(&binding)),
         };
         match unknown {
-            Ok(unknown) => verdict.advice = unknown,
+            Ok(unknown) => verdict.advice.extend(unknown),
             Err(causes) if causes.iter().any(is_unreadable) => verdict.causes = causes,
             Err(mut causes) => {
                 causes.iter_mut().for_each(|cause| cause.reword(release));
@@ -129,6 +119,77 @@ impl Validator {
             }
         }
         (verdict, kind)
+    }
+
+    /// What the kind's schema says of it, and the document as it is stored unless it cannot be read.
+    fn decode_policy(
+        &self,
+        header: &Header<'_>,
+        body: &str,
+        unknown_fields: UnknownFields,
+    ) -> (Judged<'_>, Option<Json>) {
+        let kind = match self.catalogue.find(&header.api_version, &header.kind) {
+            Ok(kind) => Some(kind),
+            Err(NotFound::Kind) => None,
+            Err(other) => return ((Verdict::refusal(other.cause()), None), None),
+        };
+        let (mut verdict, arena) = (Verdict::default(), &Arena::new());
+        let request = kcel_status::Request { unknown_fields, ..Default::default() };
+        Pipeline::of_kind(Stage::ALL, kind, arena).run(body, &request, &mut verdict);
+        // What the published schema only advises on is checked properly later.
+        verdict.advice.clear();
+        if verdict.causes.iter().any(is_unreadable) {
+            return ((verdict, kind), None);
+        }
+        let pruned = kind.and_then(|kind| kind.as_stored(body, "").ok());
+        match parse_serde(pruned.as_deref().unwrap_or(body)) {
+            Ok(json) => ((verdict, kind), Some(json)),
+            Err(error) => ((bad_request(format!("invalid JSON: {error}")), None), None),
+        }
+    }
+
+    /// The same for the mutating kinds, whose versions are read alike under any release.
+    fn decode_mutating(
+        &self,
+        header: &Header<'_>,
+        body: &str,
+        unknown_fields: UnknownFields,
+    ) -> (Judged<'_>, Option<Json>) {
+        let read =
+            self.advice_on_version(header).map_err(|cause| vec![*cause]).and_then(|advice| {
+                let invalid = |error| bad_request(format!("invalid JSON: {error}")).causes;
+                let document = parse_serde(body).map_err(invalid)?;
+                Ok((kcel_admission::read_strays(&document, &header.kind, unknown_fields)?, advice))
+            });
+        let ((json, warnings), advice) = match read {
+            Ok(read) => read,
+            Err(causes) => return ((Verdict { causes, ..Verdict::default() }, None), None),
+        };
+        // The kinds of this group check their metadata alike.
+        let (api_version, kind) = (format!("{GROUP}/v1"), "ValidatingAdmissionPolicyBinding");
+        let alike = json!({"apiVersion": api_version, "kind": kind, "metadata": json["metadata"]});
+        let header =
+            Header { api_version: api_version.into(), kind: kind.into(), ..Header::default() };
+        let ((mut verdict, _), _) = self.decode_policy(&header, &alike.to_string(), unknown_fields);
+        verdict.warnings.splice(..0, warnings);
+        verdict.advice.extend(advice);
+        ((verdict, None), Some(json))
+    }
+
+    /// For a mutating policy or binding: whether the release would serve it as it comes.
+    pub(crate) fn advice_on_version(
+        &self,
+        header: &Header<'_>,
+    ) -> Result<Option<Finding>, Box<Cause>> {
+        let (version, known) = (header.group_version().1, Phase::mutating_versions());
+        if !known.contains(&version) {
+            let (kind, version) = (header.kind.to_string(), version.to_owned());
+            let served = known.map(str::to_owned).into();
+            return Err(NotFound::Version { kind, version, served }.cause().into());
+        }
+        let mark = Mark::Value(Path::of(&["apiVersion"]));
+        let why = Phase::why_unserved(version, self.release());
+        Ok(why.map(|why| Finding::new("needs-release", mark, why)))
     }
 }
 

@@ -19,6 +19,9 @@ pub struct Request<'a> {
     pub unknown_kinds: UnknownFields,
     pub against_version: Option<&'a str>,
     pub audit: bool,
+    /// Whether users' rule sets change the object, as they would through a webhook.
+    pub mutate: bool,
+    pub every_violation: bool,
     pub keep_stored: bool,
     pub explain: bool,
     pub record_runs: bool,
@@ -37,6 +40,8 @@ impl<'a> Request<'a> {
         unknown_kinds: UnknownFields::Error,
         against_version: None,
         audit: false,
+        mutate: false,
+        every_violation: false,
         keep_stored: false,
         explain: false,
         record_runs: false,

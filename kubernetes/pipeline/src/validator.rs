@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use kcel_admission::Policies;
 use kcel_document::secret::Secrets;
 use kcel_rules::{Catalogue, RuleSet};
+use kcel_runtime::Environment;
 use kcel_status::UnknownFields;
 use kcel_value::Release;
 
@@ -17,7 +18,10 @@ use crate::load::Reading;
 pub struct Validator {
     pub(crate) catalogue: Catalogue,
     pub(crate) policies: Policies,
+    pub(crate) mutating: Policies,
     pub(crate) rule_sets: Vec<RuleSet>,
+    /// Whether a rule set, or a CRD with the additions on, may read `request` or `authorizer`.
+    pub(crate) reads_request: bool,
     pub(crate) advice: Vec<Diagnostic>,
     pub(crate) extensions: bool,
     /// For the keywords of CRDs.
@@ -46,6 +50,15 @@ impl Validator {
     /// The document that a definition or a rule remembers by this number.
     pub fn source(&self, number: usize) -> Option<&Document> {
         self.sources.get(number).map(Arc::as_ref)
+    }
+
+    pub(crate) fn rule_set_name(&self, source: usize) -> Option<&str> {
+        self.rule_sets.iter().find(|set| set.source() == source).map(RuleSet::name)
+    }
+
+    /// The language of policies: of those that are stored, or of new ones.
+    pub(crate) fn libraries(&self, is_new: bool) -> Environment {
+        self.catalogue.functions().environment(self.release(), self.extensions, is_new)
     }
 
     /// What deserves a word about the rules.

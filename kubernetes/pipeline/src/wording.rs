@@ -2,15 +2,18 @@
 
 use kcel_openapi::Schema;
 use kcel_openapi::decode::metadata::OBJECT_META;
-use kcel_status::{Finding, Kind, Path, Reason, Segment, Verdict, Wording, marshal};
+use kcel_status::{Finding, Kind, Path, Reason, RuleSite, Segment, Verdict, Wording, marshal};
 use kcel_value::Release;
 
-use crate::answer::{Answer, Cause, Note};
+use crate::answer::{Answer, Cause, Change, Details, Mutation, Note};
 use crate::diagnostic::Severity;
 use crate::validator::Validator;
 
 /// How many unknown fields of one cause get a search for a near name.
 const MOST_SUGGESTIONS: usize = 10;
+
+const FURTHER: &str = "the server stops at the first denial, and would come to this one later";
+const AUDITED: &str = "the binding's action is Audit, so only the audit log would have this";
 
 impl Validator {
     /// `kind` is the one whose schema gave the verdict, if one did.
@@ -24,7 +27,8 @@ impl Validator {
             audit_annotations: verdict.audit_annotations,
             ..Answer::default()
         };
-        let Verdict { causes, warnings, advice, runs, .. } = verdict;
+        let Verdict { causes, warnings, advice, runs, details, .. } = verdict;
+        answer.details = details.map(|details| self.details(*details).into());
         if causes.len() + warnings.len() + advice.len() + runs.len() > 0 {
             let root = kind.and_then(|kind| kind.version().schema.as_ref());
             answer.causes = causes.into_iter().map(|cause| self.cause(cause, root)).collect();
@@ -33,6 +37,37 @@ impl Validator {
             answer.runs = runs.iter().filter_map(|run| self.run(run, kind)).collect();
         }
         answer
+    }
+
+    #[cold]
+    fn details(&self, details: kcel_status::Details) -> Details {
+        let kcel_status::Details { mutations, further_denials, audited } = details;
+        let change = |kcel_status::Change { path, before, after }| Change {
+            field: path.to_string(),
+            pointer: kcel_patch::pointer(&path),
+            before: before.map(|value| value.to_string()),
+            after: after.map(|value| value.to_string()),
+        };
+        let mutation = |kcel_status::Mutation { author, binding, rule, changes }| Mutation {
+            author,
+            binding,
+            expression: rule.and_then(|RuleSite { rule, .. }| {
+                Some((self.sources.get(rule.source)?.clone(), rule.location.clone()))
+            }),
+            changes: changes.into_iter().map(change).collect(),
+        };
+        let further = |cause| {
+            let mut cause = self.cause(cause, None);
+            cause.note.finding.notes.push(FURTHER.to_owned());
+            cause
+        };
+        let audited =
+            audited.into_iter().map(|it| Finding { code: "audit", ..it }.with_note(AUDITED));
+        Details {
+            mutations: mutations.into_iter().map(mutation).collect(),
+            further_denials: further_denials.into_iter().map(further).collect(),
+            audited: self.notes(Severity::Advice, audited.collect(), None),
+        }
     }
 
     pub(crate) fn notes(

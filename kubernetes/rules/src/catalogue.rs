@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use kcel_status::{Cause, Path, Reason};
 use kcel_value::Release;
 
+use crate::HostFunctions;
 use crate::block::BuiltIn;
 use crate::definition::Definition;
 use crate::plan::Planner;
@@ -85,8 +86,12 @@ pub enum NotFound {
 
 impl Catalogue {
     pub fn new(release: Release) -> Self {
+        Self::with_functions(release, HostFunctions::NONE)
+    }
+
+    pub fn with_functions(release: Release, functions: &HostFunctions) -> Self {
         Self {
-            planner: Arc::new(Planner::new(release)),
+            planner: Arc::new(Planner::new(release, functions)),
             built_in_definitions: None,
             lacks_built_in_rules: false,
             kinds: BTreeMap::new(),
@@ -95,6 +100,17 @@ impl Catalogue {
 
     pub fn release(&self) -> Release {
         self.planner.release
+    }
+
+    pub fn functions(&self) -> &HostFunctions {
+        &self.planner.functions
+    }
+
+    /// Compiles a version of a kind as it would one of its own, and keeps nothing of it.
+    pub fn compile_apart(&self, definition: Definition, version: &str) -> Option<Validator> {
+        let index = definition.versions.iter().position(|known| known.name == version)?;
+        let planner = Planner::new(self.release(), self.functions());
+        Some(Validator::of_version(definition.into(), index, planner.into()))
     }
 
     /// Adds a kind. False if it takes the place of one that was added earlier.

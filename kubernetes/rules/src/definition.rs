@@ -9,7 +9,7 @@ use kcel_openapi::{ReadError, Reader, Schema};
 use kcel_status::{Path, Subresource};
 use serde_json::Value as Json;
 
-use crate::block::Block;
+use crate::block::{Block, Effect};
 
 #[derive(Clone, Debug, Default)]
 pub struct Definition {
@@ -146,6 +146,13 @@ impl Definition {
 }
 
 impl Version {
+    /// The blocks of users' rule sets that have this effect.
+    pub fn rule_sets_with(&self, effect: Effect) -> impl Iterator<Item = &Arc<Block>> {
+        // With no built-in rules, users' take their place.
+        let all = self.native_rules.iter().chain(&self.rule_sets);
+        all.filter(move |block| !block.is_built_in() && block.has(effect))
+    }
+
     /// The path of the only field that a write to a subresource changes; `None` if it has no such
     /// subresource.
     pub fn written_through(&self, subresource: Subresource) -> Option<Vec<&str>> {

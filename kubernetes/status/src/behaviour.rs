@@ -16,6 +16,10 @@ pub struct Behaviour {
     pub plain_wording: bool,
     /// A failed rule shows a scalar's value instead of the schema's type.
     pub rules_show_values: bool,
+    /// An apply configuration can be merged into a list that has a key twice.
+    pub merges_into_repeats: bool,
+    /// A patch may have a list or a map directly inside another.
+    pub converts_nested_literals: bool,
     /// Numbers must fit `int32`, `int64` and `float`, and a format must suit its type.
     pub numeric_formats: bool,
     /// An update may keep more selectable fields than the limit, if it leaves them as they are.
@@ -32,6 +36,8 @@ impl Behaviour {
             explains_stored_versions: since(33),
             plain_wording: since(34),
             rules_show_values: since(35),
+            merges_into_repeats: since(35),
+            converts_nested_literals: since(37),
             numeric_formats: since(36),
             keeps_selectable_fields: since(35),
         }

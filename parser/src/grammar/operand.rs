@@ -232,8 +232,10 @@ impl Parser<'_> {
         }
         let open = self.offset();
         let fields = self.entries(|parser| {
-            let place = parser.next_span().into();
+            let start = parser.offset();
             let field = parser.field_name()?;
+            // An error in a field points at its colon.
+            let place = parser.place(start, parser.offset());
             parser.builder.node(place, ExprKind::Literal(Literal::String(field.into())))
         })?;
         self.builder

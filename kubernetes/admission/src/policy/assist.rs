@@ -9,6 +9,7 @@ use super::Policy;
 use super::spec::Spec;
 use super::type_check::{kinds, type_of};
 use crate::attributes::Qualified;
+use crate::mutate::language::with_patch_types;
 use crate::problem::read_spec;
 use kcel_rules::embedded::admission::Scope;
 
@@ -21,7 +22,7 @@ impl Policy {
         libraries: &Environment,
         catalogue: &Catalogue,
     ) -> Option<Environment> {
-        let (_, spec) = read_spec::<Spec>(document, "ValidatingAdmissionPolicy").ok()?;
+        let (_, spec) = read_spec::<Spec>(document, "").ok()?;
         let constraints = spec.match_constraints.unwrap_or_default();
         let object =
             kinds(&constraints, catalogue).into_iter().find_map(|(group, version, name)| {
@@ -41,6 +42,11 @@ impl Policy {
             let checked = scope.environment(libraries).check(&variable.expression).ok();
             scope.define(&variable.name, checked.as_ref().map(|checked| checked.result_type()));
         }
-        Some(scope.environment(libraries))
+        let environment = scope.environment(libraries);
+        Some(if field.starts_with("spec.mutations") {
+            with_patch_types(environment)
+        } else {
+            environment
+        })
     }
 }

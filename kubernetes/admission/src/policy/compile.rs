@@ -9,11 +9,13 @@ use kcel_rules::embedded::admission::{Input, Scope};
 use kcel_rules::embedded::{self, Refusal};
 use kcel_runtime::Environment;
 use kcel_status::{Cause, Finding, Path, Shown, Status};
-use kcel_value::{Layout, LayoutKind, Release, Type, escape};
+use kcel_value::{Layout, LayoutKind, Release, ScopedMap, Type, escape};
 use serde_json::Value as Json;
 
 use super::spec::{self, AuditAnnotation, Named, Spec};
-use super::{Expression, INVALID, Policy, Validation};
+use super::{Expression, INVALID, Mutation, PatchType, Policy, Validation};
+use crate::kinds::Phase;
+use crate::mutate::language::{JSON_PATCH, OBJECT, noting_origins, with_patch_types};
 use crate::problem::{Problems, read_spec};
 
 const UNTYPED: &str =
@@ -37,18 +39,30 @@ impl Policy {
         libraries: &Environment,
         release: Release,
     ) -> Result<Self, Vec<Cause>> {
-        let (name, spec) = read_spec::<Spec>(document, "ValidatingAdmissionPolicy")?;
+        let (name, spec) = read_spec::<Spec>(document, "")?;
+        let phase = Phase::of(document);
+        let noting = (phase == Phase::Mutating).then(|| noting_origins(libraries.clone()));
+        let libraries = noting.as_ref().unwrap_or(libraries);
         let scope = Scope::new(spec.param_kind.is_some());
         let mut compiler = Compiler { libraries, scope, problems: Problems::new(release) };
 
-        check_frame(&spec, &mut compiler.problems);
+        check_frame(&spec, phase, &mut compiler.problems);
         // On create the server declares no `variables` for match conditions.
         let conditions = compiler.conditions(&spec.match_conditions);
         let variables = compiler.variables(&spec.variables);
-        let has_effect = !spec.validations.is_empty() || !spec.audit_annotations.is_empty();
-        for field in ["validations", "auditAnnotations"] {
-            let detail = "validations or auditAnnotations must contain at least one item";
-            compiler.problems.require(at(field), has_effect, detail);
+        let mut mutations = Vec::new();
+        if phase == Phase::Mutating {
+            mutations = compiler.mutations(&spec.mutations);
+            let (path, given) = (at("reinvocationPolicy"), &spec.reinvocation_policy);
+            if compiler.problems.require(path.clone(), !given.is_empty(), "") {
+                compiler.problems.one_of(path, Some(given), &["IfNeeded", "Never"]);
+            }
+        } else {
+            let has_effect = !spec.validations.is_empty() || !spec.audit_annotations.is_empty();
+            for field in ["validations", "auditAnnotations"] {
+                let detail = "validations or auditAnnotations must contain at least one item";
+                compiler.problems.require(at(field), has_effect, detail);
+            }
         }
         let validations = compiler.validations(&spec.validations);
         let annotations = compiler.annotations(&name, &spec.audit_annotations);
@@ -58,6 +72,7 @@ impl Policy {
         let mut policy = Self {
             name,
             source,
+            phase,
             constraints: spec.match_constraints.unwrap_or_default(),
             param_kind: spec.param_kind,
             ignores_errors: spec.failure_policy.as_deref() == Some("Ignore"),
@@ -69,6 +84,8 @@ impl Policy {
             variables,
             validations,
             annotations,
+            mutations,
+            reinvokes: spec.reinvocation_policy == "IfNeeded",
             reads: Default::default(),
         };
         policy.reads = Input::ALL.map(|input| {
@@ -83,7 +100,7 @@ fn at(field: &str) -> Path {
 }
 
 /// The parts that hold no expression.
-fn check_frame(spec: &Spec, problems: &mut Problems) {
+fn check_frame(spec: &Spec, phase: Phase, problems: &mut Problems) {
     problems.one_of(at("failurePolicy"), spec.failure_policy.as_deref(), &["Fail", "Ignore"]);
     if let Some(kind) = &spec.param_kind {
         kind.check(&at("paramKind"), problems);
@@ -93,6 +110,9 @@ fn check_frame(spec: &Spec, problems: &mut Problems) {
     if let Some(constraints) = &spec.match_constraints {
         constraints.check(&path, problems);
         problems.require(path.field("resourceRules"), !constraints.resource_rules.is_empty(), "");
+        if phase == Phase::Mutating {
+            constraints.check_mutable(&path, problems);
+        }
     }
 }
 
@@ -131,11 +151,7 @@ impl Compiler<'_> {
         let mut compiled = Vec::new();
         for (index, Named { name, expression }) in conditions.iter().enumerate() {
             let [at_name, at] = ["name", "expression"].map(|field| path.index(index).field(field));
-            if self.problems.require(at.clone(), !expression.trim().is_empty(), "") {
-                let found = self.expression(&environment, at, expression.trim(), &[Type::Bool]);
-                // It is checked trimmed, and quoted in errors as it is written.
-                compiled.extend(found.map(|one| Expression { text: expression.clone(), ..one }));
-            }
+            compiled.extend(self.trimmed(&environment, at, expression, Type::Bool));
             if self.problems.require(at_name.clone(), !name.is_empty(), "") {
                 self.problems.name(&at_name, name, names::qualified_name);
                 self.problems.unique(at_name, name, &mut seen);
@@ -236,6 +252,66 @@ impl Compiler<'_> {
         compiled
     }
 
+    fn mutations(&mut self, mutations: &[spec::Mutation]) -> Vec<Mutation> {
+        let detail = "mutations must contain at least one item";
+        self.problems.require(at("mutations"), !mutations.is_empty(), detail);
+        self.scope.variables.get_or_insert_default();
+        let environment = with_patch_types(self.scope.environment(self.libraries));
+        let mutations = mutations.iter().enumerate();
+        mutations
+            .filter_map(|(index, it)| {
+                self.mutation(&environment, &at("mutations").index(index), it)
+            })
+            .collect()
+    }
+
+    fn mutation(
+        &mut self,
+        environment: &Environment,
+        path: &Path,
+        mutation: &spec::Mutation,
+    ) -> Option<Mutation> {
+        let apply = ("applyConfiguration", &mutation.apply_configuration);
+        let (json, name) = (("jsonPatch", &mutation.json_patch), mutation.patch_type.as_str());
+        let named = |name| Type::object_of(name, ScopedMap::default());
+        let (patch_type, result, (field, patch), (other_field, other)) = match name {
+            "ApplyConfiguration" => (PatchType::Apply, named(OBJECT), apply, json),
+            "JSONPatch" => (PatchType::Json, Type::list(named(JSON_PATCH)), json, apply),
+            _ => {
+                let at = path.field("patchType");
+                if self.problems.require(at.clone(), !name.is_empty(), "") {
+                    self.problems.one_of(at, Some(name), &["ApplyConfiguration", "JSONPatch"]);
+                }
+                return None;
+            }
+        };
+        let detail = format!("must be specified when patchType is {name}");
+        self.problems.require(path.field(field), patch.is_some(), &detail);
+        let at = path.field(field).field("expression");
+        let expression = patch
+            .as_ref()
+            .and_then(|patch| self.trimmed(environment, at, &patch.expression, result));
+        if other.is_some() {
+            let detail = format!("must not be specified when patchType is {name}");
+            let shown = format!("{{{other_field}}}");
+            self.problems.add(Cause::invalid(path.field(other_field), shown, detail));
+        }
+        Some(Mutation { patch_type, expression: expression? })
+    }
+
+    /// One that is checked trimmed, and quoted in errors as it is written.
+    fn trimmed(
+        &mut self,
+        environment: &Environment,
+        path: Path,
+        text: &str,
+        wanted: Type,
+    ) -> Option<Expression> {
+        self.problems.require(path.clone(), !text.trim().is_empty(), "").then_some(())?;
+        let found = self.expression(environment, path, text.trim(), &[wanted])?;
+        Some(Expression { text: text.to_owned(), ..found })
+    }
+
     /// For a text that must be there.
     fn is_specified(&mut self, path: &Path, text: &str, field: &str) -> bool {
         let detail = format!("{field} is not specified");
@@ -268,7 +344,10 @@ impl Compiler<'_> {
                     Refusal::Uncompiled(issues) => Some(Finding::of_issues(&path, issues)),
                     Refusal::Mistyped(detail, found) => {
                         let mut finding = Finding::at(path.clone(), format!("{path}: {detail}"));
-                        finding.help.extend((*found == Type::Dyn).then(|| UNTYPED.to_owned()));
+                        let is_scalar = matches!(wanted[0], Type::Bool | Type::String);
+                        finding
+                            .help
+                            .extend((*found == Type::Dyn && is_scalar).then(|| UNTYPED.to_owned()));
                         Some(finding)
                     }
                     _ => None,

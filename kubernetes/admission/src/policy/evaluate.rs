@@ -8,7 +8,7 @@ use kcel_runtime::{Context, FailureKind};
 use kcel_status::{Kind, RuleOutcome, RuleRun, Status};
 use kcel_value::{ObjectBuilder, Value};
 
-use super::{Expression, INVALID, Policy};
+use super::{Expression, INVALID, Mutation, Policy};
 use crate::attributes::Wants;
 
 const BUDGET: u64 = 10_000_000;
@@ -60,7 +60,7 @@ enum Stop {
 type Answer<'a> = Result<Value<'a>, &'a str>;
 
 /// A list of expressions that share a budget and the values of `variables`.
-struct Phase<'a> {
+struct Batch<'a> {
     inputs: Inputs<'a>,
     budget: u64,
 }
@@ -85,16 +85,55 @@ impl Policy {
         input_bytes: usize,
         wants: Wants,
     ) -> Result<Evaluation<'a>, Interrupted> {
+        let bytes = input_bytes as u64;
+        let run = |it: &mut Evaluator<'a, '_>| it.run(inputs, request_in_conditions, bytes);
+        self.within_budget(cx, wants, run).map(|((), found)| found)
+    }
+
+    /// Whether the match conditions hold.
+    pub(crate) fn evaluate_conditions<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        inputs: &Inputs<'a>,
+        request: Value<'a>,
+    ) -> Result<(bool, Evaluation<'a>), Interrupted> {
+        self.within_budget(cx, Wants::default(), |it| it.conditions_hold(inputs, request))
+    }
+
+    /// Its result, unless it fails. Each mutation has its own budget and its own `variables`.
+    pub(crate) fn evaluate_mutation<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        inputs: &Inputs<'a>,
+        Mutation { expression, .. }: &'a Mutation,
+    ) -> Result<(Option<Value<'a>>, Evaluation<'a>), Interrupted> {
+        self.within_budget(cx, Wants::default(), |it| {
+            let mut batch = it.batch(*inputs, BUDGET);
+            let answer = it.answer(&mut batch, expression)?;
+            Ok(answer
+                .map_err(|cause| it.fail(0, Some(expression), || expression.error_text(cause)))
+                .ok())
+        })
+    }
+
+    #[inline]
+    fn within_budget<'a, T: Default>(
+        &'a self,
+        cx: &mut Context<'a>,
+        wants: Wants,
+        run: impl FnOnce(&mut Evaluator<'a, '_>) -> Result<T, Stop>,
+    ) -> Result<(T, Evaluation<'a>), Interrupted> {
         let mut evaluator = Evaluator { policy: self, cx, wants, found: Evaluation::default() };
-        match evaluator.run(inputs, request_in_conditions, input_bytes as u64) {
-            Ok(()) => {}
+        let result = match run(&mut evaluator) {
+            Ok(result) => result,
             Err(Stop::Interrupted) => return Err(Interrupted),
             Err(Stop::OutOfBudget) => {
                 evaluator.found = Evaluation::default();
                 evaluator.fail(0, None, || OUT_OF_BUDGET.to_owned());
+                T::default()
             }
-        }
-        Ok(evaluator.found)
+        };
+        Ok((result, evaluator.found))
     }
 }
 
@@ -117,17 +156,17 @@ impl<'a> Evaluator<'a, '_> {
 
     /// All are evaluated, and one that is false outweighs any that fail.
     fn conditions_hold(&mut self, inputs: &Inputs<'a>, request: Value<'a>) -> Result<bool, Stop> {
-        let mut phase = Phase { inputs: *inputs, budget: CONDITIONS_BUDGET };
-        phase.inputs[Input::Request as usize] = request;
+        let mut batch = Batch { inputs: *inputs, budget: CONDITIONS_BUDGET };
+        batch.inputs[Input::Request as usize] = request;
         // `matchconditions.matcher.Match` passes no Namespace.
-        phase.inputs[Input::Namespace as usize] = Value::NULL;
+        batch.inputs[Input::Namespace as usize] = Value::NULL;
         let (mut is_false, mut first, mut errors) = (false, None, Vec::new());
         for condition in &self.policy.conditions {
-            match self.answer(&mut phase, condition)? {
+            match self.answer(&mut batch, condition)? {
                 Ok(value) => is_false |= value.is_identical(Value::FALSE),
                 Err(cause) => {
                     first.get_or_insert(condition);
-                    let text = error_text(condition, cause);
+                    let text = condition.error_text(cause);
                     if !errors.contains(&text) {
                         errors.push(text);
                     }
@@ -147,13 +186,13 @@ impl<'a> Evaluator<'a, '_> {
 
     fn validate(&mut self, inputs: &Inputs<'a>, input_bytes: u64) -> Result<(), Stop> {
         let (policy, arena) = (self.policy, self.cx.arena());
-        let mut phase = self.phase(*inputs, BUDGET);
+        let mut batch = self.batch(*inputs, BUDGET);
         let mut unmet = arena.vec(0);
         for (index, validation) in policy.validations.iter().enumerate() {
-            let budget = phase.budget;
-            let answer = self.answer(&mut phase, &validation.expression)?;
+            let budget = batch.budget;
+            let answer = self.answer(&mut batch, &validation.expression)?;
             if self.wants.runs {
-                self.record(&validation.expression, answer, budget - phase.budget);
+                self.record(&validation.expression, answer, budget - batch.budget);
             }
             match answer {
                 Ok(value) if value.is_identical(Value::TRUE) => {}
@@ -164,11 +203,11 @@ impl<'a> Evaluator<'a, '_> {
         // Those that are not needed are skipped only where that cannot happen.
         let bound = |weight: u64| weight.saturating_mul(input_bytes + Policy::LEAST_INPUT_BYTES);
         let is_affordable =
-            policy.message_weight.is_some_and(|weight| bound(weight) <= phase.budget);
+            policy.message_weight.is_some_and(|weight| bound(weight) <= batch.budget);
         if unmet.is_empty() && is_affordable {
             return Ok(());
         }
-        let messages = match self.messages(inputs, phase.budget) {
+        let messages = match self.messages(inputs, batch.budget) {
             Err(Stop::Interrupted) => return Err(Stop::Interrupted),
             other => other.ok(),
         };
@@ -177,7 +216,7 @@ impl<'a> Evaluator<'a, '_> {
             let expression = &validation.expression;
             match (unmet.next_if(|(at, _)| *at == index), messages) {
                 (Some((_, Some(cause))), _) => {
-                    self.fail(index, Some(expression), || error_text(expression, cause));
+                    self.fail(index, Some(expression), || expression.error_text(cause));
                 }
                 (_, None) => self.fail(index, Some(expression), || {
                     format!("failed messageExpression: {OUT_OF_BUDGET}")
@@ -196,7 +235,7 @@ impl<'a> Evaluator<'a, '_> {
         if self.wants.traces && messages.is_some() {
             for Violation { expression, trace, .. } in &mut self.found.violations {
                 *trace = expression
-                    .and_then(|one| one.tracer.trace(&one.checked, self.cx, &phase.inputs));
+                    .and_then(|one| one.tracer.trace(&one.checked, self.cx, &batch.inputs));
             }
         }
         Ok(())
@@ -223,11 +262,11 @@ impl<'a> Evaluator<'a, '_> {
         inputs: &Inputs<'a>,
         budget: u64,
     ) -> Result<&'a [Option<&'a str>], Stop> {
-        let mut phase = self.phase(without_authorizer(inputs), budget);
+        let mut batch = self.batch(without_authorizer(inputs), budget);
         let mut messages = self.cx.arena().vec(self.policy.validations.len());
         for validation in &self.policy.validations {
             let computed = match &validation.message_expression {
-                Some(expression) => self.answer(&mut phase, expression)?.ok(),
+                Some(expression) => self.answer(&mut batch, expression)?.ok(),
                 None => None,
             };
             messages.push(computed.and_then(Value::as_str).map(str::trim).filter(|text| {
@@ -238,9 +277,9 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     fn annotate(&mut self, inputs: &Inputs<'a>) -> Result<(), Stop> {
-        let mut phase = self.phase(without_authorizer(inputs), BUDGET);
+        let mut batch = self.batch(without_authorizer(inputs), BUDGET);
         for (key, expression) in &self.policy.annotations {
-            let answer = self.answer(&mut phase, expression)?;
+            let answer = self.answer(&mut batch, expression)?;
             let message = match answer.map(|value| (value, value.as_str().map(str::trim))) {
                 Ok((_, Some(""))) => continue,
                 Ok((_, Some(text))) => {
@@ -256,15 +295,15 @@ impl<'a> Evaluator<'a, '_> {
                     value.type_name()
                 ),
                 Err(_) if self.policy.ignores_errors => continue,
-                Err(cause) => error_text(expression, cause),
+                Err(cause) => expression.error_text(cause),
             };
             self.found.refusals.push(Violation::invalid(0, message, Some(expression)));
         }
         Ok(())
     }
 
-    /// Each phase has its own `variables`, so one that two phases read is paid for twice.
-    fn phase(&mut self, mut inputs: Inputs<'a>, budget: u64) -> Phase<'a> {
+    /// Each batch has its own `variables`, so one that two batchs read is paid for twice.
+    fn batch(&mut self, mut inputs: Inputs<'a>, budget: u64) -> Batch<'a> {
         let (policy, arena) = (self.policy, self.cx.arena());
         if policy.reads(Input::Variables) {
             let mut variables = ObjectBuilder::new(arena, &policy.layout);
@@ -276,21 +315,21 @@ impl<'a> Evaluator<'a, '_> {
             inputs[Input::Variables as usize] = variables.finish();
             self.cx.scope_deferred(arena.slice(&inputs));
         }
-        Phase { inputs, budget }
+        Batch { inputs, budget }
     }
 
     #[inline]
     fn answer(
         &mut self,
-        phase: &mut Phase<'a>,
+        batch: &mut Batch<'a>,
         expression: &'a Expression,
     ) -> Result<Answer<'a>, Stop> {
-        let outcome = expression.program.evaluate(self.cx, &phase.inputs);
+        let outcome = expression.program.evaluate(self.cx, &batch.inputs);
         if outcome.is_err() && self.cx.failure().kind == FailureKind::Interrupted {
             return Err(Stop::Interrupted);
         }
         let cost = self.cx.cost().saturating_add(self.cx.take_deferred_cost());
-        phase.budget = phase.budget.checked_sub(cost).ok_or(Stop::OutOfBudget)?;
+        batch.budget = batch.budget.checked_sub(cost).ok_or(Stop::OutOfBudget)?;
         Ok(outcome
             .map_err(|_| self.cx.failure().message)
             .inspect_err(|_| self.found.errors.push(expression)))
@@ -314,8 +353,4 @@ fn without_authorizer<'a>(inputs: &Inputs<'a>) -> Inputs<'a> {
     inputs[Input::Authorizer as usize] = Value::ABSENT;
     inputs[Input::RequestResource as usize] = Value::ABSENT;
     inputs
-}
-
-fn error_text(expression: &Expression, cause: &str) -> String {
-    format!("expression '{}' resulted in error: {cause}", expression.text)
 }

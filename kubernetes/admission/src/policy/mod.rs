@@ -1,4 +1,4 @@
-//! A compiled ValidatingAdmissionPolicy.
+//! A compiled policy, validating or mutating.
 
 mod assist;
 mod compile;
@@ -17,6 +17,7 @@ use kcel_value::Layout;
 pub(crate) use self::evaluate::{Evaluation, Interrupted, Violation};
 pub(crate) use self::spec::ParamKind;
 pub use self::type_check::TypeWarning;
+use crate::kinds::Phase;
 use crate::matching::Criteria;
 pub(crate) use kcel_rules::embedded::admission::{Input, Inputs};
 
@@ -28,6 +29,7 @@ pub struct Policy {
     pub(crate) name: String,
     /// The caller's number for its document.
     pub(crate) source: usize,
+    pub(crate) phase: Phase,
     pub(crate) constraints: Criteria,
     pub(crate) param_kind: Option<ParamKind>,
     /// `failurePolicy: Ignore`.
@@ -38,6 +40,9 @@ pub struct Policy {
     layout: Arc<Layout>,
     validations: Vec<Validation>,
     annotations: Vec<(String, Expression)>,
+    pub(crate) mutations: Vec<Mutation>,
+    /// `reinvocationPolicy: IfNeeded`.
+    pub(crate) reinvokes: bool,
     /// By [`Input`]: whether any expression reads it.
     reads: [bool; Input::ALL.len()],
     /// With inputs of `n` bytes, all message expressions together cost less than `n` times this.
@@ -54,6 +59,18 @@ struct Validation {
 }
 
 #[derive(Debug)]
+pub(crate) struct Mutation {
+    pub patch_type: PatchType,
+    pub expression: Expression,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PatchType {
+    Apply,
+    Json,
+}
+
+#[derive(Debug)]
 pub(crate) struct Expression {
     /// Where it is in the policy.
     path: Path,
@@ -61,6 +78,12 @@ pub(crate) struct Expression {
     checked: Checked,
     program: Program,
     tracer: Box<Tracer>,
+}
+
+impl Expression {
+    pub fn error_text(&self, cause: &str) -> String {
+        format!("expression '{}' resulted in error: {cause}", self.text)
+    }
 }
 
 impl Validation {
@@ -129,7 +152,8 @@ impl Policy {
     /// Every expression but the variables.
     fn results(&self) -> impl Iterator<Item = &Expression> {
         let annotations = self.annotations.iter().map(|(_, value)| value);
-        self.conditions.iter().chain(self.validating()).chain(annotations)
+        let mutations = self.mutations.iter().map(|mutation| &mutation.expression);
+        self.conditions.iter().chain(self.validating()).chain(annotations).chain(mutations)
     }
 
     /// The expression and message expression of each validation.

@@ -17,6 +17,16 @@ pub(crate) struct Spec {
     pub variables: Vec<Named>,
     pub validations: Vec<Validation>,
     pub audit_annotations: Vec<AuditAnnotation>,
+    pub mutations: Vec<Mutation>,
+    pub reinvocation_policy: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Mutation {
+    pub patch_type: String,
+    pub apply_configuration: Option<Named>,
+    pub json_patch: Option<Named>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -26,7 +36,7 @@ pub(crate) struct ParamKind {
     pub kind: String,
 }
 
-/// A variable or a match condition.
+/// A variable, a match condition, or with no name a patch.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Named {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
@@ -40,6 +41,16 @@ pub struct Response<'a> {
     warnings: Vec<&'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     audit_annotations: BTreeMap<String, &'a str>,
+    #[serde(flatten)]
+    patch: Option<Patch>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Patch {
+    patch_type: &'static str,
+    /// In base64.
+    patch: String,
 }
 
 #[derive(Debug)]
@@ -74,7 +85,14 @@ impl<'a> Response<'a> {
             .filter(|(key, value)| room.take(BYTES_AROUND + json_bytes(key) + json_bytes(value)))
             .collect();
         let status = denial.map(Denial::status);
-        Self { uid, allowed: status.is_none(), status, warnings, audit_annotations }
+        Self { uid, allowed: status.is_none(), status, warnings, audit_annotations, patch: None }
+    }
+
+    /// With a JSON Patch, which is not counted against the reply's size.
+    #[must_use]
+    pub fn with_patch(self, patch: Option<&str>) -> Self {
+        let encoded = |text| Patch { patch_type: "JSONPatch", patch: BASE64_STANDARD.encode(text) };
+        Self { patch: patch.map(encoded), ..self }
     }
 
     /// The whole review.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU16, Ordering};
 use kcel_openapi::node::{Force, Published, Selector};
 use kcel_value::Release;
 
-use super::Block;
+use super::{Block, Operation};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
@@ -22,6 +22,8 @@ pub enum Effect {
     MindsAbsence,
     /// An `immutable` on this place, or on a field that goes with it.
     MindsRemoval,
+    /// A `during` that has `delete`.
+    JudgesDelete,
 }
 
 /// Two bits for each effect: whether it has been worked out, and the answer.
@@ -57,6 +59,7 @@ impl Block {
                 Effect::OwnDefault => own.contains(&"default"),
                 Effect::MindsAbsence => own.contains(&"required") || own.contains(&"immutable"),
                 Effect::MindsRemoval => all.contains(&"immutable"),
+                Effect::JudgesDelete => false,
             };
         }
         let below = |effect| self.children().any(|child| child.has(effect));
@@ -74,6 +77,7 @@ impl Block {
             Effect::Change => {
                 !self.assignments.is_empty() || self.dropped_without.is_some() || below(effect)
             }
+            Effect::JudgesDelete => self.during.contains(&Operation::Delete) || below(effect),
             Effect::OwnDefault => self.default.is_some() || here().any(|child| child.has(effect)),
             Effect::MindsAbsence => {
                 keywords.is_some_and(|it| it.required.is_some() || it.immutable.is_some())

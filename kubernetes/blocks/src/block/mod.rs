@@ -31,7 +31,7 @@ pub struct Block {
     pub until: Option<Release>,
     /// A gate, and whether it must be on.
     pub feature_gate: Option<(FeatureGate, bool)>,
-    /// Every operation if it is empty.
+    /// If it is empty, those of the block above. At the root, that is all but a delete.
     pub during: Vec<Operation>,
     /// Those with a `!` before them.
     pub not_during: Vec<Operation>,
@@ -67,6 +67,7 @@ pub enum Operation {
     Update,
     /// An update through a subresource.
     Through(Subresource),
+    Delete,
     /// Reading the stored object, which is taken for what both a create and an update would leave.
     Read,
 }
@@ -188,7 +189,7 @@ impl Block {
                 Operation::Read => has(Operation::Create) && has(Operation::Update),
                 // A check of updates must not be dodged through `scale`, say.
                 Operation::Through(which) => which != Subresource::Status && has(Operation::Update),
-                Operation::Create | Operation::Update => false,
+                Operation::Create | Operation::Update | Operation::Delete => false,
             };
         is_named && !self.not_during.contains(&operation)
     }

@@ -69,14 +69,17 @@ impl Scope {
 
     pub fn environment(&self, libraries: &Environment) -> Environment {
         let mut environment = libraries.clone();
-        for input in Input::ALL {
+        self.declare(&Input::ALL, &mut environment);
+        environment
+    }
+
+    pub(crate) fn declare(&self, inputs: &[Input], environment: &mut Environment) {
+        for &input in inputs {
             match self.type_of(input) {
                 Some(declared) => environment.add_variable(input.name(), declared),
-                // No expression can spell this name, which holds the place for those after it.
-                None => environment.add_variable(&format!("@{:@>32}", input as usize), Type::Dyn),
+                None => environment.add_variable(&placeholder(input as usize), Type::Dyn),
             }
         }
-        environment
     }
 
     /// Adds a variable; `result` is `None` if its expression does not compile.
@@ -98,6 +101,11 @@ impl Scope {
             }
         }
     }
+}
+
+/// No expression can spell this name, which holds a place for the variables after it.
+pub(crate) fn placeholder(place: usize) -> String {
+    format!("@{place:@>32}")
 }
 
 /// A variable keeps only scalars, lists and maps of its type (`convertCelTypeToDeclType`).

@@ -13,11 +13,13 @@ use kcel_value::{Release, Type};
 use super::{Plan, Reach, Site};
 use crate::block::{Block, NamedBlock};
 use crate::compile::{CompiledRule, sources};
+use crate::host::HostFunctions;
 use crate::scope::{Frame, RuleScope, Source};
 
 /// Nothing is compiled under its locks, so of two threads that race, one's work is dropped.
 pub struct Planner {
     pub release: Release,
+    pub functions: HostFunctions,
     /// By the address of the definition's block, which each of them keeps alive.
     instances: Mutex<HashMap<usize, Vec<Arc<Plan>>>>,
     compiled: Mutex<HashMap<RuleKey, Arc<CompiledRule>>>,
@@ -38,21 +40,23 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Planner {
-    pub fn new(release: Release) -> Self {
+    pub fn new(release: Release, functions: &HostFunctions) -> Self {
         let (instances, compiled, joined) = Default::default();
-        Self { release, instances, compiled, joined }
+        Self { release, functions: functions.clone(), instances, compiled, joined }
     }
 
     /// The rules that are written in a schema, if it has any.
     pub fn schema_rules(&self, schema: &Schema, is_resource: bool) -> Option<Plan> {
         let block = Block::of_schema(schema)?;
-        let scope = RuleScope::new(self.release, CelType::dynamic());
+        let scope =
+            RuleScope::new(self.release, CelType::dynamic()).with_functions(&self.functions);
         Some(Plan::root(block, Arc::new(schema.clone()), CelType::of(schema, is_resource), scope))
     }
 
     /// No cluster runs rule sets, so an old release need not take their libraries away.
     pub fn rule_set_scope(&self) -> RuleScope {
         RuleScope::new(self.release.max(Release::DEFAULT), CelType::dynamic())
+            .with_functions(&self.functions)
     }
 
     /// Rule sets for a kind. They see all of its metadata, where a CRD's own rules see only the name.

@@ -9,13 +9,13 @@ use kcel_openapi::view::view;
 use kcel_openapi::{ComputedDefault, go};
 use kcel_runtime::{Context, Failed, Failure};
 use kcel_status::{
-    BYTES_AN_ERROR, BoundedList, Cause, FeatureGate, Finding, Path, SegmentRef, Shown, Verdict,
-    marshal, to_json, tree_bytes,
+    BYTES_AN_ERROR, BoundedList, Cause, FeatureGate, Finding, Path, Requester, SegmentRef, Shown,
+    Verdict, marshal, to_json, tree_bytes,
 };
 use kcel_value::{Arena, MAX_MEMORY, Meter, Stop, Value};
 use serde_json::Value as Json;
 
-use super::{Binding, Cursor, OBJECT_COST_LIMIT, RootPlan, STEPS_A_BLOCK, inputs};
+use super::{Binding, Cursor, OBJECT_COST_LIMIT, RootPlan, STEPS_A_BLOCK, inputs, introduce};
 use crate::block::{Effect, Operation};
 use crate::compile::Expression;
 use crate::plan::{Body, Plan, Planner, Reach};
@@ -50,6 +50,12 @@ impl<'p, 'a> Changes<'p, 'a> {
         meter.interrupt().inspect(|&interrupt| cx.set_interrupt(interrupt));
         let (cost, grew, gated, gates_in_use) = Default::default();
         Self { cx, meter, planner, operation, flags, verdict, cost, grew, gated, gates_in_use }
+    }
+
+    #[inline]
+    pub fn asked_by(mut self, requester: Option<&'a Requester<'a>>) -> Self {
+        introduce(requester, &mut self.cx);
+        self
     }
 
     /// The object with its defaults: the constant ones, and then the others from the root down.

@@ -17,8 +17,8 @@ use kcel_openapi::parse_field;
 use kcel_openapi::view::view;
 use kcel_runtime::{Context, FailureKind, RULE_COST_LIMIT};
 use kcel_status::{
-    BoundedList, Cause, Finding, Path, Reason, RuleOutcome, RuleRun, RuleSite, Segment, SegmentRef,
-    Shown, Verdict,
+    BoundedList, Cause, Finding, Path, Reason, Requester, RuleOutcome, RuleRun, RuleSite, Segment,
+    SegmentRef, Shown, Verdict,
 };
 use kcel_value::{Arena, ArenaVec, Value};
 
@@ -33,7 +33,7 @@ pub use precheck::Precheck;
 use precheck::Progress;
 pub use showing::tree;
 pub use variables::Binding;
-use variables::{Inputs, inputs};
+use variables::{Inputs, inputs, introduce};
 
 /// What the API server lets the rules of one object cost.
 pub const OBJECT_COST_LIMIT: u64 = 10_000_000;
@@ -62,6 +62,8 @@ pub struct Settings {
     /// Whether the blocks stand for Kubernetes' own Go code.
     pub as_go: bool,
     pub subresource: Option<kcel_status::Subresource>,
+    /// Whether the value is being deleted, and is the stored one too.
+    pub deletes: bool,
     pub records_runs: bool,
     pub traces: bool,
     /// How much of the budget is already gone.
@@ -119,6 +121,8 @@ struct Rename<'a> {
 struct Inherited<'a> {
     variables: Value<'a>,
     ratchets: bool,
+    /// Whether blocks only lead on to those that judge a delete.
+    is_idle: bool,
     /// The members of a union at this place that are passed over.
     surplus: &'a [&'a str],
 }
@@ -153,6 +157,12 @@ impl<'r, 'a> Run<'r, 'a> {
         self
     }
 
+    #[inline]
+    pub fn asked_by(mut self, requester: Option<&'a Requester<'a>>) -> Self {
+        introduce(requester, &mut self.cx);
+        self
+    }
+
     pub fn given_as(self, body: &'a str) -> Self {
         Self { body: RequestBody { text: Some(body), parsed: OnceCell::new() }, ..self }
     }
@@ -170,9 +180,16 @@ impl<'r, 'a> Run<'r, 'a> {
         value: Value<'a>,
         old: Option<Value<'a>>,
     ) -> bool {
-        self.operation = Operation::of(old.is_some(), self.settings.subresource);
+        let Settings { deletes, subresource, .. } = self.settings;
+        self.operation =
+            if deletes { Operation::Delete } else { Operation::of(old.is_some(), subresource) };
         let (before, cursor) = (self.budget, Cursor::root(root, value, old));
-        let inherited = Inherited { variables: self.variables, ratchets: false, surplus: &[] };
+        let inherited = Inherited {
+            variables: self.variables,
+            ratchets: false,
+            is_idle: deletes,
+            surplus: &[],
+        };
         let finished = plans.iter().all(|RootPlan { plan, precheck }| {
             self.precheck(precheck.as_ref(), &cursor)
                 || self.block(plan, &cursor, inherited).is_ok()
@@ -186,8 +203,8 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Whether all the rules hold. If it cannot tell, those that it got through are paid for.
     #[inline]
     fn precheck(&mut self, precheck: Option<&'a Precheck>, root: &Cursor<'_, 'a>) -> bool {
-        let Settings { converts, blocked, records_runs, traces, .. } = self.settings;
-        let is_simple = !(converts || blocked || records_runs || traces);
+        let Settings { converts, blocked, records_runs, traces, deletes, .. } = self.settings;
+        let is_simple = !(deletes || converts || blocked || records_runs || traces);
         self.prechecked = 0;
         let Some(precheck) = precheck.filter(|_| is_simple && self.budget > RULE_COST_LIMIT) else {
             return false;
@@ -226,8 +243,14 @@ impl<'r, 'a> Run<'r, 'a> {
         self.proceed(cursor)?;
         let block = &*plan.block;
         inherited.ratchets |= block.ratchets;
-        if inherited.ratchets && cursor.is_unchanged() {
+        if inherited.ratchets && !self.settings.deletes && cursor.is_unchanged() {
             return Ok(());
+        }
+        if inherited.is_idle {
+            if !block.has(Effect::JudgesDelete) {
+                return Ok(());
+            }
+            inherited.is_idle = !block.during.contains(&Operation::Delete);
         }
         let body = plan.body(cursor.node, self.planner);
         if !body.frames.is_empty() {
@@ -246,7 +269,7 @@ impl<'r, 'a> Run<'r, 'a> {
             });
         }
         let goes_on = match &body.checks {
-            Some(Ok(checks)) => {
+            Some(Ok(checks)) if !inherited.is_idle => {
                 inherited.surplus =
                     checks.surplus(cursor.value, self.cx.arena()).unwrap_or(inherited.surplus);
                 self.keywords(plan, checks, cursor, inherited.variables)?
@@ -254,7 +277,7 @@ impl<'r, 'a> Run<'r, 'a> {
             _ => true,
         };
         if goes_on {
-            if !block.rules.is_empty() && !cursor.is_missing() {
+            if !block.rules.is_empty() && !cursor.is_missing() && !inherited.is_idle {
                 match self.prechecked.checked_sub(1) {
                     Some(left) => self.prechecked = left,
                     None => {

@@ -2,7 +2,7 @@
 
 use kcel_openapi::edit::reopen;
 use kcel_runtime::Context;
-use kcel_status::SegmentRef;
+use kcel_status::{Requester, SegmentRef};
 use kcel_value::{Layout, ObjectBuilder, Value};
 
 use super::Cursor;
@@ -25,6 +25,17 @@ pub(super) fn inputs<'a>(
 ) -> Inputs<'a> {
     let old = if optional_old { cx.arena().optional(old) } else { old.unwrap_or(Value::ABSENT) };
     [own, old, variables, Value::ABSENT]
+}
+
+/// Gives every expression that `cx` runs `request` and `authorizer`.
+#[inline]
+pub(super) fn introduce<'a>(requester: Option<&'a Requester<'a>>, cx: &mut Context<'a>) {
+    if let Some(Requester { variables, authorizer }) = requester {
+        let mut all = [Value::ABSENT; input::COUNT + input::OF_REQUEST.len()];
+        all[input::COUNT..].copy_from_slice(variables);
+        cx.set_ambient(cx.arena().alloc(all));
+        cx.set_host(*authorizer);
+    }
 }
 
 /// What the variables of one place are made from.

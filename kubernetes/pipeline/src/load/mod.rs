@@ -10,12 +10,12 @@ use std::collections::HashSet;
 use std::mem;
 use std::sync::{Arc, OnceLock};
 
-use kcel_admission::Lookups;
+use kcel_admission::{Authorizer, Lookups, Policies};
 use kcel_builtin::OpenApi;
 use kcel_document::json;
 use kcel_lint::may_use_additions;
 use kcel_openapi::{ReadError, Reader};
-use kcel_rules::{Catalogue, Definition, RuleSet};
+use kcel_rules::{Catalogue, Definition, HostFunctions, RuleSet, mentions_request};
 use kcel_status::UnknownFields;
 use kcel_value::Release;
 
@@ -36,6 +36,8 @@ pub struct Builder {
     pub unknown_fields: UnknownFields,
     /// That of the parameters which are learnt from and name none.
     pub namespace: Option<String>,
+    pub functions: HostFunctions,
+    pub authorizer: Option<Authorizer>,
     documents: Vec<Added>,
     /// The name of each bundle.
     bundles: Vec<String>,
@@ -82,7 +84,7 @@ impl Builder {
     /// is what cannot be loaded: what is wrong with it is left for its own verdict.
     pub fn learn_from(mut self, document: Document) -> Self {
         match Role::of(document.outline().unwrap_or_else(|| document.json())) {
-            Ok(Role::OpenApi | Role::Unsupported | Role::Data) | Err(_) => {}
+            Ok(Role::OpenApi | Role::Data) | Err(_) => {}
             Ok(role) => self.push(Added { document, role, bundle: None }),
         }
         self
@@ -102,7 +104,7 @@ impl Builder {
 
     fn is_of_use(&self, Added { document, role, bundle }: &Added) -> bool {
         match (role, bundle) {
-            (Role::Unsupported | Role::Data, _) => false,
+            (Role::Data, _) => false,
             (Role::Object, Some(_)) => self.lookups.fits(document.json()),
             (Role::Object, None) => self.lookups.includes(document.json()),
             _ => true,
@@ -139,8 +141,10 @@ impl Builder {
             errors = self.empty_bundles();
         }
         let mut validator = Validator {
-            catalogue: Catalogue::new(self.release),
-            policies: kcel_admission::Policies::default(),
+            catalogue: Catalogue::with_functions(self.release, &self.functions),
+            policies: Policies::default(),
+            mutating: Policies::default(),
+            reads_request: false,
             advice: Vec::new(),
             extensions: self.extensions,
             unknown_fields: self.unknown_fields,
@@ -154,8 +158,9 @@ impl Builder {
         let mut pending = Pending::default();
         for added in mem::take(&mut self.documents) {
             let is_deferred = self.lazy && validator.defer(&added);
+            validator.reads_request |= is_deferred && self.extensions;
             if added.bundle.is_some() && !is_deferred {
-                validator.advice.extend(added.advice());
+                validator.advice.extend(added.document.notices());
             }
             if !self.is_of_use(&added) {
                 continue;
@@ -178,7 +183,11 @@ impl Builder {
             errors.extend(validator.broken_rule_sets());
         }
         validator.apply_neighbouring_rule_sets();
-        errors.extend(validator.load_policies(&pending.for_policies, self.namespace.as_deref()));
+        errors.extend(validator.load_policies(
+            &pending.for_policies,
+            self.namespace.as_deref(),
+            self.authorizer.take(),
+        ));
         if !self.lazy {
             validator.compile_all();
             errors.extend(validator.broken_rules());
@@ -187,19 +196,6 @@ impl Builder {
             validator.keyword_checks.clear();
         }
         if errors.is_empty() { Ok(validator) } else { Err(errors) }
-    }
-}
-
-impl Added {
-    /// What is lost in reading it, or in passing it over.
-    fn advice(&self) -> impl Iterator<Item = Diagnostic> {
-        let unsupported = (self.role == Role::Unsupported).then(|| {
-            let text = format!("a {} is not applied", self.document.header().kind);
-            Diagnostic::new(Severity::Advice, text)
-                .with_code("idle-rule")
-                .at(self.document.locate("kind"))
-        });
-        self.document.notices().chain(unsupported)
     }
 }
 
@@ -220,6 +216,9 @@ impl Validator {
         let misread = |error| misread(document, &error);
         let parse = || parse(document);
         document.whole()?;
+        let has_additions =
+            added.role == Role::RuleSet || added.role == Role::Crd && self.extensions;
+        self.reads_request |= has_additions && mentions_request(document.json());
         match added.role {
             Role::OpenApi => pending.open_api.add(&parse()?, source).map_err(misread)?,
             // One that is given twice must not give each error twice.

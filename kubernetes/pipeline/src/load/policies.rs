@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use kcel_admission::{Binding, POLICY_KIND, Policies, Policy, Resources, Store, booleans};
+use kcel_admission::{
+    Authorizer, Binding, Phase, Policies, Policy, PolicyKind, Resources, Store, booleans,
+    read_strays,
+};
 use kcel_document::json::{self, Header};
 use kcel_openapi::Schema;
 use kcel_status::{Cause, Finding, Kind, Path, UnknownFields, marshal};
@@ -19,8 +22,8 @@ const DEFAULT_NAMESPACE: &str = "default";
 /// What the documents have given so far.
 #[derive(Default)]
 struct Loaded {
-    policies: Vec<Policy>,
-    bindings: Vec<Binding>,
+    mutating: (Vec<Policy>, Vec<Binding>),
+    validating: (Vec<Policy>, Vec<Binding>),
     store: Store,
 }
 
@@ -31,8 +34,9 @@ impl Validator {
         &mut self,
         sources: &[(usize, Role)],
         namespace: Option<&str>,
+        authorizer: Option<Authorizer>,
     ) -> Vec<Diagnostic> {
-        if sources.is_empty() {
+        if sources.is_empty() && authorizer.is_none() {
             return Vec::new();
         }
         let (mut loaded, mut errors, mut advice) = (Loaded::default(), Vec::new(), Vec::new());
@@ -86,9 +90,12 @@ impl Validator {
             }
         }
 
-        let Loaded { policies, bindings, store } = loaded;
-        self.policies = Policies::new(policies, bindings, &store, &self.catalogue);
-        advice.extend(self.policies.advice().iter().map(|(number, finding)| {
+        let join = |(policies, bindings)| {
+            Policies::new(policies, bindings, &loaded.store, &self.catalogue, authorizer.clone())
+        };
+        (self.mutating, self.policies) = (join(loaded.mutating), join(loaded.validating));
+        let said = self.mutating.advice().iter().chain(self.policies.advice());
+        advice.extend(said.map(|(number, finding)| {
             Diagnostic::of(Severity::Advice, finding.clone(), &self.sources[*number])
         }));
         self.advice.extend(advice);
@@ -105,28 +112,44 @@ impl Validator {
     ) -> Result<Vec<Finding>, Vec<Finding>> {
         let mut json = self.parse_source(number)?;
         refuse_booleans(booleans::in_policy(&json))?;
+        let PolicyKind { phase, is_binding } =
+            PolicyKind::named(&header.kind).ok_or_else(Vec::new)?;
+        let for_people =
+            |mut causes: Vec<Cause>| causes.iter_mut().map(for_people).collect::<Vec<_>>();
         // Where unknown fields are let through, the server stores it without them.
-        if self.is_neighbour(number) && self.unknown_fields != UnknownFields::Error {
-            json = self.as_stored(header, json, "").map_err(fault_at(&["kind"]))?;
-        }
+        let is_pruned = self.is_neighbour(number) && self.unknown_fields != UnknownFields::Error;
+        let mut advice = None;
+        let (policies, bindings) = if phase == Phase::Mutating {
+            advice = self.advice_on_version(header).map_err(|cause| for_people(vec![*cause]))?;
+            if is_pruned {
+                json =
+                    read_strays(&json, &header.kind, UnknownFields::Ignore).map_err(for_people)?.0;
+            }
+            &mut loaded.mutating
+        } else {
+            if is_pruned {
+                json = self.as_stored(header, json, "").map_err(fault_at(&["kind"]))?;
+            }
+            &mut loaded.validating
+        };
         let release = self.catalogue.release();
         let read = if header.name.is_empty() {
             Err(vec![Cause::required(Path::of(&["metadata", "name"]), "")])
-        } else if header.kind == POLICY_KIND {
-            let libraries = kcel_libs::environment(release, self.extensions);
-            Policy::compile(&json, number, &libraries, release).map(|policy| {
-                let unknown = resources.unknown_in_policy(&policy);
-                loaded.policies.push(policy);
+        } else if is_binding {
+            Binding::read(&json, number, release).map(|binding| {
+                let unknown = resources.unknown_in_binding(&binding);
+                bindings.push(binding);
                 unknown
             })
         } else {
-            Binding::read(&json, number, release).map(|binding| {
-                let unknown = resources.unknown_in_binding(&binding);
-                loaded.bindings.push(binding);
-                unknown
+            Policy::compile(&json, number, &self.libraries(false), release).map(|policy| {
+                let unknown = resources.unknown_in_policy(&policy);
+                policies.push(policy);
+                // What is said of a policy's version goes for its bindings.
+                advice.into_iter().chain(unknown).collect()
             })
         };
-        read.map_err(|mut causes| causes.iter_mut().map(for_people).collect())
+        read.map_err(for_people)
     }
 
     fn read_object(

@@ -1,6 +1,6 @@
 //! What a document is to those who load rules.
 
-use kcel_admission::{BINDING_KIND, GROUP, POLICY_KIND};
+use kcel_admission::{GROUP, PolicyKind};
 use kcel_document::json::{self, Header};
 use kcel_rules::RuleSet;
 
@@ -14,8 +14,6 @@ pub enum Role {
     RuleSet,
     Policy,
     Binding,
-    /// A mutating policy or its binding, which a cluster applies and kcel does not.
-    Unsupported,
     /// Any other object. A policy may look it up.
     Object,
     /// No object at all, such as a chart's values.
@@ -32,10 +30,17 @@ impl Role {
         let group = || header.group_version().0;
         match &*header.kind {
             CRD_KIND if group() == CRD_GROUP => Some(Self::Crd),
-            POLICY_KIND if group() == GROUP => Some(Self::Policy),
-            BINDING_KIND if group() == GROUP => Some(Self::Binding),
-            kind => RuleSet::is_type(&header.api_version, kind).then_some(Self::RuleSet),
+            kind => match Self::of_policy(kind) {
+                Some(role) => (group() == GROUP).then_some(role),
+                None => RuleSet::is_type(&header.api_version, kind).then_some(Self::RuleSet),
+            },
         }
+    }
+
+    #[inline]
+    fn of_policy(kind: &str) -> Option<Self> {
+        PolicyKind::named(kind)
+            .map(|kind| if kind.is_binding { Self::Binding } else { Self::Policy })
     }
 
     /// What holds no rules is passed over, so rules with a slip in their type must not look like that.
@@ -50,19 +55,16 @@ impl Role {
             "" => ("", "apiVersion not set".to_owned()),
             _ => ("apiVersion", format!("a {kind} has the apiVersion {wanted}/v1")),
         };
+        if let Some(role) = Self::of_policy(kind) {
+            return if group == GROUP && has_version { Ok(role) } else { Err(misplaced(GROUP)) };
+        }
         match (group, kind) {
             _ if RuleSet::is_type(api_version, kind) => Ok(Self::RuleSet),
             (CRD_GROUP, CRD_KIND) if has_version => Ok(Self::Crd),
-            (GROUP, POLICY_KIND) if has_version => Ok(Self::Policy),
-            (GROUP, BINDING_KIND) if has_version => Ok(Self::Binding),
             (_, CRD_KIND) => Err(misplaced(CRD_GROUP)),
-            (_, POLICY_KIND | BINDING_KIND) => Err(misplaced(GROUP)),
             // Others have kinds of this name too, and a custom group always has a dot.
             (_, "RuleSet") if group.starts_with("kcel") || !group.contains('.') => {
                 Err(misplaced("kcel"))
-            }
-            (GROUP, "MutatingAdmissionPolicy" | "MutatingAdmissionPolicyBinding") => {
-                Ok(Self::Unsupported)
             }
             (GROUP, "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration") => {
                 Ok(Self::Object)

@@ -282,7 +282,11 @@ impl Reading<'_> {
                 let through =
                     Subresource::KNOWN.map(|(name, which)| (name, Operation::Through(which)));
                 let negated = through.map(|(name, operation)| (format!("!{name}"), operation));
-                let plain = [("create", Operation::Create), ("update", Operation::Update)];
+                let plain = [
+                    ("create", Operation::Create),
+                    ("update", Operation::Update),
+                    ("delete", Operation::Delete),
+                ];
                 let known = plain.into_iter().chain(through).map(|(name, it)| (name, (true, it)));
                 let known: Vec<_> =
                     known.chain(negated.iter().map(|(name, it)| (&**name, (false, *it)))).collect();

@@ -3,12 +3,25 @@
 use std::collections::HashSet;
 
 use kcel_openapi::check::{self, metadata, scale};
+use kcel_openapi::decode::Flags;
 use kcel_openapi::view::view;
 use kcel_status::{Cause, Kind, LinkedPath, Path, Reason, Request, Subresource, Verdict};
-use kcel_value::Arena;
+use kcel_value::{Arena, Value};
 
 use super::{Decoded, Validator};
 use crate::run::{RootPlan, Run, Settings};
+
+/// Whose rule sets run.
+#[derive(Clone, Copy)]
+pub(super) enum Turn<'a> {
+    /// Those that stand for a built-in kind's Go code.
+    Native,
+    Users,
+    /// Those of the server's admission plugins, with their `variables`.
+    Plugins(Value<'a>),
+    /// Any that judge a delete.
+    Delete,
+}
 
 impl Validator {
     /// The checks that a server makes: metadata, keywords, the schema's rules, and the rule sets
@@ -84,7 +97,7 @@ impl Validator {
         }
         let is_known = write.subresource != Some(Subresource::Other);
         if !self.native_rules.is_empty() && is_known && !verdict.interrupted {
-            self.run_rule_sets(&self.native_rules, true, write, request, arena, verdict);
+            self.run_rule_sets(&self.native_rules, Turn::Native, write, request, arena, verdict);
         }
     }
 
@@ -130,8 +143,29 @@ impl Validator {
     ) {
         if !self.rule_sets.is_empty() && !verdict.interrupted && write.meter.stopped().is_none() {
             let seen = self.as_rule_sets_see(write, arena, verdict);
-            self.run_rule_sets(&self.rule_sets, false, &seen, request, arena, verdict);
+            self.run_rule_sets(&self.rule_sets, Turn::Users, &seen, request, arena, verdict);
         }
+    }
+
+    /// The blocks of rule sets that are `during: [delete]`. `json` is the stored object.
+    #[cold]
+    pub fn check_deletion<'a>(
+        &'a self,
+        json: &'a str,
+        request: &Request<'a>,
+        arena: &'a Arena,
+        verdict: &mut Verdict,
+    ) -> Result<(), Box<Cause>> {
+        let (meter, mut flags) = (arena.meter(request.interrupt), Flags::default());
+        let stored = self.read_stored(arena, json, request.namespace, meter, &mut flags)?;
+        let write = Decoded::new(json, (stored, Some(stored)), flags, request, meter);
+        let seen = self.as_rule_sets_see(&write, arena, &mut Verdict::default());
+        let write = Decoded { object: seen.old.unwrap_or(stored), subresource: None, ..seen };
+        for plans in [&self.native_rules, &self.rule_sets] {
+            self.run_rule_sets(plans, Turn::Delete, &write, request, arena, verdict);
+        }
+        meter.stopped().inspect(|&stop| verdict.give_up(stop));
+        Ok(())
     }
 
     /// The schema's rules alone, whatever else is wrong with the object, to measure them.
@@ -143,24 +177,27 @@ impl Validator {
 
     /// Their errors are worded as a built-in kind's are, and a CRD's ratcheting forgives none.
     #[inline(never)]
-    fn run_rule_sets<'a>(
+    pub(super) fn run_rule_sets<'a>(
         &'a self,
         plans: &'a [RootPlan],
-        as_go: bool,
+        turn: Turn<'a>,
         write: &Decoded<'a>,
         request: &Request<'a>,
         arena: &'a Arena,
         verdict: &mut Verdict,
     ) {
+        let variables = if let Turn::Plugins(variables) = turn { variables } else { Value::ABSENT };
+        let is_plugin = !variables.is_absent();
         let settings = Settings {
             native: true,
             shows_values: true,
             subresource: write.subresource,
-            records_runs: request.want_runs,
-            traces: request.want_traces,
-            spent: verdict.cost,
+            records_runs: request.want_runs && !is_plugin,
+            traces: request.want_traces && !is_plugin,
+            spent: if is_plugin { 0 } else { verdict.cost },
             blocked: write.blocked,
-            as_go,
+            as_go: is_plugin || matches!(turn, Turn::Native),
+            deletes: matches!(turn, Turn::Delete),
             ..Settings::default()
         };
         // Converted once for all, so that no block need do it again.
@@ -168,7 +205,9 @@ impl Validator {
             |value| if write.flags.converts { view(&self.root, value, arena) } else { value };
         Run::new(arena, settings, &self.planner, &Path::root(), verdict)
             .interrupted_by(request.interrupt)
+            .asked_by(write.requester)
             .given_as(write.body)
+            .with_variables(variables)
             .all(plans, &self.root, seen(write.object), write.old.map(seen));
     }
 
@@ -243,6 +282,7 @@ impl Validator {
             Settings { converts: write.flags.converts, native, shows_values, ..settings };
         Run::new(arena, settings, &self.planner, &Path::root(), verdict)
             .interrupted_by(interrupt)
+            .asked_by(write.requester)
             .all(self.schema_rules.as_slice(), &self.root, write.object, write.old);
     }
 }

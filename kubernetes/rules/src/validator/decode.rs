@@ -6,7 +6,8 @@ use kcel_openapi::decode::{Decoder, Findings, Flags, Mode};
 use kcel_openapi::edit::with_field;
 use kcel_openapi::{MAX_REQUEST_BYTES, go};
 use kcel_status::{
-    Cause, Finding, Kind, Path, Reason, Request, Subresource, UnknownFields, Verdict, to_text,
+    Cause, Finding, Kind, Path, Reason, Request, Requester, Subresource, UnknownFields, Verdict,
+    to_text,
 };
 use kcel_value::{Arena, Meter, Value};
 
@@ -29,10 +30,33 @@ pub struct Decoded<'a> {
     /// How many warnings there were before the checks.
     pub(crate) early_warnings: usize,
     /// Counts the work of all that is not a rule.
-    pub(crate) meter: &'a Meter<'a>,
+    pub meter: &'a Meter<'a>,
+    pub(crate) requester: Option<&'a Requester<'a>>,
 }
 
 impl<'a> Decoded<'a> {
+    #[inline]
+    pub(super) fn new(
+        body: &'a str,
+        (object, old): (Value<'a>, Option<Value<'a>>),
+        flags: Flags,
+        request: &Request<'a>,
+        meter: &'a Meter<'a>,
+    ) -> Self {
+        Self {
+            object,
+            old,
+            body,
+            given_status: Value::ABSENT,
+            flags,
+            subresource: request.subresource,
+            blocked: false,
+            early_warnings: 0,
+            meter,
+            requester: request.requester,
+        }
+    }
+
     pub(super) fn operation(&self) -> Operation {
         Operation::of(self.old.is_some(), self.subresource)
     }
@@ -54,7 +78,7 @@ pub(super) fn meta_of(object: Value<'_>) -> Meta<'_> {
     Meta::of(object.field("metadata").unwrap_or(Value::ABSENT))
 }
 
-type Refused = Box<Cause>;
+pub(super) type Refused = Box<Cause>;
 
 impl Validator {
     /// Decodes, prunes and defaults the body and the stored object.
@@ -91,25 +115,14 @@ impl Validator {
         if let Some(json) = request.old {
             old = Some(self.read_stored(arena, json, request.namespace, meter, &mut flags)?);
         }
-        let given_status = Value::ABSENT;
-        let mut write = Decoded {
-            object,
-            old,
-            body: json,
-            given_status,
-            flags,
-            subresource,
-            blocked: false,
-            early_warnings: 0,
-            meter,
-        };
+        let mut write = Decoded::new(json, (object, old), flags, request, meter);
         self.apply_defaults(&mut write, arena, verdict);
         Ok(write)
     }
 
     /// Whatever changes the object before it is prepared must have this done again.
     #[inline]
-    fn apply_defaults<'a>(
+    pub(super) fn apply_defaults<'a>(
         &'a self,
         write: &mut Decoded<'a>,
         arena: &'a Arena,
@@ -117,7 +130,8 @@ impl Validator {
     ) {
         let operation = write.operation();
         let mut changes =
-            Changes::new(arena, write.meter, &self.planner, operation, &mut write.flags, verdict);
+            Changes::new(arena, write.meter, &self.planner, operation, &mut write.flags, verdict)
+                .asked_by(write.requester);
         write.object = self.with_own_defaults(write.object, write.old, &mut changes);
     }
 
@@ -129,7 +143,7 @@ impl Validator {
 
     /// With the defaults that a server computes: the schema's, and a built-in kind's.
     #[inline]
-    fn with_own_defaults<'a>(
+    pub(super) fn with_own_defaults<'a>(
         &'a self,
         mut object: Value<'a>,
         old: Option<Value<'a>>,
@@ -143,7 +157,7 @@ impl Validator {
         object
     }
 
-    fn read_stored<'a>(
+    pub(super) fn read_stored<'a>(
         &'a self,
         arena: &'a Arena,
         json: &'a str,
@@ -161,7 +175,7 @@ impl Validator {
         Ok(changes.prepared(&self.native_rules, &Cursor::root(&self.root, stored, None)))
     }
 
-    fn read<'a>(
+    pub(super) fn read<'a>(
         &'a self,
         arena: &'a Arena,
         json: &'a str,
@@ -245,7 +259,7 @@ impl Validator {
     }
 
     /// The object if it names this kind and version, or with `convert` made to name them.
-    fn of_this_type<'a>(
+    pub(super) fn of_this_type<'a>(
         &'a self,
         mut object: Value<'a>,
         convert: bool,

@@ -56,7 +56,8 @@ impl Validator {
                 let cardinality = repeats.unwrap_or_else(|| self_type.max_cardinality());
                 let mut scope = match &above {
                     Some(above) => above.below(self_type),
-                    None => RuleScope::new(self.release, self_type),
+                    None => RuleScope::new(self.release, self_type)
+                        .with_functions(&self.planner.functions),
                 };
                 scope.declare(&schema.variables);
                 if step.is_none() {

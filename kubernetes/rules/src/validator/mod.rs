@@ -3,6 +3,7 @@
 mod check;
 mod decode;
 mod inspect;
+mod mutate;
 mod plugins;
 mod prepare;
 mod reply;
@@ -15,6 +16,7 @@ use kcel_openapi::node::{Amendment, Builder, Node};
 use kcel_status::Behaviour;
 use kcel_value::Release;
 
+use crate::HostFunctions;
 use crate::compile::Problem;
 use crate::definition::{Definition, Version};
 use crate::plan::{Plan, Planner, Survey, Visit};
@@ -22,6 +24,7 @@ use crate::run::{Precheck, RootPlan};
 
 pub use decode::Decoded;
 pub use inspect::{Bound, Typed};
+pub use mutate::{Filled, Undecodable};
 pub use reply::Admitted;
 
 /// Immutable, and shared freely between threads.
@@ -57,7 +60,11 @@ impl Validator {
     /// Compiles a version of a kind, served or not, with every rule checked and planned.
     pub fn new(definition: Arc<Definition>, version: &str, release: Release) -> Option<Self> {
         let index = definition.versions.iter().position(|known| known.name == version)?;
-        Some(Self::of_version(definition, index, Arc::new(Planner::new(release))))
+        Some(Self::of_version(
+            definition,
+            index,
+            Arc::new(Planner::new(release, HostFunctions::NONE)),
+        ))
     }
 
     /// All that users wrote is compiled now, and a built-in rule when an object first reaches it.
@@ -83,7 +90,8 @@ impl Validator {
         };
 
         // A schema shares no program with another, whose objects are laid out differently.
-        let (own_planner, mut kinds_of_rule) = (Planner::new(release), [false; 2]);
+        let (own_planner, mut kinds_of_rule) =
+            (Planner::new(release, &planner.functions), [false; 2]);
         let mut note = |visit: Visit<'_>| {
             visit
                 .block

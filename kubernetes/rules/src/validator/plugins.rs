@@ -6,8 +6,9 @@ use kcel_openapi::decode::metadata::slot;
 use kcel_status::{Cause, Path, Reason, Request, Verdict};
 use kcel_value::{Arena, ObjectBuilder, Type, Value};
 
+use super::check::Turn;
 use super::{Decoded, Validator};
-use crate::run::{RootPlan, Run, Settings};
+use crate::run::RootPlan;
 use crate::scope::{Frame, Source};
 
 pub(super) struct Plugins {
@@ -55,18 +56,8 @@ impl Validator {
         variables.set(1, Value::int(self.release.minor().into()));
 
         let (earlier, root) = (verdict.warnings.len(), Path::root());
-        let settings = Settings {
-            native: true,
-            shows_values: true,
-            as_go: true,
-            converts: write.flags.converts,
-            subresource: write.subresource,
-            ..Settings::default()
-        };
-        Run::new(arena, settings, &self.planner, &root, verdict)
-            .interrupted_by(request.interrupt)
-            .with_variables(variables.finish())
-            .all(plans, &self.root, write.object, write.old);
+        let turn = Turn::Plugins(variables.finish());
+        self.run_rule_sets(plans, turn, write, request, arena, verdict);
 
         if !verdict.is_allowed() {
             verdict.warnings.truncate(earlier);

@@ -14,7 +14,8 @@ use crate::block::Operation;
 use crate::run::{Changes, Cursor, RootPlan};
 
 /// What the server wipes on a create. The body's `uid` and the like stand for the new ones.
-const WIPED: [usize; 3] = [slot::DELETION_TIMESTAMP, slot::DELETION_GRACE_PERIOD, slot::SELF_LINK];
+pub(super) const WIPED: [usize; 3] =
+    [slot::DELETION_TIMESTAMP, slot::DELETION_GRACE_PERIOD, slot::SELF_LINK];
 
 /// Stands for the five random characters of a generated name.
 const RANDOM_SUFFIX: &str = "xxxxx";
@@ -63,14 +64,15 @@ impl Validator {
         }
         if !self.native_rules.is_empty() {
             let mut changes =
-                Changes::new(arena, meter, &self.planner, operation, &mut write.flags, verdict);
+                Changes::new(arena, meter, &self.planner, operation, &mut write.flags, verdict)
+                    .asked_by(write.requester);
             object = changes.prepared(&self.native_rules, &Cursor::root(&self.root, object, old));
         }
         (write.object, write.old, write.given_status) = (object, old, given_status);
     }
 
-    /// What users' rule sets fill in and set is seen by them alone, since no cluster would do it.
-    pub(super) fn as_rule_sets_see<'a>(
+    /// With what users' rule sets fill in and set. Unless a webhook writes that, they alone see it.
+    pub fn as_rule_sets_see<'a>(
         &'a self,
         write: &Decoded<'a>,
         arena: &'a Arena,
@@ -79,7 +81,8 @@ impl Validator {
         let (plans, mut flags): (&[RootPlan], _) = (&self.rule_sets, write.flags);
         let mut change = |object, old, operation, verdict: &mut Verdict| {
             let mut changes =
-                Changes::new(arena, write.meter, &self.planner, operation, &mut flags, verdict);
+                Changes::new(arena, write.meter, &self.planner, operation, &mut flags, verdict)
+                    .asked_by(write.requester);
             let object = changes.defaults(plans, &Cursor::root(&self.root, object, old));
             changes.prepared(plans, &Cursor::root(&self.root, object, old))
         };

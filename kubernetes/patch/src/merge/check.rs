@@ -1,0 +1,146 @@
+//! What keeps a value from being merged, in structured-merge-diff's words.
+
+use std::collections::HashSet;
+
+use kcel_libs::go::Printed;
+use kcel_status::{go_print, go_type, shown};
+use kcel_value::{Kind, Value};
+
+use super::foreign::foreign_type;
+use super::node::{List, Node, Scalar};
+
+/// A message names no more places than this.
+const MOST_FAULTS: usize = 100;
+
+/// What an object may have that a patch may not.
+#[derive(Clone, Copy, Default)]
+pub struct Tolerance {
+    pub repeated_keys: bool,
+    pub unknown_fields: bool,
+}
+
+pub(super) fn check(node: Node<'_>, value: Value<'_>, tolerance: Tolerance) -> Result<(), String> {
+    let mut walk = Walk { tolerance, ..Walk::default() };
+    walk.value(node, value);
+    match walk.found.as_slice() {
+        [] => Ok(()),
+        [only] => Err(only.clone()),
+        all => Err(format!("errors:\n  {}", all.join("\n  "))),
+    }
+}
+
+pub(super) fn atomic_parts(node: Node<'_>, patch: Value<'_>) -> Vec<String> {
+    let mut walk = Walk::default();
+    walk.atomic_parts(node, patch);
+    walk.found
+}
+
+#[derive(Default)]
+struct Walk {
+    tolerance: Tolerance,
+    at: String,
+    found: Vec<String>,
+}
+
+impl Walk {
+    fn inside(&mut self, step: &str, visit: impl FnOnce(&mut Self)) {
+        let length = self.at.len();
+        self.at.push_str(step);
+        visit(self);
+        self.at.truncate(length);
+    }
+
+    fn note(&mut self, after_place: &str) {
+        if self.found.len() < MOST_FAULTS {
+            self.found.push(format!("{}{after_place}", self.at));
+        }
+    }
+
+    fn value(&mut self, node: Node<'_>, value: Value<'_>) {
+        let kind = value.kind();
+        let is_number = matches!(kind, Kind::Int | Kind::Double);
+        let fits = |scalar| match scalar {
+            Scalar::Number => is_number,
+            Scalar::Text => kind == Kind::String,
+            Scalar::Boolean => kind == Kind::Bool,
+            Scalar::Any => is_number || matches!(kind, Kind::String | Kind::Bool),
+        };
+        if value.is_null() || node.scalar().is_some_and(fits) {
+            return;
+        }
+        if let Some((list, items)) = node.list().zip(value.as_items()) {
+            return self.items(&list, items);
+        }
+        let Some(map) = value.as_map().filter(|_| node.has_members()) else {
+            return self.note(&mismatch(node, value));
+        };
+        for (name, member) in map.iter() {
+            let name = name.as_str().unwrap_or_default();
+            let step = format!(".{name}");
+            match node.member(name) {
+                Some(node) => self.inside(&step, |walk| walk.value(node, member)),
+                None if self.tolerance.unknown_fields => {}
+                None => return self.note(&format!("{step}: field not declared in schema")),
+            }
+        }
+    }
+
+    fn items(&mut self, list: &List<'_>, items: &[Value<'_>]) {
+        let mut seen = HashSet::new();
+        for (index, &item) in items.iter().enumerate() {
+            let step = if list.is_associative { list.key(item) } else { Ok(format!("[{index}]")) };
+            let step = match step {
+                Ok(step) => step,
+                Err(why) => return self.note(&format!(": element {index}: {why}")),
+            };
+            if list.is_associative && !self.tolerance.repeated_keys && !seen.insert(step.clone()) {
+                self.note(&format!(": duplicate entries for key {step}"));
+            }
+            self.inside(&step, |walk| walk.value(list.item, item));
+        }
+    }
+
+    /// `findAtomics` does not look below a member that the schema does not name.
+    fn atomic_parts(&mut self, node: Node<'_>, value: Value<'_>) {
+        if let Some(map) = value.as_map() {
+            if node.is_atomic_map() {
+                self.note("");
+            }
+            for (name, member) in map.iter().filter_map(|(name, it)| Some((name.as_str()?, it))) {
+                if let Some(node) = node.property(name) {
+                    self.inside(&format!(".{name}"), |walk| walk.atomic_parts(node, member));
+                }
+            }
+        } else if let Some((list, items)) = node.list().zip(value.as_items()) {
+            if !list.is_associative {
+                self.note("");
+            }
+            for (index, &item) in items.iter().enumerate() {
+                self.inside(&format!("[{index}]"), |walk| walk.atomic_parts(list.item, item));
+            }
+        }
+    }
+}
+
+fn mismatch(node: Node<'_>, value: Value<'_>) -> String {
+    let foreign = foreign_type(value);
+    let printed = match foreign {
+        Some(_) => Printed(value).to_string(),
+        None => go_print(&shown(value)),
+    };
+    let expected = match node.scalar() {
+        _ if node.has_members() => "map",
+        None => "list",
+        Some(Scalar::Boolean) => "boolean",
+        Some(Scalar::Any) => "any scalar",
+        Some(Scalar::Number) => {
+            let found = foreign.unwrap_or(go_type(value));
+            return format!(": expected numeric (int or float), got {found}");
+        }
+        Some(Scalar::Text) => {
+            let printed = if foreign == Some("structpb.NullValue") { "0" } else { &printed };
+            return format!(": expected string, got &value.valueUnstructured{{Value:{printed}}}");
+        }
+    };
+    format!(": expected {expected}, got &{{{printed}}}")
+}
