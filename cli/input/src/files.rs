@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::iter;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -295,11 +296,16 @@ impl Input {
     fn chunks_with<'a>(
         &'a self,
         words: &'a [&'a str],
-    ) -> impl Iterator<Item = Result<Chunk, Diagnostic>> + Send {
+    ) -> Box<dyn Iterator<Item = Result<Chunk, Diagnostic>> + Send + 'a> {
         let is_wanted = |chunk: &Chunk| words.iter().any(|word| chunk.mentions(word));
-        let is_read = words.is_empty() || self.may_hold(words).unwrap_or(true);
-        let chunks = is_read.then(|| self.chunks(self.format)).into_iter().flatten();
-        chunks.filter(move |chunk| words.is_empty() || chunk.as_ref().map_or(true, is_wanted))
+        if !words.is_empty() && !self.may_hold(words).unwrap_or(true) {
+            return Box::new(iter::empty());
+        }
+        // Boxed, since it is kilobytes in size, and each adapter around it would hold two.
+        let chunks = self.chunks(self.format);
+        Box::new(
+            chunks.filter(move |chunk| words.is_empty() || chunk.as_ref().map_or(true, is_wanted)),
+        )
     }
 
     /// A zero byte may mean UTF-16, in which the word looks different.

@@ -14,7 +14,8 @@ use crate::files::{Input, Inputs, Task};
 use crate::{parallel, search};
 
 /// Every document that holds rules of its own has one of these, unless it is OpenAPI.
-const RULE_KINDS: [&str; 4] = ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
+const RULE_KINDS: [&str; 4] =
+    ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
 
 /// When large CRDs are read.
 #[derive(Clone, Copy, PartialEq, Eq)]
