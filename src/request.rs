@@ -335,6 +335,23 @@ impl<'a> Request<'a> {
         Self(inner::Request { every_violation, ..self.0 })
     }
 
+    /// Whether the object is sent by server-side apply, which refuses more than a plain write.
+    ///
+    /// ```
+    /// use kcel::{Request, Scratch, Validator};
+    ///
+    /// let validator = Validator::builder().build()?;
+    /// let json = r#"{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "a"},
+    ///     "secrets": [{"name": "token"}, {"name": "token"}]}"#;
+    /// assert!(validator.validate(json).is_allowed());
+    /// let verdict = validator.validate_with(&mut Scratch::new(), json, &Request::new().server_side(true));
+    /// assert!(verdict.causes()[0].message().ends_with(r#"duplicate entries for key [name="token"]"#));
+    /// # Ok::<(), kcel::LoadError>(())
+    /// ```
+    pub fn server_side(self, server_side: bool) -> Self {
+        Self(inner::Request { server_side, ..self.0 })
+    }
+
     /// Whether the verdict holds the [stored](crate::Verdict::stored) object, which takes time.
     pub fn keep_stored(self, keep_stored: bool) -> Self {
         Self(inner::Request { keep_stored, ..self.0 })

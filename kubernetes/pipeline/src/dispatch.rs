@@ -57,6 +57,13 @@ impl Validator {
         };
         let judged = match is_scale(&header) {
             true => self.judge_scale(&incoming, arena),
+            false
+                if request.server_side
+                    && first_stage == Stage::Decode
+                    && let Some((cause, kind)) = self.refusal_to_apply(json, request, arena) =>
+            {
+                (Verdict::refusal(cause), Some(kind))
+            }
             false => self.judge_manifest(&incoming, arena),
         };
         let answer = self.answer(judged, &header.kind, [Some(json), request.old]);

@@ -5,6 +5,7 @@
 //! as an [`Answer`], with no Secret's value in it.
 
 mod answer;
+mod apply;
 mod conceal;
 mod diagnostic;
 mod dispatch;

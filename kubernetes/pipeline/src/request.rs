@@ -19,6 +19,7 @@ pub struct Request<'a> {
     pub unknown_kinds: UnknownFields,
     pub against_version: Option<&'a str>,
     pub audit: bool,
+    pub server_side: bool,
     /// Whether users' rule sets change the object, as they would through a webhook.
     pub mutate: bool,
     pub every_violation: bool,
@@ -40,6 +41,7 @@ impl<'a> Request<'a> {
         unknown_kinds: UnknownFields::Error,
         against_version: None,
         audit: false,
+        server_side: false,
         mutate: false,
         every_violation: false,
         keep_stored: false,
@@ -63,6 +65,7 @@ impl<'a> Request<'a> {
             unknown_fields: self.unknown_fields,
             convert: self.against_version.is_some() && is_custom(),
             audit: self.audit && self.old.is_none() && is_custom(),
+            keep_nulls: self.server_side && is_custom(),
             want_stored: self.keep_stored,
             want_runs: self.record_runs,
             want_traces: self.explain,

@@ -33,6 +33,7 @@ pub enum Reason {
     Denied(&'static Status),
     /// One of the server's own admission plugins does.
     NotAdmitted,
+    Conflict,
     Timeout,
     TooLarge,
 }
@@ -99,6 +100,7 @@ impl Reason {
             Self::NoSuchResource => "NotFound",
             Self::Denied(_) => "",
             Self::NotAdmitted => "Forbidden",
+            Self::Conflict => "Conflict",
             Self::Timeout => "Timeout",
             Self::TooLarge => "RequestEntityTooLarge",
         }
@@ -111,6 +113,7 @@ impl Reason {
             Self::BadRequest => 400,
             Self::NotAdmitted => 403,
             Self::NoSuchResource => 404,
+            Self::Conflict => 409,
             Self::TooLarge => 413,
             Self::Timeout => 504,
             _ => return Status { code: 422, reason: "Invalid" },
@@ -160,6 +163,7 @@ impl Reason {
             | Self::Denied(_)
             | Self::NotAdmitted
             | Self::Timeout
+            | Self::Conflict
             | Self::TooLarge => return None,
         })
     }

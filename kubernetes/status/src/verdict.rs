@@ -64,6 +64,8 @@ pub struct Request<'a> {
     pub convert: bool,
     /// Judge a custom resource as it is stored: keep its `status`, and let no error hide another.
     pub audit: bool,
+    /// Judge the nulls of a custom resource and do not drop them, as server-side apply does.
+    pub keep_nulls: bool,
     /// Fill in [`Verdict::stored`].
     pub want_stored: bool,
     /// Fill in [`Verdict::runs`].
@@ -85,6 +87,7 @@ impl Default for Request<'_> {
             unknown_fields: UnknownFields::default(),
             convert: false,
             audit: false,
+            keep_nulls: false,
             want_stored: false,
             want_runs: false,
             want_traces: false,

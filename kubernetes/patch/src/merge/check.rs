@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use kcel_libs::go::Printed;
-use kcel_status::{go_print, go_type, shown};
+use kcel_status::Kind::{Other, UnknownField, WrongType};
+use kcel_status::{Path, Segment, go_print, go_type, shown};
 use kcel_value::{Kind, Value};
 
 use super::foreign::foreign_type;
@@ -19,41 +20,70 @@ pub struct Tolerance {
     pub unknown_fields: bool,
 }
 
-pub(super) fn check(node: Node<'_>, value: Value<'_>, tolerance: Tolerance) -> Result<(), String> {
+/// One thing that does not fit the schema.
+pub struct Fault {
+    pub path: Path,
+    pub kind: kcel_status::Kind,
+    /// With the place, as merging writes it.
+    pub text: String,
+}
+
+/// Some faults as one text.
+pub fn describe(faults: &[Fault]) -> String {
+    match faults {
+        [only] => only.text.clone(),
+        all => all.iter().fold("errors:".to_owned(), |text, fault| text + "\n  " + &fault.text),
+    }
+}
+
+pub(super) fn faults(node: Node<'_>, value: Value<'_>, tolerance: Tolerance) -> Vec<Fault> {
     let mut walk = Walk { tolerance, ..Walk::default() };
     walk.value(node, value);
-    match walk.found.as_slice() {
-        [] => Ok(()),
-        [only] => Err(only.clone()),
-        all => Err(format!("errors:\n  {}", all.join("\n  "))),
-    }
+    walk.found
 }
 
 pub(super) fn atomic_parts(node: Node<'_>, patch: Value<'_>) -> Vec<String> {
     let mut walk = Walk::default();
     walk.atomic_parts(node, patch);
-    walk.found
+    walk.found.into_iter().map(|part| part.text).collect()
 }
 
 #[derive(Default)]
 struct Walk {
     tolerance: Tolerance,
     at: String,
-    found: Vec<String>,
+    /// The same place, with indexes where that has keys.
+    path: Path,
+    found: Vec<Fault>,
 }
 
 impl Walk {
-    fn inside(&mut self, step: &str, visit: impl FnOnce(&mut Self)) {
+    fn inside(&mut self, step: &str, segment: Segment, visit: impl FnOnce(&mut Self)) {
         let length = self.at.len();
         self.at.push_str(step);
+        self.path.push(segment);
         visit(self);
+        self.path.pop();
         self.at.truncate(length);
     }
 
-    fn note(&mut self, after_place: &str) {
+    fn in_member(&mut self, name: &str, visit: impl FnOnce(&mut Self)) {
+        self.inside(&format!(".{name}"), Segment::Field(name.into()), visit);
+    }
+
+    fn note(&mut self, kind: kcel_status::Kind, after_place: &str) {
         if self.found.len() < MOST_FAULTS {
-            self.found.push(format!("{}{after_place}", self.at));
+            self.found.push(Fault {
+                path: self.path.clone(),
+                kind,
+                text: format!("{}{after_place}", self.at),
+            });
         }
+    }
+
+    /// Merging reports what is wrong with an item at its list.
+    fn note_item(&mut self, index: usize, after_list: &str) {
+        self.inside("", Segment::Index(index), |walk| walk.note(Other, after_list));
     }
 
     fn value(&mut self, node: Node<'_>, value: Value<'_>) {
@@ -72,15 +102,18 @@ impl Walk {
             return self.items(&list, items);
         }
         let Some(map) = value.as_map().filter(|_| node.has_members()) else {
-            return self.note(&mismatch(node, value));
+            return self.note(WrongType, &mismatch(node, value));
         };
         for (name, member) in map.iter() {
             let name = name.as_str().unwrap_or_default();
-            let step = format!(".{name}");
             match node.member(name) {
-                Some(node) => self.inside(&step, |walk| walk.value(node, member)),
+                Some(node) => self.in_member(name, |walk| walk.value(node, member)),
                 None if self.tolerance.unknown_fields => {}
-                None => return self.note(&format!("{step}: field not declared in schema")),
+                None => {
+                    return self.in_member(name, |walk| {
+                        walk.note(UnknownField, ": field not declared in schema")
+                    });
+                }
             }
         }
     }
@@ -91,12 +124,12 @@ impl Walk {
             let step = if list.is_associative { list.key(item) } else { Ok(format!("[{index}]")) };
             let step = match step {
                 Ok(step) => step,
-                Err(why) => return self.note(&format!(": element {index}: {why}")),
+                Err(why) => return self.note_item(index, &format!(": element {index}: {why}")),
             };
             if list.is_associative && !self.tolerance.repeated_keys && !seen.insert(step.clone()) {
-                self.note(&format!(": duplicate entries for key {step}"));
+                self.note_item(index, &format!(": duplicate entries for key {step}"));
             }
-            self.inside(&step, |walk| walk.value(list.item, item));
+            self.inside(&step, Segment::Index(index), |walk| walk.value(list.item, item));
         }
     }
 
@@ -104,19 +137,21 @@ impl Walk {
     fn atomic_parts(&mut self, node: Node<'_>, value: Value<'_>) {
         if let Some(map) = value.as_map() {
             if node.is_atomic_map() {
-                self.note("");
+                self.note(Other, "");
             }
             for (name, member) in map.iter().filter_map(|(name, it)| Some((name.as_str()?, it))) {
                 if let Some(node) = node.property(name) {
-                    self.inside(&format!(".{name}"), |walk| walk.atomic_parts(node, member));
+                    self.in_member(name, |walk| walk.atomic_parts(node, member));
                 }
             }
         } else if let Some((list, items)) = node.list().zip(value.as_items()) {
             if !list.is_associative {
-                self.note("");
+                self.note(Other, "");
             }
             for (index, &item) in items.iter().enumerate() {
-                self.inside(&format!("[{index}]"), |walk| walk.atomic_parts(list.item, item));
+                self.inside(&format!("[{index}]"), Segment::Index(index), |walk| {
+                    walk.atomic_parts(list.item, item)
+                });
             }
         }
     }

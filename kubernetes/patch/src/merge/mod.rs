@@ -11,7 +11,7 @@ use kcel_status::{LinkedPath, Path, SegmentRef, to_json};
 use kcel_value::Value;
 use serde_json::Value as Json;
 
-pub use self::check::Tolerance;
+pub use self::check::{Fault, Tolerance, describe};
 pub use self::foreign::{foreign, foreign_type, nil_list};
 use self::node::{List, Node};
 
@@ -33,7 +33,13 @@ impl<'s> Merger<'s> {
 
     /// Everything in `object` that does not fit the schema, as one text.
     pub fn check(self, object: Value<'_>, tolerance: Tolerance) -> Result<(), String> {
-        check::check(self.0, object, tolerance)
+        let faults = self.faults(object, tolerance);
+        if faults.is_empty() { Ok(()) } else { Err(describe(&faults)) }
+    }
+
+    /// The same one by one.
+    pub fn faults(self, object: Value<'_>, tolerance: Tolerance) -> Vec<Fault> {
+        check::faults(self.0, object, tolerance)
     }
 
     /// The places in `patch` of what can only be replaced whole.

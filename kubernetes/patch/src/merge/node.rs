@@ -37,7 +37,13 @@ static METADATA: LazyLock<Schema> = LazyLock::new(|| {
 #[derive(Clone, Copy)]
 pub(super) enum Node<'s> {
     /// Below a node that preserves unknown fields, every node does.
-    Typed { schema: &'s Schema, preserves: bool, is_resource: bool },
+    Typed {
+        schema: &'s Schema,
+        preserves: bool,
+        is_resource: bool,
+        /// The schema of a CRD's schemas, if the node is within it. It holds itself, and is cut short.
+        recursive: Option<&'s Schema>,
+    },
     /// Any value. A map is merged, and a list replaced.
     Deduced,
     /// Any value, which is replaced whole.
@@ -62,11 +68,18 @@ pub(super) struct List<'s> {
 impl<'s> Node<'s> {
     pub fn root(schema: Option<&'s Schema>) -> Self {
         let schema = schema.unwrap_or(&ANYTHING);
-        Self::Typed { schema, preserves: schema.preserves_unknown_fields(), is_resource: true }
+        Self::Typed {
+            schema,
+            preserves: schema.preserves_unknown_fields(),
+            is_resource: true,
+            recursive: None,
+        }
     }
 
     fn below(self, schema: &'s Schema) -> Self {
         let is_inherited = matches!(self, Self::Typed { preserves: true, .. });
+        let outer = if let Self::Typed { recursive, .. } = self { recursive } else { None };
+        let schema = outer.filter(|_| schema.truncated).unwrap_or(schema);
         match schema.go.name.as_str() {
             "runtime.RawExtension" => Self::Atomic,
             _ if schema.truncated => Self::Deduced,
@@ -74,6 +87,7 @@ impl<'s> Node<'s> {
                 schema,
                 preserves: is_inherited || schema.preserves_unknown_fields(),
                 is_resource: schema.embedded_resource,
+                recursive: outer.or(schema.property("x-kubernetes-validations").map(|_| schema)),
             },
         }
     }
@@ -118,7 +132,8 @@ impl<'s> Node<'s> {
     /// A member that the schema names.
     pub fn property(self, name: &str) -> Option<Self> {
         let Self::Typed { schema, is_resource, .. } = self else { return None };
-        let own = |schema| Self::Typed { schema, preserves: false, is_resource: false };
+        let own =
+            |schema| Self::Typed { schema, preserves: false, is_resource: false, recursive: None };
         match name {
             "apiVersion" | "kind" if is_resource => Some(own(&TEXT)),
             "metadata" if is_resource => Some(own(&METADATA)),
@@ -128,7 +143,7 @@ impl<'s> Node<'s> {
 
     /// `None` for an unknown field.
     pub fn member(self, name: &str) -> Option<Self> {
-        let Self::Typed { schema, preserves, is_resource } = self else { return Some(self) };
+        let Self::Typed { schema, preserves, is_resource, .. } = self else { return Some(self) };
         let is_open = preserves || schema.properties.is_empty() && !is_resource;
         self.property(name).or_else(|| match &schema.additional_properties {
             Some(Additional::Schema(values)) => Some(self.below(values)),
