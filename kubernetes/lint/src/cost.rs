@@ -2,21 +2,22 @@
 
 use std::cmp::Reverse;
 
-use kcel_openapi::Schema;
-use kcel_parser::{Expr, operators};
+use kcel_openapi::{Rule, Schema};
 use kcel_rules::{Expression, RuleScope};
 use kcel_status::{Cause, Path};
-use kcel_value::{Type, escape};
 
+use crate::plan::Plan;
 use crate::problems::Problems;
-use crate::remedy::{self, grouped};
+use crate::remedy::{self, UNBOUNDED, grouped};
 use crate::rules::Site;
-use crate::{Finding, Mark, Problem, Remedy, RuleCost, SchemaCost};
+use crate::{Finding, Mark, Problem, Remedy, RuleCost, SchemaCost, unsized_parts};
 
 /// A `rule` or a `messageExpression`, with its estimate.
+#[derive(Clone)]
 pub(crate) struct Priced<'a, 's> {
     pub site: &'a Site<'s>,
     pub scope: &'a RuleScope,
+    pub rule: &'s Rule,
     pub expression: &'a Expression,
     pub cost: RuleCost,
     /// Whether the server gets as far as estimating it.
@@ -66,9 +67,23 @@ impl<'a, 's> Priced<'a, 's> {
                 total: estimate.saturating_mul(cardinality),
                 remedy: None,
             };
-            Some(Self { site, scope, expression, cost, is_reached })
+            Some(Self { site, scope, rule, expression, cost, is_reached })
         });
         priced.collect()
+    }
+
+    /// The same with another expression in its place.
+    pub fn with<'e>(&self, expression: &'e Expression) -> Priced<'e, 's>
+    where
+        'a: 'e,
+    {
+        let estimate = self.scope.estimate(expression);
+        let total = estimate.saturating_mul(self.cost.cardinality);
+        Priced { expression, cost: RuleCost { estimate, total, ..self.cost.clone() }, ..*self }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.cost.total > RuleCost::LIMIT
     }
 
     fn too_costly(&self, remedy: Option<&Remedy>) -> Problem {
@@ -89,7 +104,8 @@ impl<'a, 's> Priced<'a, 's> {
                 grouped(*cardinality)
             ));
         }
-        match (remedy, self.lost_size()) {
+        let lost = unsized_parts::first(&self.expression.checked).filter(|_| *total >= UNBOUNDED);
+        match (remedy, lost) {
             (Some(remedy), _) => suggest(&mut finding, remedy),
             (None, Some((expr, help))) => {
                 let ast = self.expression.checked.ast();
@@ -106,77 +122,28 @@ impl<'a, 's> Priced<'a, 's> {
         }
         Problem::worded(cause, finding)
     }
-
-    /// A part whose size the estimator cannot know, and what to write instead.
-    fn lost_size(&self) -> Option<(&'a Expr, &'static str)> {
-        let checked = &self.expression.checked;
-        let is_sized = |expr| {
-            matches!(
-                checked.type_of(expr),
-                Type::String | Type::Bytes | Type::List(_) | Type::Map(_)
-            )
-        };
-        checked.root().walk().filter(|expr| is_sized(expr)).find_map(|expr| {
-            if expr.as_select().is_some_and(|select| escape::is_reserved(&select.field)) {
-                return Some((
-                    expr,
-                    "write a reserved name between double underscores, as `__namespace__`",
-                ));
-            }
-            let call = expr.as_call()?;
-            let first = call.operands().next()?;
-            Some((
-                expr,
-                match call.function.as_str() {
-                    "string" if *checked.type_of(first) != Type::String => {
-                        "put the value in with `format`, as in `'at most %d'.format([self.limit])`"
-                    }
-                    "orValue" | "value" if first.as_ident() == Some("oldSelf") => {
-                        "leave out `optionalOldSelf`, or compare the old value as a whole"
-                    }
-                    "orValue" | "value" => {
-                        "guard with `has` instead, as in `!has(self.a) || self.a.matches('…')`"
-                    }
-                    name if name.starts_with("get") => {
-                        "test the text that it was parsed from instead"
-                    }
-                    operators::INDEX if first.as_call().is_some() => {
-                        "loop over the field itself instead"
-                    }
-                    _ => return None,
-                },
-            ))
-        })
-    }
 }
 
-/// Gives the estimates of a schema. Remedies are sought only to `explain`. An update that leaves a
-/// schema unchanged is held only to the limit on the sum.
+/// Gives the estimates of a schema. An update that leaves it unchanged is held only to the limit on
+/// their sum.
 pub(crate) fn check(
     priced: &[Priced<'_, '_>],
     root: &Path,
-    explain: bool,
+    Plan { parts, whole: remedy }: Plan,
     is_unchanged: bool,
     now: &mut Problems,
     later: &mut Problems,
 ) -> SchemaCost {
-    let find = |among: &[Priced<'_, '_>]| explain.then(|| remedy::find(among)).flatten();
-    let mut rules = Vec::new();
+    let (mut rules, mut parts) = (Vec::new(), parts.into_iter());
     for one in priced {
-        let mut cost = one.cost.clone();
-        if cost.total > RuleCost::LIMIT {
-            cost.remedy = find(std::slice::from_ref(one));
-            if !is_unchanged {
-                if one.is_reached { &mut *now } else { &mut *later }
-                    .add(one.too_costly(cost.remedy.as_ref()));
-            }
+        let remedy = parts.next().flatten().filter(|_| one.is_over());
+        if one.is_over() && !is_unchanged {
+            if one.is_reached { &mut *now } else { &mut *later }
+                .add(one.too_costly(remedy.as_ref()));
         }
-        rules.push(cost);
+        rules.push(RuleCost { remedy, ..one.cost.clone() });
     }
     let total = sum(rules.iter().map(|cost| cost.total));
-    let is_over =
-        total > SchemaCost::LIMIT || rules.iter().any(|cost| cost.total > RuleCost::LIMIT);
-    let remedy = is_over.then(|| find(priced)).flatten();
 
     let mut counted: Vec<&RuleCost> =
         priced.iter().filter(|one| one.is_reached).map(|one| &one.cost).collect();

@@ -13,6 +13,7 @@ mod dump;
 mod identity;
 mod json_node;
 mod keywords;
+mod plan;
 mod problems;
 mod remedy;
 mod report;
@@ -21,6 +22,7 @@ mod rule_set;
 mod rules;
 mod stages;
 mod structural;
+mod unsized_parts;
 mod update;
 mod versions;
 mod warnings;
@@ -186,11 +188,11 @@ impl<'o> Linter<'o> {
         let preserves = spec.get("preserveUnknownFields");
         self.waivers.structure =
             self.waivers.structure && preserves.is_set() && !any_node(update::needs_structure);
-        for (version, read) in having.iter().zip(&schemas) {
-            if let Some((written, schema)) = read {
-                self.schema(&versions, version, written, schema);
-            }
-        }
+        let read = having.iter().zip(&schemas);
+        let read = read.filter_map(|(version, read)| {
+            read.as_ref().map(|(written, schema)| (version, written, &**schema))
+        });
+        self.schemas(&versions, &read.collect::<Vec<_>>());
         let schema_of =
             |index: usize| Some(&*schemas.get(index.min(schemas.len() - 1))?.as_ref()?.1);
         versions.check_selectable_fields(schema_of, &mut self.now);
@@ -224,47 +226,74 @@ impl<'o> Linter<'o> {
         }
     }
 
-    fn schema(
+    /// Checks the schema of each version that has its own: as it was decoded, and as it is read.
+    fn schemas(
         &mut self,
         versions: &Versions<'_>,
-        version: &JsonNode<'_>,
-        decoded: &JsonNode<'_>,
-        schema: &Schema,
+        read: &[(&JsonNode<'_>, &JsonNode<'_>, &Schema)],
     ) {
-        let options = self.options;
-        let root = Cursor::new(schema, &decoded.path);
-        let mut stages =
-            Stages::run(&root, decoded, versions.restricts_root(version), options, &self.waivers);
-        let is_unchanged = self.stored.is_some_and(|stored| stored.has_schema_of(version.json));
-        let cost = stages.price(&root, self.explains, is_unchanged);
-        if !cost.rules.is_empty() {
-            let having = if versions.share("schema") {
-                &versions.all
-            } else {
-                std::slice::from_ref(version)
-            };
-            let versions =
-                having.iter().map(|version| version.get("name").text().to_owned()).collect();
-            self.report.costs.push(SchemaCost { versions, ..cost });
+        let roots = read.iter().map(|(_, decoded, schema)| Cursor::new(schema, &decoded.path));
+        let roots: Vec<_> = roots.collect();
+        let stages = read.iter().zip(&roots).map(|((version, decoded, _), root)| {
+            Stages::run(
+                root,
+                decoded,
+                versions.restricts_root(version),
+                self.options,
+                &self.waivers,
+            )
+        });
+        let stages: Vec<_> = stages.collect();
+        let priced: Vec<_> = stages.iter().map(Stages::priced).collect();
+        let mut plans = plan::find(if self.explains { &priced } else { &[] }).into_iter();
+        let costs = read.iter().zip(&priced).map(|((version, decoded, _), priced)| {
+            let is_unchanged = self.stored.is_some_and(|stored| stored.has_schema_of(version.json));
+            let (plan, (mut now, mut later)) =
+                (plans.next().unwrap_or_default(), Default::default());
+            (
+                cost::check(priced, &decoded.path, plan, is_unchanged, &mut now, &mut later),
+                now,
+                later,
+            )
+        });
+        let costs: Vec<_> = costs.collect();
+
+        for (index, (mut stages, (cost, now, later))) in stages.into_iter().zip(costs).enumerate() {
+            let version = read[index].0;
+            if !cost.rules.is_empty() {
+                let having = if versions.share("schema") {
+                    &versions.all
+                } else {
+                    std::slice::from_ref(version)
+                };
+                let versions =
+                    having.iter().map(|version| version.get("name").text().to_owned()).collect();
+                self.report.costs.push(SchemaCost { versions, ..cost });
+            }
+            stages.now.append(now);
+            versions.report(version, "schema", stages.now, &mut self.now);
+            self.later.append(stages.later);
+            self.later.append(later);
+            if self.explains {
+                self.advise(&roots[index], &stages.sites, stages.unchecked);
+            }
         }
-        versions.report(version, "schema", stages.now, &mut self.now);
-        self.later.append(stages.later);
-        if self.explains {
-            let advice = &mut self.report.advice;
-            root.walk(&mut |node| {
-                if advice.len().max(self.if_accepted.len()) < MAX_PROBLEMS {
-                    warnings::check(node, options, &mut self.if_accepted);
-                    additions::in_schema(node, options, advice);
-                }
-            });
-            stages
-                .sites
-                .iter()
-                .filter(|_| !options.extensions)
-                .for_each(|site| additions::in_rules(site, advice));
-            advice::rules::advise(schema, &stages.sites, advice);
-            advice.extend(advice::unchecked_defaults(stages.unchecked));
-        }
+    }
+
+    fn advise(&mut self, root: &Cursor<'_>, sites: &[rules::Site<'_>], unchecked: Problems) {
+        let (options, advice) = (self.options, &mut self.report.advice);
+        root.walk(&mut |node| {
+            if advice.len().max(self.if_accepted.len()) < MAX_PROBLEMS {
+                warnings::check(node, options, &mut self.if_accepted);
+                additions::in_schema(node, options, advice);
+            }
+        });
+        sites
+            .iter()
+            .filter(|_| !options.extensions)
+            .for_each(|site| additions::in_rules(site, advice));
+        advice::rules::advise(root.root, sites, advice);
+        advice.extend(advice::unchecked_defaults(unchecked));
     }
 
     /// A CRD that cannot be decoded gets one error, and all else comes later.

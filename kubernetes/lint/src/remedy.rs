@@ -1,9 +1,10 @@
 //! Finding size bounds under which rules fit their budget, by estimating them again.
 //!
 //! All the bounds that matter are raised together as far as they go, so that no list is starved
-//! for another's sake. Then each is dropped if it can be, or else raised alone.
+//! for another's sake. Then each is dropped if it can be, or else raised alone. A field that several
+//! versions have gets one bound.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -14,7 +15,7 @@ use kcel_value::escape;
 
 use crate::cost::{Priced, cardinality, multiplicity, sum};
 use crate::cursor::{Cursor, Edge};
-use crate::{Bound, Remedy, RuleCost, SchemaCost};
+use crate::{Bound, Remedy, RuleCost};
 
 /// The values worth suggesting.
 const ROUND: [u64; 31] = [
@@ -27,6 +28,9 @@ const CHARACTERS_PER_ITEM: u64 = 16;
 const ROOMY: u64 = 16;
 /// Refining a set of bounds stops after this many nodes have been estimated.
 const MAX_WORK: usize = 2_000_000;
+
+/// From here up, an estimate is only a fraction of a size that is unknown.
+pub(crate) const UNBOUNDED: u64 = 1 << 59;
 
 /// A bound that the schema has or could have.
 struct Knob {
@@ -45,12 +49,17 @@ struct Knob {
 struct Wiring {
     /// By the estimator's path, without its first step.
     sizes: HashMap<Vec<String>, usize>,
+    /// Each of them, by its node in the expression's own schema.
+    nodes: BTreeMap<Path, usize>,
     /// For each node above the rule: its multiplicity, and the knob for that.
     factors: Vec<(Option<u64>, Option<usize>)>,
 }
 
 struct Search<'p, 'a, 's> {
-    priced: &'p [Priced<'a, 's>],
+    /// Each after the number of its schema, in that order.
+    priced: &'p [(usize, Priced<'a, 's>)],
+    /// For the sum of one schema.
+    limit: u64,
     wiring: Vec<Wiring>,
     knobs: Vec<Knob>,
     /// For each knob; `None` leaves the schema as it is.
@@ -60,9 +69,15 @@ struct Search<'p, 'a, 's> {
     work: usize,
 }
 
-/// Bounds under which each of `priced`, and their sum, is within its limit.
-pub(crate) fn find(priced: &[Priced<'_, '_>]) -> Option<Remedy> {
-    let mut search = Search::new(priced);
+/// Whether the lowest bounds bring an expression within its limit.
+pub(crate) fn can_fit(one: &Priced<'_, '_>) -> bool {
+    Search::new(&[(0, one.clone())], u64::MAX).set_level(1, true)
+}
+
+/// Bounds under which each of `priced` is within its limit, and the sum of each schema within
+/// `limit`. Beside each expression are those that bear on it.
+pub(crate) fn find(priced: &[(usize, Priced<'_, '_>)], limit: u64) -> Option<Vec<Remedy>> {
+    let mut search = Search::new(priced, limit);
     let mut level = search.highest_level(false).map(|level| (level, false));
     if level.is_none_or(|(level, _)| level < ROOMY) {
         let lowering = search
@@ -74,23 +89,30 @@ pub(crate) fn find(priced: &[Priced<'_, '_>]) -> Option<Remedy> {
     search.set_level(level, may_lower);
     search.refine();
 
-    let cost = sum(search.costs.iter().copied());
-    let chosen = search.knobs.into_iter().zip(search.values);
-    let bounds = chosen
-        .filter_map(|(knob, value)| Some(Bound { suggested: value?.cast_signed(), ..knob.bound }));
-    let mut bounds: Vec<Bound> = bounds.collect();
-    bounds.sort_by(|one, other| one.path.cmp(&other.path));
-    Some(Remedy { bounds, cost })
+    let bound = |(path, &knob): (&Path, &usize)| {
+        let suggested = search.values[knob]?.cast_signed();
+        Some(Bound { path: path.clone(), suggested, ..search.knobs[knob].bound.clone() })
+    };
+    let remedies = search.wiring.iter().zip(&search.costs).map(|(wiring, &cost)| Remedy {
+        bounds: wiring.nodes.iter().filter_map(bound).collect(),
+        cost,
+        ..Remedy::default()
+    });
+    Some(remedies.collect())
 }
 
 impl<'p, 'a, 's> Search<'p, 'a, 's> {
-    fn new(priced: &'p [Priced<'a, 's>]) -> Self {
-        let (mut knobs, mut by_path) = (Vec::<Knob>::new(), HashMap::<Path, usize>::new());
+    fn new(priced: &'p [(usize, Priced<'a, 's>)], limit: u64) -> Self {
+        let (mut knobs, mut by_field) = (Vec::<Knob>::new(), HashMap::new());
         let mut wiring = Vec::new();
-        for (user, one) in priced.iter().enumerate() {
+        for (user, (_, one)) in priced.iter().enumerate() {
+            let mut nodes = BTreeMap::new();
             let mut connect = |node: &Cursor<'_>| {
                 let knob = Knob::of(node)?;
-                let index = *by_path.entry(knob.bound.path.clone()).or_insert(knobs.len());
+                let Bound { at, keyword, current, caveat, path, .. } = knob.bound.clone();
+                let field = (at, keyword, current, caveat, knob.floor, knob.unit);
+                let index = *by_field.entry(field).or_insert(knobs.len());
+                nodes.insert(path, index);
                 knobs.extend((index == knobs.len()).then_some(knob));
                 if knobs[index].users.last() != Some(&user) {
                     knobs[index].users.push(user);
@@ -112,10 +134,10 @@ impl<'p, 'a, 's> Search<'p, 'a, 's> {
                 let knob = is_collection.then(|| connect(&one.site.node.cut(depth))).flatten();
                 own.factors.push((multiplicity(parent), knob));
             }
-            wiring.push(own);
+            wiring.push(Wiring { nodes, ..own });
         }
-        let costs = priced.iter().map(|one| one.cost.total).collect();
-        Self { priced, wiring, values: vec![None; knobs.len()], knobs, costs, work: 0 }
+        let costs = priced.iter().map(|(_, one)| one.cost.total).collect();
+        Self { priced, limit, wiring, values: vec![None; knobs.len()], knobs, costs, work: 0 }
     }
 
     fn highest_level(&mut self, may_lower: bool) -> Option<u64> {
@@ -162,7 +184,7 @@ impl<'p, 'a, 's> Search<'p, 'a, 's> {
         for user in self.knobs[knob].users.clone() {
             let cost = self.cost(user);
             replaced.push((user, std::mem::replace(&mut self.costs[user], cost)));
-            self.work += self.priced[user].expression.checked.ast().spans.id_count();
+            self.work += self.priced[user].1.expression.checked.ast().spans.id_count();
         }
         self.work += self.costs.len() / 100;
         let fits = self.fits();
@@ -174,12 +196,16 @@ impl<'p, 'a, 's> Search<'p, 'a, 's> {
     }
 
     fn fits(&self) -> bool {
+        let mut costs = self.costs.iter().copied();
         self.costs.iter().all(|&cost| cost <= RuleCost::LIMIT)
-            && sum(self.costs.iter().copied()) <= SchemaCost::LIMIT
+            && self
+                .priced
+                .chunk_by(|one, other| one.0 == other.0)
+                .all(|schema| sum(costs.by_ref().take(schema.len())) <= self.limit)
     }
 
     fn cost(&self, user: usize) -> u64 {
-        let one = &self.priced[user];
+        let (_, one) = &self.priced[user];
         let factors = self.wiring[user].factors.iter();
         let factors = factors.map(|&(own, knob)| knob.and_then(|knob| self.values[knob]).or(own));
         let once = estimate(&one.expression.checked, &Trial { search: self, user }).max;
@@ -196,7 +222,7 @@ struct Trial<'t, 'p, 'a, 's> {
 impl SizeHints for Trial<'_, '_, '_, '_> {
     fn size(&self, path: &[&str]) -> Option<Bounds> {
         let Search { priced, wiring, knobs, values, .. } = self.search;
-        let known = priced[self.user].scope.size(path)?;
+        let known = priced[self.user].1.scope.size(path)?;
         let steps: Vec<String> = path.iter().skip(1).map(|&step| step.to_owned()).collect();
         let knob = wiring[self.user].sizes.get(&steps).copied();
         let tried = knob.and_then(|knob| Some(values[knob]?.saturating_mul(knobs[knob].unit)));
@@ -290,20 +316,18 @@ impl Knob {
 
 impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, Bound { at, keyword, current, suggested, .. }) in
-            self.bounds.iter().enumerate()
-        {
-            f.write_str(match position {
-                0 => "",
-                _ if position + 1 == self.bounds.len() => " and ",
-                _ => ", ",
-            })?;
-            match current {
-                None => write!(f, "add `{keyword}: {suggested}` to {}", named(at))?,
+        let rewritten = self.rewritten.iter().map(|(_, text)| format!("write `{text}` instead"));
+        let bounds =
+            self.bounds.iter().map(|Bound { at, keyword, current, suggested, .. }| match current {
+                None => format!("add `{keyword}: {suggested}` to {}", named(at)),
                 Some(current) => {
-                    write!(f, "lower `{keyword}` of {} from {current} to {suggested}", named(at))?
+                    format!("lower `{keyword}` of {} from {current} to {suggested}", named(at))
                 }
-            }
+            });
+        let steps: Vec<String> = rewritten.chain(bounds).collect();
+        match steps.split_last() {
+            Some((last, others @ [_, ..])) => write!(f, "{} and {last}", others.join(", "))?,
+            _ => f.write_str(&steps.concat())?,
         }
         write!(f, ": the estimate is then {}", grouped(self.cost))?;
         let caveats: BTreeSet<_> = self.bounds.iter().filter_map(|bound| bound.caveat).collect();
@@ -318,8 +342,7 @@ pub(crate) fn named(field: &str) -> String {
 
 /// A cost with its thousands set apart.
 pub(crate) fn grouped(cost: u64) -> String {
-    // From here up, an estimate is only a fraction of a size that is unknown.
-    if cost >= 1 << 59 {
+    if cost >= UNBOUNDED {
         return "unbounded".into();
     }
     let mut digits = cost.to_string();

@@ -79,7 +79,7 @@ pub struct RuleCost {
     pub cardinality: u64,
     /// The product, which is held to the limit.
     pub total: u64,
-    /// If it is over the limit: bounds under which it fits.
+    /// If it is over the limit: the part of the CRD's one plan that bears on it.
     pub remedy: Option<Remedy>,
 }
 
@@ -88,9 +88,11 @@ impl RuleCost {
     pub const LIMIT: u64 = 10_000_000;
 }
 
-/// Bounds that bring a cost within its limit. It displays as a sentence of help.
+/// Changes that bring a cost within its limit. It displays as a sentence of help.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Remedy {
+    /// Expressions to write anew: where each is, and its new text.
+    pub rewritten: Vec<(Path, String)>,
     pub bounds: Vec<Bound>,
     /// The cost that is estimated with all of them in place.
     pub cost: u64,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use kcel_status::{Cause, Path, Segment};
 
-use crate::cost::{self, Priced};
+use crate::cost::Priced;
 use crate::cursor::{Cursor, Edge};
 use crate::defaults::Defaults;
 use crate::json_node::JsonNode;
@@ -131,17 +131,10 @@ impl<'s> Stages<'s> {
         Self { now, later, unchecked, sites, reached }
     }
 
-    /// Every estimate. The errors for those that are too high go to `now` and `later`.
-    pub fn price(
-        &mut self,
-        root: &Cursor<'s>,
-        explain: bool,
-        is_unchanged: bool,
-    ) -> super::SchemaCost {
+    /// Every estimate.
+    pub fn priced(&self) -> Vec<Priced<'_, 's>> {
         let sites = self.sites.iter().zip(&self.reached);
-        let priced: Vec<_> =
-            sites.flat_map(|(site, &is_reached)| Priced::all(site, is_reached)).collect();
-        cost::check(&priced, &root.path(), explain, is_unchanged, &mut self.now, &mut self.later)
+        sites.flat_map(|(site, &is_reached)| Priced::all(site, is_reached)).collect()
     }
 }
 
