@@ -11,7 +11,7 @@ use pico_args::Arguments;
 use serde_json::{Value, json};
 
 use super::comparison::{Level, difference, is_foreseeable};
-use super::mutation::Mutator;
+use super::mutation::{Mutator, Schemas};
 use crate::record::{Case, Cluster};
 use crate::workspace;
 
@@ -21,9 +21,9 @@ const UPDATES: u8 = 30;
 /// Valid objects, by `apiVersion` and kind.
 type Seeds = BTreeMap<(String, String), Vec<Value>>;
 
-struct Generator {
+struct Generator<'s> {
     cluster: Cluster,
-    mutator: Mutator,
+    mutator: Mutator<'s>,
     rng: Rng,
     invalid_old: bool,
 }
@@ -46,24 +46,18 @@ pub fn run(mut args: Arguments) -> Result<()> {
         )?;
     }
 
-    let (mut mutator, mut seeds) = (Mutator::new(release)?, Seeds::new());
+    let (schemas, mut rng) = (Schemas::new(release), Rng::with_seed(seed));
+    let (mut mutator, mut seeds) = (Mutator::new(&schemas, rng.u64(..)), Seeds::new());
     read_cases(&folder, &mut mutator, &mut seeds)?;
-    let served = crate::kinds::read_release("kinds.json", release)?;
-    seeds.retain(|(api_version, kind), _| {
-        served.contains_key(&format!("{api_version} {kind}"))
-            && (kinds.is_empty() || kinds.contains(kind))
+    seeds.retain(|(_, kind), all| {
+        schemas.of(&all[0]).is_some() && (kinds.is_empty() || kinds.contains(kind))
     });
     // A kind with more seeds has more to get wrong, but must not crowd out the others.
     let turns: Vec<_> =
         seeds.values().flat_map(|all| std::iter::repeat_n(all, all.len().isqrt())).collect();
     ensure!(!turns.is_empty(), "{} has no valid object of those kinds", folder.display());
 
-    let mut generator = Generator {
-        cluster: Cluster::start(release)?,
-        mutator,
-        rng: Rng::with_seed(seed),
-        invalid_old,
-    };
+    let mut generator = Generator { cluster: Cluster::start(release)?, mutator, rng, invalid_old };
     let (mut cases, mut left_out) = (Vec::new(), 0);
     while cases.len() < count {
         let all = turns[generator.rng.usize(..turns.len())];
@@ -89,7 +83,7 @@ pub fn run(mut args: Arguments) -> Result<()> {
 }
 
 /// Each line of a file is a recorded case, or a valid object.
-fn read_cases(path: &Path, mutator: &mut Mutator, seeds: &mut Seeds) -> Result<()> {
+fn read_cases(path: &Path, mutator: &mut Mutator<'_>, seeds: &mut Seeds) -> Result<()> {
     if path.is_dir() {
         let mut entries =
             path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
@@ -111,7 +105,7 @@ fn read_cases(path: &Path, mutator: &mut Mutator, seeds: &mut Seeds) -> Result<(
     Ok(())
 }
 
-impl Generator {
+impl Generator<'_> {
     /// A case with the server's answer, unless kcel could not know that.
     fn case(&mut self, mut object: Value, id: &str) -> Result<Option<Value>> {
         let mut case =
@@ -123,11 +117,7 @@ impl Generator {
                 old = self.with_other_status(old, id)?;
             }
             if self.invalid_old {
-                self.mutator.mutate(
-                    &mut old,
-                    |at| !at.starts_with("/metadata/name"),
-                    &mut self.rng,
-                );
+                self.mutator.mutate(&mut old, |at| at != "metadata.name");
             }
             // People send back what they read, or apply their manifest again.
             if self.invalid_old || self.rng.bool() {
@@ -137,9 +127,9 @@ impl Generator {
             case["old"] = old;
         }
         let is_wanted =
-            |at: &str| !(at.starts_with("/status") || is_update && at == "/metadata/name");
+            |at: &str| !(at.starts_with("status") || is_update && at == "metadata.name");
         for _ in 0..self.rng.choice([1, 1, 1, 2, 2, 3]).unwrap_or(1) {
-            let changed = self.mutator.mutate(&mut object, is_wanted, &mut self.rng);
+            let changed = self.mutator.mutate(&mut object, is_wanted);
             case["id"] = json!(format!("{} {changed}", case["id"].as_str().unwrap_or_default()));
         }
         case["object"] = object;
@@ -164,7 +154,7 @@ impl Generator {
     /// The stored object after a random write to its `status`, if the server takes that.
     fn with_other_status(&mut self, old: Value, id: &str) -> Result<Value> {
         let mut object = old.clone();
-        self.mutator.mutate(&mut object, |at| at.starts_with("/status"), &mut self.rng);
+        self.mutator.mutate(&mut object, |at| at.starts_with("status"));
         let write = json!({"id": id, "old": old, "object": object, "subresource": "status"});
         let reply = self.ask(&write)?.reply;
         Ok(if reply["kind"] == old["kind"] { reply } else { old })
