@@ -4,6 +4,7 @@ mod bad_input;
 mod config;
 mod docs;
 mod eval;
+mod evolution;
 mod explain;
 mod kubectl;
 mod large_crds;

@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use kcel_pipeline::{Diagnostic, Note, Rule, Severity, Validator};
+use kcel_pipeline::{Diagnostic, Note, Request, Rule, Severity, Validator};
 use kcel_search::{Aim, Candidate, Fault, Hints, Node, Outcome, Search};
-use kcel_status::{Kind, RuleInfo};
+use kcel_status::{Kind, RuleInfo, RuleOutcome};
 use serde_json::Value as Json;
 
 use crate::subject::{Example, Subject, fault};
@@ -80,7 +79,7 @@ pub fn generate(validator: &Validator, options: &Options) -> Generated {
             );
         }
         if is_first || !found.is_empty() {
-            let example = subject.judge(&Candidate { object: valid, old: None }).1;
+            let example = subject.judge(&Candidate { object: valid, old: None }, Request::CREATE).1;
             let name = format!("{kind} {} is valid", subject.kind.version().name);
             generated.cases.push(Case { name, rule: None, example });
             found.sort_by_key(|(order, _)| *order);
@@ -134,32 +133,36 @@ fn failing(
     let updates = if may_be_either { &[false, true][..] } else { &[hints.reads_old] };
 
     let object = search.approach(&node, &mut |it| subject.faults(it))?;
-    let judge = &mut |candidate: &Candidate| outcome(subject, candidate, &node, &rule.info);
+    let judge = &mut |candidate: &Candidate| outcome(subject, candidate, &node, rule);
     let found = updates.iter().find_map(|is_update| {
         let start = Candidate { old: is_update.then(|| object.clone()), object: object.clone() };
         search.climb(start, &Aim { node: &node, hints: &hints, tries }, judge)
     })?;
-    Some(subject.judge(&search.shrink(found, valid, judge)).1)
+    Some(subject.judge(&search.shrink(found, valid, judge), Request::CREATE).1)
 }
 
 /// A hit makes the rule false. Other errors of the same write are best avoided, but may be inevitable.
-fn outcome(
-    subject: &Subject<'_>,
-    candidate: &Candidate,
-    node: &Node,
-    rule: &Arc<RuleInfo>,
-) -> Outcome {
-    let (mut faults, Example { answer, .. }) = subject.judge(candidate);
-    let is_target = |note: &Note| {
-        !matches!(
-            note.finding.kind,
-            Kind::Evaluation | Kind::NoSuchKey | Kind::Compilation | Kind::Limit
-        ) && note.finding.rule.as_ref().is_some_and(|site| {
-            (site.rule.source, &site.rule.location) == (rule.source, &rule.location)
+fn outcome(subject: &Subject<'_>, candidate: &Candidate, node: &Node, rule: &Rule) -> Outcome {
+    // The error of a rule set's keyword names no rule, so only the runs tell of it.
+    let record_runs = rule.info.source != subject.kind.definition().source;
+    let (mut faults, Example { answer, .. }) =
+        subject.judge(candidate, Request { record_runs, ..Request::CREATE });
+    let has_failed =
+        answer.runs.iter().any(|run| run.outcome == RuleOutcome::Failed && run.rule == *rule);
+    let is_target = |Note { finding, .. }: &Note| match &finding.rule {
+        None => has_failed && node.describes(finding.path().segments()),
+        Some(site) => {
+            !matches!(
+                finding.kind,
+                Kind::Evaluation | Kind::NoSuchKey | Kind::Compilation | Kind::Limit
+            ) && (site.rule.source, &site.rule.location) == (rule.info.source, &rule.info.location)
                 && node.describes(site.at.segments())
-        })
+        }
     };
     let (hits, others): (Vec<_>, Vec<_>) = answer.causes.iter().partition(|it| is_target(&it.note));
     faults.extend(others.into_iter().filter_map(fault).map(|it| Fault { is_fatal: false, ..it }));
-    Outcome { is_hit: !hits.is_empty() || answer.warnings.iter().any(is_target), faults }
+    Outcome {
+        is_hit: has_failed || !hits.is_empty() || answer.warnings.iter().any(is_target),
+        faults,
+    }
 }

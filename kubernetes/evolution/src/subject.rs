@@ -65,7 +65,7 @@ impl<'v> Subject<'v> {
             self.faults(&candidate).is_empty().then_some(candidate.object)
         });
         let generator = Generator::conforming(options.seed, self.validator.release());
-        Search::new(generator, &self.root, &self.identity, samples.collect())
+        Search::new(generator, &self.root, self.identity.clone(), samples.collect())
     }
 
     /// The writes that a cluster needs first, and the one that the candidate is about. A `status`
@@ -103,7 +103,7 @@ impl<'v> Subject<'v> {
     }
 
     /// The faults of the writes that lead up to a candidate, and the answer to its own.
-    pub fn judge(&self, candidate: &Candidate) -> (Vec<Fault>, Example) {
+    pub fn judge(&self, candidate: &Candidate, request: Request<'_>) -> (Vec<Fault>, Example) {
         let (earlier, write) = self.writes(candidate);
         let mut faults = Vec::new();
         if *self.sound.borrow() != earlier {
@@ -115,12 +115,12 @@ impl<'v> Subject<'v> {
                 self.sound.replace(earlier);
             }
         }
-        (faults, Example { answer: self.answer(&write, Request::CREATE), write })
+        (faults, Example { answer: self.answer(&write, request), write })
     }
 
     /// All that keeps a cluster from allowing the candidate.
     pub fn faults(&self, candidate: &Candidate) -> Vec<Fault> {
-        let (mut faults, Example { answer, .. }) = self.judge(candidate);
+        let (mut faults, Example { answer, .. }) = self.judge(candidate, Request::CREATE);
         faults.extend(answer.causes.iter().filter_map(fault));
         faults
     }

@@ -12,8 +12,12 @@ use crate::generator::Generator;
 use crate::hints::Hints;
 use crate::node::{Node, children, put, schema_at, value_at, weight};
 
-/// A walk starts again after this many steps that bring it no nearer.
+/// A walk starts again after this many steps that bring it no nearer. One that has come far
+/// is given more.
 const PATIENCE: usize = 60;
+/// How many gains of a climb, such as one error fewer than ever before, earn it more tries.
+const MAX_GAINS: usize = 60;
+const TRIES_FOR_A_GAIN: usize = 400;
 /// Once something usable is found, this many more tries go to finding it with no faults.
 const POLISH: usize = 300;
 /// The tries for a valid object that has a place of one more node.
@@ -88,6 +92,7 @@ pub struct Search<'s> {
     samples: Vec<Json>,
     /// Where it starts without them.
     blank: Json,
+    identity: Json,
 }
 
 impl<'s> Search<'s> {
@@ -95,15 +100,23 @@ impl<'s> Search<'s> {
     pub fn new(
         mut generator: Generator<'s>,
         root: &'s Schema,
-        identity: &Json,
+        identity: Json,
         samples: Vec<Json>,
     ) -> Self {
         samples.iter().for_each(|sample| generator.learn(sample, root));
         let mut blank = generator.small(root);
-        for (segment, value) in children(identity) {
+        for (segment, value) in children(&identity) {
             put(&mut blank, &[segment], Some(value.clone()));
         }
-        Self { generator, root, hints: HashMap::new(), reached: HashMap::new(), samples, blank }
+        Self {
+            generator,
+            root,
+            hints: HashMap::new(),
+            reached: HashMap::new(),
+            samples,
+            blank,
+            identity,
+        }
     }
 
     /// A small object with no faults that has a place of `node`.
@@ -117,7 +130,7 @@ impl<'s> Search<'s> {
         }
         let above = node.parent().map(|parent| self.reach(&parent, faults));
         let base = self.reached.get(&Node::default()).cloned().flatten();
-        let base = base.unwrap_or_else(|| self.blank.clone());
+        let base = base.unwrap_or_else(|| self.identity.clone());
         let sample = self.samples.iter().filter(|sample| !node.instances(sample).is_empty());
         let sample = sample.min_by_key(|sample| weight(sample)).cloned();
         let object = sample.or(above.unwrap_or_else(|| Some(self.blank.clone())));
@@ -158,7 +171,8 @@ impl<'s> Search<'s> {
             _ = own.generator.instance(object, own.root, aim.node);
         });
         let first = (judge(&start), start);
-        let (mut now, mut idle) = (first.clone(), 0);
+        let (mut now, mut idle, mut patience) = (first.clone(), 0, PATIENCE);
+        let (mut record, mut gains) = (usize::MAX, 0);
         let (mut best, mut left) = (None::<(usize, Candidate)>, aim.tries);
         loop {
             let (outcome, candidate) = &now;
@@ -168,6 +182,9 @@ impl<'s> Search<'s> {
                 left = if outcome.faults.is_empty() { 0 } else { left.min(POLISH) };
                 best = Some((outcome.penalty(), candidate.clone()));
             }
+            if best.is_none() && outcome.is_hit && outcome.penalty() < record && gains < MAX_GAINS {
+                (record, gains, left) = (outcome.penalty(), gains + 1, left + TRIES_FOR_A_GAIN);
+            }
             if left == 0 {
                 return best.map(|(_, candidate)| candidate);
             }
@@ -175,15 +192,16 @@ impl<'s> Search<'s> {
                 !outcome.faults.is_empty() && (outcome.is_hit || self.generator.rng.u8(..4) > 0);
             let next = self.step(&now, aim, mends);
             left = left.saturating_sub(next.tries());
-            idle += next.tries().min(PATIENCE / 8);
+            idle += 1;
             if next != *candidate {
                 let found = judge(&next);
                 let (before, after) = (outcome.penalty(), found.penalty());
-                if (found.is_hit, before) > (outcome.is_hit, after) && found.is_hit {
-                    idle = 0;
+                if found.is_hit && (!outcome.is_hit || after < before) {
+                    (idle, patience) = (0, (patience + PATIENCE / 2).min(8 * PATIENCE));
                 }
                 // A way out often leads through one more error.
-                let risk = usize::from(self.generator.rng.u8(..if mends { 12 } else { 2 }) == 0);
+                let odds = if mends { 12 * before.min(20) } else { 2 };
+                let risk = usize::from(self.generator.rng.usize(..odds) == 0);
                 let is_taken = match (outcome.is_hit, found.is_hit) {
                     (true, false) => false,
                     (false, true) => true,
@@ -193,8 +211,8 @@ impl<'s> Search<'s> {
                     now = (found, next);
                 }
             }
-            if idle > PATIENCE && !now.0.is_usable() || idle > 2 * PATIENCE {
-                (now, idle) = (first.clone(), 0);
+            if idle > patience {
+                (now, idle, patience) = (first.clone(), 0, PATIENCE);
             }
         }
     }

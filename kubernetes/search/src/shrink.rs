@@ -5,11 +5,10 @@ use serde_json::Value as Json;
 
 use crate::climb::{Candidate, Judge, Search, Sides};
 use crate::node::{children, put, schema_at, value_at, value_at_mut, with};
+use crate::text::is_example;
 
 const TRIES: usize = 6_000;
 const PASSES: usize = 4;
-/// A text of up to this many bytes reads better whole than cut down.
-const READABLE: usize = 28;
 
 struct Shrinking<'a, 's> {
     search: &'a mut Search<'s>,
@@ -103,10 +102,20 @@ impl Shrinking<'_, '_> {
                 || value.is_string()
                     && self.attempt([true; 2], &|object| replace(object, value, new))
         };
-        if !simpler.iter().any(|it| it == value || is_replaced(it))
-            && let Some(text) = value.as_str().filter(|text| text.len() > READABLE)
+        if simpler.iter().any(|it| it == value || is_replaced(it)) {
+            return;
+        }
+        if let Some(text) =
+            value.as_str().filter(|text| schema.allowed.is_empty() && !is_example(text, schema))
         {
             self.cut(sides, path, text.chars().count());
+        }
+        // A number goes to the edge of what makes a hit.
+        let Some((mut miss, mut hit)) = simpler[0].as_i64().zip(value.as_i64()) else { return };
+        while miss.abs_diff(hit) > 1 {
+            let middle = miss.midpoint(hit);
+            *if self.set(sides, path, Some(&middle.into())) { &mut hit } else { &mut miss } =
+                middle;
         }
     }
 

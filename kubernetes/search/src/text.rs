@@ -138,6 +138,12 @@ fn examples_for(schema: &Schema) -> &'static [&'static str] {
     all.find(|texts| !texts.is_empty()).unwrap_or_default()
 }
 
+/// Such a text reads better whole than cut down.
+pub(crate) fn is_example(text: &str, schema: &Schema) -> bool {
+    let of_functions = ["url", "ip", "cidr", "timestamp", "quantity", "semver"].map(examples);
+    of_functions.iter().chain([&examples_for(schema)]).any(|texts| texts.contains(&text))
+}
+
 fn least_length(schema: &Schema) -> usize {
     (schema.min_length.unwrap_or(0).max(0) as usize).min(MAX_LENGTH)
 }
@@ -166,6 +172,9 @@ impl Generator<'_> {
         if schema.format == "byte" || schema.go.format == "byte" {
             let now = now.and_then(|text| String::from_utf8(BASE64.decode(text).ok()?).ok());
             return BASE64.encode(self.text(now.as_deref(), &Schema::default(), literals));
+        }
+        if let Some(literal) = self.rng.choice(&literals.texts).filter(|_| self.rng.u8(..4) == 0) {
+            return literal.clone();
         }
         let (mut text, edits) = match now.filter(|_| self.rng.bool()) {
             Some(now) => (now.to_owned(), [1, 1, 1, 1, 2, 3]),

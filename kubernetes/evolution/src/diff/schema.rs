@@ -221,7 +221,10 @@ impl Pair<'_> {
         }
         let given = |text: &'_ String| Some(text.clone()).filter(|text| !text.is_empty());
         if !new.pattern.is_empty() && new.pattern != old.pattern {
-            let text = changed("pattern", given(&old.pattern), Some(&new.pattern));
+            let text = match old.pattern.as_str() {
+                "" => "`pattern` is new".to_owned(),
+                old => format!("`pattern` changes from {}", label(old)),
+            };
             self.tightened(
                 "pattern-changed",
                 "pattern",
