@@ -56,12 +56,22 @@ fn corpus(folder: &str) -> PathBuf {
 
 /// Gives the number of cases.
 fn replay(folder: &str, validator: &Validator) -> usize {
+    let files = fs::read_dir(corpus(folder)).unwrap().map(|file| file.unwrap().path());
+    replay_files(files.filter(|file| file.extension().is_some_and(|it| it == "jsonl")), validator)
+}
+
+/// Before 1.34 a message shows a struct in Go's syntax.
+fn has_old_dump(case: &Json) -> bool {
+    let mut messages =
+        case["errors"].as_array().unwrap().iter().map(|it| it["message"].as_str().unwrap());
+    case["release"].as_str().is_some_and(|release| release < "1.34")
+        && messages
+            .any(|text| ["{", "(nil)", "\"null\"", "\n"].iter().any(|sign| text.contains(sign)))
+}
+
+fn replay_files(files: impl Iterator<Item = PathBuf>, validator: &Validator) -> usize {
     let (mut scratch, mut cases, mut misses) = (Scratch::new(), 0, Vec::new());
-    for file in fs::read_dir(corpus(folder)).unwrap() {
-        let file = file.unwrap().path();
-        if file.extension().is_none_or(|extension| extension != "jsonl") {
-            continue;
-        }
+    for file in files {
         for line in fs::read_to_string(file).unwrap().lines() {
             let case: Json = serde_json::from_str(line).unwrap();
             let (id, old) = (case["id"].as_str().unwrap(), case.get("old").map(Json::to_string));
@@ -75,8 +85,8 @@ fn replay(folder: &str, validator: &Validator) -> usize {
                 None => (&case["old"], request.operation(Operation::Delete)),
             };
             let verdict = validator.validate_with(&mut scratch, &object.to_string(), &request);
-            let [wanted, got] =
-                [recorded(&case), given(&verdict)].map(|it| comparable(it, DUMPS.contains(&id)));
+            let [wanted, got] = [recorded(&case), given(&verdict)]
+                .map(|it| comparable(it, DUMPS.contains(&id) || has_old_dump(&case)));
             let stored = verdict.stored().map(|text| serde_json::from_str::<Json>(text).unwrap());
             if wanted != got {
                 misses.push(format!("{id}:\n  want {wanted:?}\n  got  {got:?}"));
@@ -117,4 +127,21 @@ fn pod_security_gives_the_servers_answers() {
     let namespaces = fs::read(corpus("pod-security/rules/namespaces.yaml")).unwrap();
     let validator = Validator::builder().file("namespaces.yaml", namespaces).build().unwrap();
     assert_eq!(replay("pod-security", &validator), 175);
+}
+
+fn replay_under(release: &str, file: &str) -> usize {
+    let validator = Validator::builder().release(release.parse().unwrap()).build().unwrap();
+    replay_files([corpus("releases").join(file)].into_iter(), &validator)
+}
+
+#[test]
+fn older_releases_get_their_own_servers_answers() {
+    for release in ["1.31", "1.32", "1.33"] {
+        assert!(replay_under(release, &format!("built-in-{release}.jsonl")) > 100);
+    }
+}
+
+#[test]
+fn later_features_get_the_answers_of_a_server_that_has_their_gates_on() {
+    assert!(replay_under("1.38", "built-in-gates.jsonl") > 50);
 }

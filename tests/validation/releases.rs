@@ -142,3 +142,78 @@ fn a_kind_without_rules_is_not_allowed_in_silence() {
         advice.any(|it| it.starts_with("only the schema of PodCertificateRequest was checked"))
     );
 }
+
+#[test]
+fn a_rule_set_may_target_what_only_another_release_has() {
+    let loads = |target: Json| {
+        let spec = json!({"targets": [target], "rules": [{"rule": "true"}]});
+        let rules = json!({"apiVersion": "kcel/v1", "kind": "RuleSet", "metadata": {"name": "a"}, "spec": spec});
+        under(32).file("a.json", rules.to_string()).build().is_ok()
+    };
+    let schema = |version| json!({"group": "flowcontrol.apiserver.k8s.io", "kind": "FlowSchema", "versions": [version]});
+    assert!(loads(json!({"group": "resource.k8s.io", "kind": "DeviceClass"})));
+    assert!(loads(json!({"type": "ContainerRestartRule"})) && loads(schema("v1beta3")));
+    assert!(!loads(json!({"type": "RestartRule"})) && !loads(schema("v2")));
+}
+
+/// No server has answered these: they pin what upstream's source says.
+#[test]
+fn checks_of_later_releases_begin_with_their_release() {
+    let probe = json!({"httpGet": {"port": 80, "scheme": "HTTPS", "protocol": "HTTP2"}});
+    let resize = json!([{"resourceName": "cpu", "restartPolicy": "RestartContainer"}]);
+    let restart =
+        json!([{"action": "RestartAllContainers", "exitCodes": {"operator": "In", "values": [1]}}]);
+    let container = |fields: Json| {
+        let mut container = json!({"name": "b", "image": "b"});
+        container.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        json!([container])
+    };
+    for (field, value, allowing, denying, at) in [
+        ("hostnameOverride", json!("A"), 34, 35, "spec.hostnameOverride"),
+        ("hostAliases", json!([{"ip": "10.0.0.01"}]), 35, 36, "spec.hostAliases[0].ip"),
+        (
+            "initContainers",
+            container(json!({"resizePolicy": resize})),
+            35,
+            36,
+            "resizePolicy[0].restartPolicy",
+        ),
+        (
+            "containers",
+            container(json!({"restartPolicy": "Never", "restartPolicyRules": restart})),
+            36,
+            35,
+            "[0].action",
+        ),
+        ("containers", container(json!({"livenessProbe": probe})), 37, 38, "httpGet.protocol"),
+        (
+            "volumes",
+            json!([{"name": "a", "secret": {"secretName": "a", "defaultUser": -1}}]),
+            37,
+            38,
+            "defaultUser",
+        ),
+    ] {
+        let [allowed, denied] = [allowing, denying]
+            .map(|minor| under(minor).build().unwrap().validate(&pod(field, value.clone())));
+        assert!(allowed.is_allowed(), "{at}: {:?}", allowed.causes());
+        assert!(
+            matches!(denied.causes(), [only] if only.field().ends_with(at)),
+            "{at}: {:?}",
+            denied.causes()
+        );
+    }
+}
+
+#[test]
+fn pod_security_spares_root_in_a_user_namespace_from_1_35() {
+    let namespace = json!({"apiVersion": "v1", "kind": "Namespace",
+        "metadata": {"name": "default", "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
+    let names_root = |minor| {
+        let validator = under(minor).file("a.json", namespace.to_string()).build().unwrap();
+        validator.validate(&pod("hostUsers", json!(false))).causes()[0]
+            .message()
+            .contains("runAsNonRoot")
+    };
+    assert_eq!([34, 35].map(names_root), [true, false]);
+}

@@ -25,6 +25,9 @@ spec:
         # From v1.25, what only Linux has is not asked of a Windows Pod.
         isLinux: variables.minor < 25 || variables.spec.?os.?name.orValue('') != 'windows'
 
+        # From v1.35, root in a user namespace is no fault.
+        isConfined: variables.minor >= 35 && !variables.spec.?hostUsers.orValue(true)
+
         # Each check gives a list of findings. A finding is three lists: a text, the names of those at
         # fault, and the values at fault. With no name, there is nothing to say. In the text, WHO and
         # VALUES stand for the lists, and USE and (S) follow their numbers.
@@ -71,6 +74,7 @@ spec:
           [[['privileged (WHO must not set securityContext.privileged=true)'],
             variables.ofContainers.filter(c, c.is.?privileged.orValue(false)).map(c, string(c.name)), []]]
         procMount: |
+          variables.isConfined && !variables.isRestricted ? [] :
           cel.bind(bad, variables.ofContainers.filter(c, c.is.?procMount.orValue('Default') != 'Default'),
             [[['procMount (WHO must not set securityContext.procMount to VALUES)'],
               bad.map(c, string(c.name)), bad.map(c, string(c.is.procMount)).distinct().sort()]])
@@ -101,7 +105,8 @@ spec:
               'net.ipv4.ip_local_reserved_ports': 27,
               'net.ipv4.tcp_keepalive_time': 29, 'net.ipv4.tcp_fin_timeout': 29, 'net.ipv4.tcp_keepalive_intvl': 29,
               'net.ipv4.tcp_keepalive_probes': 29,
-              'net.ipv4.tcp_rmem': 32, 'net.ipv4.tcp_wmem': 32},
+              'net.ipv4.tcp_rmem': 32, 'net.ipv4.tcp_wmem': 32,
+              'net.ipv4.tcp_slow_start_after_idle': 37, 'net.ipv4.tcp_notsent_lowat': 37},
           cel.bind(bad, variables.contexts[0].is.?sysctls.orValue([]).map(sysctl, string(sysctl.name))
               .filter(name, !(name in safeFrom && safeFrom[name] <= variables.minor)),
             [[['forbidden sysctls (%s)'.format([bad.join(', ')])], bad, []]]))
@@ -128,13 +133,14 @@ spec:
                 size(names) == 1 ? 'volume' : 'volumes', names.map(name, strings.quote(name)).join(', ')])],
               names, sets.difference(bad.map(volume, volume.map(field, string(field))).flatten(), ['name']).sort()]]))
         nonRoot: |
+          variables.isConfined ? [] :
           cel.bind(bad, variables.contexts.filter(c, !c.is.?runAsNonRoot.orValue(true)).map(c, string(c.name)),
             bad != [] || has(variables.contexts[0].is.runAsNonRoot) ?
             [[['runAsNonRoot != true (WHO must not set securityContext.runAsNonRoot=false)'], bad, []]] :
             [[['runAsNonRoot != true (pod or WHO must set securityContext.runAsNonRoot=true)'],
               variables.ofContainers.filter(c, !has(c.is.runAsNonRoot)).map(c, string(c.name)), []]])
         rootUser: |
-          variables.minor < 23 ? [] :
+          variables.minor < 23 || variables.isConfined ? [] :
           [[['runAsUser=0 (WHO must not set runAsUser=0)'],
             variables.contexts.filter(c, c.is.?runAsUser.orValue(1) == 0).map(c, string(c.name)), []]]
         requiredSeccomp: |
@@ -145,10 +151,11 @@ spec:
 
         findings: |
           (variables.appArmor + variables.capabilities + variables.hostNamespaces + variables.hostPaths + variables.hostPorts +
-           variables.probeHosts + variables.privileged + variables.procMount + variables.seLinux + variables.seccomp +
+           variables.probeHosts + variables.privileged + (variables.isRestricted && variables.minor >= 35 ? [] : variables.procMount) + variables.seLinux + variables.seccomp +
            variables.sysctls + variables.hostProcess +
            (!variables.isRestricted ? [] :
-            variables.escalation + variables.droppedCapabilities + variables.volumeTypes + variables.nonRoot +
+            variables.escalation + variables.droppedCapabilities + (variables.minor >= 35 ? variables.procMount : []) +
+            variables.volumeTypes + variables.nonRoot +
             variables.rootUser + variables.requiredSeccomp)
           ).filter(finding, finding[1] != [])
       groups:

@@ -16,6 +16,7 @@ spec:
     fieldPath: .metadata
     messageExpression: "self.kind == 'LocalSubjectAccessReview' ? 'must be empty except for namespace' : 'must be empty'"
   fields:
+    spec.authorizationOptions: {droppedWithout: ConditionalAuthorization}
     spec:
       rules:
       - rule: has(self.resourceAttributes) || has(self.nonResourceAttributes)

@@ -23,7 +23,11 @@ spec:
           expirationSeconds:
             rules:
             - {rule: self >= 600, message: may not specify a duration less than 600 seconds (10 minutes)}
-          signerName: {required: true, use: signerName}
+          signerName:
+            required: true
+            use: signerName
+            rules:
+            - {rule: self != 'kubernetes.io/legacy-unknown', message: the legacy signerName is not allowed via this API version}
           usages: {required: true, unique: true}
           usages[*]:
             enum: [any, cert sign, client auth, code signing, content commitment, crl sign, data encipherment, decipher only,
@@ -35,7 +39,6 @@ spec:
       variables:
         parts: self.split('/')
       rules:
-      - {rule: self != 'kubernetes.io/legacy-unknown', message: the legacy signerName is not allowed via this API version}
       - {rule: size(variables.parts) == 2, message: must be a fully qualified domain and path of the form 'example.com/signer-name'}
       groups:
       - when: size(variables.parts) == 2

@@ -11,7 +11,12 @@ spec:
   fields:
     spec:
       fields:
-        attachRequired: {default: true, immutable: true, reportAs: ^attachedRequired}
+        attachRequired:
+          default: true
+          groups:
+          - {until: '1.37', immutable: true, reportAs: ^attachedRequired}
+          - {since: '1.38', immutable: true}
+        preventPodSchedulingIfMissing: {droppedWithout: VolumeLimitScaling}
         podInfoOnMount, requiresRepublish, seLinuxMount, storageCapacity: {default: false}
         fsGroupPolicy: {default: ReadWriteOnceWithFSType, enum: [File, None, ReadWriteOnceWithFSType]}
         nodeAllocatableUpdatePeriodSeconds:
@@ -33,3 +38,9 @@ spec:
                   rules:
                   - {rule: self >= 600, message: may not specify a duration less than 10 minutes}
                   - {rule: self <= 4294967296, message: may not specify a duration larger than 2^32 seconds}
+      groups:
+      - since: '1.35'
+        rules:
+        - rule: '!has(self.serviceAccountTokenInSecrets) || has(self.tokenRequests)'
+          fieldPath: .serviceAccountTokenInSecrets
+          message: serviceAccountTokenInSecrets is set but no tokenRequests are specified

@@ -9,6 +9,7 @@ spec:
   during: [create, update]
   use: [core/finalizers, meta/generateNameOnUpdate]
   fields:
+    spec.driverRegistrations: {droppedWithout: CSIControllerGetNodeInfo}
     spec.drivers:
       unique: name
       fields:
@@ -31,10 +32,19 @@ spec:
               - {rule: self != '', reason: Required}
           groups:
           - during: [update]
-            reportAs: ^
+            until: '1.32'
+            reportAs: ^^^CSINodeDriver
             rules:
-            - rule: |
-                self.nodeID == oldSelf.nodeID && self.?allocatable == oldSelf.?allocatable &&
-                self.?topologyKeys.orValue([]) == oldSelf.?topologyKeys.orValue([])
-              valueExpression: self.name
-              message: field is immutable
+            - {rule: self == oldSelf, valueExpression: self, message: field is immutable}
+          - during: [update]
+            since: '1.33'
+            reportAs: ^
+            variables:
+              isSame: |
+                oldSelf.optMap(old, self.nodeID == old.nodeID && self.?topologyKeys.orValue([]) == old.?topologyKeys.orValue([])).orValue(true)
+            rules:
+            - {rule: variables.isSame, valueExpression: self.name, message: field is immutable}
+            groups:
+            - featureGate: '!MutableCSINodeAllocatableCount'
+              rules:
+              - {rule: '!variables.isSame || self.?allocatable == oldSelf.?allocatable', valueExpression: self.name, message: field is immutable}

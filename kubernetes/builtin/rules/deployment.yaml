@@ -21,6 +21,7 @@ spec:
         reportAs: ^^^spec.rollback.version
         valueExpression: int(self)
         message: must be greater than or equal to 0
+    spec.scheduling: {droppedWithout: WorkloadWithDeployment}
     spec:
       use: {replica-set/spec: {warns: variables.isNewGeneration}}
       rules:

@@ -12,7 +12,14 @@ spec:
     spec.selectors: {use: selectors}
     spec.config: {maxItems: 32}
     spec.config[*].opaque: {use: opaque}
-    spec.extendedResourceName: {droppedWithout: DRAExtendedResource}
+    spec.extendedResourceRequest: {droppedWithout: DRAExtendedResourceCapacity}
+    spec.extendedResourceName:
+      droppedWithout: DRAExtendedResource
+      rules:
+      - rule: |
+          self.contains('/') && !self.contains('kubernetes.io/') && !self.startsWith('requests.') &&
+          !format.qualifiedName().validate('requests.' + self).hasValue()
+        message: must be a valid extended resource name
 
   definitions:
     selectors:

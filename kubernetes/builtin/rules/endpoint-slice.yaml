@@ -36,9 +36,9 @@ spec:
         '[*].addresses[*]': {when: '!variables.isManaged', use: ip/addressWarnings}
       groups:
       - when: size(self) <= 1000
-        ratchet: true
-        fields:
-          '[*]': {use: endpoint}
+        groups:
+        - {until: '1.32', fields: {'[*]': {use: endpoint}}}
+        - {since: '1.33', ratchet: true, fields: {'[*]': {use: endpoint}}}
 
     ports:
       maxItems: 20000
@@ -60,14 +60,13 @@ spec:
         addresses[*]:
           groups:
           - {when: variables.addressType == 'FQDN', use: domainName}
-          - {when: variables.addressType == 'IPv4', format: legacyIP, use: address}
-          - when: variables.addressType == 'IPv6'
+          - {until: '1.32', when: "variables.addressType in ['IPv4', 'IPv6']", use: formerAddress}
+          - {since: '1.33', when: variables.addressType == 'IPv4', use: [ip/address, address]}
+          - since: '1.33'
+            when: variables.addressType == 'IPv6'
+            format: strictIP
             groups:
-            - {until: '1.32', format: legacyIP, use: address}
-            - since: '1.33'
-              format: strictIP
-              groups:
-              - {when: '!format.strictIP().validate(self).hasValue()', use: address}
+            - {when: '!format.strictIP().validate(self).hasValue()', use: address}
         hostname: {format: dns1123Label}
         nodeName: {format: dns1123Subdomain}
         hints.forZones: {use: {hints: {nameFormat: format.labelValue()}}}
@@ -86,6 +85,13 @@ spec:
       - rule: ip.lenient(self).optMap(address, 'IPv' + string(address.family()) == variables.addressType).orValue(true)
         reportAs: ^
         messageExpression: "'must be an %s address'.format([variables.addressType])"
+
+    formerAddress:
+      use: ip/reachable
+      rules:
+      - {rule: ip.lenient(self).hasValue(), message: must be a valid IP address}
+      - rule: ip.lenient(self).optMap(address, 'IPv' + string(address.family())) == optional.of(variables.addressType)
+        messageExpression: "'must be a valid %s address'.format([variables.addressType])"
 
     domainName:
       required: true

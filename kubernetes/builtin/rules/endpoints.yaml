@@ -34,8 +34,7 @@ spec:
         hostname: {format: dns1123Label}
         nodeName: {format: dns1123Subdomain}
         ip:
-          format: legacyIP
-          use: ip/reachable
+          use: [ip/address, ip/reachable]
           rules:
           - {rule: ip.lenient(self).hasValue(), message: must be a valid IP address}
 ---

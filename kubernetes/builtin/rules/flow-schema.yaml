@@ -140,3 +140,11 @@ spec:
             size(rule.?nonResourceRules.orValue([])) == 1 && rule.nonResourceRules.all(one,
               [one.?verbs, one.?nonResourceURLs].all(list, list.orValue([]) == ['*'])))
         messageExpression: "\"spec of '%s' must equal the fixed value\".format([variables.name])"
+---
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: flow-schema-v1beta3}
+spec:
+  targets:
+  - {group: flowcontrol.apiserver.k8s.io, kind: FlowSchema, versions: [v1beta3]}
+  deprecationWarning: flowcontrol.apiserver.k8s.io/v1beta3 FlowSchema is deprecated in v1.29+, unavailable in v1.32+

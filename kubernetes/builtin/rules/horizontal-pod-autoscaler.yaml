@@ -32,7 +32,12 @@ spec:
               apiVersion: {use: groupVersion}
       groups:
       # A cluster with HPAScaleToZero may have stored a 0.
-      - when: oldSelf.?minReplicas != optional.of(0)
+      - featureGate: HPAScaleToZero
+        when: oldSelf.?minReplicas != optional.of(0)
+        fields:
+          minReplicas: {minimum: 0}
+      - featureGate: '!HPAScaleToZero'
+        when: oldSelf.?minReplicas != optional.of(0)
         fields:
           minReplicas: {minimum: 1}
       - when: oldSelf.?minReplicas == optional.of(0)
@@ -93,7 +98,13 @@ spec:
       set:
         annotations: |
           self.annotations.transformMap(key, value,
-            !key.matches(r'^autoscaling\.alpha\.kubernetes\.io/(metrics|behavior|conditions|current-metrics|scale-(up|down)-tolerance)$'), value)
+            !key.matches(r'^autoscaling\.alpha\.kubernetes\.io/(metrics|behavior|conditions|current-metrics)$'), value)
+      groups:
+      - since: '1.33'
+        when: has(self.annotations)
+        set:
+          annotations: |
+            self.annotations.transformMap(key, value, !key.matches(r'^autoscaling\.alpha\.kubernetes\.io/scale-(up|down)-tolerance$'), value)
     spec:
       variables:
         storedMetrics: oldSelf.?metrics.orValue([])

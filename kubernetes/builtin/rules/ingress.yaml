@@ -102,8 +102,8 @@ spec:
         name:
           required: true
           groups:
-          - {until: '1.34', format: dns1035Label}
-          - {since: '1.35', format: dns1123Label}
+          - {featureGate: '!RelaxedServiceNameValidation', format: dns1035Label}
+          - {featureGate: RelaxedServiceNameValidation, format: dns1123Label}
         port:
           variables:
             hasBoth: has(self.name) && has(self.number)
@@ -120,4 +120,12 @@ spec:
     reference:
       fields:
         apiGroup: {format: dns1123Subdomain}
-        kind, name: {required: true, format: pathSegmentName}
+        kind, name:
+          groups:
+          - {since: '1.34', required: true}
+          - {when: self != '', format: pathSegmentName}
+      groups:
+      - until: '1.33'
+        fields:
+          kind: {required: kind is required}
+          name: {required: name is required}

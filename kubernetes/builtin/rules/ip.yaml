@@ -1,19 +1,54 @@
 # IP addresses and CIDRs. A field from before 1.33 takes leading zeros, IPv4 inside IPv6 and host
-# bits, with a warning. A newer one has `format: strictIP` or `strictCIDR`.
+# bits, with a warning, until StrictIPCIDRValidation is on. A newer one has `format: strictIP` or `strictCIDR`.
 apiVersion: kcel/v1
 kind: RuleSet
 metadata: {name: ip}
 spec:
   definitions:
-    legacyAddress:
-      inputs: {}
+    address:
+      description: What is `kept` was stored, and may stay as it is.
+      inputs: {kept: []}
       format: legacyIP
-      use: addressWarnings
+      groups:
+      - featureGate: StrictIPCIDRValidation
+        when: '!(self in variables.kept) && ip.lenient(self).hasValue()'
+        rules:
+        - messageExpression: format.strictIP().validate(self).orValue([]).filter(fault, !fault.contains('canonical'))
 
-    legacyCIDR:
+    range:
       inputs: {}
       format: legacyCIDR
       use: cidrWarnings
+      groups:
+      - {featureGate: StrictIPCIDRValidation, use: {unambiguous: {text: self}}}
+
+    unambiguous:
+      inputs: {text: null}
+      when: cidr.lenient(variables.text).hasValue()
+      rules:
+      - messageExpression: format.strictCIDR().validate(variables.text).orValue([]).filter(fault, !fault.contains('canonical'))
+        valueExpression: variables.text
+
+    formerAddressWarnings:
+      description: Only a Service gave these.
+      inputs: {}
+      until: '1.32'
+      rules:
+      - severity: Warning
+        messageExpression: |
+          self.matches(r'^[\d.]+$') && ip.lenient(self).hasValue() && !isIP(self) ?
+            'IP address was accepted, but will be invalid in a future Kubernetes release: ParseAddr("%s"): IPv4 field has octet with leading zero'.format([self]) :
+          isIP(self) && !ip.isCanonical(self) ?
+            'IPv6 address "%s" is not in RFC 5952 canonical format ("%s"), which may cause controller apply-loops'.format([self, string(ip(self))]) : ''
+
+    formerCIDRWarnings:
+      inputs: {}
+      until: '1.32'
+      when: isCIDR(self) && self.contains(':') && string(cidr(self)) != self
+      rules:
+      - severity: Warning
+        messageExpression: |
+          'IPv6 prefix "%s" is not in RFC 5952 canonical format ("%s"), which may cause controller apply-loops'.format([self, string(cidr(self))])
 
     addressWarnings:
       inputs: {}

@@ -18,6 +18,7 @@ spec:
           - {when: self == '', required: true}
           - {when: self != '', maxLength: 63, use: core/domainPrefixedPath}
         podFailurePolicy: {use: podFailurePolicy}
+        scheduling: {droppedWithout: WorkloadWithJob}
         template: {use: {pod/template: {warns: variables.warns}}}
         template.spec.restartPolicy:
           rules:
@@ -96,13 +97,18 @@ spec:
               rules:
               - rule: self != 'FailIndex' || has(variables.job.backoffLimitPerIndex)
                 message: requires the backoffLimitPerIndex to be set
+            name: {droppedWithout: PodFailurePolicyName}
             onExitCodes: {use: onExitCodes}
             onPodConditions: {maxItems: 20}
             onPodConditions[*]:
-              set: {status: "self.status == '' ? 'True' : self.status"}
+              groups:
+              - {since: '1.34', use: conditionDefault}
               fields:
                 type: {format: qualifiedName}
-                status: {enum: ['False', 'True', Unknown]}
+                status: {required: 'valid values: ["False" "True" "Unknown"]', enum: ['False', 'True', Unknown]}
+
+    conditionDefault:
+      set: {status: "self.status == '' ? 'True' : self.status"}
 
     onExitCodes:
       variables:

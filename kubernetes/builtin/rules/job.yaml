@@ -27,6 +27,7 @@ spec:
         completionMode: {default: NonIndexed}
         manualSelector, suspend: {default: false}
         managedBy: {droppedWithout: JobManagedBy}
+        podFailurePolicy.rules[*].onPodConditions[*]: {until: '1.33', use: job-spec/conditionDefault}
         selector: {required: true, use: workload/tolerantSelector}
 
   groups:
@@ -106,7 +107,11 @@ spec:
 
     updates:
       variables:
-        isWaiting: oldSelf.?spec.suspend.orValue(false) && !oldSelf.?status.?startTime.hasValue()
+        isSuspended: oldSelf.?spec.suspend.orValue(false)
+        isNew: '!oldSelf.?status.?startTime.hasValue()'
+        hasStopped: |
+          oldSelf.?status.?active.orValue(0) == 0 &&
+          (variables.isNew || oldSelf.?status.?conditions.orValue([]).exists(one, one.type == 'Suspended' && one.status == 'True'))
       fields:
         spec:
           fields:
@@ -122,13 +127,27 @@ spec:
               message: can only be modified in tandem with spec.parallelism
         spec.template:
           groups:
-          - {when: '!variables.isWaiting', immutable: true}
-          - when: variables.isWaiting
-            immutable:
-              except: [metadata.labels, metadata.annotations, spec.nodeSelector, spec.tolerations, spec.schedulingGates, spec.affinity]
-            rules:
-            - rule: |
-                self.spec.?affinity.?podAffinity == oldSelf.spec.?affinity.?podAffinity &&
-                self.spec.?affinity.?podAntiAffinity == oldSelf.spec.?affinity.?podAntiAffinity
-              valueExpression: self
-              message: field is immutable
+          - featureGate: '!MutablePodResourcesForSuspendedJobs'
+            use: {template: {isWaiting: variables.isSuspended && variables.isNew}}
+          - featureGate: MutablePodResourcesForSuspendedJobs
+            use:
+              template:
+                isWaiting: variables.isSuspended && variables.hasStopped
+                further: ['spec.containers[*].resources', 'spec.initContainers[*].resources']
+
+    template:
+      description: A Job that waits may change where its Pods will run.
+      inputs: {isWaiting: null, further: []}
+      groups:
+      - {when: '!variables.isWaiting', immutable: true}
+      - when: variables.isWaiting
+        immutable:
+          except: |
+            ['metadata.labels', 'metadata.annotations', 'spec.nodeSelector', 'spec.tolerations', 'spec.schedulingGates', 'spec.affinity'] +
+            variables.further.map(field, string(field))
+        rules:
+        - rule: |
+            self.spec.?affinity.?podAffinity == oldSelf.spec.?affinity.?podAffinity &&
+            self.spec.?affinity.?podAntiAffinity == oldSelf.spec.?affinity.?podAntiAffinity
+          valueExpression: self
+          message: field is immutable

@@ -50,6 +50,8 @@ spec:
       fields:
         metadata.generateName: {format: dns1123SubdomainPrefix}
 
+    formerGenerateNameOnUpdate: {until: '1.33', use: generateNameOnUpdate}
+
     labelSelector:
       # A stored object that has an invalid value may often keep it.
       inputs: {checksValues: true}

@@ -72,10 +72,10 @@ spec:
         # As it is written, even for IPv4 inside IPv6.
         length: int(self.cidr.split('/')[1])
       fields:
-        cidr: {required: true, use: ip/legacyCIDR}
+        cidr: {required: true, use: ip/range}
         except[*]:
           when: variables.whole.hasValue()
-          use: ip/legacyCIDR
+          use: ip/range
           rules:
           - rule: |
               cidr.lenient(self).optMap(part, variables.whole.value().containsIP(part.masked().ip()) &&

@@ -27,6 +27,9 @@ spec:
           rules:
           - {severity: Warning, message: 'this field is deprecated, and is unused by Kubernetes'}
         podCIDRs: {use: podCIDRs}
+        podPreemptionPolicy: {droppedWithout: InPlacePodVerticalScalingSchedulerPreemption}
+        podPreemptionPolicy.disableResizePreemption: {maxItems: 20, unique: true}
+        podPreemptionPolicy.disableResizePreemption[*]: {format: qualifiedName}
         taints: {reportAs: ^^metadata.taints, use: taints}
       rules:
       - rule: '!has(oldSelf.podCIDRs) || self.?podCIDRs.orValue([]).map(range, range) == oldSelf.podCIDRs.map(range, range)'
@@ -64,8 +67,9 @@ spec:
   definitions:
     podCIDRs:
       fields:
-        '[*]': {use: ip/legacyCIDR}
+        '[*]': {use: ip/range}
       groups:
+      - {until: '1.32', unique: true}
       - when: size(self) > 1
         variables:
           families: self.map(range, cidr.lenient(range).optMap(parsed, parsed.ip().family()).orValue(0))

@@ -24,7 +24,8 @@ spec:
       - {when: has(self.dataSource) || has(self.dataSourceRef), use: mirroredSources}
 
   groups:
-  - {during: [update], use: updates}
+  - {during: [update], since: '1.34', use: {updates: {mayLoseClass: true}}}
+  - {during: [update], until: '1.33', use: {updates: {mayLoseClass: false}}}
 
   definitions:
     spec:
@@ -87,6 +88,7 @@ spec:
             variables.ref.optMap(ref, dyn(ref.transformMap(key, value, key in ['apiGroup', 'kind', 'name'], value))))
 
     updates:
+      parameters: {mayLoseClass: null}
       variables:
         old: oldSelf.value()
         isBound: oldSelf.?status.?phase.orValue('') == 'Bound'
@@ -115,7 +117,8 @@ spec:
               (has(variables.old.spec.volumeName) ? [] : ['volumeName']) +
               (variables.isBound && !has(self.resources.requests) &&
                size(variables.old.spec.resources.?requests.orValue({})) == 1 ? ['resources.requests'] : []) +
-              (variables.isBound ? ['resources.requests.storage', 'volumeAttributesClassName'] : [])
+              (variables.isBound ? ['resources.requests.storage'] : []) +
+              (variables.isBound && (variables.mayLoseClass || has(self.volumeAttributesClassName)) ? ['volumeAttributesClassName'] : [])
             reason: Forbidden
             message: spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims
             diff: true
@@ -137,7 +140,17 @@ spec:
               reportAs: resources.requests.storage
               reason: Forbidden
               message: field can not be less than previous value
-          - when: variables.old.?status.?currentVolumeAttributesClassName.hasValue() && self.?volumeAttributesClassName.orValue('') == ''
+          - use: persistent-volume-updates/fixedClass
+          - until: '1.33'
+            when: has(variables.old.spec.volumeAttributesClassName) && self.?volumeAttributesClassName.orValue('') == ''
+            rules:
+            - rule: self.?volumeAttributesClassName == oldSelf.?volumeAttributesClassName
+              fieldPath: .volumeAttributesClassName
+              reason: Forbidden
+              messageExpression: |
+                'update from non-nil value to %s is forbidden'.format([has(self.volumeAttributesClassName) ? 'an empty string' : 'nil'])
+          - since: '1.34'
+            when: variables.old.?status.?currentVolumeAttributesClassName.hasValue() && self.?volumeAttributesClassName.orValue('') == ''
             rules:
             - rule: self.?volumeAttributesClassName == oldSelf.?volumeAttributesClassName
               fieldPath: .volumeAttributesClassName

@@ -13,7 +13,16 @@ spec:
         fieldPath: .volumeAttributesClassName
         reason: Forbidden
         message: update from non-nil value to nil is forbidden
-      use: [fixedSource, fixedNodeAffinity]
+      use: [fixedSource, fixedNodeAffinity, fixedClass]
+
+    fixedClass:
+      description: For the spec of a volume or a claim.
+      featureGate: '!VolumeAttributesClass'
+      rules:
+      - rule: self.?volumeAttributesClassName == oldSelf.?volumeAttributesClassName
+        fieldPath: .volumeAttributesClassName
+        reason: Forbidden
+        message: update is forbidden when the VolumeAttributesClass feature gate is disabled
 
     fixedSource:
       reportAs: persistentvolumesource

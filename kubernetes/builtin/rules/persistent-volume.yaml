@@ -49,6 +49,8 @@ spec:
         reason: Forbidden
         message: may not be 'recycle' for a hostPath mount of '/'
       groups:
+      - fields:
+          volumeAttributesClassName: {droppedWithout: VolumeAttributesClass}
       - when: has(self.volumeAttributesClassName)
         fields:
           volumeAttributesClassName: {required: an empty string is disallowed, format: dns1123Subdomain}

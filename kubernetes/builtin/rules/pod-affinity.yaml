@@ -120,6 +120,10 @@ spec:
             matchLabelKeys:
               use: labelKeys
               groups:
+              - until: '1.33'
+                when: '!has(variables.term.labelSelector)'
+                fields:
+                  '[*]': {format: qualifiedName}
               - {featureGate: MatchLabelKeysInPodTopologySpreadSelectorMerge, use: unselectedKeys}
               - featureGate: '!MatchLabelKeysInPodTopologySpreadSelectorMerge'
                 fields:

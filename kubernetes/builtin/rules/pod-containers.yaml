@@ -18,10 +18,9 @@ spec:
         containers[*]:
           use: [container, pod-probes/actions]
           fields:
-            restartPolicy:
-              groups:
-              - {until: "1.33", forbidden: may not be set for non-init containers}
-              - {since: "1.34", use: restartPolicy}
+            restartPolicy: {until: "1.33", forbidden: may not be set for non-init containers}
+          groups:
+          - {since: "1.34", use: pod-restarts/restarts}
         initContainers: {use: initContainers}
         ephemeralContainers: {use: ephemeralContainers}
 
@@ -37,17 +36,24 @@ spec:
         '[*]':
           use: container
           fields:
-            restartPolicy:
-              groups:
-              - {until: "1.33", enum: [Always]}
-              - {since: "1.34", when: self != 'Always', use: restartPolicy}
+            restartPolicy: {until: "1.33", enum: [Always]}
           groups:
+          - {since: "1.34", use: pod-restarts/ofInitContainer}
           - when: self.?restartPolicy.orValue('') == 'Always'
             use: pod-probes/actions
           - when: self.?restartPolicy.orValue('') != 'Always'
             fields:
               lifecycle, livenessProbe, readinessProbe, startupProbe:
                 forbidden: may not be set for init containers without restartPolicy=Always
+              resizePolicy[*].restartPolicy: {since: '1.36', use: initResizePolicy}
+
+    initResizePolicy:
+      rules:
+      # A stored spec that has such a one may keep any.
+      - rule: |
+          self != 'RestartContainer' || variables.stored.?initContainers.orValue([]).exists(one,
+            one.?restartPolicy.orValue('') != 'Always' && one.?resizePolicy.orValue([]).exists(policy, policy.restartPolicy == self))
+        message: must not be set to 'RestartContainer' for non-sidecar initContainers
 
     ephemeralContainers:
       rules:
@@ -71,8 +77,8 @@ spec:
         targetContainerName:
           rules:
           - {rule: self in variables.names, reason: NotFound}
-        restartPolicy: {droppedWithout: ContainerRestartRules, forbidden: *ephemeral}
-        ports, resizePolicy, restartPolicyRules: {forbidden: *ephemeral}
+        restartPolicy: {since: '1.34', droppedWithout: ContainerRestartRules}
+        ports, restartPolicy, resizePolicy, restartPolicyRules: {forbidden: *ephemeral}
         lifecycle, livenessProbe, readinessProbe, startupProbe: {forbidden: *ephemeral}
         volumeMounts[*].subPath, volumeMounts[*].subPathExpr: {forbidden: *ephemeral}
 
@@ -100,6 +106,7 @@ spec:
           - {since: "1.33", when: has(self.stopSignal) && size(dyn(self)) == 1, droppedWithout: ContainerStopSignals}
           - fields:
               stopSignal: {droppedWithout: ContainerStopSignals}
+        hostCgroupNamespace: {droppedWithout: CgroupNamespacesSupport}
         ports: {use: pod-ports/ports}
         resources: {use: pod-resources/requirements}
         resizePolicy: {droppedWithout: InPlacePodVerticalScaling, use: pod-resources/resizePolicy}
@@ -107,8 +114,6 @@ spec:
         securityContext: {use: pod-security-context/container}
         volumeMounts: {use: pod-mounts/mounts}
         volumeDevices: {use: pod-mounts/devices}
-
-    restartPolicy: {droppedWithout: ContainerRestartRules, enum: [Always, Never, OnFailure]}
 
     trimmedImage:
       description: A template may have such an image, for something else to replace.

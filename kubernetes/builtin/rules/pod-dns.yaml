@@ -7,7 +7,7 @@ spec:
     dns:
       fields:
         hostname, subdomain: {when: variables.checksHostname, format: dns1123Label}
-        hostAliases[*].ip: {format: legacyIP}
+        hostAliases[*].ip: {use: ip/address}
         hostAliases[*].hostnames[*]: {format: dns1123Subdomain}
         dnsPolicy: {default: ClusterFirst, enum: [ClusterFirstWithHostNet, ClusterFirst, Default, None]}
         dnsConfig: {use: config}
@@ -17,13 +17,22 @@ spec:
           dnsConfig: {required: must provide `dnsConfig` when `dnsPolicy` is None}
           dnsConfig.nameservers: {required: must provide at least one DNS nameserver when `dnsPolicy` is None}
 
+    override:
+      maxLength: 64
+      format: dns1123Subdomain
+      rules:
+      - rule: '!variables.spec.?setHostnameAsFQDN.orValue(false)'
+        reason: Forbidden
+        message: may not be specified when setHostnameAsFQDN is true
+      - {rule: '!has(variables.spec.hostNetwork)', reason: Forbidden, message: may not be specified when hostNetwork is true}
+
     config:
       when: variables.spec.dnsPolicy != 'None' || has(self.nameservers)
       fields:
         nameservers:
           rules:
           - {rule: size(self) <= 3, valueExpression: self, message: must not have more than 3 nameservers}
-        nameservers[*]: {format: legacyIP}
+        nameservers[*]: {use: ip/address}
         searches: {use: searches}
         options[*]:
           rules:

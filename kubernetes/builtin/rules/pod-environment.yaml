@@ -36,10 +36,16 @@ spec:
     valueFrom:
       variables:
         count: size(dyn(self))
+      groups:
+      - when: variables.count == 0
+        groups:
+        - featureGate: '!EnvFiles'
+          rules:
+          - {valueExpression: "''", message: 'must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`'}
+        - featureGate: EnvFiles
+          rules:
+          - {valueExpression: "''", message: 'must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef`, `secretKeyRef` or `fileKeyRef`'}
       rules:
-      - rule: variables.count > 0
-        valueExpression: "''"
-        message: 'must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`'
       - rule: variables.count == 0 || !variables.hasValue
         valueExpression: "''"
         message: may not be specified when `value` is not empty
@@ -53,7 +59,7 @@ spec:
               supported: [metadata.name, metadata.namespace, metadata.uid, spec.nodeName, spec.serviceAccountName,
                           status.hostIP, status.hostIPs, status.podIP, status.podIPs]
         resourceFieldRef: {use: resourceFieldRef}
-        fileKeyRef: {droppedWithout: EnvFiles}
+        fileKeyRef: {droppedWithout: EnvFiles, use: fileKeyRef}
         configMapKeyRef, secretKeyRef:
           fields:
             key: {required: true, format: configMapKey}
@@ -61,6 +67,19 @@ spec:
           - messageExpression: format.dns1123Subdomain().validate(self.?name.orValue(''))
             fieldPath: .name
             valueExpression: self.?name.orValue('')
+
+    fileKeyRef:
+      variables:
+        volume: variables.spec.?volumes.orValue([]).filter(one, one.name == self.volumeName).last()
+      rules:
+      - {rule: variables.volume.hasValue() || self.volumeName in variables.claims, fieldPath: .volumeName, reason: NotFound}
+      - rule: 'variables.volume.optMap(one, has(one.emptyDir)).orValue(true) && !(self.volumeName in variables.claims)'
+        fieldPath: .volumeName
+        message: referenced volume must be of type emptyDir
+      fields:
+        key: {required: true, format: relaxedEnvVarName}
+        volumeName: {required: true, format: dns1123Label}
+        path: {required: true, use: core/noBacksteps}
 
     fieldRef:
       parameters: {supported: null}

@@ -5,6 +5,7 @@ metadata: {name: pod-level-resources}
 spec:
   definitions:
     resources:
+      featureGate: PodLevelResources
       variables:
         isWindows: variables.spec.?os.name.orValue('') == 'windows'
         main: variables.spec.?containers.orValue([])

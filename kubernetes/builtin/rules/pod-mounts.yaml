@@ -20,6 +20,7 @@ spec:
             name, mountPath: {required: true}
             subPath: {reportAs: ^^subPath, use: pod-volumes/descending}
             subPathExpr: {use: subPathExpr}
+            bindMountOptions: {droppedWithout: VolumeBindMountOptions}
             mountPropagation: {use: mountPropagation}
             recursiveReadOnly: {use: recursiveReadOnly}
 

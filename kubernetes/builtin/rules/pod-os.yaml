@@ -10,7 +10,10 @@ spec:
         containers: "['initContainers', 'containers', 'ephemeralContainers'].map(list, dyn(self)[?list].orValue([])).flatten()"
       fields:
         hostUsers: {droppedWithout: UserNamespacesSupport}
-        os.name: {required: true}
+        os.name:
+          groups:
+          - {until: '1.33', required: cannot be empty}
+          - {since: '1.34', required: true}
         shareProcessNamespace:
           reportAs: ^securityContext.shareProcessNamespace
           rules:
@@ -46,11 +49,17 @@ spec:
             runAsUser, runAsGroup, privileged, allowPrivilegeEscalation, readOnlyRootFilesystem: {forbidden: *windows}
 
     userNamespace:
-      fields:
-        hostNetwork: {forbidden: &users when `hostUsers` is false}
-        hostPID: {reportAs: ^HostPID, forbidden: *users}
-        hostIPC: {reportAs: ^HostIPC, forbidden: *users}
       groups:
+      - until: '1.33'
+        fields:
+          hostNetwork: {forbidden: &former when `pod.Spec.HostUsers` is false}
+          hostPID: {reportAs: ^HostPID, forbidden: *former}
+          hostIPC: {reportAs: ^HostIPC, forbidden: *former}
+      - since: '1.34'
+        fields:
+          hostNetwork: {forbidden: &users when `hostUsers` is false}
+          hostPID: {reportAs: ^HostPID, forbidden: *users}
+          hostIPC: {reportAs: ^HostIPC, forbidden: *users}
       - since: "1.34"
         # A stored spec that has both may keep them.
         when: |

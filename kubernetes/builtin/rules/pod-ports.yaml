@@ -110,10 +110,13 @@ spec:
                 !has(port.hostPort) || !has(other.hostPort) ? 'overlapping' :
                 port.hostPort == other.hostPort && has(port.hostIP) != has(other.hostIP) ? 'dangerously ambiguous' : '',
                 clash == '' ? '' : clash + ' port definition with ' + variables.specPath + '.' + variables.fields[i]))))
-      - forEach: variables.names.duplicateIndexes().filter(i, variables.names[i] != '')
-        severity: Warning
-        fieldExpression: string(variables.fields[item])
-        messageExpression: |
-          cel.bind(first, variables.specPath + '.' + variables.fields[variables.names.indexOf(variables.names[item])],
-            'duplicate port name "%s" with %s, services and probes that select ports by name will use %s'
-              .format([variables.names[item], first, first]))
+      groups:
+      - since: '1.33'
+        rules:
+        - forEach: variables.names.duplicateIndexes().filter(i, variables.names[i] != '')
+          severity: Warning
+          fieldExpression: string(variables.fields[item])
+          messageExpression: |
+            cel.bind(first, variables.specPath + '.' + variables.fields[variables.names.indexOf(variables.names[item])],
+              'duplicate port name "%s" with %s, services and probes that select ports by name will use %s'
+                .format([variables.names[item], first, first]))

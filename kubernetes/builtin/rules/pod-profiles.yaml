@@ -21,6 +21,29 @@ spec:
           - variables: {key: "'container.apparmor.security.beta.kubernetes.io/' + self.name"}
             use: appArmor
 
+    annotatedProfiles:
+      description: A new Pod's AppArmor profiles were copied into the annotations that it lacked.
+      until: '1.33'
+      variables:
+        containers: self.spec.?initContainers.orValue([]) + self.spec.?containers.orValue([])
+        copied: |
+          variables.containers.transformList(i, one, i == variables.containers.map(c, c.name).indexOf(one.name),
+            [dyn(one.name), dyn(one.?securityContext.?appArmorProfile.or(self.spec.securityContext.?appArmorProfile).orValue(null))]
+          ).filter(one, one[1] != null).map(one, ['container.apparmor.security.beta.kubernetes.io/' + string(one[0]),
+            one[1].type == 'Localhost' ? string(one[1].?localhostProfile.optMap(name, 'localhost/' + string(name)).orValue('')) :
+            {'RuntimeDefault': 'runtime/default', 'Unconfined': 'unconfined'}[?one[1].type].orValue('')]
+          ).transformMapEntry(_, one, one[1] != '', {one[0]: one[1]})
+      when: |
+        self.spec.?os.name.orValue('') != 'windows' && (has(self.spec.securityContext.appArmorProfile) ||
+        variables.containers.exists(one, one.?securityContext.?appArmorProfile.hasValue()))
+      fields:
+        metadata:
+          set:
+            annotations: |
+              cel.bind(given, self.?annotations.orValue({}), optional.ofNonZeroValue(
+                sets.union(given.map(key, key), variables.copied.map(key, key)).transformMapEntry(_, key,
+                  {key: given[?key].or(variables.copied[?key]).value()})))
+
     seccomp:
       when: variables.key in variables.annotations
       variables:
@@ -51,14 +74,12 @@ spec:
         profile: 'size(variables.own) > 0 ? variables.own : variables.ofPod'
         isPods: "['type', 'localhostProfile'].all(field, variables.ofPod[?field] == dyn(variables.annotated)[?field])"
         isLinux: variables.spec.?os.name.orValue('') != 'windows'
-      rules:
-      - rule: |
-          !variables.warns ||
-          (variables.isPod ? !variables.isLinux || (size(variables.own) > 0 ? variables.isPods : variables.isValid) : size(variables.profile) > 0)
-        severity: Warning
-        fieldExpression: "'^^^metadata.annotations[%s]'.format([variables.key])"
-        message: deprecated since v1.30; use the "appArmorProfile" field instead
       groups:
+      - {since: '1.34', use: appArmorWarning}
+      # A Pod's own profile has been copied into the annotation.
+      - until: '1.33'
+        when: "!variables.isPod || ['type', 'localhostProfile'].exists(field, variables.own[?field] != dyn(variables.annotated)[?field])"
+        use: appArmorWarning
       - when: variables.isLinux
         use: {agreement: {kind: "'apparmor'", field: "'appArmorProfile'"}}
       # A valid annotation becomes the container's profile, unless it has one or the Pod has the same.
@@ -67,6 +88,15 @@ spec:
         fields:
           securityContext:
             set: {appArmorProfile: variables.annotated}
+
+    appArmorWarning:
+      rules:
+      - rule: |
+          !variables.warns ||
+          (variables.isPod ? !variables.isLinux || (size(variables.own) > 0 ? variables.isPods : variables.isValid) : size(variables.profile) > 0)
+        severity: Warning
+        fieldExpression: "'^^^metadata.annotations[%s]'.format([variables.key])"
+        message: deprecated since v1.30; use the "appArmorProfile" field instead
 
     agreement:
       inputs: {kind: null, field: null, profile: variables.profile, annotated: variables.annotated}

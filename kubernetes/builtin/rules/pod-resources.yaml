@@ -139,6 +139,7 @@ spec:
       - forEach: self.duplicateIndexesBy(policy, policy.resourceName)
         fieldExpression: "'[%d]'.format([item])"
         valueExpression: self[item].resourceName
+        goType: core.v1.ResourceName
         reason: Duplicate
       fields:
         '[*].resourceName': {reportAs: ^^, required: true, enum: [cpu, memory]}

@@ -41,7 +41,15 @@ spec:
       fields:
         key: {format: qualifiedName}
         effect: {enum: [NoSchedule, PreferNoSchedule, NoExecute]}
-        operator: {until: "1.34", enum: [Equal, Exists]}
+        operator:
+          groups:
+          - {until: '1.34', enum: [Equal, Exists]}
+          - {since: '1.35', when: "!(self in ['Lt', 'Gt'])", enum: [Equal, Exists]}
+          # The server lists the two that it refuses.
+          - since: '1.35'
+            featureGate: '!TaintTolerationComparisonOperators'
+            rules:
+            - {rule: "!(self in ['Lt', 'Gt'])", reason: NotSupported, message: 'supported values: "Equal", "Exists", "Lt", "Gt"'}
         value:
           reportAs: ^operator
           rules:

@@ -37,6 +37,7 @@ spec:
           - rule: "variables.mayEscalate || !('CAP_SYS_ADMIN' in self)"
             valueExpression: variables.container.securityContext
             message: cannot set `allowPrivilegeEscalation` to false and `capabilities.Add` CAP_SYS_ADMIN
+        cgroupOptions: {droppedWithout: CgroupOptions}
         procMount:
           enum: [Default, Unmasked]
           rules:
@@ -44,7 +45,16 @@ spec:
             message: '`hostUsers` must be false to use `Unmasked`'
       groups:
       - featureGate: '!ProcMountType'
-        set: {procMount: "self.?procMount.optMap(given, 'Default')"}
+        groups:
+        - {during: [create], use: defaultProcMount}
+        - during: [update]
+          when: |
+            ['containers', 'initContainers', 'ephemeralContainers'].all(list, variables.stored[?list].orValue([]).all(one,
+              one.?securityContext.?procMount.orValue('Default') == 'Default'))
+          use: defaultProcMount
+
+    defaultProcMount:
+      set: {procMount: "self.?procMount.optMap(given, 'Default')"}
 
     common:
       fields:
@@ -72,6 +82,7 @@ spec:
         reason: Required
         message: must be set when seccomp type is Localhost
       fields:
+        oci: {droppedWithout: SecurityProfileOCI}
         type: {required: type is required when seccompProfile is set, enum: [Localhost, RuntimeDefault, Unconfined]}
         localhostProfile:
           rules:

@@ -8,6 +8,25 @@ spec:
       fields:
         metadata: {use: annotations}
         spec: {use: spec}
+      groups:
+      - {until: '1.31', use: fixedQuality}
+
+    fixedQuality:
+      variables:
+        # For the new Pod and the stored one, and then for each container: the requests and the limits that count.
+        amounts: |
+          [self.spec, oldSelf.value().spec].map(spec, (spec.?containers.orValue([]) + spec.?initContainers.orValue([])).map(one,
+            [one.resources.?requests, one.resources.?limits].map(list,
+              list.orValue({}).transformMap(name, amount, name in ['cpu', 'memory'] && sign(quantity(amount)) > 0, amount))))
+        classes: |
+          variables.amounts.map(all, all.flatten().all(list, size(list) == 0) ? 'BestEffort' :
+            all.all(one, size(one[1]) == 2 && one[0] == one[1]) ? 'Guaranteed' : 'Burstable')
+        counts: '[self.spec, oldSelf.value().spec].map(spec, [size(spec.?containers.orValue([])), size(spec.?initContainers.orValue([]))])'
+      rules:
+      - rule: variables.classes[0] == variables.classes[1] || variables.counts[0] != variables.counts[1]
+        reportAs: metadata
+        valueExpression: oldSelf.?status.?qosClass.orValue('')
+        message: Pod QoS is immutable
 
     annotations:
       variables:

@@ -23,14 +23,18 @@ spec:
           volumes: {when: '!self.isUniqueBy(volume, volume.name)', use: repeatedNames}
       # An image volume is dropped whole, and its mounts with it.
       - featureGate: '!ImageVolume'
-        until: "1.34"
         when: has(self.volumes) && variables.images != []
-        set:
-          volumes: optional.ofNonZeroValue(variables.spec.volumes.filter(volume, !has(volume.image)))
-        fields:
-          containers[*], initContainers[*], ephemeralContainers[*]:
-            set:
-              volumeMounts: optional.ofNonZeroValue(self.?volumeMounts.orValue([]).filter(mount, !(mount.name in variables.images)))
+        groups:
+        - {during: [create], use: withoutImages}
+        - {during: [update], when: '!variables.stored.?volumes.orValue([]).exists(volume, has(volume.image))', use: withoutImages}
+
+    withoutImages:
+      set:
+        volumes: optional.ofNonZeroValue(variables.spec.volumes.filter(volume, !has(volume.image)))
+      fields:
+        containers[*], initContainers[*], ephemeralContainers[*]:
+          set:
+            volumeMounts: optional.ofNonZeroValue(self.?volumeMounts.orValue([]).filter(mount, !(mount.name in variables.images)))
 
     repeatedNames:
       variables:
@@ -106,17 +110,20 @@ spec:
           fields:
             secretName: {required: true}
             defaultMode: {default: 420, use: mode}
+            defaultUser: {use: user}
 
         configMap:
           use: keysAsFiles
           fields:
             name: {required: true}
             defaultMode: {default: 420, use: mode}
+            defaultUser: {use: user}
 
         downwardAPI:
           use: fieldsAsFiles
           fields:
             defaultMode: {default: 420, use: mode}
+            defaultUser: {use: user}
 
         persistentVolumeClaim.claimName: {required: true}
         projected: {use: projected}
@@ -151,7 +158,14 @@ spec:
             initiatorName: {reportAs: ^initiatorname, use: iscsiName}
 
         image:
-          droppedWithout: ImageVolume
+          groups:
+          - featureGate: ImageVolume
+            # As for a container's image.
+            computedDefaults:
+              pullPolicy: |
+                self.?reference.orValue('').matches(
+                  r'^(([a-zA-Z0-9]+((\.|-+)[a-zA-Z0-9]+)*|\[[a-fA-F0-9:]+\])(:\d+)?/)?[a-z0-9]+(([./]|__?|-+)[a-z0-9]+)*(:latest(@sha(256|384|512):[a-f0-9]{64,})?)?$'
+                ) ? 'Always' : 'IfNotPresent'
           fields:
             reference: {when: variables.isPod, required: true}
             pullPolicy: {enum: [Always, IfNotPresent, Never]}
@@ -170,6 +184,8 @@ spec:
       rules:
       - {rule: self >= 0 && self <= 511, message: 'must be a number between 0 and 0777 (octal), both inclusive'}
 
+    user: {droppedWithout: AtomicWriteVolumeUserFields, use: pod-security-context/id}
+
     descending:
       use: core/noBacksteps
       rules:
@@ -186,6 +202,7 @@ spec:
         items[*].key: {required: true}
         items[*].path: {use: file}
         items[*].mode: {use: mode}
+        items[*].user: {use: user}
 
     fieldsAsFiles:
       fields:
@@ -203,6 +220,7 @@ spec:
           fields:
             path: {use: file}
             mode: {use: mode}
+            user: {use: user}
             resourceFieldRef: {when: '!variables.hasField', use: {pod-environment/resourceFieldRef: {inVolume: true}}}
             fieldRef:
               use:
@@ -220,7 +238,9 @@ spec:
           self.?sources.orValue([]).map(source,
             source.?secret.?items.orValue([]).map(one, {'path': one.path, 'shown': source.secret.?name.orValue('')}) +
             source.?configMap.?items.orValue([]).map(one, {'path': one.path, 'shown': source.configMap.?name.orValue('')}) +
-            source.?downwardAPI.?items.orValue([]).map(one, {'path': one.path, 'shown': one.path})
+            source.?downwardAPI.?items.orValue([]).map(one, {'path': one.path, 'shown': one.path}) +
+            [dyn(source).?clusterTrustBundle.?path, dyn(source).?podCertificate.?credentialBundlePath, dyn(source).?podCertificate.?keyPath,
+             dyn(source).?podCertificate.?certificateChainPath].map(file, string(file.orValue(''))).map(file, {'path': file, 'shown': file})
           ).flatten().filter(file, file.path != '')
       rules:
       - forEach: variables.files.duplicateIndexesBy(file, file.path)
@@ -228,6 +248,7 @@ spec:
         message: conflicting duplicate paths
       fields:
         defaultMode: {default: 420, use: mode}
+        defaultUser: {use: user}
         sources[*]:
           rules:
           - {rule: size(dyn(self)) <= 1, reason: Forbidden, message: may not specify more than 1 volume type per source}
@@ -235,8 +256,9 @@ spec:
             secret, configMap: {use: keysAsFiles}
             secret.name, configMap.name: {required: true}
             downwardAPI: {use: fieldsAsFiles}
-            clusterTrustBundle: {droppedWithout: ClusterTrustBundleProjection}
-            podCertificate: {droppedWithout: PodCertificateRequest}
+            clusterTrustBundle: {droppedWithout: ClusterTrustBundleProjection, use: pod-certificates/trustBundle}
+            podCertificate: {droppedWithout: PodCertificateRequest, use: pod-certificates/certificate}
+            clusterTrustBundle.user, podCertificate.user, serviceAccountToken.user: {use: user}
             serviceAccountToken.path:
               reportAs: ^^^^path
               groups:

@@ -50,6 +50,7 @@ spec:
           fields:
             key: {use: {core/nodeLabel: {label: self}}}
             values[*]:
+              since: '1.33'
               rules:
               - severity: Warning
                 messageExpression: format.labelValue().validate(self).orValue([]).map(fault, self + ' is invalid, ' + fault)
@@ -98,8 +99,9 @@ spec:
       fields:
         flocker, quobyte: {use: {core/deprecated: {since: '1.22', gone: '1.25'}}}
         gitRepo:
-          rules:
-          - {severity: Warning, message: 'deprecated in v1.11, and disabled by default in v1.33+'}
+          groups:
+          - {until: '1.32', rules: [{severity: Warning, message: deprecated in v1.11}]}
+          - {since: '1.33', rules: [{severity: Warning, message: 'deprecated in v1.11, and disabled by default in v1.33+'}]}
         ephemeral.volumeClaimTemplate.spec.resources:
           fields:
             limits.storage, requests.storage: {use: core/wholeBytes}
@@ -115,6 +117,7 @@ spec:
         projected.sources: {use: projected}
 
     projected:
+      since: '1.32'
       variables:
         files: |
           self.map(source,
@@ -133,6 +136,7 @@ spec:
 
     overlaps:
       description: Two files of a volume have one path, or one lies below the other.
+      since: '1.32'
       inputs:
         volume: variables.volume
         source: null

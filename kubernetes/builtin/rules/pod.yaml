@@ -49,7 +49,7 @@ spec:
 
     creation:
       variables: {isPod: 'true', warns: 'true'}
-      use: [pod-profiles/profiles, pod-warnings/warnings]
+      use: [pod-profiles/profiles, pod-profiles/annotatedProfiles, pod-warnings/warnings]
       fields:
         metadata.name:
           rules:
@@ -84,13 +84,17 @@ spec:
         spec: self.spec
         isPod: 'false'
       fields:
-        metadata.labels: {reportAs: ^^labels, use: meta/labels}
-        metadata.annotations: {reportAs: ^^annotations, use: [meta/annotations, pod-annotations/annotations]}
+        metadata: {use: templateMetadata}
         spec: {use: {spec: {claims: variables.claims, checksHostname: variables.checksHostname}}}
         spec.ephemeralContainers: {forbidden: ephemeral containers not allowed in pod template}
       groups:
       - use: pod-profiles/profiles
       - {when: variables.warns, use: templateWarnings}
+
+    templateMetadata:
+      fields:
+        labels: {reportAs: ^^labels, use: meta/labels}
+        annotations: {reportAs: ^^annotations, use: [meta/annotations, pod-annotations/annotations]}
 
     templateWarnings:
       inputs: {}
@@ -114,7 +118,15 @@ spec:
       use: [pod-volumes/volumes, pod-containers/containers, pod-dns/dns, pod-scheduling/scheduling, pod-os/os]
       fields:
         activeDeadlineSeconds: {minimum: 1, maximum: 2147483647}
-        hostnameOverride: {droppedWithout: HostnameOverride, format: dns1123Subdomain}
+        hostnameOverride: {droppedWithout: HostnameOverride, use: pod-dns/override}
+        evictionResponders: {droppedWithout: EvictionRequestAPI}
+        schedulingGroup, workloadRef: {droppedWithout: GenericWorkload}
+        podNetwork:
+          groups:
+          - {when: self == 'Default', droppedWithout: NetworkIsolatedPods}
+          - featureGate: '!NetworkIsolatedPods'
+            when: '!has(variables.stored.podNetwork)'
+            forbidden: the NetworkIsolatedPods feature gate is disabled
         overhead: {use: pod-resources/overhead}
         readinessGates[*].conditionType: {format: qualifiedName}
         resourceClaims: {droppedWithout: DynamicResourceAllocation, use: pod-resources/resourceClaims}

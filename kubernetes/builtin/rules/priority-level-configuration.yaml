@@ -15,9 +15,11 @@ spec:
       fields:
         type:
           enum: [Exempt, Limited]
-          rules:
-          - rule: (self == 'Exempt') == (variables.name == 'exempt')
-            message: must be 'Exempt' if and only if `name` is 'exempt'
+          groups:
+          - when: (self == 'Exempt') != (variables.name == 'exempt')
+            groups:
+            - {until: '1.33', rules: [{message: type must be 'Exempt' if and only if name is 'exempt'}]}
+            - {since: '1.34', rules: [{message: must be 'Exempt' if and only if `name` is 'exempt'}]}
         exempt.nominalConcurrencyShares, exempt.lendablePercent, limited.lendablePercent: {default: 0}
         limited.nominalConcurrencyShares: {default: 30}
         limited.limitResponse.queuing:
@@ -89,3 +91,16 @@ spec:
         fieldPath: .handSize
         messageExpression: |
           'required entropy bits of deckSize %d and handSize %d should not be greater than 60'.format([self.queues, self.handSize])
+---
+apiVersion: kcel/v1
+kind: RuleSet
+metadata: {name: priority-level-configuration-v1beta3}
+spec:
+  targets:
+  - {group: flowcontrol.apiserver.k8s.io, kind: PriorityLevelConfiguration, versions: [v1beta3]}
+  deprecationWarning: flowcontrol.apiserver.k8s.io/v1beta3 PriorityLevelConfiguration is deprecated in v1.29+, unavailable in v1.32+
+  groups:
+  - when: "!self.metadata.?annotations[?'flowcontrol.k8s.io/v1beta3-preserve-zero-concurrency-shares'].hasValue()"
+    fields:
+      spec.limited:
+        set: {nominalConcurrencyShares: 'self.nominalConcurrencyShares == 0 ? 30 : self.nominalConcurrencyShares'}

@@ -7,7 +7,7 @@ spec:
   nameFormat: dns1123Subdomain
   relax: [required, enum, listKeys]
   during: [create, update]
-  use: core/finalizers
+  use: [core/finalizers, meta/formerGenerateNameOnUpdate]
   fields:
     metadata.name: {use: workload/podNamePrefix}
     spec: {use: {spec: {warns: oldSelf != optional.of(self)}}}

@@ -50,6 +50,7 @@ spec:
         count: "self.allocationMode == 'ExactCount' ? optional.of(1) : optional.none()"
       fields:
         capacity: {droppedWithout: DRAConsumableCapacity}
+        derivedAttributes: {droppedWithout: DRADerivedAttributes}
         deviceClassName: {required: true, format: dns1123Subdomain}
         selectors: {use: device-class/selectors}
         allocationMode: {default: ExactCount, enum: [All, ExactCount]}
@@ -66,7 +67,7 @@ spec:
       fields:
         key: {format: qualifiedName}
         operator: {default: Equal, enum: [Equal, Exists]}
-        effect: {enum: [NoExecute, NoSchedule]}
+        effect: {use: resource-devices/effect}
       rules:
       - {rule: self.operator != 'Exists' || !has(self.value), fieldPath: .value, message: must be empty for operator `Exists`}
       groups:
@@ -91,8 +92,15 @@ spec:
         matchAttribute: {use: attribute}
       groups:
       - when: '!has(self.matchAttribute)'
-        rules:
-        - {rule: has(self.distinctAttribute), fieldPath: .matchAttribute, reason: Required}
+        groups:
+        - featureGate: '!DRAConsumableCapacity'
+          rules:
+          - {rule: has(self.distinctAttribute), fieldPath: .matchAttribute, reason: Required}
+        - featureGate: DRAConsumableCapacity
+          rules:
+          - rule: has(self.distinctAttribute)
+            reason: Required
+            message: exactly one of "matchAttribute" or "distinctAttribute" is required, but multiple fields are set
         fields:
           distinctAttribute: {use: attribute}
 
@@ -111,6 +119,10 @@ spec:
       rules:
       - {rule: variables.name != '', reason: Required, message: name required}
       groups:
+      - since: '1.38'
+        ratchet: true
+        rules:
+        - {rule: size(variables.parts) <= 2, valueExpression: variables.name, message: must not contain more than one slash}
       - when: size(variables.parts) == 2
         rules:
         - {rule: variables.domain != '', reason: Required, message: the domain must not be empty}

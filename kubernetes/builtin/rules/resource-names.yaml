@@ -30,22 +30,26 @@ spec:
       groups:
       - when: variables.user != 'nodes'
         rules:
-        - {messageExpression: variables.faults, valueExpression: variables.name}
+        - {messageExpression: variables.faults, valueExpression: variables.name, goType: core.v1.ResourceName}
         - rule: variables.isKnown || variables.faults.hasValue()
           valueExpression: variables.name
+          goType: core.v1.ResourceName
           message: must be a standard resource type or fully qualified
       - when: variables.user == 'containers'
         rules:
         - rule: variables.hasDomain || variables.isCompute
           valueExpression: variables.name
+          goType: core.v1.ResourceName
           message: must be a standard resource for containers
         - rule: '!variables.isForeign || variables.isExtended'
           valueExpression: variables.name
+          goType: core.v1.ResourceName
           message: doesn't follow extended resource name standard
       - when: variables.user == 'quota'
         rules:
         - rule: variables.hasDomain || variables.isForQuota
           valueExpression: variables.name
+          goType: core.v1.ResourceName
           message: must be a standard resource for quota
       - when: variables.user == 'pods' && variables.isKnown && !variables.faults.hasValue()
         rules:

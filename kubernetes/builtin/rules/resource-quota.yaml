@@ -12,11 +12,18 @@ spec:
 
   fields:
     spec:
+      groups:
+      - {until: '1.32', use: {spec: {newer: []}}}
+      - {since: '1.33', use: {spec: {newer: [VolumeAttributesClass]}}}
+
+  definitions:
+    spec:
+      parameters: {newer: null}
       variables:
         scopes: self.?scopes
         standard: |
           ['BestEffort', 'CrossNamespacePodAffinity', 'NotBestEffort', 'NotTerminating', 'PriorityClass',
-           'Terminating', 'VolumeAttributesClass']
+           'Terminating'] + variables.newer.map(scope, string(scope))
         opposites: "[['BestEffort', 'NotBestEffort'], ['Terminating', 'NotTerminating']]"
         # Any scope may count a resource that is not a standard one.
         counted: |
@@ -47,7 +54,6 @@ spec:
           - {rule: '!variables.opposites.exists(pair, sets.contains(self, pair))', valueExpression: self, message: conflicting scopes}
         scopeSelector.matchExpressions: {use: requirements}
 
-  definitions:
     requirements:
       variables:
         selected: self.map(requirement, requirement.scopeName)

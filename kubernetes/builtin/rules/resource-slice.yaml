@@ -13,7 +13,9 @@ spec:
       variables:
         reach: |
           (self.?nodeName.orValue('') != '' ? ['`nodeName`'] : []) + (has(self.nodeSelector) ? ['`nodeSelector`'] : []) +
-          (self.?allNodes.orValue(false) ? ['`allNodes`'] : [])
+          (self.?allNodes.orValue(false) ? ['`allNodes`'] : []) +
+          (self.?perDeviceNodeSelection.orValue(false) ? ['`perDeviceNodeSelection`'] : [])
+        isPerDevice: self.?perDeviceNodeSelection.orValue(false)
       rules:
       - rule: size(variables.reach) > 0
         reason: Required
@@ -23,28 +25,34 @@ spec:
         message: exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required, but multiple fields are set
       fields:
         perDeviceNodeSelection, sharedCounters: {droppedWithout: DRAPartitionableDevices}
+        partitionTypeAttribute: {droppedWithout: DRAPartitionableDevicesType}
+        skipNodeOperations: {droppedWithout: DRAOptionalNodeOperations, unique: true}
         driver: {immutable: true, use: core/csiDriver}
         pool: {use: pool}
-        nodeName:
-          immutable: true
-          rules:
-          - {rule: self != '', message: must be either unset or set to a non-empty string}
-          groups:
-          - {when: self != '', format: dns1123Subdomain}
-        nodeSelector:
-          use: node-selector/required
-          rules:
-          - rule: size(self.?nodeSelectorTerms.orValue([])) == 1
-            fieldPath: .nodeSelectorTerms
-            valueExpression: dyn(self).?nodeSelectorTerms.orValue(null)
-            message: must have exactly one node selector term
-        allNodes:
+        nodeName: {immutable: true, use: nodeName}
+        nodeSelector: {use: nodeSelector}
+        allNodes, perDeviceNodeSelection:
           rules:
           - {rule: self, message: must be either unset or set to true}
         devices: {maxItems: 128, unique: name}
-        devices[*]: {use: device}
+        devices[*]: {use: [device, resource-devices/device]}
+      use: resource-devices/counters
 
   definitions:
+    nodeName:
+      rules:
+      - {rule: self != '', message: must be either unset or set to a non-empty string}
+      groups:
+      - {when: self != '', format: dns1123Subdomain}
+
+    nodeSelector:
+      use: node-selector/required
+      rules:
+      - rule: size(self.?nodeSelectorTerms.orValue([])) == 1
+        fieldPath: .nodeSelectorTerms
+        valueExpression: dyn(self).?nodeSelectorTerms.orValue(null)
+        message: must have exactly one node selector term
+
     pool:
       fields:
         name:
@@ -73,6 +81,7 @@ spec:
         allowMultipleAllocations, capacity[*].requestPolicy: {droppedWithout: DRAConsumableCapacity}
         bindingConditions, bindingFailureConditions, bindsToNode: {droppedWithout: DRADeviceBindingConditions}
         taints: {droppedWithout: DRADeviceTaints}
+        nodeAllocatableResourceMappings, nodeAllocatableResources: {droppedWithout: DRANodeAllocatableResources}
         name: {format: dns1123Label}
         capacity[*].value: {default: '0'}
         attributes[*], capacity[*]:
@@ -89,8 +98,9 @@ spec:
       - {rule: size(dyn(self)) > 0, reason: Required, message: exactly one value must be specified}
       - {rule: size(dyn(self)) < 2, valueExpression: self, message: exactly one value must be specified}
       fields:
-        string, version: {maxLength: 64}
-        version:
+        bools, ints, strings, versions: {droppedWithout: DRAListTypeAttributes}
+        string, version, strings[*], versions[*]: {maxLength: 64}
+        version, versions[*]:
           rules:
           # Not isSemver, which bounds the numbers.
           - rule: |

@@ -29,6 +29,7 @@ spec:
         policy: self.spec.ipFamilyPolicy
         ips: self.spec.?clusterIPs.orValue([])
         families: self.spec.?ipFamilies.orValue([])
+        storedIPs: oldSelf.?spec.?clusterIPs.orValue([])
         isNone: variables.ips == ['None']
         # The family of each address, or '' if it is none.
         found: |
@@ -54,13 +55,14 @@ spec:
           spec: {use: forms}
       - when: variables.isWellFormed
         fields:
+          spec.clusterIPs[*]: {featureGate: StrictIPCIDRValidation, when: self != 'None', use: {ip/address: {kept: variables.storedIPs}}}
           spec.ipFamilyPolicy:
             rules:
             - messageExpression: variables.policyFaults
       - when: variables.isWellFormed && variables.policyFaults == []
         use: service-node-ports/allocated
         fields:
-          spec.clusterIPs[*]: {use: ip/addressWarnings}
+          spec.clusterIPs[*]: {use: [ip/addressWarnings, ip/formerAddressWarnings]}
           spec:
             groups:
             - when: size(variables.found) > size(variables.families)
@@ -88,7 +90,7 @@ spec:
           - {rule: "self[0] != 'None' || size(self) == 1", valueExpression: self, message: "'None' must be the first and only value"}
           - {rule: size(self) <= 2, valueExpression: self, message: may only hold up to 2 values}
           fields:
-            '[*]': {key: index, when: variables.index > 0 || self != 'None', format: legacyIP}
+            '[*]': {key: index, when: variables.index > 0 || self != 'None', use: {ip/address: {kept: variables.storedIPs}}}
           groups:
           - when: "!variables.isNone && !('' in variables.found)"
             rules:

@@ -56,9 +56,11 @@ spec:
       use: core/finalizers
       variables:
         spec: self.spec
+        stored: oldSelf.?spec
         isHeadless: self.spec.?clusterIP.orValue('') == 'None' && size(self.spec.?clusterIPs.orValue([])) == 1
         isBalancer: self.spec.type == 'LoadBalancer'
       fields:
+        metadata.generateName: {until: '1.33', during: [update], format: dns1035LabelPrefix}
         metadata.annotations: {use: annotations}
         spec:
           rules:
@@ -73,7 +75,8 @@ spec:
               - rule: variables.spec.sessionAffinity != 'ClientIP' || self > 0 && self <= 86400
                 message: must be greater than 0 and less than 86400
             internalTrafficPolicy: {enum: [Cluster, Local]}
-            externalIPs[*]: {use: [ip/legacyAddress, ip/reachable]}
+            externalIPs[*]:
+              use: [{ip/address: {kept: 'variables.stored.?externalIPs.orValue([])'}}, ip/addressWarnings, ip/formerAddressWarnings, ip/reachable]
             trafficDistribution:
               groups:
               - {featureGate: PreferSameTrafficDistribution, enum: [PreferClose, PreferSameZone, PreferSameNode]}
@@ -84,7 +87,7 @@ spec:
               use: {ignored: {warning: spec.externalName is ignored when spec.type is not "ExternalName"}}
             allocateLoadBalancerNodePorts: {use: onlyForBalancers}
             loadBalancerClass: {use: onlyForBalancers, groups: [{when: variables.isBalancer, format: qualifiedName}]}
-            loadBalancerIP: {use: ip/addressWarnings}
+            loadBalancerIP: {use: [ip/addressWarnings, ip/formerAddressWarnings]}
             loadBalancerSourceRanges: {use: sourceRanges}
             healthCheckNodePort: {use: healthCheckNodePort}
           groups:
@@ -116,6 +119,12 @@ spec:
             - forEach: "self.trim() == '' ? [] : self.split(',')"
               messageExpression: format.legacyCIDR().validate(item.trim())
               valueExpression: item.trim()
+          - featureGate: StrictIPCIDRValidation
+            ratchet: true
+            rules:
+            - forEach: self.split(',').map(range, range.trim()).filter(range, cidr.lenient(range).hasValue())
+              messageExpression: format.strictCIDR().validate(item).orValue([]).filter(fault, !fault.contains('canonical'))
+              valueExpression: item
 
     ports:
       description: Those of an Endpoints object too.
@@ -189,7 +198,7 @@ spec:
 
     sourceRanges:
       fields:
-        '[*]': {use: ip/cidrWarnings}
+        '[*]': {use: [ip/cidrWarnings, ip/formerCIDRWarnings]}
       groups:
       - reportAs: ^LoadBalancerSourceRanges
         use: onlyForBalancers
@@ -197,6 +206,10 @@ spec:
           '[*]':
             rules:
             - {messageExpression: format.legacyCIDR().validate(self.trim()), valueExpression: self.trim()}
+            groups:
+            - featureGate: StrictIPCIDRValidation
+              when: '!(self in variables.stored.?loadBalancerSourceRanges.orValue([]))'
+              use: {ip/unambiguous: {text: self.trim()}}
 
     headless:
       fields:
@@ -238,7 +251,7 @@ apiVersion: kcel/v1
 kind: RuleSet
 metadata: {name: service-names}
 spec:
-  until: '1.34'
+  featureGate: '!RelaxedServiceNameValidation'
   nameFormat: dns1035Label
   targets:
   - {kind: Service}
@@ -247,7 +260,7 @@ apiVersion: kcel/v1
 kind: RuleSet
 metadata: {name: later-service-names}
 spec:
-  since: '1.35'
+  featureGate: RelaxedServiceNameValidation
   nameFormat: dns1123Label
   targets:
   - {kind: Service}

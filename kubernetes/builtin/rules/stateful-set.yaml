@@ -11,13 +11,7 @@ spec:
 
   fields:
     spec:
-      immutable:
-        except: [replicas, ordinals, template, updateStrategy, revisionHistoryLimit,
-                 persistentVolumeClaimRetentionPolicy, minReadySeconds]
-        reason: Forbidden
-        message: >-
-          updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy',
-          'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden
+      use: fixedFields
       variables:
         hasBadSelector: has(self.selector) && labelSelector.validate(self.selector).hasValue()
       rules:
@@ -31,7 +25,10 @@ spec:
         serviceName: {during: [create], since: "1.33", when: self != '', format: dns1123Label}
         selector: {required: true, use: [meta/labelSelector, {workload/selectsSome: {kind: "'statefulset'"}}]}
         template.spec: {use: {workload/runsForever: {kind: StatefulSet}}}
-        updateStrategy: {use: updateStrategy}
+        updateStrategy:
+          groups:
+          - {featureGate: '!StatefulSetRecreateStrategy', use: updateStrategy}
+          - {featureGate: StatefulSetRecreateStrategy, use: {updateStrategy: {newer: [Recreate]}}}
         volumeClaimTemplates[*]: {use: claimTemplate}
         persistentVolumeClaimRetentionPolicy:
           default: {}
@@ -39,19 +36,57 @@ spec:
             whenDeleted, whenScaled: {default: Retain, enum: [Retain, Delete]}
         revisionHistoryLimit:
           default: 10
-          rules:
-          - rule: self >= 0
-            severity: Warning
-            message: a negative value retains all historical revisions; a value >= 0 is recommended
+          groups:
+          - since: '1.33'
+            rules:
+            - rule: self >= 0
+              severity: Warning
+              message: a negative value retains all historical revisions; a value >= 0 is recommended
       groups:
       - when: variables.hasBadSelector
         rules:
         - {reason: Invalid, fieldPath: .selector, valueExpression: self.selector}
       - when: '!variables.hasBadSelector'
-        use: [workload/selectsTemplate, pods]
+        use: [workload/selectsTemplate, pods, uncheckedPods]
 
   definitions:
+    fixedFields:
+      groups:
+      - until: '1.32'
+        immutable:
+          except: [replicas, ordinals, template, updateStrategy, persistentVolumeClaimRetentionPolicy, minReadySeconds]
+          reason: Forbidden
+          message: >-
+            updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy',
+            'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden
+      - since: '1.33'
+        until: '1.36'
+        immutable:
+          except: [replicas, ordinals, template, updateStrategy, revisionHistoryLimit,
+                   persistentVolumeClaimRetentionPolicy, minReadySeconds]
+          reason: Forbidden
+          message: >-
+            updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy',
+            'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden
+      - since: '1.37'
+        fields:
+          podManagementPolicy, selector, serviceName, volumeClaimTemplates: {immutable: true}
+
+    uncheckedPods:
+      description: Only the template's metadata was checked.
+      until: '1.33'
+      variables:
+        spec: self.template.spec
+      fields:
+        template: {unchecked: true, use: {pod/template: {warns: false}}}
+        template.metadata: {use: pod/templateMetadata}
+      groups:
+      - when: oldSelf != optional.of(self)
+        fields:
+          template: {use: pod/templateWarnings}
+
     pods:
+      since: '1.34'
       variables:
         # As text, since `==` can take a list with a repeated key for another.
         text: json.encode(self.template.spec)
@@ -88,15 +123,16 @@ spec:
         reason: Required
 
     updateStrategy:
+      parameters: {newer: []}
       # One that names its type gets no rollingUpdate.
       computedDefaults:
         rollingUpdate: 'has(self.type) ? optional.none() : optional.of({})'
         type: "'RollingUpdate'"
       rules:
-      - rule: self.type in ['RollingUpdate', 'OnDelete']
+      - rule: self.type in ['RollingUpdate', 'OnDelete'] + variables.newer
         valueExpression: self
         message: must be 'RollingUpdate' or 'OnDelete'
-      - rule: self.type != 'OnDelete' || !has(self.rollingUpdate)
+      - rule: "!(self.type in ['OnDelete'] + variables.newer) || !has(self.rollingUpdate)"
         fieldPath: .rollingUpdate
         valueExpression: self.rollingUpdate
         message: only allowed for updateStrategy 'RollingUpdate'
@@ -106,6 +142,9 @@ spec:
       - when: self.type == 'RollingUpdate'
         fields:
           rollingUpdate.partition: {default: 0, minimum: 0}
+          rollingUpdate:
+            featureGate: MaxUnavailableStatefulSet
+            computedDefaults: {maxUnavailable: '1'}
           rollingUpdate.maxUnavailable:
             use: workload/intOrPercent
             rules:

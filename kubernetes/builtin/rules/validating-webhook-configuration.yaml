@@ -80,10 +80,17 @@ spec:
       - when: '!has(self.url)'
         fields:
           service:
+            # The server has these two the wrong way round.
+            groups:
+            - until: '1.33'
+              fields:
+                name: {required: service namespace is required, reportAs: ^namespace}
+                namespace: {required: service name is required, reportAs: ^name}
+            - since: '1.34'
+              fields:
+                name: {required: true, reportAs: ^namespace}
+                namespace: {required: true, reportAs: ^name}
             fields:
-              # The server has these two the wrong way round.
-              name: {required: true, reportAs: ^namespace}
-              namespace: {required: true, reportAs: ^name}
               path: {when: "!(self in ['', '/'])", use: servicePath}
               port:
                 rules:

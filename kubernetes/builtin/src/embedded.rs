@@ -80,6 +80,11 @@ fn schema(name: &str, release: Release) -> Option<&'static Json> {
     find(&SCHEMAS, &PARSED, name, release)
 }
 
+/// Of every release.
+pub(crate) fn type_names() -> impl Iterator<Item = &'static str> {
+    SCHEMAS.iter().map(|row| row.name)
+}
+
 pub(crate) fn served(release: Release) -> impl Iterator<Item = &'static KindRow> {
     KINDS.iter().filter(move |row| row.is_served() && row.is_for(release))
 }

@@ -7,6 +7,8 @@ use kcel_rules::{Block, Definition, RuleSet};
 use kcel_value::Release;
 use serde_json::Value as Json;
 
+use crate::embedded::{KINDS, type_names};
+
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
 
 /// The kinds that need no rule set: the server has no checks for them, or lint makes those.
@@ -27,6 +29,16 @@ impl BuiltIn for Index {
     fn keys(&self, name: &str) -> Option<[&'static [&'static str]; 2]> {
         let position = DEFINITIONS.binary_search_by_key(&name, |(name, _)| name).ok()?;
         Some(KEYS[position])
+    }
+
+    fn has_kind(&self, group: &str, kind: &str, version: Option<&str>) -> bool {
+        let mut rows = KINDS.iter().filter(|row| (row.kind, row.group) == (kind, group));
+        rows.any(|row| row.is_served() && version.is_none_or(|version| version == row.version))
+    }
+
+    fn has_type(&self, name: &str) -> bool {
+        let name = format!(".{name}");
+        type_names().any(|known| known.ends_with(&name) || known == &name[1..])
     }
 }
 

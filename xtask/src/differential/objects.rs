@@ -75,7 +75,8 @@ pub fn run(mut args: Arguments) -> Result<()> {
         }
     }
     drop(generator);
-    let answers = ask_kcel(&program.unwrap_or(workspace::target().join("debug/kcel")), &cases)?;
+    let answers =
+        ask_kcel(&program.unwrap_or(workspace::target().join("debug/kcel")), release, &cases)?;
     println!(
         "{count} objects from seed {seed}; {left_out} more had no answer, or one that depends on the cluster"
     );
@@ -167,7 +168,7 @@ impl Generator<'_> {
     }
 }
 
-fn ask_kcel(program: &Path, cases: &[Value]) -> Result<Vec<Value>> {
+fn ask_kcel(program: &Path, release: Release, cases: &[Value]) -> Result<Vec<Value>> {
     // Creates are the batch 0. No other has two stored objects of one name.
     let (mut batches, mut uses) = (BTreeMap::<usize, Vec<usize>>::new(), HashMap::new());
     for (index, case) in cases.iter().enumerate() {
@@ -186,6 +187,7 @@ fn ask_kcel(program: &Path, cases: &[Value]) -> Result<Vec<Value>> {
         };
         let mut kcel = Command::new(program);
         kcel.args(["validate", "--unknown-fields=warn", "--show-stored", "--output=json"]);
+        kcel.arg(format!("--kubernetes={release}"));
         if batch > 0 {
             kcel.arg("--old").arg(file("old")?);
         }

@@ -37,6 +37,8 @@ pub struct Block {
     pub not_during: Vec<Operation>,
     pub when: String,
     pub ratchets: bool,
+    /// Here and below, only the changes to the object apply.
+    pub unchecked: bool,
     pub report_as: String,
     /// A computed `report_as`.
     pub field_expression: String,
@@ -117,6 +119,12 @@ pub trait BuiltIn: std::fmt::Debug + Sync {
     /// Without reading it: the keys that it and the definitions which it uses have at its own place,
     /// and those that they have anywhere.
     fn keys(&self, name: &str) -> Option<[&'static [&'static str]; 2]>;
+
+    /// Whether any release serves this kind, in this version if one is given.
+    fn has_kind(&self, group: &str, kind: &str, version: Option<&str>) -> bool;
+
+    /// Whether any release has a type whose name ends in these steps.
+    fn has_type(&self, name: &str) -> bool;
 }
 
 #[derive(Debug)]

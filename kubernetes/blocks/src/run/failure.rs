@@ -151,6 +151,13 @@ impl<'a> Run<'_, 'a> {
         let value = self.evaluate(&worded.value, "valueExpression", &inputs)?;
         cause.value = match value.zip(worded.value.as_ref()) {
             Some((value, _)) if value.is_identical(Value::NONE) => Shown::Nothing,
+            // Before 1.34 a value with a `String` method was printed by it, and so without quotes.
+            Some((value, _))
+                if rule.written.go_type == "core.v1.ResourceName"
+                    && !kcel_status::Behaviour::of(self.planner.release).plain_wording =>
+            {
+                Shown::Verbatim(value.as_str().unwrap_or_default().to_owned())
+            }
             Some((value, Expression { checked, .. })) => {
                 show(value, self.go_type(&rule.written.go_type, checked.result_type()).as_ref())
             }

@@ -243,7 +243,8 @@ impl<'r, 'a> Run<'r, 'a> {
         self.proceed(cursor)?;
         let block = &*plan.block;
         inherited.ratchets |= block.ratchets;
-        if inherited.ratchets && !self.settings.deletes && cursor.is_unchanged() {
+        if block.unchecked || inherited.ratchets && !self.settings.deletes && cursor.is_unchanged()
+        {
             return Ok(());
         }
         if inherited.is_idle {

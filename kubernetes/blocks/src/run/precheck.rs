@@ -38,7 +38,8 @@ impl Own {
             && body.call.is_none()
             && block.during.is_empty()
             && block.not_during.is_empty()
-            && !block.ratchets;
+            && !block.ratchets
+            && !block.unchecked;
         if !is_simple || block.rules.is_empty() {
             return if is_simple { Self::Nothing } else { Self::Other };
         }

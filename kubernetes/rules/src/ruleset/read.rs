@@ -20,7 +20,7 @@ pub(super) const MAX_BLOCKS: usize = 20_000;
 const MAX_VARIABLES: usize = 200;
 
 /// Beside those of the [checks](keywords::NAMES).
-const BLOCK_KEYS: [&str; 25] = [
+const BLOCK_KEYS: [&str; 26] = [
     "computedDefaults",
     "default",
     "description",
@@ -36,6 +36,7 @@ const BLOCK_KEYS: [&str; 25] = [
     "passed",
     "path",
     "ratchet",
+    "unchecked",
     "relax",
     "reportAs",
     "rules",
@@ -296,6 +297,7 @@ impl Reading<'_> {
                 }
             }
             "when" => block.when = part.text()?,
+            "unchecked" => block.unchecked = part.cast("a boolean", Json::as_bool)?,
             "ratchet" => block.ratchets = part.cast("a boolean", Json::as_bool)?,
             "reportAs" | "fieldExpression" if block.is_renamed() => {
                 return Err(part.error("a block cannot have both `reportAs` and `fieldExpression`"));

@@ -31,7 +31,7 @@ impl TargetName {
 }
 
 impl RuleSet {
-    /// With an error for each target that the catalogue lacks.
+    /// With an error for each target that the catalogue lacks, unless another release has it.
     pub fn attachments(&self, catalogue: &Catalogue) -> Vec<Result<Attachment, ReadError>> {
         // As a definition without inputs, it is compiled once for a type.
         let block = self.root.clone();
@@ -39,7 +39,8 @@ impl RuleSet {
             Arc::new(NamedBlock { inputs: Some(BTreeMap::new()), block, ..NamedBlock::default() });
         let found = self.targets.iter().map(|target| match &target.name {
             TargetName::Kind { group, kind, versions } => {
-                let definition = find_kind(group, kind, versions, &target.location, catalogue)?;
+                let found = find_kind(group, kind, versions, &target.location, catalogue)?;
+                let Some(definition) = found else { return Ok(Vec::new()) };
                 Ok(target.attach(definition, |version, _| {
                     target.name.covers(definition, version).then(|| self.root.clone())
                 }))
@@ -48,8 +49,9 @@ impl RuleSet {
                 let kinds = || {
                     catalogue.kinds().filter_map(|(group, kind)| catalogue.definition(group, kind))
                 };
-                let name = find_type(name, kinds())
+                let found = find_type(name, kinds(), catalogue)
                     .map_err(|message| ReadError::new(target.location.field("type"), message))?;
+                let Some(name) = found else { return Ok(Vec::new()) };
                 let uses = |_: &str, schema: Option<&Schema>| uses_at(schema?, None, name, &shared);
                 Ok(kinds().flat_map(|definition| target.attach(definition, uses)).collect())
             }
@@ -81,14 +83,21 @@ impl Target {
     }
 }
 
+/// `None` for one that only other releases have.
 fn find_kind<'c>(
     group: &str,
     kind: &str,
     versions: &[String],
     location: &Path,
     catalogue: &'c Catalogue,
-) -> Result<&'c Definition, ReadError> {
+) -> Result<Option<&'c Definition>, ReadError> {
+    let is_built_in = |version| {
+        catalogue.built_in_definitions.is_some_and(|it| it.has_kind(group, kind, version))
+    };
     let Some(definition) = catalogue.definition(group, kind) else {
+        if is_built_in(None) {
+            return Ok(None);
+        }
         let message = match catalogue.kinds().find(|(_, known)| known.eq_ignore_ascii_case(kind)) {
             Some((other, known)) => {
                 format!("no kind {kind} in the group {group:?}; there is a {known} in {other:?}")
@@ -98,20 +107,21 @@ fn find_kind<'c>(
         return Err(ReadError::new(location.field("kind"), message));
     };
     let is_known = |name: &String| definition.versions.iter().any(|version| version.name == *name);
-    match versions.iter().position(|name| !is_known(name)) {
+    match versions.iter().position(|name| !is_known(name) && !is_built_in(Some(name))) {
         Some(index) => Err(ReadError::new(
             location.field("versions").index(index),
             format!("{kind} has no version {:?}", versions[index]),
         )),
-        None => Ok(definition),
+        None => Ok(Some(definition)),
     }
 }
 
-/// The full name of the one type whose name ends in `written`.
+/// The full name of the one type whose name ends in `written`; `None` if only other releases have it.
 fn find_type<'d>(
     written: &str,
     kinds: impl Iterator<Item = &'d Definition>,
-) -> Result<&'d str, String> {
+    catalogue: &Catalogue,
+) -> Result<Option<&'d str>, String> {
     fn gather<'s>(schema: &'s Schema, names: &mut BTreeSet<&'s str>) {
         if schema.named.as_ref().is_none_or(|named| names.insert(&named.name)) {
             schema.children().for_each(|child| gather(child, names));
@@ -125,7 +135,8 @@ fn find_type<'d>(
         name.strip_suffix(written).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     };
     match names.iter().copied().filter(is_meant).collect::<Vec<_>>()[..] {
-        [only] => Ok(only),
+        [only] => Ok(Some(only)),
+        [] if catalogue.built_in_definitions.is_some_and(|it| it.has_type(written)) => Ok(None),
         [] => {
             let last = |name: &'d str| name.rsplit('.').next().unwrap_or(name);
             let near = suggestion(
