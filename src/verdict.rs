@@ -211,7 +211,14 @@ impl Cause {
             (Kind::Limit | Kind::Truncated, _) => CauseKind::Limit,
             (_, Reason::BadRequest) => CauseKind::BadRequest,
             (_, Reason::NoSuchResource) => CauseKind::NotFound,
-            (Kind::Other | Kind::TooLong(_) | Kind::TooMany(_), _) => CauseKind::Constraint,
+            (
+                Kind::Other
+                | Kind::TooLong(_)
+                | Kind::TooMany(_)
+                | Kind::TooShort(_)
+                | Kind::TooFew(_),
+                _,
+            ) => CauseKind::Constraint,
         }
     }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 
 	admissionregistration "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -26,7 +27,16 @@ func compileValidations(policy *admissionregistration.ValidatingAdmissionPolicy)
 	for _, each := range policy.Spec.Validations {
 		conditions = append(conditions, &validating.ValidationCondition{Expression: each.Expression, Message: each.Message})
 	}
-	return validating.NewValidator(compile(conditions), nil, compile(nil), compile(nil), policy.Spec.FailurePolicy, nil)
+	// Its last parameter came in 1.36.
+	newValidator := reflect.ValueOf(validating.NewValidator)
+	given := []any{compile(conditions), nil, compile(nil), compile(nil), policy.Spec.FailurePolicy, nil}
+	arguments := make([]reflect.Value, newValidator.Type().NumIn())
+	for index := range arguments {
+		if arguments[index] = reflect.ValueOf(given[index]); given[index] == nil {
+			arguments[index] = reflect.Zero(newValidator.Type().In(index))
+		}
+	}
+	return newValidator.Call(arguments)[0].Interface().(validating.Validator)
 }
 
 // policiesWorkload runs every policy on every object, which spares Go the matching and the bindings.

@@ -16,6 +16,20 @@ pub type Validator = Arc<dyn Fn(&Checked, &Call) -> Result<(), Issue> + Send + S
 /// then, so it can make types as they are needed.
 pub type TypeProvider = Arc<dyn Fn(&str) -> Option<Arc<ObjectType>> + Send + Sync>;
 
+/// Which of cel-go's cost estimators is followed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EstimatorVersion {
+    /// Before 0.23, in Kubernetes up to 1.32. It knew nothing of what a literal or a macro's result
+    /// holds, of bound names, or of a loop's second variable.
+    Legacy,
+    /// From 0.23.
+    #[default]
+    Tracking,
+    /// Version 0 of the cost model of 0.33, in Kubernetes 1.38. It prices every selection, and knows
+    /// that a filter or an optional item may leave a list shorter.
+    Model,
+}
+
 /// The typing rules that differ between environments. The default is the CEL specification's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -23,9 +37,13 @@ pub struct Options {
     pub cross_type_numeric_comparisons: bool,
     /// A list or map literal must hold one type, except inside a call of `format`.
     pub homogeneous_literals: bool,
-    /// Estimates costs as cel-go did before 0.23, in Kubernetes up to 1.32. It knew nothing of what
-    /// a literal or a macro's result holds, of bound names, or of a loop's second variable.
-    pub legacy_estimates: bool,
+    pub estimator: EstimatorVersion,
+    /// A field that is named by a reserved word is found only as `__namespace__`.
+    pub needs_escaped_fields: bool,
+    /// `type(1) == type([])` does not check: where a type is still open, both must agree.
+    pub unifies_type_values: bool,
+    /// An undeclared name's error does not end in "(in container '')".
+    pub omits_empty_container: bool,
     /// A macro's variable `x` hides the declarations `x.y` and `CONTAINER.x`, as it does from
     /// Kubernetes 1.37. That of `cel.bind` always does.
     pub macro_variables_shadow: bool,

@@ -19,9 +19,14 @@ pub(crate) struct Inference {
     steps_left: usize,
     /// Whether an operation ran out of steps, after which no answer is to be trusted.
     pub overflowed: bool,
+    unifies_type_values: bool,
 }
 
 impl Inference {
+    pub fn new(options: crate::Options) -> Self {
+        Self { unifies_type_values: options.unifies_type_values, ..Self::default() }
+    }
+
     pub fn fresh(&mut self) -> Type {
         self.bindings.push(None);
         Type::Var(self.bindings.len() as u32 - 1)
@@ -140,6 +145,14 @@ impl Inference {
                     | Type::Duration
                     | Type::Timestamp
             ),
+            (Type::Type(left), Type::Type(right)) if self.unifies_type_values => {
+                match (left, right) {
+                    (Some(left), Some(right)) => {
+                        !(is_open(left) || is_open(right)) || self.assignable(left, right)
+                    }
+                    (_, right) => right.is_none(),
+                }
+            }
             (Type::Type(_), Type::Type(_)) => true,
             (Type::List(left), Type::List(right))
             | (Type::Optional(left), Type::Optional(right)) => self.assignable(left, right),
@@ -155,7 +168,7 @@ impl Inference {
         let earlier = self.binding(variable);
         let wanted = match &earlier {
             Some(bound) if bound == ty => return true,
-            Some(bound) if self.assignable(ty, bound) => most_general(ty, bound),
+            Some(bound) if self.assignable(ty, bound) => self.most_general(ty, bound),
             Some(_) => return false,
             None => ty,
         };
@@ -178,22 +191,30 @@ impl Inference {
             _ => arguments(within).any(|argument| self.occurs(variable, argument)),
         }
     }
-}
 
-/// Of two types that unify, the one that says less; `second` if neither does.
-pub(crate) fn most_general<'a>(first: &'a Type, second: &'a Type) -> &'a Type {
-    fn says_no_more(first: &Type, second: &Type) -> bool {
+    /// Of two types that unify, the one that says less; `second` if neither does.
+    pub fn most_general<'a>(&self, first: &'a Type, second: &'a Type) -> &'a Type {
+        if self.says_no_more(first, second) { first } else { second }
+    }
+
+    fn says_no_more(&self, first: &Type, second: &Type) -> bool {
         match (first, second) {
-            (Type::Dyn | Type::Any | Type::Var(_), _) | (Type::Type(_), Type::Type(_)) => true,
+            (Type::Dyn | Type::Any | Type::Var(_), _) | (Type::Type(None), Type::Type(_)) => true,
+            (Type::Type(_), Type::Type(_)) if !self.unifies_type_values => true,
             (Type::List(_) | Type::Map(_) | Type::Optional(_), _)
+            | (Type::Type(_), Type::Type(Some(_)))
                 if discriminant(first) == discriminant(second) =>
             {
                 arguments(first)
                     .zip(arguments(second))
-                    .all(|(first, second)| says_no_more(first, second))
+                    .all(|(first, second)| self.says_no_more(first, second))
             }
             _ => first == second,
         }
     }
-    if says_no_more(first, second) { first } else { second }
+}
+
+/// Whether a part of it is yet to be inferred.
+fn is_open(ty: &Type) -> bool {
+    matches!(ty, Type::Var(_) | Type::Param(_)) || arguments(ty).any(is_open)
 }

@@ -16,6 +16,6 @@ pub use bounds::Bounds;
 pub use check::check;
 pub use check::help::nearest;
 pub use checked::Checked;
-pub use declarations::{Declarations, Options, TypeProvider, Validator};
+pub use declarations::{Declarations, EstimatorVersion, Options, TypeProvider, Validator};
 pub use estimate::{Estimate, NoHints, Operand, SizeHints, estimate, estimate_with_paths};
 pub use signature::{Estimator, Signature, SignatureIndex};

@@ -25,6 +25,8 @@ pub struct Signature {
     pub result: Type,
     /// Without one a call costs 1. `&&`, `||`, `?:` and `dyn` are priced by the checker itself.
     pub estimator: Option<Estimator>,
+    /// Whether the estimator is Kubernetes', which goes by a function's name, or cel-go's.
+    pub is_estimated_by_name: bool,
 }
 
 /// A signature's place in its [`Declarations`](crate::Declarations): they count up from 0.

@@ -27,6 +27,11 @@ pub fn size_bounds(operands: &[Operand<'_>], operand: usize) -> Bounds {
     operands.get(operand).map_or(Bounds::UNKNOWN, Operand::size)
 }
 
+/// A fraction of a size, rounded as this call's estimator does.
+pub fn scaled(operands: &[Operand<'_>], size: Bounds, factor: f64) -> Bounds {
+    operands.first().map_or(size, |operand| operand.scaled(size, factor))
+}
+
 /// The price of reading `size` characters: `size` times [`PER_CHARACTER`], rounded up.
 #[inline]
 pub const fn characters(size: u64) -> u64 {
@@ -48,7 +53,11 @@ pub fn reading_times(operand: usize, passes: u64) -> Cost {
     Cost::new(
         Charge::of_arguments(move |args| characters(size(args, operand) * passes)),
         move |operands| {
-            Estimate::new(size_bounds(operands, operand).scale(passes as f64 * PER_CHARACTER))
+            Estimate::new(scaled(
+                operands,
+                size_bounds(operands, operand),
+                passes as f64 * PER_CHARACTER,
+            ))
         },
     )
 }
@@ -56,8 +65,8 @@ pub fn reading_times(operand: usize, passes: u64) -> Cost {
 /// Matching the text in operand 0 with the regular expression in operand 1.
 pub fn matching() -> Cost {
     Cost::new(Charge::of_arguments(|args| match_price(size(args, 0), size(args, 1))), |operands| {
-        let text = (size_bounds(operands, 0) + Bounds::ONE).scale(PER_CHARACTER);
-        Estimate::new(text * size_bounds(operands, 1).scale(PER_PATTERN_CHARACTER))
+        let text = scaled(operands, size_bounds(operands, 0) + Bounds::ONE, PER_CHARACTER);
+        Estimate::new(text * scaled(operands, size_bounds(operands, 1), PER_PATTERN_CHARACTER))
     })
 }
 

@@ -15,9 +15,9 @@ mod trace;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use kcel_checker::Options;
+use kcel_checker::{EstimatorVersion, Options};
 use kcel_formats::{path, semver, x509};
-use kcel_runtime::{Availability, Environment, Library};
+use kcel_runtime::{Availability, Environment, InterpreterVersion, Library};
 use kcel_value::Release;
 
 pub use ext::macros::bindings;
@@ -30,18 +30,27 @@ pub use trace::{Trace, Tracer};
 ///
 /// It is built once; later calls give a cheap clone.
 pub fn environment(release: Release, extensions: bool) -> Environment {
-    Target { server: release, libraries: release, extensions }.environment()
+    Target { server: release, libraries: release, extensions, has_strict_cost: true }.environment()
 }
 
 /// The language that a server of this release accepts in new rules: its own behaviour, but only
 /// the libraries of the release before.
 pub fn environment_for_new_rules(release: Release, extensions: bool) -> Environment {
-    Target { server: release, libraries: release.previous(), extensions }.environment()
+    Target { server: release, libraries: release.previous(), extensions, has_strict_cost: true }
+        .environment()
+}
+
+/// As [`environment`], for policies. Before 1.32 they pay no more for Kubernetes' own functions than
+/// for any call.
+pub fn environment_for_policies(release: Release, extensions: bool) -> Environment {
+    let has_strict_cost = release >= Release::v1(32);
+    Target { server: release, libraries: release, extensions, has_strict_cost }.environment()
 }
 
 /// Every library as a server of this release has it, also those that it lacks.
 pub fn libraries(release: Release) -> Vec<Library> {
-    Target { server: release, libraries: release, extensions: true }.libraries()
+    Target { server: release, libraries: release, extensions: true, has_strict_cost: true }
+        .libraries()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,6 +60,8 @@ struct Target {
     /// Decides which of them there are.
     libraries: Release,
     extensions: bool,
+    /// Whether Kubernetes' `CostEstimator` prices the calls that it knows.
+    has_strict_cost: bool,
 }
 
 impl Target {
@@ -59,7 +70,7 @@ impl Target {
     fn libraries(self) -> Vec<Library> {
         let server = self.server;
         let mut libraries = vec![
-            standard::operators(),
+            standard::operators(server),
             standard::conversions(server),
             standard::functions(server),
             standard::time::library(),
@@ -101,15 +112,35 @@ impl Target {
         environment.declarations.options = Options {
             cross_type_numeric_comparisons: true,
             homogeneous_literals: true,
-            legacy_estimates: self.server < Release::v1(33),
+            estimator: match self.server.minor() {
+                ..33 => EstimatorVersion::Legacy,
+                33..38 => EstimatorVersion::Tracking,
+                38.. => EstimatorVersion::Model,
+            },
+            needs_escaped_fields: self.libraries < Release::v1(31),
+            omits_empty_container: self.server >= Release::v1(38),
+            unifies_type_values: self.server >= Release::v1(38),
             macro_variables_shadow: self.server >= Release::v1(37),
+        };
+        environment.interpreter = match self.server.minor() {
+            ..37 => InterpreterVersion::V0_26,
+            37 => InterpreterVersion::V0_29,
+            38.. => InterpreterVersion::V0_33,
         };
         if self.extensions {
             for namespace in additions::YIELDING_NAMESPACES {
                 environment.declarations.add_yielding_namespace(namespace);
             }
         }
-        for library in self.libraries() {
+        let mut libraries = self.libraries();
+        if self.libraries >= Release::v1(37) {
+            // Its second version is declared last.
+            libraries.sort_by_key(|library| library.name == kubernetes::lists::NAME);
+        }
+        for mut library in libraries {
+            if !self.has_strict_cost && library.availability != Availability::Addition {
+                library.drop_prices_by_name();
+            }
             environment.add_library(library, self.libraries, self.extensions);
         }
         environment

@@ -116,6 +116,7 @@ impl Overload {
             params: params.into(),
             result,
             estimator: None,
+            is_estimated_by_name: false,
         };
         Self {
             signature,

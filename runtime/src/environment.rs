@@ -16,7 +16,20 @@ use crate::{Availability, Body, Library, Overload, Planning, Program};
 pub struct Environment {
     pub declarations: Declarations,
     pub syntax: Syntax,
+    pub interpreter: InterpreterVersion,
     definitions: Arc<Definitions>,
+}
+
+/// Which of cel-go's interpreters is followed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum InterpreterVersion {
+    #[default]
+    V0_26,
+    /// `or` and `orValue` refuse a receiver that is no optional.
+    V0_29,
+    /// A call or a literal ends at the first operand that fails, and is then not charged, though an
+    /// optional step that fails is. An optional passes through a variable as it is.
+    V0_33,
 }
 
 #[derive(Clone, Default)]
@@ -73,7 +86,8 @@ impl Environment {
         let missing = |name: &str, availability: Availability| match availability {
             _ if availability.holds(release, extensions) => None,
             Availability::Since(first) => Some(format!(
-                "`{name}` came in Kubernetes {first}; a server accepts it in new rules from the release after."
+                "`{name}` came in Kubernetes {first}; a server accepts it in new rules from the release after. \
+                 `--kubernetes` selects the release."
             )),
             _ => Some(format!(
                 "`{name}` is an addition of kcel, which Kubernetes refuses; turn on extensions to allow it."
@@ -138,8 +152,13 @@ impl Environment {
         {
             self.declarations.add_yielding_namespace(namespace);
         }
-        let estimator = overload.cost.estimator.clone();
-        self.declarations.add_signature(Signature { estimator, ..overload.signature.clone() });
+        let (estimator, is_estimated_by_name) =
+            (overload.cost.estimator.clone(), overload.cost.by_name);
+        self.declarations.add_signature(Signature {
+            estimator,
+            is_estimated_by_name,
+            ..overload.signature.clone()
+        });
         let definitions = Arc::make_mut(&mut self.definitions);
         definitions.overloads.push(Arc::new(overload));
         definitions.origins.push(origin);

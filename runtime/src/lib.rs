@@ -19,7 +19,7 @@ mod trace;
 pub use call::Call;
 pub use context::{Context, Deferrable, RULE_COST_LIMIT};
 pub use definition::{Body, Charge, Cost, Example, Overload, TextTest, body};
-pub use environment::{CompileError, Environment};
+pub use environment::{CompileError, Environment, InterpreterVersion};
 pub use failure::{Failed, Failure, FailureKind, Outcome};
 pub use graph::Bounds;
 pub use library::{Availability, Library};

@@ -82,4 +82,12 @@ impl Library {
         self.validators.push((function, Arc::new(validate)));
         self
     }
+
+    /// Has each call that is [priced by name](crate::Cost::by_name) cost one. Its shortcut goes too,
+    /// since that has the price built in.
+    pub fn drop_prices_by_name(&mut self) {
+        for overload in self.overloads.iter_mut().filter(|overload| overload.cost.by_name) {
+            (overload.cost, overload.specialiser) = Default::default();
+        }
+    }
 }

@@ -104,7 +104,7 @@ fn review(validator: &Validator, case: &Value) -> Verdict {
 #[test]
 fn policies_give_the_servers_answers() {
     replay("semantics", 189, validate);
-    replay("corners", 35, validate);
+    replay("corners", 36, validate);
 }
 
 #[test]

@@ -35,14 +35,17 @@ impl<'a> Value<'a> {
         self.try_equals(other, &Meter::unlimited()) == Ok(true)
     }
 
-    /// Whether `self == other` is true.
+    /// Whether `self == other` is true, where a set may hold anything.
     #[inline]
     pub fn try_equals(self, other: Value<'_>, meter: &Meter<'_>) -> Result<bool, Stop> {
         match (self.as_str(), other.as_str()) {
             (Some(left), Some(right)) if left.len() <= text::LONG => {
                 Ok(text::same(left.as_bytes(), right.as_bytes()))
             }
-            _ => Ok(self.equality(other, meter)? == Equality::Equal),
+            _ => {
+                Ok(Comparison(Walk::new(meter), Sets::Any).values(self, other, 0)?
+                    == Equality::Equal)
+            }
         }
     }
 
@@ -50,13 +53,14 @@ impl<'a> Value<'a> {
     ///
     /// It stops at values that are too large or too deep to compare.
     pub fn equality(self, other: Value<'a>, meter: &Meter<'_>) -> Result<Equality<'a>, Stop> {
-        Comparison(Walk::new(meter)).values(self, other, 0)
+        Comparison(Walk::new(meter), Sets::OfScalars).values(self, other, 0)
     }
 
     /// Keys of different types differ, even `1` and `1u`.
     #[inline]
     pub(crate) fn is_same_key(self, other: Value<'_>, meter: &Meter<'_>) -> Result<bool, Stop> {
-        Ok(self.kind() == other.kind() && Comparison(Walk::of_key(meter)).same(self, other, 0)?)
+        Ok(self.kind() == other.kind()
+            && Comparison(Walk::of_key(meter), Sets::Any).same(self, other, 0)?)
     }
 }
 
@@ -78,7 +82,14 @@ pub fn compare_numbers(left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
 }
 
 /// A value can hold one part many times over at little cost, so a comparison counts its steps.
-struct Comparison<'m>(Walk<'m>);
+struct Comparison<'m>(Walk<'m>, Sets);
+
+/// Which sets can be compared. The server's `==` fails on one of lists or maps.
+#[derive(Clone, Copy, PartialEq)]
+enum Sets {
+    Any,
+    OfScalars,
+}
 
 /// What is left to do once the outsides of two values have been compared.
 enum Remainder<'a> {
@@ -183,7 +194,24 @@ impl Comparison<'_> {
         right: List<'a>,
         depth: usize,
     ) -> Compared<'a> {
-        let keys = left.keys();
+        if let Some(refusal) = left.refusal(right).filter(|_| self.1 == Sets::OfScalars) {
+            return Ok(Equality::Invalid(refusal));
+        }
+        let is_strict = matches!(left.kind, ListKind::StrictSet | ListKind::StrictMap);
+        match self.includes(left, right, left.keys(), depth)? {
+            Equality::Equal if is_strict => self.includes(right, left, left.keys(), depth),
+            one_way => Ok(one_way),
+        }
+    }
+
+    /// Whether each item of `right` has its equal in `left`.
+    fn includes<'a>(
+        &mut self,
+        left: List<'a>,
+        right: List<'a>,
+        keys: &[Box<str>],
+        depth: usize,
+    ) -> Compared<'a> {
         let hash = |item, walk: &mut Walk<'_>| match keys {
             [] => hashing::within(item, depth, walk),
             _ => keys.iter().try_fold(0, |all: u64, key| {

@@ -10,6 +10,25 @@ pub enum ListKind {
     Set = 1,
     /// Items are objects whose layout names the keys.
     Map = 2,
+    /// A set as from Kubernetes 1.37: it equals only a list that has every one of its items.
+    StrictSet = 3,
+    /// Likewise, a map list that equals only a list with every one of its keys.
+    StrictMap = 4,
+}
+
+impl ListKind {
+    #[must_use]
+    pub fn strict(self) -> Self {
+        match self {
+            Self::Set => Self::StrictSet,
+            Self::Map => Self::StrictMap,
+            _ => self,
+        }
+    }
+
+    fn is_map(self) -> bool {
+        matches!(self, Self::Map | Self::StrictMap)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +53,9 @@ impl<'a> List<'a> {
         arena: &'a Arena,
         meter: &Meter<'_>,
     ) -> Result<Value<'a>, Stop> {
+        if let Some(refusal) = self.refusal(other) {
+            return Ok(Value::invalid(refusal));
+        }
         let mut joined = arena.vec(self.items.len() + other.items.len());
         joined.extend_from_slice_copy(self.items);
         if self.kind == ListKind::Plain {
@@ -43,11 +65,9 @@ impl<'a> List<'a> {
             let mut added = ValueSet::new(arena);
             for &item in other.items {
                 match index.position(item, meter)? {
-                    Some(at) if self.kind == ListKind::Map => joined[at] = item,
+                    Some(at) if self.kind.is_map() => joined[at] = item,
                     Some(_) => {}
-                    None if self.kind == ListKind::Map
-                        || added.try_insert(item, meter)?.is_none() =>
-                    {
+                    None if self.kind.is_map() || added.try_insert(item, meter)?.is_none() => {
                         joined.push(item)
                     }
                     None => {}
@@ -57,11 +77,32 @@ impl<'a> List<'a> {
         Ok(Value::list_of_kind(joined.into_bump_slice(), self.kind))
     }
 
+    /// The server's error if this is a set, and either list holds lists or maps.
+    pub(crate) fn refusal(self, other: List<'a>) -> Option<&'static str> {
+        const OF_LISTS: &str =
+            "internal error: runtime error: hash of unhashable type []interface {}";
+        const OF_MAPS: &str =
+            "internal error: runtime error: hash of unhashable type map[string]interface {}";
+        if !matches!(self.kind, ListKind::Set | ListKind::StrictSet) {
+            return None;
+        }
+        let is_collection =
+            |item: &&Value<'_>| item.as_items().is_some() || item.as_map().is_some();
+        let found = self.items.iter().chain(other.items).find(is_collection)?;
+        Some(match (self.kind, found.as_items()) {
+            (ListKind::StrictSet, _) => {
+                "listSet operations are only supported on lists of scalar values"
+            }
+            (_, Some(_)) => OF_LISTS,
+            (_, None) => OF_MAPS,
+        })
+    }
+
     /// The fields that tell the items of a map list apart.
     pub(crate) fn keys(self) -> &'a [Box<str>] {
         let layout =
             self.items.iter().find_map(|item| item.as_object()).map(|object| object.layout);
-        layout.filter(|_| self.kind == ListKind::Map).map_or(&[], |layout| layout.list_keys())
+        layout.filter(|_| self.kind.is_map()).map_or(&[], |layout| layout.list_keys())
     }
 }
 

@@ -4,7 +4,6 @@ use kcel_parser::{Expr, List, MapEntry};
 use kcel_value::Type;
 
 use super::{Checker, mismatch};
-use crate::inference::most_general;
 
 impl Checker<'_> {
     pub(super) fn list(&mut self, list: &mut List) -> Type {
@@ -51,7 +50,7 @@ impl Checker<'_> {
         *so_far = Some(match so_far.take() {
             None => ty,
             Some(earlier) if self.inference.unify(&earlier, &ty) => {
-                most_general(&earlier, &ty).clone()
+                self.inference.most_general(&earlier, &ty).clone()
             }
             Some(_) => Type::Dyn,
         });

@@ -34,7 +34,7 @@ pub(crate) fn infer(mut ast: Ast, declarations: &Declarations) -> (Checked, Issu
         spans: &ast.spans,
         locals: Vec::new(),
         bound: Vec::new(),
-        inference: Inference::default(),
+        inference: Inference::new(declarations.options),
         types: vec![Type::Dyn; nodes],
         candidate_ranges: vec![0..0; nodes],
         candidates: Vec::new(),
@@ -172,6 +172,16 @@ impl Checker<'_> {
         let has_no_fields = || help::not_selectable(declarations, target, field);
         let selected = match target {
             Type::Map(entry) => entry.1.clone(),
+            Type::Object(object)
+                if declarations.options.needs_escaped_fields
+                    && object.fields.get(field).is_none()
+                    && field_type(object, field).is_some() =>
+            {
+                let help = format!(
+                    "Write `__{field}__`: new rules may leave the underscores out from Kubernetes 1.32."
+                );
+                self.report(id, || (format!("undefined field '{field}'"), Some(help)))
+            }
             Type::Object(object) => field_type(object, field).cloned().unwrap_or_else(|| {
                 self.report(id, || {
                     (format!("undefined field '{field}'"), help::undefined_field(object, field))
@@ -327,7 +337,12 @@ fn bare_name(ty: &Type) -> String {
 }
 
 fn undeclared(declarations: &Declarations, name: &str) -> String {
-    format!("undeclared reference to '{name}' (in container '{}')", declarations.container())
+    match declarations.container() {
+        "" if declarations.options.omits_empty_container => {
+            format!("undeclared reference to '{name}'")
+        }
+        container => format!("undeclared reference to '{name}' (in container '{container}')"),
+    }
 }
 
 fn mismatch(expected: &Type, found: &Type) -> String {

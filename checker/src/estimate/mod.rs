@@ -1,24 +1,21 @@
-//! The least and the most that an expression can cost, as cel-go 0.26 works them out with
+//! The least and the most that an expression can cost, as cel-go works them out with
 //! Kubernetes' options. What a function costs is in its [`Signature`](crate::Signature).
 
+mod literals;
 mod operand;
 mod paths;
 mod sizes;
 
 use std::collections::BTreeSet;
 
-use kcel_parser::{
-    ACCUMULATOR, Call, Comprehension, Expr, ExprKind, Form, List, MapEntry, Select, operators,
-};
+use kcel_parser::{ACCUMULATOR, Call, Comprehension, Expr, ExprKind, Form, Select, operators};
 use kcel_value::Type;
 pub use operand::{Estimate, NoHints, Operand, SizeHints};
 use paths::Path;
-use sizes::{Contents, Facts, Local, Size, Sizes};
+use sizes::{Facts, Local, Size, Sizes};
 
 use crate::{Bounds, Checked, Signature};
 
-const LIST_COST: Bounds = Bounds::exactly(10);
-const MAP_COST: Bounds = Bounds::exactly(30);
 const OBJECT_COST: Bounds = Bounds::exactly(40);
 
 pub fn estimate(checked: &Checked, hints: &dyn SizeHints) -> Bounds {
@@ -81,15 +78,22 @@ impl<'a> Coster<'a> {
         Bounds::ONE
     }
 
-    /// A presence test is free in Kubernetes, and so is a selection from `dyn` or from an optional.
+    /// A presence test is free in Kubernetes. Before the cost model, so was a selection from `dyn` or
+    /// from an optional.
     fn select(&mut self, expr: &Expr, select: &'a Select) -> Bounds {
         let operand = self.cost(&select.operand);
-        if select.test_only {
-            return operand;
+        match (select.test_only, self.sizes.is_model()) {
+            (true, true) => return operand + branch_steps(&select.operand),
+            (true, false) => return operand,
+            (false, true) if self.sizes.operand_path(&select.operand).is_empty() => {
+                return operand + Bounds::ONE;
+            }
+            _ => {}
         }
         self.sizes.facts(expr).path = self.sizes.path_below(&select.operand, &select.field);
         match self.sizes.checked.type_of(&select.operand) {
             Type::Map(_) | Type::Object(_) => operand + Bounds::ONE,
+            _ if self.sizes.is_model() => operand + Bounds::ONE,
             _ => operand,
         }
     }
@@ -99,15 +103,16 @@ impl<'a> Coster<'a> {
         let mut operands = Vec::with_capacity(call.args.len() + 1);
         for operand in call.args.iter().chain(&call.target) {
             let cost = self.cost(operand);
-            operands.push(Priced { expr: operand, cost, size: self.sizes.size(operand) });
+            let size = (!self.sizes.is_model()).then(|| self.sizes.size(operand)).flatten();
+            operands.push(Priced { expr: operand, cost, size });
         }
         operands.rotate_right(usize::from(call.target.is_some()));
         self.apply(expr, &call.function, &mut operands)
     }
 
     fn apply(&mut self, expr: &Expr, function: &str, operands: &mut [Priced<'a>]) -> Bounds {
-        if self.sizes.is_legacy() {
-            // Hints were looked up only now, when later operands may have overwritten a path.
+        if self.sizes.is_legacy() || self.sizes.is_model() {
+            // Hints are looked up only now, when later operands may have overwritten a path.
             operands.iter_mut().for_each(|operand| operand.size = self.sizes.size(operand.expr));
         }
         let operands = &*operands;
@@ -151,7 +156,10 @@ impl<'a> Coster<'a> {
                     Some(result.map_or(size, |others| self.sizes.read(others).union(size)).into());
             }
             if let (Some(step), [container, _]) = (index_step(signature), operands) {
-                result = self.sizes.contents(container.expr).map(|contents| contents.values.into());
+                result = self
+                    .sizes
+                    .contents(container.expr)
+                    .and_then(|contents| Some(contents.values?.into()));
                 self.sizes.facts(expr).path = self.sizes.path_below(container.expr, step);
             }
             if !self.sizes.is_legacy() {
@@ -169,41 +177,9 @@ impl<'a> Coster<'a> {
             expr: operand.expr,
             size: operand.size,
             sizes: &self.sizes,
+            is_modelled: self.sizes.is_model() && !signature.is_estimated_by_name,
         };
         estimator(&operands.iter().map(view).collect::<Vec<_>>())
-    }
-
-    fn list(&mut self, expr: &Expr, list: &'a List) -> Bounds {
-        let mut cost = LIST_COST;
-        let mut items = None;
-        for item in &list.items {
-            cost += self.cost(item);
-            self.widen(&mut items, item);
-        }
-        self.sizes.facts(expr).contents =
-            Some(Contents { is_list: true, keys: Bounds::ONE, values: items.unwrap_or_default() });
-        cost
-    }
-
-    fn map(&mut self, expr: &Expr, entries: &'a [MapEntry]) -> Bounds {
-        let mut cost = MAP_COST;
-        let (mut keys, mut values) = (None, None);
-        for entry in entries {
-            cost += self.cost(&entry.key) + self.cost(&entry.value);
-            self.widen(&mut keys, &entry.key);
-            self.widen(&mut values, &entry.value);
-        }
-        self.sizes.facts(expr).contents = Some(Contents {
-            is_list: false,
-            keys: keys.unwrap_or_default(),
-            values: values.unwrap_or_default(),
-        });
-        cost
-    }
-
-    fn widen(&mut self, so_far: &mut Option<Bounds>, element: &Expr) {
-        let size = self.sizes.size_or_unknown(element);
-        *so_far = Some(so_far.map_or(size, |others| others.union(size)));
     }
 
     fn bind(&mut self, expr: &Expr, fold: &'a Comprehension) -> Bounds {
@@ -232,6 +208,9 @@ impl<'a> Coster<'a> {
         let (size, contents) = match fold.form {
             Form::All | Form::Exists | Form::ExistsOne if !self.sizes.is_legacy() => {
                 (Bounds::ONE, None)
+            }
+            _ if self.sizes.is_model() && is_conditional(&fold.step) => {
+                (Bounds::up_to(length.max), self.sizes.contents(&fold.step))
             }
             _ => (length, self.sizes.contents(&fold.step)),
         };
@@ -274,10 +253,17 @@ impl<'a> Coster<'a> {
 
     /// A `dyn` range is taken to be a map.
     fn declare_loop_variables(&mut self, fold: &'a Comprehension) {
+        if self.sizes.is_model() {
+            // It is kept, before the loop's body can overwrite its path.
+            self.sizes.size(&fold.range);
+        }
         let contents = self.sizes.contents(&fold.range);
         let typed_as_list = matches!(self.sizes.checked.type_of(&fold.range), Type::List(_));
         let is_list = contents.map_or(typed_as_list, |contents| contents.is_list);
-        let (keys, values) = contents.map(|contents| (contents.keys, contents.values)).unzip();
+        let (mut keys, values) = contents.map_or((None, None), |it| (it.keys, it.values));
+        if self.sizes.is_model() && is_list {
+            keys = typed_as_list.then_some(Bounds::ONE);
+        }
         let mut declare = |name: &'a str, step, size: Option<Bounds>| {
             let path = self.sizes.path_below(&fold.range, step);
             let facts = Facts { path, size: size.map(Size::from), contents: None };
@@ -309,6 +295,45 @@ fn index_step(signature: &Signature) -> Option<&'static str> {
     match (signature.function.as_str(), signature.params.first()?) {
         (operators::INDEX, Type::List(_)) => Some("@items"),
         (operators::INDEX, Type::Map(_)) => Some("@values"),
+        _ => None,
+    }
+}
+
+fn is_conditional(expr: &Expr) -> bool {
+    expr.as_call().is_some_and(|call| call.function == operators::CONDITIONAL)
+}
+
+/// What the cost model adds to a presence test that starts at `?:`: a step in each branch that is
+/// no chain of selections itself.
+fn branch_steps(operand: &Expr) -> Bounds {
+    let mut start = operand;
+    while let Some(inner) = selected_from(start) {
+        start = inner;
+    }
+    let Some([_, then, otherwise]) =
+        start.as_call().filter(|_| is_conditional(start)).map(|call| &call.args[..])
+    else {
+        return Bounds::ZERO;
+    };
+    let steps = |branch: &Expr| {
+        let is_chain = branch.as_ident().is_some()
+            || is_conditional(branch)
+            || selected_from(branch).is_some();
+        if is_chain { branch_steps(branch) } else { Bounds::ONE }
+    };
+    steps(then).union(steps(otherwise))
+}
+
+/// The operand of a selection or an index.
+fn selected_from(expr: &Expr) -> Option<&Expr> {
+    use operators::{INDEX, OPTIONAL_INDEX, OPTIONAL_SELECT};
+    match &expr.kind {
+        ExprKind::Select(select) if !select.test_only => Some(&select.operand),
+        ExprKind::Call(call)
+            if matches!(&*call.function, INDEX | OPTIONAL_INDEX | OPTIONAL_SELECT) =>
+        {
+            call.args.first()
+        }
         _ => None,
     }
 }

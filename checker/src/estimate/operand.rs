@@ -48,6 +48,7 @@ pub struct Operand<'a> {
     pub(super) expr: &'a Expr,
     pub(super) size: Option<Size>,
     pub(super) sizes: &'a Sizes<'a>,
+    pub(super) is_modelled: bool,
 }
 
 impl Operand<'_> {
@@ -62,6 +63,20 @@ impl Operand<'_> {
     /// Code points, bytes, items or entries, and 1 for a scalar; [`Bounds::UNKNOWN`] if nothing bounds it.
     pub fn size(&self) -> Bounds {
         self.known_size().unwrap_or(Bounds::UNKNOWN)
+    }
+
+    /// `size` times a fraction such as a tenth. The cost model takes it exactly, and leaves what has
+    /// no bound without one.
+    pub fn scaled(&self, size: Bounds, factor: f64) -> Bounds {
+        let exact = |size: u64| match size {
+            u64::MAX => size,
+            _ => size.div_ceil(factor.recip() as u64),
+        };
+        if self.is_modelled {
+            Bounds::new(exact(size.min), exact(size.max))
+        } else {
+            size.scale(factor)
+        }
     }
 
     /// cel-go's `ComputedSize`.
@@ -90,7 +105,7 @@ impl Operand<'_> {
         let scalar =
             || self.item_type().filter(|item| crate::types::is_scalar(item)).map(|_| Bounds::ONE);
         scalar()
-            .or_else(|| Some(self.sizes.contents(self.expr)?.values))
+            .or_else(|| self.sizes.contents(self.expr)?.values)
             .unwrap_or_else(|| self.item_size())
     }
 }

@@ -8,7 +8,7 @@ use kcel_value::Type;
 use super::SizeHints;
 use super::paths::{Path, Paths};
 use crate::types::is_scalar;
-use crate::{Bounds, Checked};
+use crate::{Bounds, Checked, EstimatorVersion};
 
 #[derive(Clone, Copy)]
 pub(super) struct Size {
@@ -27,13 +27,15 @@ impl From<Bounds> for Size {
 #[derive(Clone, Copy)]
 pub(super) struct Contents {
     pub is_list: bool,
-    pub keys: Bounds,
-    pub values: Bounds,
+    /// `None` where the cost model knows that there are none.
+    pub keys: Option<Bounds>,
+    pub values: Option<Bounds>,
 }
 
 impl Contents {
     pub fn union(self, other: Self) -> Self {
-        Self { keys: self.keys.union(other.keys), values: self.values.union(other.values), ..self }
+        let both = |one: Option<Bounds>, other| one.into_iter().chain(other).reduce(Bounds::union);
+        Self { keys: both(self.keys, other.keys), values: both(self.values, other.values), ..self }
     }
 }
 
@@ -75,9 +77,12 @@ impl<'a> Sizes<'a> {
         Self { checked, hints, paths: Paths::default(), nodes, locals: Vec::new(), consulted: None }
     }
 
-    /// See [`Options::legacy_estimates`](crate::Options::legacy_estimates).
     pub fn is_legacy(&self) -> bool {
-        self.checked.options.legacy_estimates
+        self.checked.options.estimator == EstimatorVersion::Legacy
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.checked.options.estimator == EstimatorVersion::Model
     }
 
     pub fn facts(&mut self, expr: &Expr) -> &mut Facts {
@@ -114,9 +119,17 @@ impl<'a> Sizes<'a> {
             return Some(size);
         }
         let ty = self.checked.type_of(expr);
-        (is_scalar(ty) && !(self.is_legacy() && matches!(ty, Type::Optional(_))))
-            .then(|| Bounds::ONE.into())
-            .or_else(|| self.local(expr)?.facts.size)
+        let is_unit = match ty {
+            Type::Optional(_) if self.is_legacy() => false,
+            Type::Optional(inner) if self.is_model() => is_modelled_scalar(inner),
+            _ if self.is_model() => is_modelled_scalar(ty),
+            _ => is_scalar(ty),
+        };
+        let (unit, local) = (
+            is_unit.then(|| Bounds::ONE.into()),
+            self.local(expr).and_then(|local| local.facts.size),
+        );
+        if self.is_model() { local.or(unit) } else { unit.or(local) }
     }
 
     pub fn size_or_unknown(&mut self, expr: &Expr) -> Bounds {
@@ -159,14 +172,16 @@ impl<'a> Sizes<'a> {
     }
 }
 
+fn is_modelled_scalar(ty: &Type) -> bool {
+    matches!(ty, Type::Type(_)) || (is_scalar(ty) && !matches!(ty, Type::Optional(_)))
+}
+
 /// The size of a literal.
 fn written_size(expr: &Expr) -> Option<Bounds> {
     let size = match &expr.kind {
         ExprKind::Literal(Literal::String(text)) => text.chars().count(),
         ExprKind::Literal(Literal::Bytes(bytes)) => bytes.len(),
         ExprKind::Literal(_) => 1,
-        ExprKind::List(list) => list.items.len(),
-        ExprKind::Map(entries) => entries.len(),
         _ => return None,
     };
     Some(Bounds::exactly(size as u64))

@@ -89,7 +89,7 @@ fn scaling_rounds_a_product_of_doubles_up() {
 #[test]
 fn legacy_estimates_lose_the_sizes_of_computed_items() {
     let mut declarations = declarations();
-    declarations.options.legacy_estimates = true;
+    declarations.options.estimator = kcel_checker::EstimatorVersion::Legacy;
     for (source, max) in [
         ("self.hosts.all(h, h.contains('a'))", 143),
         ("self.hosts.map(h, h + h).all(d, d.contains('a'))", u64::MAX),

@@ -26,6 +26,7 @@ pub fn signature(name: &str, params: &[Type], result: Type) -> Signature {
         params: params.to_vec(),
         result,
         estimator,
+        is_estimated_by_name: false,
     }
 }
 

@@ -59,6 +59,8 @@ fn rule(code: &str) -> Value {
         "FieldValueNotSupported" => "A value is not among those supported",
         "FieldValueNotFound" => "A value refers to something that does not exist",
         "FieldValueTooLong" => "A value is too long",
+        "FieldValueTooShort" => "A string is too short",
+        "FieldValueTooFew" => "A list or map has too few items",
         "FieldValueTooMany" => "A list or map has too many items",
         "InternalError" => "A check could not be made",
         "BadRequest" => "A document cannot be read, or has an unknown field",

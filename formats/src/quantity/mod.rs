@@ -14,10 +14,17 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use digits::Digits;
+use kcel_value::Release;
 pub use parse::is_quantity;
 
 /// Go has no limit, and takes minutes over `1e999999999` plus one.
 const MAX_DIGITS: u32 = 4096;
+
+/// From this release the small form holds any int64, the big one keeps the scale that was written,
+/// and the digits of both a quantity and a sum are bounded.
+const REWORKED: Release = Release::v1(38);
+/// In such a sum, what lies further below the coarser term's scale is rounded up.
+const MAX_SCALE_GAP: i32 = 29;
 
 const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
@@ -111,18 +118,28 @@ impl Quantity {
         self.digits.to_f64() * power_of_ten(self.scale.exponent)
     }
 
-    pub fn plus(&self, other: &Self) -> Result<Self, QuantityError> {
-        self.sum(other, other.small_digits(), &other.digits)
+    pub fn plus(&self, other: &Self, release: Release) -> Result<Self, QuantityError> {
+        self.sum(other, other.small_digits(), &other.digits, release)
     }
 
-    pub fn minus(&self, other: &Self) -> Result<Self, QuantityError> {
-        // `int64Amount.Sub` does not notice that the least int64 has no negative.
-        self.sum(other, other.small_digits().map(i64::wrapping_neg), &other.digits.negated())
+    pub fn minus(&self, other: &Self, release: Release) -> Result<Self, QuantityError> {
+        // `int64Amount.Sub` did not notice that the least int64 has no negative.
+        let small = other.small_digits().and_then(|digits| match release < REWORKED {
+            true => Some(digits.wrapping_neg()),
+            false => digits.checked_neg(),
+        });
+        self.sum(other, small, &other.digits.negated(), release)
     }
 
     /// Adds a term that has the scale of `other`: `small` if both are in the small form and the sum
     /// fits it, or else `big`.
-    fn sum(&self, other: &Self, small: Option<i64>, big: &Digits) -> Result<Self, QuantityError> {
+    fn sum(
+        &self,
+        other: &Self,
+        small: Option<i64>,
+        big: &Digits,
+        release: Release,
+    ) -> Result<Self, QuantityError> {
         let notation = if self.sign().is_eq() { other.scale.notation } else { self.scale.notation };
         let (ours, theirs) = (self.scale.exponent, other.scale.exponent);
         let exponent = ours.min(theirs);
@@ -137,7 +154,14 @@ impl Quantity {
         if let Some((digits, exponent)) = small_sum {
             return Ok(Self::small(digits, exponent, notation));
         }
-        let digits = self.digits.shifted(our_shift)?.plus(&big.shifted(their_shift)?);
+        let exponent = match (self.sign().is_eq(), big.sign().is_eq()) {
+            _ if release < REWORKED => exponent,
+            (_, true) => return Ok(Self::big(self.digits.clone(), ours, notation)),
+            (true, _) => return Ok(Self::big(big.clone(), theirs, notation)),
+            _ => exponent.max(ours.max(theirs).saturating_sub(MAX_SCALE_GAP)),
+        };
+        let digits =
+            rescaled(&self.digits, ours, exponent)?.plus(&rescaled(big, theirs, exponent)?);
         Ok(Self::big(digits, exponent, notation))
     }
 
@@ -159,6 +183,16 @@ impl Quantity {
         let order = magnitude(self).cmp(&magnitude(other));
         if self.sign().is_lt() { order.reverse() } else { order }
     }
+}
+
+/// The digits of the same amount under another exponent, rounded away from zero.
+fn rescaled(digits: &Digits, from: i32, to: i32) -> Result<Digits, QuantityError> {
+    let places = from.abs_diff(to);
+    Ok(match digits.sign() {
+        _ if to <= from => digits.shifted(places)?,
+        Ordering::Less => digits.negated().rounded_up(places).negated(),
+        _ => digits.rounded_up(places),
+    })
 }
 
 fn times_ten_to(digits: i64, exponent: u32) -> Option<i64> {

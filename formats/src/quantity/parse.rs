@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use kcel_value::Release;
 use nom::Parser;
 use nom::bytes::complete::take_while;
 use nom::character::complete::{digit0, one_of};
@@ -9,12 +10,16 @@ use nom::combinator::{all_consuming, opt};
 
 use super::{
     BINARY_SUFFIXES, DECIMAL_SUFFIXES, Digits, MAX_DIGITS, NANO, Notation, Quantity, QuantityError,
+    REWORKED,
 };
 
 /// The most digits that the small form is trusted with.
 const SMALL_DIGITS: usize = 18;
 /// The same before a binary suffix, which takes three more for each step.
 const SMALL_BINARY_DIGITS: usize = 14;
+/// The most digits that count, once [`REWORKED`].
+const SIGNIFICANT_DIGITS: usize = 29;
+const SIGNIFICANT_BINARY_DIGITS: usize = 70;
 
 /// A quantity as written. Any part may be missing: `.`, `+` and `Ki` are all zero.
 struct Written<'t> {
@@ -38,8 +43,16 @@ impl FromStr for Quantity {
 
     #[inline(always)]
     fn from_str(text: &str) -> Result<Self, QuantityError> {
+        Self::parse(text, Release::DEFAULT)
+    }
+}
+
+impl Quantity {
+    /// In the form that `release` gives it.
+    #[inline(always)]
+    pub fn parse(text: &str, release: Release) -> Result<Self, QuantityError> {
         let written = Written::read(text)?;
-        if written.is_small() { Ok(written.small()) } else { written.big() }
+        if written.is_small() { Ok(written.small()) } else { written.long(release) }
     }
 }
 
@@ -122,23 +135,59 @@ impl<'t> Written<'t> {
         Quantity::small(if self.negative { -size } else { size }, self.exponent, self.notation)
     }
 
-    /// Rounds away from zero to whole nano units, and caps binary amounts at the largest int64.
     #[cold]
-    fn big(&self) -> Result<Quantity, QuantityError> {
+    fn long(&self, release: Release) -> Result<Quantity, QuantityError> {
+        if release < REWORKED {
+            return self.big(true);
+        }
+        let count = self.whole.len().max(1) + self.fraction.len();
+        if self.notation == Notation::Binary {
+            return self.big(false);
+        }
+        let exact = Digits::read(self.digits().take(SMALL_DIGITS + 1));
+        let signed = exact.narrow().map(|size| if self.negative { -size } else { size });
+        match signed.and_then(|signed| i64::try_from(signed).ok()) {
+            Some(digits) if count == SMALL_DIGITS + 1 && self.exponent >= NANO => {
+                Ok(Quantity::small(digits, self.exponent, self.notation))
+            }
+            _ => self.big(false),
+        }
+    }
+
+    /// The digits and their exponent. Past [`SIGNIFICANT_DIGITS`] they are rounded up.
+    fn significant(&self) -> (Digits, i32) {
+        let count = self.digits().skip_while(|&digit| digit == b'0').count();
+        let most = if self.notation == Notation::Binary {
+            SIGNIFICANT_BINARY_DIGITS
+        } else {
+            SIGNIFICANT_DIGITS
+        };
+        let dropped = count.saturating_sub(most) as u32;
+        (
+            Digits::read(self.digits()).rounded_up(dropped),
+            self.exponent.saturating_add_unsigned(dropped),
+        )
+    }
+
+    /// Rounds away from zero to whole nano units, and caps binary amounts at the largest int64.
+    fn big(&self, is_in_nanos: bool) -> Result<Quantity, QuantityError> {
         if self.whole.len() + self.fraction.len() > MAX_DIGITS as usize {
             return Err(QuantityError::TooLong);
         }
-        let digits = Digits::read(self.digits()).times(1 << (10 * self.binary_step));
-        if digits.sign().is_eq() {
-            return Ok(Quantity::big(digits, self.exponent, self.notation));
-        }
-        let places = self.exponent.abs_diff(NANO);
-        let nanos = if self.exponent < NANO {
-            digits.rounded_up(places)
-        } else {
-            digits.shifted(places)?
+        let (digits, exponent) = match is_in_nanos {
+            true => (Digits::read(self.digits()), self.exponent),
+            false => self.significant(),
         };
-        let mut quantity = Quantity::big(nanos, NANO, self.notation);
+        let digits = digits.times(1 << (10 * self.binary_step));
+        if digits.sign().is_eq() {
+            return Ok(Quantity::big(digits, exponent, self.notation));
+        }
+        let places = exponent.abs_diff(NANO);
+        let mut quantity = match exponent {
+            ..NANO => Quantity::big(digits.rounded_up(places), NANO, self.notation),
+            _ if is_in_nanos => Quantity::big(digits.shifted(places)?, NANO, self.notation),
+            _ => Quantity::big(digits, exponent, self.notation),
+        };
         if self.notation == Notation::Binary {
             if quantity > Quantity::from(i64::MAX) {
                 quantity = Quantity::big(Digits::Narrow(i64::MAX.into()), 0, Notation::Binary);

@@ -51,7 +51,10 @@ fn orders_and_hashes_by_amount() {
 
 #[test]
 fn refuses_to_write_out_huge_amounts() {
-    assert_eq!(quantity("1e999999999").plus(&1.into()), Err(QuantityError::TooLong));
+    assert_eq!(
+        quantity("1e999999999").plus(&1.into(), Release::DEFAULT),
+        Err(QuantityError::TooLong)
+    );
     for text in ["1234567890123456789e999999999", &"9".repeat(5000)] {
         assert!(is_quantity(text));
         assert_eq!(text.parse::<Quantity>(), Err(QuantityError::TooLong));
@@ -60,11 +63,14 @@ fn refuses_to_write_out_huge_amounts() {
 
 #[test]
 fn a_tiny_zero_lends_its_scale_to_a_sum() {
-    let sum = quantity("1n").plus(&quantity("0e-61")).unwrap();
+    let sum = quantity("1n").plus(&quantity("0e-61"), Release::DEFAULT).unwrap();
     assert_eq!(sum.as_approximate_float(), 1.0000000000000003e-9);
 }
 
 #[test]
 fn subtracting_the_least_int_adds_it() {
-    assert_eq!(quantity("1").minus(&i64::MIN.into()).unwrap().as_integer(), Some(i64::MIN + 1));
+    assert_eq!(
+        quantity("1").minus(&i64::MIN.into(), Release::DEFAULT).unwrap().as_integer(),
+        Some(i64::MIN + 1)
+    );
 }

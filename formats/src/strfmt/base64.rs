@@ -1,14 +1,28 @@
-//! The format `byte`. The server checks it with the standard alphabet, then decodes it for rules
-//! with the alphabet for URLs, so a valid value with `+` or `/` fails in a rule.
+//! The format `byte`. The server checks it with the standard alphabet. Before 1.38 it then decodes it
+//! for rules with the alphabet for URLs, so a valid value with `+` or `/` fails in a rule.
 
 use base64::Engine;
-use base64::alphabet::URL_SAFE;
+use base64::alphabet::{STANDARD, URL_SAFE};
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
-const DECODER: GeneralPurpose = GeneralPurpose::new(
-    &URL_SAFE,
-    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-);
+const CONFIG: GeneralPurposeConfig =
+    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alphabet {
+    Standard,
+    Url,
+}
+
+impl Alphabet {
+    /// Its decoder, and its last two letters.
+    const fn parts(self) -> (&'static GeneralPurpose, [u8; 2]) {
+        match self {
+            Self::Standard => (&const { GeneralPurpose::new(&STANDARD, CONFIG) }, *b"+/"),
+            Self::Url => (&const { GeneralPurpose::new(&URL_SAFE, CONFIG) }, *b"-_"),
+        }
+    }
+}
 
 /// Whether `text` is padded standard base64, and not empty.
 pub fn is_base64(text: &str) -> bool {
@@ -18,17 +32,18 @@ pub fn is_base64(text: &str) -> bool {
         && data.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/')
 }
 
-/// `strfmt.Base64.UnmarshalText`: the bytes that a rule sees, or Go's error.
-pub fn decode_base64(text: &str) -> Result<Vec<u8>, String> {
+/// The bytes, or Go's error.
+pub fn decode_base64(text: &str, alphabet: Alphabet) -> Result<Vec<u8>, String> {
+    let (decoder, signs) = alphabet.parts();
     let decoded = match text.contains(['\r', '\n']) {
-        true => DECODER.decode(text.replace(['\r', '\n'], "")),
-        false => DECODER.decode(text),
+        true => decoder.decode(text.replace(['\r', '\n'], "")),
+        false => decoder.decode(text),
     };
-    decoded.map_err(|_| format!("illegal base64 data at input byte {}", blamed_offset(text)))
+    decoded.map_err(|_| format!("illegal base64 data at input byte {}", blamed_offset(text, signs)))
 }
 
 /// The offset that Go reports for a text that does not decode.
-fn blamed_offset(text: &str) -> usize {
+fn blamed_offset(text: &str, signs: [u8; 2]) -> usize {
     let mut marks = text.bytes().enumerate().filter(|(_, byte)| !matches!(byte, b'\r' | b'\n'));
     let mut in_group = 0;
     while let Some((at, byte)) = marks.next() {
@@ -39,7 +54,7 @@ fn blamed_offset(text: &str) -> usize {
                 None => return text.len(),
             },
             (b'=', 3) => return marks.next().map_or(at, |extra| extra.0),
-            _ if byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_' => {}
+            _ if byte.is_ascii_alphanumeric() || signs.contains(&byte) => {}
             _ => return at,
         }
         in_group = (in_group + 1) % 4;

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use kcel_value::Release;
 
-pub use self::base64::{decode_base64, is_base64};
+pub use self::base64::{Alphabet, decode_base64, is_base64};
 pub use self::time::{is_date, is_date_time, parse_date_time, parse_duration};
 use crate::names;
 use crate::net::ip::{self, Prefix};

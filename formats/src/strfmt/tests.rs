@@ -64,6 +64,10 @@ fn reads_values_for_rules() {
         parse_date_time("2020-01-01T00:00:00z").unwrap_err(),
         r#"parsing time "2020-01-01T00:00:00z": extra text: "z""#
     );
-    assert_eq!(decode_base64("YR\n==").unwrap(), b"a");
-    assert_eq!(decode_base64("ab+/").unwrap_err(), "illegal base64 data at input byte 2");
+    assert_eq!(decode_base64("YR\n==", Alphabet::Url).unwrap(), b"a");
+    assert_eq!(decode_base64("ab+/", Alphabet::Standard).unwrap(), b"i\xbf\xbf");
+    assert_eq!(
+        decode_base64("ab+/", Alphabet::Url).unwrap_err(),
+        "illegal base64 data at input byte 2"
+    );
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use kcel_libs::names;
-use kcel_status::{Cause, Path};
+use kcel_status::{Behaviour, Cause, Path};
 use kcel_value::Release;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -19,6 +19,8 @@ pub struct Binding {
     /// The caller's number for its document.
     pub(crate) source: usize,
     pub(crate) spec: Spec,
+    /// How many failures of a request the audit log is told of.
+    pub(crate) most_audit_records: usize,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -51,6 +53,9 @@ impl Binding {
             reference.check(&path.field("paramRef"), &mut problems);
         }
         spec.match_resources.check(&path.field("matchResources"), &mut problems);
+        if !Behaviour::of(release).spelt_match_resources {
+            problems.rename("spec.matchResources", "spec.matchResouces");
+        }
         match Phase::of(document) {
             Phase::Mutating => {
                 spec.match_resources.check_mutable(&path.field("matchResources"), &mut problems)
@@ -61,7 +66,8 @@ impl Binding {
                 &mut problems,
             ),
         }
-        problems.finish(Self { name, source, spec })
+        let most_audit_records = if Behaviour::of(release).audits_every_failure { 50 } else { 1 };
+        problems.finish(Self { name, source, spec, most_audit_records })
     }
 }
 

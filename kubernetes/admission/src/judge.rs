@@ -28,6 +28,10 @@ impl Policies {
         let mut dispatch = Dispatch::new(self, request, arena);
         let run = dispatch.candidates().try_for_each(|entry| dispatch.policy(entry));
         verdict.interrupted |= run.is_err();
+        if !dispatch.outcome.audit_records.is_empty() {
+            let records = format!("[{}]", dispatch.outcome.audit_records.join(","));
+            dispatch.outcome.audit_annotations.insert(0, (FAILURE_ANNOTATION.to_owned(), records));
+        }
         dispatch.outcome.add_to(verdict, request.origin)
     }
 }
@@ -91,8 +95,9 @@ impl<'a> Dispatch<'a, '_> {
                     "Deny" => self.deny(policy, Some(binding), violation),
                     "Warn" => self.outcome.warnings.push(finding(policy, binding, violation)),
                     _ => {
-                        let record = audit_record(binding, violation);
-                        self.outcome.annotate(FAILURE_ANNOTATION.to_owned(), record);
+                        if self.outcome.audit_records.len() < binding.most_audit_records {
+                            self.outcome.audit_records.push(audit_record(binding, violation));
+                        }
                         // With another action, it is told of already.
                         if actions.len() == 1
                             && self.request.wants.every_violation
@@ -133,6 +138,6 @@ fn audit_record(binding: &Binding, violation: &Violation<'_>) -> String {
     let (index, actions) =
         (violation.index, marshal(&binding.spec.validation_actions.as_slice().into()));
     format!(
-        r#"[{{"message":{message},"policy":{policy},"binding":{name},"expressionIndex":{index},"validationActions":{actions}}}]"#
+        r#"{{"message":{message},"policy":{policy},"binding":{name},"expressionIndex":{index},"validationActions":{actions}}}"#
     )
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use kcel_libs::names;
-use kcel_status::{Cause, Path};
+use kcel_status::{Cause, Path, Shown};
 use serde::Deserialize;
 
 use crate::attributes::{Attributes, Qualified};
@@ -151,7 +151,7 @@ fn check_list(path: Path, list: &[String], what: &str, problems: &mut Problems) 
     problems.require(path.clone(), !list.is_empty(), "");
     if list.len() > 1 && list.iter().any(|one| one == "*") {
         let detail = format!("if '*' is present, must not specify other {what}");
-        problems.add(Cause::invalid(path, list, detail));
+        problems.add(Cause::invalid(path, Shown::texts(list, problems.release), detail));
     }
 }
 
@@ -177,6 +177,10 @@ fn check_resources(path: &Path, resources: &[String], problems: &mut Problems) {
     let last_plain = resources.iter().rfind(|one| !one.is_empty() && !one.contains('/'));
     if has("*") && last_plain.is_some_and(|last| last != "*") {
         let detail = "if '*' is present, must not specify other resources without subresources";
-        problems.add(Cause::invalid(path.clone(), resources, detail));
+        problems.add(Cause::invalid(
+            path.clone(),
+            Shown::texts(resources, problems.release),
+            detail,
+        ));
     }
 }

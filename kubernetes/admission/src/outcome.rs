@@ -12,6 +12,8 @@ pub(crate) struct Outcome {
     pub warnings: Vec<Finding>,
     /// Under the server's keys. The first value for a key stands.
     pub audit_annotations: Vec<(String, String)>,
+    /// The failures that go into [one of them](crate::FAILURE_ANNOTATION).
+    pub audit_records: Vec<String>,
     /// Where a failure policy decided because something only the cluster knows was needed.
     pub unknowns: Vec<Finding>,
     pub advice: Vec<Finding>,

@@ -114,7 +114,7 @@ impl Policies {
             });
             all.add(policy, by_policy.remove(&name).unwrap_or_default(), objects, catalogue);
         }
-        for Binding { name, source, spec } in by_policy.values().flatten() {
+        for Binding { name, source, spec, .. } in by_policy.values().flatten() {
             let text = format!(
                 "binding '{name}' has no effect: no policy '{}' is loaded",
                 spec.policy_name

@@ -13,8 +13,16 @@ pub struct HostFunctions(Option<Arc<Functions>>);
 
 struct Functions {
     overloads: Vec<Overload>,
-    /// By release, and whether it is for new rules.
-    built: Mutex<Vec<((Release, bool), Environment)>>,
+    built: Mutex<Vec<((Release, Usage), Environment)>>,
+}
+
+/// What a server has an environment for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    StoredRules,
+    StoredPolicies,
+    /// Rules and policies that it is asked to accept.
+    NewExpressions,
 }
 
 impl HostFunctions {
@@ -26,20 +34,21 @@ impl HostFunctions {
         self.0 = Some(Arc::new(Functions { overloads, built: Mutex::default() }));
     }
 
-    /// The language of `release`: that of its stored rules, or the one that it accepts in new ones.
-    pub fn environment(&self, release: Release, extensions: bool, is_new: bool) -> Environment {
-        let libraries = || match is_new {
-            true => kcel_libs::environment_for_new_rules(release, extensions),
-            false => kcel_libs::environment(release, extensions),
+    /// The language of `release`.
+    pub fn environment(&self, release: Release, extensions: bool, usage: Usage) -> Environment {
+        let libraries = || match usage {
+            Usage::StoredRules => kcel_libs::environment(release, extensions),
+            Usage::StoredPolicies => kcel_libs::environment_for_policies(release, extensions),
+            Usage::NewExpressions => kcel_libs::environment_for_new_rules(release, extensions),
         };
         let Some(functions) = self.0.as_ref().filter(|_| extensions) else { return libraries() };
         let mut built = functions.built.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, environment)) = built.iter().find(|(key, _)| *key == (release, is_new)) {
+        if let Some((_, environment)) = built.iter().find(|(key, _)| *key == (release, usage)) {
             return environment.clone();
         }
         let mut environment = libraries();
         functions.overloads.iter().for_each(|overload| environment.add_overload(overload.clone()));
-        built.push(((release, is_new), environment.clone()));
+        built.push(((release, usage), environment.clone()));
         environment
     }
 }

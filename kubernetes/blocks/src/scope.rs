@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 use kcel_checker::{Bounds, SizeHints};
 use kcel_openapi::{CelType, Variable};
 use kcel_runtime::{Deferrable, Environment, Program};
+use kcel_status::Behaviour;
 use kcel_value::{Constant, Layout, LayoutKind, Release, ScopedMap, Type};
 
 use crate::block::Given;
 use crate::compile::{Expression, RuleError, compile};
 use crate::embedded::admission::{self, Input, placeholder};
-use crate::host::HostFunctions;
+use crate::host::{HostFunctions, Usage};
 
 /// The places of an expression's variables, in the order of their declaration.
 pub mod input {
@@ -30,7 +31,7 @@ pub mod input {
 pub struct RuleScope {
     release: Release,
     /// Whether it has only the libraries that the release accepts in new rules.
-    is_new: bool,
+    usage: Usage,
     functions: HostFunctions,
     /// That of `item`, in a rule with `forEach`.
     item: Option<Type>,
@@ -145,12 +146,12 @@ impl RuleScope {
     /// With the libraries that `release` has for stored rules.
     pub fn new(release: Release, self_type: Arc<CelType>) -> Self {
         let (functions, item, frame) = Default::default();
-        Self { release, is_new: false, functions, item, self_type, frame }
+        Self { release, usage: Usage::StoredRules, functions, item, self_type, frame }
     }
 
     /// With the libraries that `release` accepts in new rules.
     pub fn for_new_rules(release: Release, self_type: Arc<CelType>) -> Self {
-        Self { is_new: true, ..Self::new(release, self_type) }
+        Self { usage: Usage::NewExpressions, ..Self::new(release, self_type) }
     }
 
     #[must_use]
@@ -276,7 +277,7 @@ impl RuleScope {
         let own = &self.self_type.ty;
         let old = if optional_old_self { Type::optional(own.clone()) } else { own.clone() };
         let mut environment =
-            self.functions.environment(self.release, variables.is_some(), self.is_new);
+            self.functions.environment(self.release, variables.is_some(), self.usage);
         environment.add_variable(input::NAMES[input::SELF], own.clone());
         environment.add_variable(input::NAMES[input::OLD_SELF], old);
         if let Some(names) = variables {
@@ -331,7 +332,10 @@ impl SizeHints for RuleScope {
     fn size(&self, path: &[&str]) -> Option<Bounds> {
         let (start, steps) = self.part(path, MAX_ALIASES)?;
         start
-            .max_elements_at(&steps.iter().map(String::as_str).collect::<Vec<_>>())
+            .max_elements_at(
+                &steps.iter().map(String::as_str).collect::<Vec<_>>(),
+                Behaviour::of(self.release),
+            )
             .map(Bounds::up_to)
     }
 }

@@ -9,7 +9,6 @@ use kcel_libs::{names, strfmt};
 use kcel_status::{Behaviour, Cause, Shown};
 use kcel_value::Release;
 
-use crate::dump::dump_texts;
 use crate::json_node::JsonNode;
 use crate::problems::Problems;
 use crate::update::Waivers;
@@ -112,7 +111,11 @@ fn webhook_service(service: &JsonNode<'_>, release: Release, out: &mut Problems)
     for (missing, blamed) in [("namespace", "name"), ("name", "namespace")] {
         if !service.get(missing).is_set() {
             let field = service.path.field(blamed).to_string();
-            out.add(service.get(missing).required("").with_field(field));
+            let detail = match Behaviour::of(release).plain_wording {
+                true => String::new(),
+                false => format!("service {blamed} is required"),
+            };
+            out.add(service.get(missing).required(detail).with_field(field));
         }
     }
     let port = service.get("port");
@@ -153,7 +156,7 @@ fn review_versions(list: &JsonNode<'_>, waivers: &Waivers, release: Release, out
     if versions.is_empty() {
         out.add(list.required("")).help("write `conversionReviewVersions: [v1]`");
     } else if !waivers.known_review_version && !versions.iter().any(is_known) {
-        let all = dump_texts(&versions.iter().map(JsonNode::text).collect::<Vec<_>>(), release);
+        let all = Shown::texts(&versions.iter().map(JsonNode::text).collect::<Vec<_>>(), release);
         out.add(Cause::invalid(list.path.clone(), all, "must include at least one of v1, v1beta1"));
     }
 }
@@ -173,7 +176,9 @@ pub(crate) fn has_bad_bundle(webhook: &JsonNode<'_>) -> bool {
 
 /// The bytes of a `caBundle`, and what is wrong with them.
 fn bundle_fault(bundle: &JsonNode<'_>) -> Option<(Vec<u8>, String)> {
-    let bytes = strfmt::decode_base64(bundle.text()).ok().filter(|bytes| !bytes.is_empty())?;
+    let bytes = strfmt::decode_base64(bundle.text(), strfmt::Alphabet::Standard)
+        .ok()
+        .filter(|bytes| !bytes.is_empty())?;
     let fault = x509::check_authorities(&bytes).err()?;
     Some((bytes, fault))
 }

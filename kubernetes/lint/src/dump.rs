@@ -45,17 +45,3 @@ pub(crate) fn dump_rule(rule: &Rule, release: Release) -> Shown {
         pointer(rule.optional_old_self.is_some()),
     ))
 }
-
-/// A `[]string`, which is nil if empty.
-pub(crate) fn dump_texts(texts: &[impl AsRef<str>], release: Release) -> Shown {
-    let texts = texts.iter().map(AsRef::as_ref);
-    match (Behaviour::of(release).plain_wording, texts.len()) {
-        (true, 0) => Json::Null.into(),
-        (true, _) => texts.collect::<Json>().into(),
-        (false, 0) => Shown::Verbatim("[]string(nil)".into()),
-        (false, _) => {
-            let quoted: Vec<String> = texts.map(|text| Quoted(text).to_string()).collect();
-            Shown::Verbatim(format!("[]string{{{}}}", quoted.join(", ")))
-        }
-    }
-}

@@ -10,7 +10,7 @@ use kcel_value::Release;
 use serde_json::Value as Json;
 
 use crate::cursor::{Cursor, Edge};
-use crate::dump::{SCHEMA, dump, dump_texts};
+use crate::dump::{SCHEMA, dump};
 use crate::json_node::JsonNode;
 use crate::problems::Problems;
 use crate::structural::{has_content, obstacle, wrong_type};
@@ -298,8 +298,9 @@ fn map_list(node: &Cursor<'_>, release: Release, out: &mut Problems) {
         let detail = format!("must be object if parent array's {LIST_TYPE} is map");
         out.add(Cause::invalid(at.field("type"), &*items.type_name, detail));
     }
-    let all_keys =
-        |detail| Cause::invalid(node.keyword(MAP_KEYS), dump_texts(keys, release), detail);
+    let all_keys = |detail| {
+        Cause::invalid(node.keyword(MAP_KEYS), kcel_status::Shown::texts(keys, release), detail)
+    };
     let (mut seen, mut has_unknown, mut has_repeats) = (HashSet::new(), false, false);
     for key in keys {
         if !seen.insert(key) {

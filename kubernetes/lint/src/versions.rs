@@ -10,7 +10,7 @@ use kcel_value::Release;
 use serde_json::Value as Json;
 
 use crate::Problem;
-use crate::dump::{are_equal, dump, dump_texts};
+use crate::dump::{are_equal, dump};
 use crate::identity::label;
 use crate::json_node::JsonNode;
 use crate::problems::Problems;
@@ -150,7 +150,7 @@ impl<'a> Versions<'a> {
         }
         for detail in details {
             let cause =
-                Cause::invalid(self.list.path.clone(), dump_texts(&listed, self.release), detail);
+                Cause::invalid(self.list.path.clone(), Shown::texts(&listed, self.release), detail);
             out.add(Problem::repeat(cause.with_field("status.storedVersions")));
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use kcel_status::Behaviour;
 use kcel_value::{Type, escape};
 
 use crate::model::{NamedType, Schema};
@@ -19,6 +20,8 @@ pub struct CelType {
     pub ty: Type,
     /// The most bytes of a string, items of a list or entries of a map; otherwise zero.
     pub max_elements: u64,
+    /// For a resource's name: the same, in a release that [bounds names](Behaviour::bounded_names).
+    max_elements_as_name: Option<u64>,
     /// The fewest bytes of JSON that a value takes.
     pub min_serialized_size: u64,
     /// An object's fields, by the names that rules use.
@@ -99,13 +102,19 @@ impl CelType {
     }
 
     /// The bound at the end of the cost estimator's steps: field names, `@items`, `@keys`, `@values`.
-    pub fn max_elements_at(&self, steps: &[&str]) -> Option<u64> {
-        let Some((&step, rest)) = steps.split_first() else { return Some(self.max_elements) };
+    pub fn max_elements_at(&self, steps: &[&str], behaviour: Behaviour) -> Option<u64> {
+        let Some((&step, rest)) = steps.split_first() else {
+            return Some(match self.max_elements_as_name {
+                Some(bound) if behaviour.bounded_names => bound,
+                _ if self.ty == Type::Dyn && !behaviour.bounded_int_or_string => MAX_CONTENT_BYTES,
+                _ => self.max_elements,
+            });
+        };
         match step {
-            "@items" | "@values" => self.element.as_ref()?.max_elements_at(rest),
+            "@items" | "@values" => self.element.as_ref()?.max_elements_at(rest, behaviour),
             // `NewMapType` is given the plain string type, whose bound is zero.
             "@keys" => (matches!(self.ty, Type::Map(_)) && rest.is_empty()).then_some(0),
-            _ => self.fields.get(step)?.max_elements_at(rest),
+            _ => self.fields.get(step)?.max_elements_at(rest, behaviour),
         }
     }
 
@@ -147,8 +156,22 @@ impl CelType {
             }
             fields.extend(escaped.map(|escaped| (escaped.into_owned(), found)));
         }
+        if let Some(metadata) = fields.get_mut("metadata").filter(|_| implied.is_some()) {
+            Arc::make_mut(metadata).bound_names(schema.properties.get("metadata"));
+        }
         let ty = Type::object(name, fields.iter().map(|(field, found)| (field, found.ty.clone())));
         Self::new(ty, 0, smallest, fields, None)
+    }
+
+    /// For a resource's `metadata`. A generated name has a suffix of at least one character.
+    fn bound_names(&mut self, declared: Option<&Arc<Schema>>) {
+        for (name, longest) in [("name", 253), ("generateName", 252)] {
+            let own = declared.and_then(|metadata| metadata.properties.get(name)?.max_length);
+            let characters = own.map_or(longest, |own| own.clamp(0, longest)).unsigned_abs();
+            if let Some(field) = self.fields.get_mut(name) {
+                Arc::make_mut(field).max_elements_as_name = Some(4 * characters);
+            }
+        }
     }
 
     fn new(
@@ -163,7 +186,15 @@ impl CelType {
             .hash(&mut hasher);
         fields.iter().for_each(|(name, field)| (name, field.fingerprint).hash(&mut hasher));
         let fingerprint = hasher.finish();
-        Arc::new(Self { ty, max_elements, min_serialized_size, fields, element, fingerprint })
+        Arc::new(Self {
+            ty,
+            max_elements,
+            max_elements_as_name: None,
+            min_serialized_size,
+            fields,
+            element,
+            fingerprint,
+        })
     }
 }
 

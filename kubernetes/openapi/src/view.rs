@@ -70,9 +70,9 @@ fn converted<'a>(
                 .map(Value::timestamp)
                 .ok_or_else(|| go::time_error(text, go::TimeLayout::Date)),
         ),
-        Conversion::Bytes => (
+        Conversion::Bytes(alphabet) => (
             "byte formatted string",
-            strfmt::decode_base64(text).map(|bytes| Value::bytes(arena.slice(&bytes))),
+            strfmt::decode_base64(text, alphabet).map(|bytes| Value::bytes(arena.slice(&bytes))),
         ),
     };
     result.map_err(|error| format!("Invalid {what} {text}: {error}"))

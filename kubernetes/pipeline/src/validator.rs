@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use kcel_admission::Policies;
 use kcel_document::secret::Secrets;
+use kcel_rules::Usage;
 use kcel_rules::{Catalogue, RuleSet};
 use kcel_runtime::Environment;
 use kcel_status::UnknownFields;
@@ -58,7 +59,8 @@ impl Validator {
 
     /// The language of policies: of those that are stored, or of new ones.
     pub(crate) fn libraries(&self, is_new: bool) -> Environment {
-        self.catalogue.functions().environment(self.release(), self.extensions, is_new)
+        let usage = if is_new { Usage::NewExpressions } else { Usage::StoredPolicies };
+        self.catalogue.functions().environment(self.release(), self.extensions, usage)
     }
 
     /// What deserves a word about the rules.

@@ -15,7 +15,7 @@ pub use catalogue::{Catalogue, NotFound};
 pub use compile::{CompiledRule, Expression, Problem, RuleError};
 pub use default_check::{DefaultCheck, DefaultReport};
 pub use definition::{Decoding, Definition, Version};
-pub use kcel_blocks::host::HostFunctions;
+pub use kcel_blocks::host::{HostFunctions, Usage};
 pub use kcel_blocks::{block, embedded};
 pub use keywords::{Checks, Keywords};
 pub use plan::{Planner, Visit};

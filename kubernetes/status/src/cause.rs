@@ -24,6 +24,8 @@ pub enum Reason {
     NotFound,
     TooLong,
     TooMany,
+    TooShort,
+    TooFew,
     Internal,
     /// The body could not be decoded.
     BadRequest,
@@ -54,6 +56,10 @@ pub enum Kind {
     TooLong(i64),
     /// More items than this limit, in the server's own words.
     TooMany(i64),
+    /// Fewer characters than a `minLength`.
+    TooShort(i64),
+    /// Fewer items or properties than a `minItems` or `minProperties`.
+    TooFew(i64),
     /// A rule or a policy's validation does not hold.
     Violation,
     /// An expression ended in an error.
@@ -95,6 +101,8 @@ impl Reason {
             Self::NotFound => "FieldValueNotFound",
             Self::TooLong => "FieldValueTooLong",
             Self::TooMany => "FieldValueTooMany",
+            Self::TooShort => "FieldValueTooShort",
+            Self::TooFew => "FieldValueTooFew",
             Self::Internal => "InternalError",
             Self::BadRequest => "BadRequest",
             Self::NoSuchResource => "NotFound",
@@ -157,6 +165,8 @@ impl Reason {
             Self::NotFound => ("Not found", true),
             Self::TooLong => ("Too long", false),
             Self::TooMany => ("Too many", true),
+            Self::TooShort => ("Too short", false),
+            Self::TooFew => ("Too few", true),
             Self::Internal => ("Internal error", false),
             Self::BadRequest
             | Self::NoSuchResource

@@ -1,4 +1,4 @@
-//! Values as the server's messages show them, and the wording of earlier releases.
+//! Values as the server's messages show them, and the wording of other releases.
 
 use std::fmt::Write;
 
@@ -7,13 +7,16 @@ use kcel_value::{Kind, Release, Value, View};
 use serde_json::Value as Json;
 
 use crate::behaviour::Behaviour;
-use crate::cause::{Cause, Shown};
+use crate::cause::{Cause, Reason, Shown};
 use crate::path::Path;
 
 impl Cause {
-    /// Rewords the cause as a release before 1.34 had it.
+    /// Rewords the cause from the words of 1.34 to those of `release`.
     pub fn reword(&mut self, release: Release) {
         let behaviour = Behaviour::of(release);
+        if behaviour.too_short_reasons {
+            self.reword_minimum();
+        }
         if behaviour.plain_wording {
             return;
         }
@@ -40,6 +43,33 @@ impl Cause {
             crate::Kind::TooLong(limit @ 0..) => format!("may not be longer than {limit}"),
             _ => return,
         };
+    }
+
+    fn reword_minimum(&mut self) {
+        let (reason, verb, limit, unit) = match self.kind {
+            crate::Kind::TooShort(limit) => (Reason::TooShort, "be", limit, "character"),
+            crate::Kind::TooFew(limit) => (Reason::TooFew, "have", limit, "item"),
+            _ => return,
+        };
+        let plural = if limit == 1 { "" } else { "s" };
+        (self.reason, self.preamble) = (reason, 0);
+        self.detail = format!("must {verb} at least {limit} {unit}{plural}");
+    }
+}
+
+impl Shown {
+    /// A `[]string`, which is nil if empty.
+    pub fn texts(texts: &[impl AsRef<str>], release: Release) -> Self {
+        let texts = texts.iter().map(AsRef::as_ref);
+        match (Behaviour::of(release).plain_wording, texts.len()) {
+            (true, 0) => Json::Null.into(),
+            (true, _) => texts.collect::<Json>().into(),
+            (false, 0) => Self::Verbatim("[]string(nil)".into()),
+            (false, _) => {
+                let quoted: Vec<String> = texts.map(|text| Quoted(text).to_string()).collect();
+                Self::Verbatim(format!("[]string{{{}}}", quoted.join(", ")))
+            }
+        }
     }
 }
 

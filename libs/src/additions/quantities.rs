@@ -2,7 +2,7 @@
 
 use kcel_checker::{Bounds, Estimate};
 use kcel_runtime::{Availability, Call, Charge, Cost, Library, Outcome, Overload};
-use kcel_value::Type;
+use kcel_value::{Release, Type};
 
 use crate::cost;
 use crate::kubernetes::quantity::{QUANTITY_TYPE, quantity_of, store};
@@ -14,7 +14,9 @@ const WIDE_ADDITION: u64 = 4096;
 fn sum<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let mut total = Quantity::from(0);
     for &item in call.items(0)? {
-        total = total.plus(&quantity_of(call, item)?).map_err(|error| call.fail(error))?;
+        total = total
+            .plus(&quantity_of(call, item)?, Release::DEFAULT)
+            .map_err(|error| call.fail(error))?;
         if matches!(total.digits, Digits::Wide(_)) {
             call.work(WIDE_ADDITION)?;
         }

@@ -27,7 +27,7 @@ pub(crate) fn library(server: Release) -> Library {
             Overload::member("slice", "list_slice", [list(), Int, Int], list())
                 .doc("The items from the first index up to, but not including, the second.")
                 .example("[1, 2, 3, 4].slice(1, 3)", "[2, 3]")
-                .cost(by_result(|operands| {
+                .cost(by_result(server, |operands| {
                     let end = literal(operands, 2).unwrap_or(cost::size_bounds(operands, 0).max);
                     Bounds::exactly(end.wrapping_sub(literal(operands, 1).unwrap_or(0)))
                 }))
@@ -35,7 +35,7 @@ pub(crate) fn library(server: Release) -> Library {
             Overload::member("reverse", "list_reverse", [list()], list())
                 .doc("The items from last to first.")
                 .example("[1, 2, 3].reverse()", "[3, 2, 1]")
-                .cost(reversing())
+                .cost(reversing(server))
                 .run(reverse),
             Overload::member("distinct", "list_distinct", [list()], list())
                 .doc("The items that equal no earlier one.")
@@ -58,16 +58,26 @@ fn estimate(size: Bounds, factor: f64) -> Estimate {
     Estimate::sized(size.scale(factor) + Bounds::exactly(BASE), size)
 }
 
+fn size_of_an_error(server: Release) -> u64 {
+    u64::from(server < Release::v1(38))
+}
+
 /// One for each item of the result.
-fn by_result(size: fn(&[Operand<'_>]) -> Bounds) -> Cost {
-    let charge = Charge::of_result(|_, result| BASE + result.cost_size());
+fn by_result(server: Release, size: fn(&[Operand<'_>]) -> Bounds) -> Cost {
+    let charge = Charge::of_result(move |_, result| {
+        BASE + if result.kind() == Kind::Invalid {
+            size_of_an_error(server)
+        } else {
+            result.cost_size()
+        }
+    });
     Cost::new(charge, move |operands| estimate(size(operands), 1.0))
 }
 
 /// The additions give strings a `reverse` too. With the same price, and by name, a call on a `dyn`
 /// list still costs what it does in Kubernetes.
-pub(super) fn reversing() -> Cost {
-    by_result(|operands| cost::size_bounds(operands, 0)).by_name()
+pub(super) fn reversing(server: Release) -> Cost {
+    by_result(server, |operands| cost::size_bounds(operands, 0)).by_name()
 }
 
 /// Comparing each item of an operand with each other. The charge goes by the first item's type.
@@ -122,7 +132,7 @@ fn range(server: Release) -> Overload {
     let charge = Charge::of_arguments(move |args| {
         let count =
             args.first().and_then(|count| count.as_int()).filter(|&count| !is_refused(count));
-        BASE + count.map_or(1, |count| count.max(0).cast_unsigned())
+        BASE + count.map_or(size_of_an_error(server), |count| count.max(0).cast_unsigned())
     });
     Overload::global("lists.range", "lists_range", [Int], Type::list(Int))
         .doc("The ints from 0 up to, but not including, the argument.")
@@ -148,14 +158,19 @@ fn flattening(server: Release) -> [Overload; 2] {
     let charge = Charge::of_arguments(move |args| {
         let size = cost::size(args, 0);
         match args.get(1).and_then(|depth| depth.as_int()).unwrap_or(1) {
+            ..0 if server >= Release::v1(38) => BASE,
             ..0 if server >= Release::v1(37) => BASE + size,
             // cel-go's `trackListFlatten` takes a negative product off the price, which can wrap.
             depth @ ..0 => BASE.wrapping_add_signed(depth.saturating_mul(size.cast_signed())),
             depth => BASE.saturating_add(size.saturating_mul(depth.cast_unsigned())),
         }
     });
-    let cost = Cost::new(charge, |operands| {
-        let depth = if operands.len() > 1 { literal(operands, 1).unwrap_or(u64::MAX) } else { 1 };
+    let cost = Cost::new(charge, move |operands| {
+        let depth = match operands.get(1).map(|depth| depth.expr().as_int()) {
+            None => 1,
+            Some(Some(..0)) if server >= Release::v1(38) => u64::MAX,
+            Some(_) => literal(operands, 1).unwrap_or(u64::MAX),
+        };
         estimate(cost::size_bounds(operands, 0), depth as f64)
     });
     [

@@ -90,7 +90,7 @@ pub(super) fn library(release: Release) -> Library {
         .with([
             Overload::global("cidr", "string_to_cidr", [Type::String], CIDR_TYPE)
                 .run(|call| Ok(call.arena().opaque(&CIDR, prefix(call, 0)?, Value::NULL)))
-                .cost(parsing(1, release))
+                .cost(parsing(1))
                 .doc("Parses a CIDR.")
                 .example("cidr('2001:DB8::/32')", "cidr('2001:db8::/32')"),
             Overload::global("isCIDR", "is_cidr", [Type::String], Type::Bool)
@@ -98,7 +98,7 @@ pub(super) fn library(release: Release) -> Library {
                     let parsed = Prefix::parse(call.string(0)?);
                     Ok(Value::bool(parsed.is_ok_and(|prefix| !ip::is_mapped(prefix.address()))))
                 })
-                .cost(parsing(1, release))
+                .cost(parsing(1))
                 .doc("Whether the string is a CIDR.")
                 .example("isCIDR('10.0.0.0/33')", "false"),
             Overload::global("string", "cidr_to_string", [CIDR_TYPE], Type::String)
@@ -137,6 +137,14 @@ pub(super) fn library(release: Release) -> Library {
                 .run(|call| Ok(call.arena().opaque(&CIDR, prefix(call, 0)?.masked(), Value::NULL)))
                 .doc("The CIDR with the bits past its prefix cleared.")
                 .example("cidr('10.1.2.3/8').masked()", "cidr('10.0.0.0/8')"),
+            Overload::member("isMask", "cidr_is_mask", [CIDR_TYPE], Type::Bool)
+                .run(|call| prefix(call, 0).map(|prefix| Value::bool(prefix == prefix.masked())))
+                .available(Availability::since(38))
+                .doc("Whether the bits past its prefix are all clear.")
+                .example(
+                    "[cidr('10.0.0.0/8').isMask(), cidr('10.1.2.3/8').isMask()]",
+                    "[true, false]",
+                ),
             Overload::member("prefixLength", "cidr_prefix_length", [CIDR_TYPE], Type::Int)
                 .run(|call| Ok(Value::int(prefix(call, 0)?.length().into())))
                 .doc("The number after the slash.")

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::net::IpAddr;
 
 use kcel_runtime::{Availability, Call, Failed, Library, Overload};
-use kcel_value::{Opaque, OpaqueClass, Release, Type, Value};
+use kcel_value::{Opaque, OpaqueClass, Type, Value};
 
 use super::opaque::{argument, data_of, parsing};
 use crate::go::Quoted;
@@ -96,19 +96,19 @@ fn predicate(function: &str, id: &str, test: fn(IpAddr) -> bool) -> Overload {
         .run(move |call| Ok(Value::bool(test(argument(call, 0, read)?))))
 }
 
-pub(super) fn library(release: Release) -> Library {
+pub(super) fn library() -> Library {
     Library::new("IP addresses", Availability::since(30))
         .doc("IPv4 and IPv6 addresses. Leading zeros, zones and IPv4-mapped addresses are refused.")
         .type_name(IP.name, IP_TYPE)
         .with([
             Overload::global("ip", "string_to_ip", [Type::String], IP_TYPE)
                 .run(|call| Ok(call.arena().opaque(&IP, parse_argument(call)?, Value::NULL)))
-                .cost(parsing(1, release))
+                .cost(parsing(1))
                 .doc("Parses an address.")
                 .example("ip('2001:DB8:0::1')", "ip('2001:db8::1')"),
             Overload::global("isIP", "is_ip", [Type::String], Type::Bool)
                 .run(|call| Ok(Value::bool(parse(call.string(0)?).is_ok())))
-                .cost(parsing(1, release))
+                .cost(parsing(1))
                 .doc("Whether the string is an address.")
                 .example("isIP('192.0.2.01')", "false"),
             Overload::global("ip.isCanonical", "ip_is_canonical", [Type::String], Type::Bool)
@@ -116,7 +116,7 @@ pub(super) fn library(release: Release) -> Library {
                     let address = parse_argument(call)?;
                     Ok(Value::bool(address.is_ipv4() || address.to_string() == call.string(0)?))
                 })
-                .cost(parsing(2, release))
+                .cost(parsing(2))
                 .doc("Whether an address is written as `string` would write it.")
                 .example("ip.isCanonical('2001:DB8::1')", "false"),
             Overload::global("string", "ip_to_string", [IP_TYPE], Type::String)

@@ -9,6 +9,8 @@ use kcel_value::{Type, Value};
 use crate::cost;
 use crate::standard::{add, first_where, is_ordered, order};
 
+pub(crate) const NAME: &str = "Kubernetes lists";
+
 /// An item type with examples of `isSorted`, `min` and `max`, and the two items that they use.
 macro_rules! ordered {
     ($name:literal, $item:expr, $low:literal, $high:literal) => {
@@ -131,7 +133,7 @@ pub(super) fn library() -> Library {
         Overload::member(function, id, [Type::list(item.clone()), item], Type::Int)
             .cost(cost::visiting())
     };
-    Library::new("Kubernetes lists", Availability::Always)
+    Library::new(NAME, Availability::Always)
         .doc("Order, sums and positions.")
         .with(ORDERED.into_iter().flat_map(orderings))
         .with([

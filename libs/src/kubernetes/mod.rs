@@ -4,7 +4,7 @@ pub(crate) mod authorizer;
 pub(crate) mod cidr;
 pub(crate) mod format;
 pub(crate) mod ip;
-mod lists;
+pub(crate) mod lists;
 mod opaque;
 pub(crate) mod quantity;
 mod regex;
@@ -24,9 +24,9 @@ pub(crate) fn libraries(release: Release, extensions: bool) -> [Library; 9] {
         url::library(release),
         authorizer::library(),
         quantity::library(release),
-        ip::library(release),
+        ip::library(),
         cidr::library(release),
         format::library(release, extensions),
-        semver::library(release),
+        semver::library(),
     ]
 }

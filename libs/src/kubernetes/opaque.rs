@@ -4,17 +4,13 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use kcel_runtime::{Call, Cost, Failed, Outcome, Overload};
-use kcel_value::{Opaque, OpaqueClass, Release, Type, Value};
+use kcel_value::{Opaque, OpaqueClass, Type, Value};
 
 use crate::cost;
 
-/// Before this release the estimator overlooked the argument of a global function that parses it.
-const PARSING_ESTIMATED_SINCE: Release = Release::v1(34);
-
 /// The cost of parsing the first argument, which reads it `passes` times.
-pub(super) fn parsing(passes: u64, release: Release) -> Cost {
-    let cost = cost::reading_times(0, passes).by_name();
-    Cost { estimator: cost.estimator.filter(|_| release >= PARSING_ESTIMATED_SINCE), ..cost }
+pub(super) fn parsing(passes: u64) -> Cost {
+    cost::reading_times(0, passes).by_name()
 }
 
 /// The data of `value`, if it is of `class`.

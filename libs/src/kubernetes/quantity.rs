@@ -82,14 +82,15 @@ fn arithmetic(
     function: &str,
     id: &str,
     term: Type,
-    operate: fn(&Quantity, &Quantity) -> Result<Quantity, QuantityError>,
+    operate: fn(&Quantity, &Quantity, Release) -> Result<Quantity, QuantityError>,
+    release: Release,
 ) -> Overload {
     Overload::member(function, id, [QUANTITY_TYPE, term], QUANTITY_TYPE).run(move |call| {
         let term = match call.arg(1).as_int() {
             Some(number) => number.into(),
             None => argument(call, 1, read)?,
         };
-        let result = operate(&argument(call, 0, read)?, &term);
+        let result = operate(&argument(call, 0, read)?, &term, release);
         store(call, result, true)
     })
 }
@@ -102,16 +103,16 @@ pub(super) fn library(release: Release) -> Library {
         .doc("Amounts such as `500m` and `1.5Gi`, as in resource requests.")
         .with([
             Overload::global("quantity", "string_to_quantity", [Type::String], QUANTITY_TYPE)
-                .run(|call| {
-                    let parsed = call.string(0)?.parse();
+                .run(move |call| {
+                    let parsed = Quantity::parse(call.string(0)?, release);
                     store(call, parsed, false)
                 })
-                .cost(parsing(1, release))
+                .cost(parsing(1))
                 .doc("Parses a quantity.")
                 .example("quantity('1Gi')", "quantity('1024Mi')"),
             Overload::global("isQuantity", "is_quantity_string", [Type::String], Type::Bool)
                 .run(|call| Ok(Value::bool(is_quantity(call.string(0)?))))
-                .cost(parsing(1, release))
+                .cost(parsing(1))
                 .doc("Whether the string is a quantity.")
                 .example("isQuantity('1GB')", "false"),
             Overload::global("sign", "quantity_sign", [QUANTITY_TYPE], Type::Int)
@@ -141,16 +142,16 @@ pub(super) fn library(release: Release) -> Library {
             .run(|call| Ok(Value::double(argument(call, 0, read)?.as_approximate_float())))
             .doc("The quantity as a double, which may lose precision.")
             .example("quantity('500m').asApproximateFloat()", "0.5"),
-            arithmetic("add", "quantity_add", QUANTITY_TYPE, Quantity::plus)
+            arithmetic("add", "quantity_add", QUANTITY_TYPE, Quantity::plus, release)
                 .doc("The sum. Keep it on the left of `==`: on the right it is an error.")
                 .example("quantity('1').add(quantity('500m'))", "quantity('1.5')"),
-            arithmetic("add", "quantity_add_int", Type::Int, Quantity::plus)
+            arithmetic("add", "quantity_add_int", Type::Int, Quantity::plus, release)
                 .doc("The sum with an int.")
                 .example("quantity('1k').add(1)", "quantity('1001')"),
-            arithmetic("sub", "quantity_sub", QUANTITY_TYPE, Quantity::minus)
+            arithmetic("sub", "quantity_sub", QUANTITY_TYPE, Quantity::minus, release)
                 .doc("The difference. Keep it on the left of `==`: on the right it is an error.")
                 .example("quantity('1Gi').sub(quantity('24Mi'))", "quantity('1000Mi')"),
-            arithmetic("sub", "quantity_sub_int", Type::Int, Quantity::minus)
+            arithmetic("sub", "quantity_sub_int", Type::Int, Quantity::minus, release)
                 .doc("The difference from an int.")
                 .example("quantity('1k').sub(1)", "quantity('999')"),
             less.example("quantity('1G').isLessThan(quantity('1Gi'))", "true"),

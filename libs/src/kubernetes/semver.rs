@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use kcel_runtime::{Availability, Call, Failed, Library, Outcome, Overload};
-use kcel_value::{Opaque, OpaqueClass, Release, Type, Value};
+use kcel_value::{Opaque, OpaqueClass, Type, Value};
 
 use super::opaque::{Span, argument, comparisons, parsing};
 use crate::semver::{Version, normalize};
@@ -62,7 +62,7 @@ fn number(function: &str, place: usize) -> Overload {
         .doc(format!("The {function} number."))
 }
 
-pub(super) fn library(release: Release) -> Library {
+pub(super) fn library() -> Library {
     let [less, greater, compare] = comparisons("semver", &SEMVER, |call| {
         Ok(argument(call, 0, read)?.cmp(&argument(call, 1, read)?))
     });
@@ -87,7 +87,7 @@ pub(super) fn library(release: Release) -> Library {
     ];
     Library::new("Semantic versions", Availability::since(33))
         .doc("Versions such as `1.2.3-rc.1`, ordered as Semantic Versioning 2.0.0 says.")
-        .with(parsers.map(|parser| parser.cost(parsing(1, release))))
+        .with(parsers.map(|parser| parser.cost(parsing(1))))
         .with([
             number("major", 0).example("semver('1.2.3').major()", "1"),
             number("minor", 1).example("semver('1.2.3').minor()", "2"),

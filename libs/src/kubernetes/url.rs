@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use kcel_runtime::{Availability, Call, Failed, Library, Outcome, Overload};
+use kcel_checker::Bounds;
+use kcel_runtime::{Availability, Call, Cost, Failed, Library, Outcome, Overload};
 use kcel_value::{Opaque, OpaqueClass, Release, Type, Value, ValueSet};
 
 use super::opaque::{Span, argument, string};
@@ -11,6 +12,8 @@ use crate::net::url::{Components, Url, check_request_uri};
 
 pub(crate) const URL_TYPE: Type = Type::Opaque(URL.name);
 const SIZE_ESTIMATED_SINCE: Release = Release::v1(32);
+/// From this release a part of a URL has a bound too.
+const PARTS_ESTIMATED_SINCE: Release = Release::v1(38);
 
 /// The data is where each part lies; `parts` is the text.
 static URL: OpaqueClass = OpaqueClass {
@@ -83,6 +86,12 @@ pub(super) fn library(release: Release) -> Library {
     } else {
         cost::reading(0)
     };
+    // An escape makes three characters of one.
+    let [part, escaped] = [1, 3].map(|growth| match release >= PARTS_ESTIMATED_SINCE {
+        true => cost::fixed(1)
+            .result_size(move |url| cost::size_bounds(url, 0) * Bounds::new(1, growth)),
+        false => Cost::default(),
+    });
     let query_type = Type::map(Type::String, Type::list(Type::String));
     Library::new("URLs", Availability::Always)
         .doc("Absolute URLs and absolute paths, as Go's `net/url` reads them.")
@@ -99,22 +108,28 @@ pub(super) fn library(release: Release) -> Library {
                 .doc("Whether the string is an absolute URL or an absolute path.")
                 .example("isURL('../relative')", "false"),
             getter("getScheme", "url_get_scheme", |url| url.scheme())
+                .cost(part.clone())
                 .doc("The scheme in lower case, or `''`.")
                 .example("url('https://example.com/').getScheme()", "'https'"),
             getter("getHost", "url_get_host", |url| url.host())
+                .cost(part.clone())
                 .doc("The host with its port.")
                 .example("url('https://[::1]:80/').getHost()", "'[::1]:80'"),
             getter("getHostname", "url_get_hostname", |url| url.hostname())
+                .cost(part.clone())
                 .doc("The host without its port or brackets.")
                 .example("url('https://[::1]:80/').getHostname()", "'::1'"),
             getter("getPort", "url_get_port", |url| url.port().into())
+                .cost(part.clone())
                 .doc("The port, or `''`.")
                 .example("url('https://example.com:8443/').getPort()", "'8443'"),
             getter("getEscapedPath", "url_get_escaped_path", |url| url.escaped_path())
+                .cost(escaped)
                 .doc("The path, percent-encoded.")
                 .example("url('https://example.com/a b').getEscapedPath()", "'/a%20b'"),
             Overload::member("getQuery", "url_get_query", [URL_TYPE], query_type)
                 .run(query)
+                .cost(part)
                 .doc("The decoded values of each query parameter.")
                 .example("url('/?a=1&a=2&b').getQuery()", "{'a': ['1', '2'], 'b': ['']}"),
         ])

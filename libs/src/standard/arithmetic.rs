@@ -79,7 +79,10 @@ fn additions() -> [Overload; 9] {
             cost::characters(cost::size(args, 0) + cost::size(args, 1))
         });
         let cost = Cost::new(charge, |operands| {
-            Estimate::sized(joined_size(operands).scale(PER_CHARACTER), joined_size(operands))
+            Estimate::sized(
+                cost::scaled(operands, joined_size(operands), PER_CHARACTER),
+                joined_size(operands),
+            )
         });
         plus.on(text).doc("One after the other.").example("'kube' + 'let'", "'kubelet'").cost(cost)
     };

@@ -8,12 +8,13 @@ use kcel_runtime::{
     Charge, Context, Cost, Instruction, Overload, PlannedCall, Shortcut, Specialised, body,
 };
 use kcel_value::Type::{Bool, Bytes, Double, Duration, Int, String, Timestamp, Uint};
-use kcel_value::{Kind, Type, Value, View, compare_numbers};
+use kcel_value::{Kind, Release, Type, Value, View, compare_numbers};
 
 use super::{T, id_of, unsupported};
 use crate::cost::{self, PER_CHARACTER};
 
-pub(super) fn overloads() -> impl Iterator<Item = Overload> {
+pub(super) fn overloads(server: Release) -> impl Iterator<Item = Overload> {
+    let estimate_equals = if server < Release::v1(32) { estimate_shorter } else { estimate_equals };
     let equality = [
         Overload::global(EQUALS, "equals", [T, T], Bool)
             .doc("Whether two values are equal. Numbers of different types can be.")
@@ -26,13 +27,28 @@ pub(super) fn overloads() -> impl Iterator<Item = Overload> {
     ];
     equality
         .into_iter()
-        .chain(relation(LESS, "less", Ordering::is_lt, "Less than.", "1 < 1.5"))
-        .chain(relation(LESS_EQUALS, "less_equals", Ordering::is_le, "At most.", "'a' <= 'b'"))
-        .chain(relation(GREATER, "greater", Ordering::is_gt, "Greater than.", "2u > -1"))
-        .chain(relation(GREATER_EQUALS, "greater_equals", Ordering::is_ge, "At least.", "2 >= 2"))
+        .chain(relation(server, LESS, "less", Ordering::is_lt, "Less than.", "1 < 1.5"))
+        .chain(relation(
+            server,
+            LESS_EQUALS,
+            "less_equals",
+            Ordering::is_le,
+            "At most.",
+            "'a' <= 'b'",
+        ))
+        .chain(relation(server, GREATER, "greater", Ordering::is_gt, "Greater than.", "2u > -1"))
+        .chain(relation(
+            server,
+            GREATER_EQUALS,
+            "greater_equals",
+            Ordering::is_ge,
+            "At least.",
+            "2 >= 2",
+        ))
 }
 
 fn relation(
+    server: Release,
     operator: &'static str,
     name: &'static str,
     holds: impl Fn(Ordering) -> bool + Copy + Send + Sync + 'static,
@@ -55,8 +71,18 @@ fn relation(
         [Timestamp, Timestamp],
         [Duration, Duration],
     ];
+    // From 1.38 NaN is neither less nor greater than anything, where it was an error.
+    let is_unordered = move |value: Value<'_>| {
+        server >= Release::v1(38) && value.as_double().is_some_and(f64::is_nan)
+    };
     let compare = body(move |call| match order(call.arg(0), call.arg(1)) {
         Ok(order) => Ok(Value::bool(holds(order))),
+        Err(_)
+            if is_ordered(call.arg(0))
+                && (is_unordered(call.arg(0)) || is_unordered(call.arg(1))) =>
+        {
+            Ok(Value::FALSE)
+        }
         Err(problem) if is_ordered(call.arg(0)) => Err(call.fail_with(problem)),
         Err(_) => Err(unsupported(call, operator)),
     });
@@ -141,7 +167,7 @@ fn estimate_shorter(operands: &[Operand<'_>]) -> Estimate {
     Estimate::new(Bounds::new(shorter.min(1), shorter).scale(PER_CHARACTER))
 }
 
-/// Kubernetes' `EstimateCallCost` knows the sizes of its own types.
+/// Kubernetes' `EstimateCallCost` knows the sizes of its own types, from 1.32.
 fn estimate_equals(operands: &[Operand<'_>]) -> Estimate {
     const LONGEST_FORMAT: u64 = 64;
     let longest = match operands {

@@ -23,12 +23,12 @@ pub(crate) const T: Type = Type::Param("T");
 pub(crate) const K: Type = Type::Param("K");
 pub(crate) const V: Type = Type::Param("V");
 
-pub(crate) fn operators() -> Library {
+pub(crate) fn operators(server: Release) -> Library {
     Library::new("Operators", Availability::Always)
         .doc("Logic, comparison, arithmetic and indexing, and the standard macros.")
         .syntax(Syntax::STANDARD)
         .with(logic::overloads())
-        .with(comparison::overloads())
+        .with(comparison::overloads(server))
         .with(arithmetic::overloads())
         .with(containers::operators())
 }

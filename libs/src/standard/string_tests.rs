@@ -18,7 +18,9 @@ pub(super) fn overloads(server: Release) -> [Overload; 3] {
             cost::characters(cost::size(args, 0)) * cost::characters(cost::size(args, 1))
         }),
         |operands| {
-            let reading = |operand| cost::size_bounds(operands, operand).scale(PER_CHARACTER);
+            let reading = |operand| {
+                cost::scaled(operands, cost::size_bounds(operands, operand), PER_CHARACTER)
+            };
             Estimate::new(reading(0) * reading(1))
         },
     );

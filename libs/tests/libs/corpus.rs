@@ -39,7 +39,8 @@ fn replay(planning: Planning, has_additions: fn(&Json) -> bool) {
     let mut failures = Vec::new();
     for case in &cases {
         let (id, source) = (case["id"].as_str().unwrap_or(""), case["expr"].as_str().unwrap());
-        let mut environment = kcel_libs::environment(Release::v1(36), has_additions(case));
+        let release = case["release"].as_str().map_or(Release::v1(36), |it| it.parse().unwrap());
+        let mut environment = kcel_libs::environment(release, has_additions(case));
         for (name, declared) in case["types"].as_object().into_iter().flatten() {
             environment.add_variable(name, parse_type(declared.as_str().unwrap()));
         }

@@ -15,6 +15,8 @@ pub struct Element {
     pub block: Block,
     /// Written with `?`: an optional, left out when it is empty.
     pub optional: bool,
+    /// What is refunded if it fails: the later parts' costs, and perhaps the literal's own.
+    pub unspent: u64,
 }
 
 /// The next part's value, or `None` for an empty optional. On an error the rest is refunded.
@@ -22,14 +24,13 @@ pub struct Element {
 fn next_element<'a>(
     cx: &mut Context<'a>,
     part: &'a Element,
-    later: &[Element],
     not_optional: impl FnOnce(String) -> String,
 ) -> Result<Option<Value<'a>>, Failed> {
     let outcome = part.block.operand.evaluate(cx).and_then(|value| match part.optional {
         true => value.as_optional().ok_or_else(|| cx.fail(not_optional(key_text(value)))),
         false => Ok(Some(value)),
     });
-    outcome.inspect_err(|_| cx.refund(later.iter().map(|part| part.block.cost).sum()))
+    outcome.inspect_err(|_| cx.refund(part.unspent))
 }
 
 pub struct ListLiteral(pub Box<[Element]>);
@@ -38,11 +39,11 @@ impl Node for ListLiteral {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         cx.reserve_values(self.0.len())?;
         let mut items = cx.arena().vec(self.0.len());
-        for (index, part) in self.0.iter().enumerate() {
+        for part in &self.0 {
             let misfit = |value| {
                 format!("cannot initialize optional list element from non-optional value {value}")
             };
-            items.extend(next_element(cx, part, &self.0[index + 1..], misfit)?);
+            items.extend(next_element(cx, part, misfit)?);
         }
         Ok(Value::list(items.into_bump_slice()))
     }
@@ -58,14 +59,14 @@ impl Node for MapLiteral {
         let mut has_gaps = false;
         let mut rest = &self.0[..];
         while let [key_part, value_part, later @ ..] = rest {
-            let key = next_element(cx, key_part, &rest[1..], |text| text)?.unwrap_or(Value::NULL);
+            let key = next_element(cx, key_part, |text| text)?.unwrap_or(Value::NULL);
             let misfit = |value| {
                 format!(
                     "cannot initialize optional entry '{}' from non-optional value {value}",
                     key_text(key)
                 )
             };
-            let value = next_element(cx, value_part, later, misfit)?;
+            let value = next_element(cx, value_part, misfit)?;
             has_gaps |= value.is_none();
             cx.metered(|meter| map.try_insert(key, value.unwrap_or(Value::ABSENT), meter))?;
             rest = later;

@@ -81,6 +81,24 @@ impl Node for PlainEquals {
     }
 }
 
+/// `==` as from cel-go 0.33: it ends when its left side fails, and an optional has the size one.
+pub struct StoppingEquals {
+    pub equals: Equals,
+    pub right_cost: u64,
+}
+
+impl Node for StoppingEquals {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let Equals { left, right, negated } = &self.equals;
+        let left = left.evaluate(cx).inspect_err(|_| cx.refund(self.right_cost))?;
+        let right = right.evaluate_or_invalid(cx)?;
+        let size =
+            |value: Value<'_>| if value.kind() == Kind::Optional { 1 } else { value.cost_size() };
+        let compared = self.equals.shortcut(cx, left, right);
+        compared.map_or_else(|| compare_by_size(cx, [left, right], *negated, size), Ok)
+    }
+}
+
 #[inline(never)]
 fn compare<'a>(
     cx: &mut Context<'a>,
@@ -88,10 +106,20 @@ fn compare<'a>(
     right: Value<'a>,
     negated: bool,
 ) -> Outcome<'a> {
+    compare_by_size(cx, [left, right], negated, Value::cost_size)
+}
+
+#[inline(always)]
+fn compare_by_size<'a>(
+    cx: &mut Context<'a>,
+    [left, right]: [Value<'a>; 2],
+    negated: bool,
+    size: impl Fn(Value<'a>) -> u64,
+) -> Outcome<'a> {
     // Kubernetes prices `==` on its own types at one.
     if negated || left.kind() != Kind::Opaque {
         cx.work(work::of_measuring(left) + work::of_measuring(right))?;
-        cx.pay(traversal(left.cost_size().min(right.cost_size())));
+        cx.pay(traversal(size(left).min(size(right))));
         cx.refund(USUAL_COST);
     }
     cx.check()?;

@@ -128,11 +128,23 @@ impl<const N: usize> Node for Eager<N> {
     }
 }
 
-/// A call that stops at the first argument that fails, and is then charged only if that was the last.
+/// What cel-go does with a call when one of its arguments fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnError {
+    /// It evaluates the others, and charges for the call.
+    Continue,
+    /// It evaluates no more, and charges only if that was the last.
+    Stop,
+    /// It evaluates no more, and never charges.
+    Abandon,
+}
+
+/// A call that stops at the first argument that fails.
 pub struct Variadic {
     /// Their costs are paid in advance.
     pub args: Box<[Block]>,
     pub callee: Callee,
+    pub charges_last_error: bool,
 }
 
 impl Node for Variadic {
@@ -147,7 +159,9 @@ impl Node for Variadic {
             let Some(arg) = args.next() else { break };
             *value = match arg.operand.evaluate(cx) {
                 Ok(value) => value,
-                Err(failed) if args.len() == 0 => Value::invalid(cx.catch(failed)?),
+                Err(failed) if args.len() == 0 && self.charges_last_error => {
+                    Value::invalid(cx.catch(failed)?)
+                }
                 Err(failed) => {
                     cx.refund(args.map(|arg| arg.cost).sum::<u64>() + self.callee.fixed_cost());
                     return Err(failed);

@@ -175,6 +175,8 @@ pub struct Count {
     pub passing_cost: u64,
     /// Whether the result is the count itself, and not whether it is one.
     pub gives_count: bool,
+    /// As in [`Transform`]; `size` is then not charged for an error either.
+    pub stops: bool,
 }
 
 impl Node for Count {
@@ -182,12 +184,18 @@ impl Node for Count {
         let range = self.range.evaluate(cx)?;
         let (mut count, mut error) = (0, None);
         self.range.each(cx, range, self.test_cost, |cx| {
-            count += u64::from(passes(cx, &self.test, &mut error)?);
+            match passes(cx, &self.test, &mut error)? {
+                true if error.is_some() && self.stops => cx.pay(1),
+                passed => count += u64::from(passed),
+            }
             Ok(Continue(()))
         })?;
         cx.pay(count * self.passing_cost);
         match error {
-            Some(message) => Err(cx.fail_with(message)),
+            Some(message) => {
+                cx.refund(u64::from(self.stops && self.gives_count));
+                Err(cx.fail_with(message))
+            }
             None if self.gives_count => Ok(Value::int(count as i64)),
             None => Ok(Value::bool(count == 1)),
         }
@@ -201,16 +209,30 @@ pub struct Transform {
     pub filter_cost: u64,
     /// Its cost includes that of adding it to the result.
     pub value: Block,
+    /// Whether adding to a result that has failed ends with reading that, which costs one.
+    pub stops: bool,
+}
+
+/// An operand that gives back some of the cost around it if it fails.
+pub struct Refunding {
+    pub operand: Operand,
+    pub unspent: u64,
+}
+
+impl Node for Refunding {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        self.operand.evaluate(cx).inspect_err(|_| cx.refund(self.unspent))
+    }
 }
 
 impl Transform {
-    /// Visits the elements that pass the filter, each time with the error so far.
+    /// Visits the elements that pass the filter.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn each<'a>(
         &'a self,
         cx: &mut Context<'a>,
         range: Value<'a>,
-        mut add: impl FnMut(&mut Context<'a>, Option<&'a str>) -> Result<(), Failed>,
+        mut add: impl FnMut(&mut Context<'a>) -> Result<(), Failed>,
     ) -> Result<(), Failed> {
         let mut error = None;
         self.range.each(
@@ -223,7 +245,9 @@ impl Transform {
                     Some(filter) => passes(cx, filter, &mut error)?,
                     None => true,
                 };
-                if wanted && let Err(failed) = add(cx, error) {
+                if wanted && error.is_some() && self.stops {
+                    cx.pay(1);
+                } else if wanted && let Err(failed) = add(cx) {
                     error.get_or_insert(cx.catch(failed)?);
                 }
                 Ok(Continue(()))
@@ -240,7 +264,7 @@ impl Node for BuildList {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let range = self.0.range.evaluate(cx)?;
         let mut built = ListBuilder::new(cx, range.as_items().map_or(0, <[_]>::len))?;
-        self.0.each(cx, range, |cx, _| {
+        self.0.each(cx, range, |cx| {
             let item = self.0.value.evaluate(cx)?;
             built.push(cx, item)
         })?;
@@ -297,12 +321,7 @@ impl Node for BuildMap {
             cx.reserve_values(4)?;
             cx.metered(|meter| map.try_insert(key, value, meter))
         };
-        self.transform.each(cx, range, |cx, error| {
-            if error.is_some() && !self.from_entries {
-                // The call with three arguments stops at the first, the failed result.
-                cx.pay(1);
-                return Ok(());
-            }
+        self.transform.each(cx, range, |cx| {
             let value = value.evaluate(cx)?;
             if !self.from_entries {
                 return insert(cx, cx.slot(over.first), value);

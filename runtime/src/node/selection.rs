@@ -126,6 +126,8 @@ pub struct Qualifier {
     pub key: Key,
     /// `.?field` or `[?key]`.
     pub optional: bool,
+    /// Whether a step that fails is charged even after an optional one.
+    pub charges_errors: bool,
 }
 
 impl Qualifier {
@@ -155,6 +157,10 @@ pub enum Ending {
 trait Link {
     fn prepaid(&self) -> u64;
     fn is_optional(&self) -> bool;
+
+    fn charges_errors(&self) -> bool {
+        false
+    }
     fn follow<'a>(
         &'a self,
         cx: &mut Context<'a>,
@@ -169,6 +175,10 @@ impl Link for Qualifier {
 
     fn is_optional(&self) -> bool {
         self.optional
+    }
+
+    fn charges_errors(&self) -> bool {
+        self.charges_errors
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -234,7 +244,9 @@ fn walk<'a, L: Link>(
     while let [link, later @ ..] = rest {
         rest = later;
         optional |= link.is_optional();
-        let (key, found) = link.follow(cx, value).inspect_err(|_| refund(cx, later, optional))?;
+        let (key, found) = link
+            .follow(cx, value)
+            .inspect_err(|_| refund(cx, later, optional && !link.charges_errors()))?;
         value = match found {
             _ if later.is_empty() && tests_presence && !optional => {
                 return Ok(Value::bool(found.is_some()));
@@ -382,6 +394,8 @@ pub struct Fallback {
     pub optional: Operand,
     pub other: super::Block,
     pub unwraps: bool,
+    /// Otherwise any other receiver is the result.
+    pub needs_an_optional: bool,
 }
 
 impl Node for Fallback {
@@ -390,6 +404,7 @@ impl Node for Fallback {
         match value.as_optional() {
             Some(None) => self.other.evaluate(cx),
             Some(Some(inner)) if self.unwraps => cx.read(inner),
+            None if self.needs_an_optional => Err(cx.no_such_overload()),
             _ => Ok(value),
         }
     }

@@ -27,11 +27,11 @@ impl Plain {
     #[inline(never)]
     fn invoke<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Outcome<'a> {
         match (&self.before, &self.after) {
-            (Some(before), _) => self.callee.invoke(cx, &[before.get(), value]),
-            (None, Some(_)) if self.skipped_on_error && value.kind() == Kind::Invalid => {
+            _ if self.skipped_on_error && value.kind() == Kind::Invalid => {
                 cx.refund(self.callee.fixed_cost());
                 cx.read(value)
             }
+            (Some(before), _) => self.callee.invoke(cx, &[before.get(), value]),
             (None, Some(after)) => self.callee.invoke(cx, &[value, after.get()]),
             (None, None) => self.callee.invoke(cx, &[value]),
         }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use kcel_checker::SignatureIndex;
+use kcel_parser::operators::NOT;
 use kcel_parser::{Call, Expr};
 use kcel_value::{Constant, Kind};
 
 use super::{Plan, Planned, PlannedCall, Planner, Tree, evaluate_now};
-use crate::node::invocation::{Callee, Dispatch, Eager, Variadic};
+use crate::node::invocation::{Callee, Dispatch, Eager, OnError, Variadic};
 use crate::node::{Operand, Unresolved};
 use crate::{Charge, Overload};
 
@@ -21,8 +22,7 @@ pub(super) struct CallSite<'t> {
     pub args: Vec<Planned>,
     /// The overload, if checking left only one.
     pub chosen: Option<&'t Overload>,
-    /// Whether cel-go stops at the first argument that fails.
-    pub stops_early: bool,
+    pub on_error: OnError,
 }
 
 impl<'t> Planner<'t> {
@@ -144,8 +144,13 @@ impl<'t> Planner<'t> {
                 considered.len() > 1,
             ),
         };
+        let on_error = match stops_early {
+            _ if self.stops_at_errors() && function != NOT => OnError::Abandon,
+            true => OnError::Stop,
+            false => OnError::Continue,
+        };
         let callee = Callee { function: function.into(), dispatch, charge };
-        Ok(CallSite { callee, args, chosen: chosen.map(|overload| &**overload), stops_early })
+        Ok(CallSite { callee, args, chosen: chosen.map(|overload| &**overload), on_error })
     }
 }
 
@@ -157,10 +162,10 @@ impl CallSite<'_> {
     /// The call through the library's own body.
     pub fn into_plain(self) -> Planned {
         let cost = self.cost();
-        let Self { callee, mut args, stops_early, .. } = self;
-        let node = if args.len() == 1 {
+        let Self { callee, mut args, on_error, .. } = self;
+        let node = if args.len() == 1 && on_error != OnError::Abandon {
             Operand::node(Eager { args: [args.remove(0).operand()], callee })
-        } else if args.len() == 2 && !stops_early {
+        } else if args.len() == 2 && on_error == OnError::Continue {
             Operand::node(Eager {
                 args: [args.remove(0).operand(), args.remove(0).operand()],
                 callee,
@@ -169,6 +174,7 @@ impl CallSite<'_> {
             Operand::node(Variadic {
                 args: args.into_iter().map(Planned::into_block).collect(),
                 callee,
+                charges_last_error: on_error != OnError::Abandon,
             })
         };
         Planned::new(node, cost)

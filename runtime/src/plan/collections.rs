@@ -34,6 +34,7 @@ impl<'t> Planner<'t> {
             && named.others.is_some()
         {
             let element = |value| Element {
+                unspent: 0,
                 block: Planned::literal(Constant::new(value)).into_block(),
                 optional: false,
             };
@@ -54,7 +55,7 @@ impl<'t> Planner<'t> {
             let planned = self.plan(part)?;
             parts.is_constant &= planned.literal && !optional;
             parts.cost += planned.cost;
-            parts.elements.push(Element { block: planned.into_block(), optional });
+            parts.elements.push(Element { block: planned.into_block(), optional, unspent: 0 });
         }
         Ok(parts)
     }
@@ -62,10 +63,15 @@ impl<'t> Planner<'t> {
     fn collection(
         &self,
         expr: &Expr,
-        parts: Parts,
+        mut parts: Parts,
         own_cost: u64,
         build: fn(Box<[Element]>) -> Operand,
     ) -> Plan {
+        let mut unspent = if self.stops_at_errors() { own_cost } else { 0 };
+        for part in parts.elements.iter_mut().rev() {
+            part.unspent = unspent;
+            unspent += part.block.cost;
+        }
         let planned = Planned::new(build(parts.elements.into()), own_cost + parts.cost);
         if parts.is_constant { self.fold_literal(expr, planned) } else { Ok(planned) }
     }

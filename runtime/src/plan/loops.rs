@@ -9,8 +9,10 @@ use super::scope::Local;
 use super::{Plan, Planned, Planner, Planning};
 use crate::node::binding::{Bind, Bound};
 use crate::node::collection::LIST_COST;
-use crate::node::loops::{BuildList, BuildMap, Count, MeteredRange, Quantifier, Range, Transform};
-use crate::node::{Operand, Predicate};
+use crate::node::loops::{
+    BuildList, BuildMap, Count, MeteredRange, Quantifier, Range, Refunding, Transform,
+};
+use crate::node::{Block, Operand, Predicate};
 use crate::trace::{Role, TracePoint};
 
 /// Each step of a macro that builds something reads the accumulator and makes one call.
@@ -137,6 +139,7 @@ impl<'t> Planner<'t> {
         };
         let test_cost = test.as_ref().map_or(0, |test| test.cost);
         self.prepaid += test_cost;
+        let stops = self.stops_at_errors();
         let node = match (source.form, test.map(|test| Predicate::new(test.test)), value) {
             (Form::All, Some(test), _) => {
                 Operand::node(Quantifier::<false> { range, test, test_cost })
@@ -146,16 +149,29 @@ impl<'t> Planner<'t> {
             }
             (Form::ExistsOne, Some(test), _) => {
                 let passing_cost = EXISTS_ONE_COUNTING_COST;
-                Operand::node(Count { range, test, test_cost, passing_cost, gives_count: false })
+                Operand::node(Count {
+                    range,
+                    test,
+                    test_cost,
+                    passing_cost,
+                    gives_count: false,
+                    stops,
+                })
             }
             (Form::Filter, Some(test), Some(_)) if counts => {
                 let passing_cost = FILTER_COUNTING_COST;
-                Operand::node(Count { range, test, test_cost, passing_cost, gives_count: true })
+                Operand::node(Count {
+                    range,
+                    test,
+                    test_cost,
+                    passing_cost,
+                    gives_count: true,
+                    stops,
+                })
             }
-            (form, filter, Some(mut value)) => {
-                value.cost += adding_cost(form, &value);
-                let transform =
-                    Transform { range, filter, filter_cost: test_cost, value: self.block(value) };
+            (form, filter, Some(value)) => {
+                let (value, stops) = (self.added(form, value), stops || form == Form::TransformMap);
+                let transform = Transform { range, filter, filter_cost: test_cost, value, stops };
                 match form {
                     Form::TransformMap => {
                         Operand::node(BuildMap { transform, from_entries: false })
@@ -169,6 +185,21 @@ impl<'t> Planner<'t> {
             _ => return Err(self.issue(expr, "a macro has no body")),
         };
         Ok(self.wrap(Planned::new(node, cost), || TracePoint { counters, ..self.site(expr, role) }))
+    }
+
+    /// A macro's value, with the cost of adding it to the result.
+    fn added(&mut self, form: Form, value: Planned) -> Block {
+        let adding = adding_cost(form, &value);
+        let cost = value.cost + adding;
+        if !self.stops_at_errors() {
+            return self.block(Planned { cost, ..value });
+        }
+        // The result so far is read before the value, and so is the key.
+        let unspent = adding - 1 - u64::from(form == Form::TransformMap);
+        self.block(Planned::new(
+            Operand::node(Refunding { operand: value.operand(), unspent }),
+            cost,
+        ))
     }
 
     fn bind(&mut self, expr: &Expr, comprehension: &'t Comprehension) -> Plan {

@@ -24,7 +24,7 @@ pub use self::specialise::{Instruction, PlannedCall, Specialised};
 use crate::node::{Block, Operand, Test};
 use crate::program::{Executable, Root};
 use crate::trace::{Role, TracePoint, Traced};
-use crate::{Context, Environment, Program};
+use crate::{Context, Environment, InterpreterVersion, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Planning {
@@ -187,6 +187,10 @@ impl<'t> Planner<'t> {
             ExprKind::Comprehension(comprehension) => self.comprehension(expr, comprehension),
             _ => Err(self.issue(expr, "message literals are not supported")),
         }
+    }
+
+    fn stops_at_errors(&self) -> bool {
+        self.environment.interpreter >= InterpreterVersion::V0_33
     }
 
     fn optimises(&self) -> bool {

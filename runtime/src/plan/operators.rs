@@ -5,8 +5,9 @@ use kcel_parser::{Call, Expr};
 
 use super::selections::is_selection;
 use super::{Form, Plan, Planned, Planner};
+use crate::InterpreterVersion;
 use crate::graph::Check;
-use crate::node::comparison::{Equals, EqualsText, PlainEquals, USUAL_COST};
+use crate::node::comparison::{Equals, EqualsText, PlainEquals, StoppingEquals, USUAL_COST};
 use crate::node::logic::{Chain, Conditional, Term};
 use crate::node::selection::Fallback;
 use crate::node::{Block, Operand};
@@ -84,9 +85,15 @@ impl<'t> Planner<'t> {
     fn fallback(&mut self, optional: &'t Expr, other: &'t Expr, unwraps: bool) -> Plan {
         let optional = self.plan(optional)?;
         let other = self.plan(other).map(|other| self.block(other))?;
-        let cost = optional.cost;
+        let (cost, needs_an_optional) =
+            (optional.cost, self.environment.interpreter >= InterpreterVersion::V0_29);
         Ok(Planned::new(
-            Operand::node(Fallback { optional: optional.operand(), other, unwraps }),
+            Operand::node(Fallback {
+                optional: optional.operand(),
+                other,
+                unwraps,
+                needs_an_optional,
+            }),
             cost,
         ))
     }
@@ -94,7 +101,12 @@ impl<'t> Planner<'t> {
     fn equality(&self, left: Planned, right: Planned, negated: bool) -> Planned {
         let cost = left.cost + right.cost + USUAL_COST;
         let form = equality_form(&left, &right).map(|form| form.negated_if(negated));
+        let right_cost = right.cost;
         let node = match (left.operand(), right.operand()) {
+            (left, right) if self.stops_at_errors() => Operand::node(StoppingEquals {
+                equals: Equals { left, right, negated },
+                right_cost,
+            }),
             (left, right) if !self.optimises() => {
                 Operand::node(PlainEquals(Equals { left, right, negated }))
             }

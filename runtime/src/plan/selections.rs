@@ -6,6 +6,7 @@ use kcel_value::Type;
 
 use super::scope::Local;
 use super::{Form, Plan, Planned, Planner, Tree};
+use crate::InterpreterVersion;
 use crate::graph::Check;
 use crate::node::selection::{
     Ending, Field, Has, Key, Path, Qualifier, Rewrapped, Selection, invalid_key,
@@ -65,6 +66,7 @@ impl<'t> Planner<'t> {
         let Tree::Checked(checked) = self.tree else { return operand };
         let Type::Optional(held) = checked.type_of(expr) else { return operand };
         match **held {
+            _ if self.environment.interpreter >= InterpreterVersion::V0_33 => operand,
             Type::Dyn | Type::Opaque(_) | Type::Optional(_) | Type::Type(_) => {
                 Operand::node(Rewrapped(operand))
             }
@@ -133,9 +135,12 @@ impl<'t> Planner<'t> {
         let mut cost = root.cost + steps.iter().map(Qualifier::cost).sum::<u64>();
         if used == Use::Evaluated {
             // Steps after `?:` join its branches, so that chain is never charged for; yet `has`
-            // takes one off whatever the chain.
+            // takes one off whatever the chain, until cel-go 0.33.
             let is_conditional = base.as_call().is_some_and(|call| call.function == CONDITIONAL);
-            cost = cost + u64::from(!is_conditional) - u64::from(ending == Ending::Presence);
+            let is_spared =
+                is_conditional && self.environment.interpreter >= InterpreterVersion::V0_33;
+            cost = cost + u64::from(!is_conditional)
+                - u64::from(ending == Ending::Presence && !is_spared);
         }
         let is_plain = |step: &Qualifier| !step.optional && matches!(step.key, Key::Field(_));
         let fuses = self.optimises()
@@ -189,23 +194,32 @@ impl<'t> Planner<'t> {
     }
 
     fn step(&mut self, link: Link<'t>) -> Plan<Qualifier> {
+        let charges_errors = self.stops_at_errors();
         let (key, optional) = match link {
             Link::Field(name) => {
-                return Ok(Qualifier { key: Key::Field(Field::new(name)), optional: false });
+                return Ok(Qualifier {
+                    key: Key::Field(Field::new(name)),
+                    optional: false,
+                    charges_errors,
+                });
             }
             Link::Index { key, optional } => (key, optional),
         };
         let planned = self.resolved(key)?;
         if let Some(literal) = planned.as_literal() {
             if let Some(name) = literal.as_str() {
-                return Ok(Qualifier { key: Key::Field(Field::new(name)), optional });
+                return Ok(Qualifier {
+                    key: Key::Field(Field::new(name)),
+                    optional,
+                    charges_errors,
+                });
             }
             if let Some(problem) = invalid_key(literal) {
                 return Err(self.issue(key, problem));
             }
         }
         let cost = planned.cost;
-        Ok(Qualifier { key: Key::Computed(planned.operand(), cost), optional })
+        Ok(Qualifier { key: Key::Computed(planned.operand(), cost), optional, charges_errors })
     }
 
     /// The variable or constant that `expr` names. In an unchecked tree the name may be qualified.

@@ -6,6 +6,7 @@ use super::calls::CallSite;
 use super::{Form, Planned};
 use crate::graph::{Bounds, Check, Key};
 use crate::node::comparison::Text;
+use crate::node::invocation::OnError;
 use crate::node::selection::Has;
 use crate::node::shortcut::{Binary, Plain, Shortcut, Unary};
 use crate::node::{Operand, Test};
@@ -93,8 +94,12 @@ impl<'t> PlannedCall<'t> {
         let operand = site.args.remove(varying).operand();
         let other = site.args.first().and_then(Planned::constant).cloned();
         let (before, after) = if varying == 0 { (None, other) } else { (other, None) };
-        let plain =
-            Plain { callee: site.callee, before, after, skipped_on_error: site.stops_early };
+        let skipped_on_error = match site.on_error {
+            OnError::Continue => false,
+            OnError::Stop => after.is_some(),
+            OnError::Abandon => true,
+        };
+        let plain = Plain { callee: site.callee, before, after, skipped_on_error };
         Specialised(
             Planned::new(Operand::node(Unary { operand, shortcut, plain }), cost).with_form(form),
         )
@@ -120,7 +125,7 @@ impl<'t> PlannedCall<'t> {
         self,
         shortcut: impl Fn(Value<'_>, Value<'_>) -> Option<Value<'static>> + Send + Sync + 'static,
     ) -> Specialised {
-        if self.site.stops_early || !self.has_fixed_cost() {
+        if self.site.on_error != OnError::Continue || !self.has_fixed_cost() {
             return self.plain();
         }
         let Self { mut site, form } = self;

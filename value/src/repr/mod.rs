@@ -364,7 +364,9 @@ impl<'a> Value<'a> {
         match self.detail() {
             0 => ListKind::Plain,
             1 => ListKind::Set,
-            _ => ListKind::Map,
+            2 => ListKind::Map,
+            3 => ListKind::StrictSet,
+            _ => ListKind::StrictMap,
         }
     }
 

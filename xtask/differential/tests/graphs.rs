@@ -193,7 +193,11 @@ fn declared(levels: usize) -> Type {
 }
 
 fn environment(round: u64) -> Environment {
-    let release = if round.is_multiple_of(5) { Release::v1(37) } else { Release::DEFAULT };
+    let release = match round % 5 {
+        0 => Release::v1(37),
+        1 => Release::LATEST,
+        _ => Release::DEFAULT,
+    };
     let declared = if round.is_multiple_of(2) { Type::Dyn } else { declared(2) };
     kcel_libs::environment(release, false).with_variable("self", declared)
 }

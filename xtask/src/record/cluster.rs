@@ -72,12 +72,14 @@ impl Cluster {
     }
 
     pub fn replace_rules(&mut self, files: &[PathBuf]) -> Result<()> {
-        let had_policies = !self.rule_keys.is_empty();
-        self.remove_rules()?;
         let mut documents = Vec::new();
         for file in files {
             documents.extend(self.read(file)?);
         }
+        // A server that has run policies is slow to find parameters of a new kind, or never does.
+        self.spent |=
+            self.markers > 0 && documents.iter().any(|it| it["spec"]["paramKind"].is_object());
+        self.remove_rules()?;
         // Rule sets are kcel's imitation of what the server does by itself.
         documents.retain(|document| document["apiVersion"] != "kcel/v1");
         // A policy must find its parameters, and they their CRD.
@@ -93,15 +95,18 @@ impl Cluster {
                 self.crds.push(document);
             }
         }
-        if had_policies || !self.rule_keys.is_empty() { self.wait_for_policies() } else { Ok(()) }
+        if self.rule_keys.is_empty() { Ok(()) } else { self.wait_for_policies() }
     }
 
     fn remove_rules(&mut self) -> Result<()> {
         if self.spent {
             *self = Self::start(self.reference.release)?;
         }
-        for key in std::mem::take(&mut self.rule_keys) {
-            self.reference.server.store(&key, None)?;
+        if !self.rule_keys.is_empty() {
+            for key in std::mem::take(&mut self.rule_keys) {
+                self.reference.server.store(&key, None)?;
+            }
+            self.wait_for_policies()?;
         }
         for crd in std::mem::take(&mut self.crds) {
             let path = format!("{CRDS}/{}", text(&crd["metadata"]["name"]));

@@ -8,7 +8,7 @@ use kcel_parser::operators::ADD;
 use kcel_rules::embedded::admission::{Input, Scope};
 use kcel_rules::embedded::{self, Refusal};
 use kcel_runtime::Environment;
-use kcel_status::{Cause, Finding, Path, Shown, Status};
+use kcel_status::{Behaviour, Cause, Finding, Path, Shown, Status};
 use kcel_value::{Layout, LayoutKind, Release, ScopedMap, Type, escape};
 use serde_json::Value as Json;
 
@@ -171,7 +171,10 @@ impl Compiler<'_> {
                 "name is not specified",
             ) && !is_identifier(name)
             {
-                let detail = "must be a valid CEL identifier";
+                let detail = match Behaviour::of(self.problems.release).plain_wording {
+                    true => "must be a valid CEL identifier",
+                    false => "name is not a valid CEL identifier",
+                };
                 self.problems.add(Cause::invalid(at_name, name.as_str(), detail));
             }
             self.scope.variables.get_or_insert_default();
@@ -199,13 +202,14 @@ impl Compiler<'_> {
                     self.expression(&for_tests, path.field("expression"), text, &[Type::Bool])
                 });
             let at_message = path.field("messageExpression");
-            let message_expression = self.is_given(&at_message, message_expression).then(|| {
-                self.expression(&for_messages, at_message, message_expression, &[Type::String])
-            });
-            if self.is_given(&path.field("message"), message)
+            let message_expression =
+                self.is_given(&at_message, message_expression, "").then(|| {
+                    self.expression(&for_messages, at_message, message_expression, &[Type::String])
+                });
+            if self.is_given(&path.field("message"), message, &self.problems.subject("message"))
                 && message.trim().contains(['\n', '\r'])
             {
-                let detail = "must not contain line breaks";
+                let detail = self.problems.subject("message") + "must not contain line breaks";
                 self.problems.add(Cause::invalid(path.field("message"), message.as_str(), detail));
             }
             let reason = reason.as_deref();
@@ -319,9 +323,13 @@ impl Compiler<'_> {
     }
 
     /// For a text that may be absent, but not blank.
-    fn is_given(&mut self, path: &Path, text: &str) -> bool {
+    fn is_given(&mut self, path: &Path, text: &str, subject: &str) -> bool {
         if !text.is_empty() && text.trim().is_empty() {
-            self.problems.add(Cause::invalid(path.clone(), text, "must be non-empty if specified"));
+            self.problems.add(Cause::invalid(
+                path.clone(),
+                text,
+                format!("{subject}must be non-empty if specified"),
+            ));
         }
         !text.trim().is_empty()
     }
@@ -339,11 +347,12 @@ impl Compiler<'_> {
                 Some(Expression { path, text: text.to_owned(), checked, program, tracer })
             }
             Err(refusal) => {
-                let cause = refusal.cause(path.clone(), text);
+                let cause = refusal.cause(path.clone(), text, self.problems.release);
                 let finding = match &refusal {
                     Refusal::Uncompiled(issues) => Some(Finding::of_issues(&path, issues)),
-                    Refusal::Mistyped(detail, found) => {
-                        let mut finding = Finding::at(path.clone(), format!("{path}: {detail}"));
+                    Refusal::Mistyped(_, found) => {
+                        let mut finding =
+                            Finding::at(path.clone(), format!("{path}: {}", cause.detail));
                         let is_scalar = matches!(wanted[0], Type::Bool | Type::String);
                         finding
                             .help

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use kcel_checker::{Checked, estimate};
 use kcel_parser::Issues;
 use kcel_runtime::{Environment, Program};
-use kcel_status::{Cause, Path, Reason, Shown};
+use kcel_status::{Behaviour, Cause, Path, Reason, Shown};
 use kcel_value::{Release, Stop, Type};
 
 use crate::keywords::Subject;
@@ -20,19 +20,26 @@ const STEPS_A_BYTE: u64 = 100;
 /// Why the server does not take an expression.
 pub enum Refusal {
     Uncompiled(Issues),
-    /// The message, and the wrong type that its result has.
+    /// What its result must be, and the wrong type that it has.
     Mistyped(String, Type),
+    /// The same for a device selector, as the whole message.
+    NoSelector(String),
     Unplanned(String),
     TooCostly,
 }
 
 impl Refusal {
-    pub fn cause(&self, path: Path, text: &str) -> Cause {
+    pub fn cause(&self, path: Path, text: &str, release: Release) -> Cause {
         match self {
             Self::Uncompiled(issues) => {
                 Cause::invalid(path, text, format!("compilation failed: {issues}"))
             }
-            Self::Mistyped(detail, _) => Cause::invalid(path, text, detail.as_str()),
+            Self::Mistyped(claim, found) if Behaviour::of(release).names_found_type => {
+                Cause::invalid(path, text, format!("{claim} but got {}", runtime_name(found)))
+            }
+            Self::Mistyped(detail, _) | Self::NoSelector(detail) => {
+                Cause::invalid(path, text, detail.as_str())
+            }
             Self::Unplanned(detail) => {
                 Cause::new(Reason::Internal, path, Shown::Nothing, detail.as_str())
             }
@@ -53,8 +60,7 @@ pub fn compile(
     if !wanted.is_empty() && !wanted.contains(found) {
         let names = Vec::from_iter(wanted.iter().map(runtime_name)).join(" ");
         let wanted = if wanted.len() == 1 { names } else { format!("one of [{names}]") };
-        let detail = format!("must evaluate to {wanted} but got {}", runtime_name(found));
-        return Err(Refusal::Mistyped(detail, found.clone()));
+        return Err(Refusal::Mistyped(format!("must evaluate to {wanted}"), found.clone()));
     }
     let program = plan(environment, &checked)?;
     Ok((checked, program))
@@ -65,7 +71,7 @@ fn compile_selector(environment: &Environment, text: &str) -> Result<(), Refusal
     if !matches!(checked.result_type(), Type::Bool | Type::Any) {
         let found = runtime_name(checked.result_type());
         let detail = format!("must evaluate to bool or the unknown type, not {found}");
-        return Err(Refusal::Mistyped(detail, checked.result_type().clone()));
+        return Err(Refusal::NoSelector(detail));
     }
     plan(environment, &checked)?;
     let is_affordable = estimate(&checked, &device::Sizes).max <= device::MAX_COST;
@@ -131,7 +137,7 @@ impl ExpressionCheck {
             }
             refusal => refusal,
         };
-        Ok(refusal.map(|refusal| refusal.cause((subject.at)(), compiled)))
+        Ok(refusal.map(|refusal| refusal.cause((subject.at)(), compiled, self.release)))
     }
 
     fn declare(&self, libraries: Environment) -> Environment {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kcel_libs::go::{Quoted, is_print};
 use kcel_libs::names;
 use kcel_status::{
-    Behaviour, BoundedList, Cause, Finding, LinkedPath, Path, Shown, marshal, shown, to_json,
+    Behaviour, BoundedList, Cause, Finding, LinkedPath, Path, Reason, Shown, marshal, to_json,
 };
 use kcel_value::{Meter, Release, Value};
 
@@ -176,7 +176,7 @@ impl Check<'_> {
             let detail = format!("finalizer {ORPHAN} and {FOREGROUND} cannot be both set");
             self.add(Cause::invalid(
                 self.path("finalizers"),
-                shown(meta.get(slot::FINALIZERS)),
+                Shown::texts(&Vec::from_iter(meta.finalizers()), release),
                 detail,
             ));
         }
@@ -189,37 +189,49 @@ impl Check<'_> {
             if self.causes.is_full() {
                 return;
             }
-            let (at, before) = (self.at, self.causes.len());
-            // The server's field leaves out the index.
+            let (at, before, release) = (self.at, self.causes.len(), self.release);
+            let Behaviour { declarative_metadata, plain_wording, .. } = Behaviour::of(release);
             let place = |field: Option<&str>, value: Shown, detail: String| {
                 let list = at.path().field("ownerReferences");
                 let tail = Path::of(field.as_slice());
-                Cause::invalid(list.index(index).join(&tail), value, detail)
-                    .with_field(list.join(&tail).to_string())
+                let cause = Cause::invalid(list.index(index).join(&tail), value, detail);
+                // Before that, the server's field leaves out the index.
+                match declarative_metadata && field.is_some() {
+                    true => cause,
+                    false => cause.with_field(list.join(&tail).to_string()),
+                }
+            };
+            let missing = |field: &str, detail: String| match declarative_metadata {
+                true => Cause {
+                    reason: Reason::Required,
+                    ..place(Some(field), Shown::Nothing, missing_detail(release).into())
+                },
+                false => place(Some(field), "".into(), detail),
             };
             let api_version = text_of(owner, "apiVersion");
             let version = api_version.split_once('/').map_or(api_version, |(_, version)| version);
-            if version.is_empty() || version.contains('/') {
-                self.add(place(
-                    Some("apiVersion"),
-                    api_version.into(),
-                    "version must not be empty".into(),
-                ));
+            if api_version.is_empty() {
+                self.add(missing("apiVersion", "version must not be empty".into()));
+            } else if version.is_empty() || version.contains('/') {
+                let detail = match declarative_metadata {
+                    true => "must be <group>/<version> or <version>",
+                    false => "version must not be empty",
+                };
+                self.add(place(Some("apiVersion"), api_version.into(), detail.into()));
             }
             for field in
                 ["kind", "name", "uid"].into_iter().filter(|field| text_of(owner, field).is_empty())
             {
-                let subject = if Behaviour::of(self.release).plain_wording {
-                    String::new()
-                } else {
-                    format!("{field} ")
-                };
-                self.add(place(Some(field), "".into(), format!("{subject}must not be empty")));
+                let subject = if plain_wording { String::new() } else { format!("{field} ") };
+                self.add(missing(field, format!("{subject}must not be empty")));
             }
             if matches!(api_version, "v1" | "/v1") && text_of(owner, "kind") == "Event" {
                 let detail = "/v1, Kind=Event is disallowed from being an owner";
-                self.causes
-                    .insert(before, place(None, Shown::Verbatim(go_struct(owner)), detail.into()));
+                let mut cause = place(None, Shown::Verbatim(go_struct(owner)), detail.into());
+                if declarative_metadata {
+                    cause.field = cause.path.to_string();
+                }
+                self.causes.insert(before, cause);
             }
             if owner.field("controller").and_then(Value::as_bool) != Some(true) {
                 continue;
@@ -254,8 +266,19 @@ impl Check<'_> {
         let path = |field| at.path().field("managedFields").index(index).field(field);
         let (operation, fields_type, manager) =
             (text_of(entry, "operation"), text_of(entry, "fieldsType"), text_of(entry, "manager"));
-        if !matches!(operation, "Apply" | "Update") {
-            self.add(Cause::invalid(path("operation"), operation, "must be `Apply` or `Update`"));
+        match (operation, Behaviour::of(self.release).declarative_metadata) {
+            ("Apply" | "Update", _) => {}
+            ("", true) => {
+                self.add(Cause::required(path("operation"), missing_detail(self.release)))
+            }
+            (_, true) => {
+                self.add(Cause::not_supported(path("operation"), operation, &["Apply", "Update"]))
+            }
+            (_, false) => self.add(Cause::invalid(
+                path("operation"),
+                operation,
+                "must be `Apply` or `Update`",
+            )),
         }
         if !matches!(fields_type, "" | "FieldsV1") {
             self.add(Cause::invalid(path("fieldsType"), fields_type, "must be `FieldsV1`"));
@@ -291,6 +314,10 @@ impl Check<'_> {
             self.add(cause);
         }
     }
+}
+
+fn missing_detail(release: Release) -> &'static str {
+    if Behaviour::of(release).bare_required { "" } else { "must not be empty" }
 }
 
 fn text_of<'a>(object: Value<'a>, field: &str) -> &'a str {

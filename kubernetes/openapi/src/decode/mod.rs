@@ -225,7 +225,7 @@ impl<'a> Decoder<'a> {
         }
         let items = self.arena.slice(&self.items[first..]);
         self.items.truncate(first);
-        Ok(self.judged(node, Value::list_of_kind(items, node.list_kind), |this| {
+        Ok(self.judged(node, Value::list_of_kind(items, node.seen_list_kind), |this| {
             node.item_count.holds(items.len())
                 && (node.list_kind == ListKind::Plain || check::is_unique(node, items, this.arena))
         }))

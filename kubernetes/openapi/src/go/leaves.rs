@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kcel_libs::go::{Rfc3339, TimeLayout, parse_rfc3339, time_error};
 use kcel_libs::quantity::Quantity;
-use kcel_libs::strfmt::{decode_base64, is_base64};
+use kcel_libs::strfmt::{Alphabet, decode_base64, is_base64};
 use kcel_value::Timestamp;
 
 /// `resource.Quantity`. With `in_thousandths` it is rounded up, as those of a `ResourceList` are.
@@ -73,12 +73,5 @@ pub(super) fn bytes(text: &str) -> Result<Cow<'_, str>, String> {
     if is_base64(text) && BASE64_STANDARD.decode(&text[text.len() - 4..]).is_ok() {
         return Ok(text.into());
     }
-    // The decoder at hand has the alphabet for URLs, so the two pairs of letters change places.
-    let swapped = text.chars().map(|letter| match letter {
-        '+' => '-',
-        '/' => '_',
-        '-' | '_' => '+',
-        other => other,
-    });
-    decode_base64(&swapped.collect::<String>()).map(|bytes| BASE64_STANDARD.encode(bytes).into())
+    decode_base64(text, Alphabet::Standard).map(|bytes| BASE64_STANDARD.encode(bytes).into())
 }

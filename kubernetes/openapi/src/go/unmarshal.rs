@@ -3,7 +3,7 @@
 
 use kcel_document::json::{Kind, Malformed, Number, Reader, SyntaxError, parse_serde};
 use kcel_libs::go::{JsonFloat, Quoted};
-use kcel_status::{Path, Segment};
+use kcel_status::{Behaviour, Path, Segment};
 use kcel_value::Release;
 use serde_json::{Map, Value as Json};
 
@@ -75,8 +75,8 @@ struct Decoder<'a> {
     at: Path,
     /// The struct whose field is being read.
     owner: &'static str,
-    /// Inside a type that decodes itself: the struct that has it, and how deep it is. Go's errors
-    /// name no place inside it.
+    /// Inside a type that decodes itself: the struct that has it, and how deep it is. Before 1.35,
+    /// Go's errors name no place inside it.
     outer_owner: Option<(&'static str, usize)>,
     decoded: Decoded,
 }
@@ -177,6 +177,11 @@ impl<'a> Decoder<'a> {
             _ => "a string",
         };
         let (owner, depth) = self.outer_owner.unwrap_or((self.owner, self.at.segments().len()));
+        let depth = if Behaviour::of(self.release).full_decoding_paths {
+            self.at.segments().len()
+        } else {
+            depth
+        };
         let is_time = matches!(ty.form, Form::Time);
         let complaint = Complaint::WrongType {
             found: mismatch::found(found, number),

@@ -163,9 +163,16 @@ impl<'s> Builder<'s> {
         let untyped = self.for_defaults && schema.int_or_string;
         let expected = if untyped { Expected::Anything } else { expected(schema) };
         let (format, check, width) = self.format(schema, expected);
+        let behaviour = Behaviour::of(self.release);
+        let list_kind = match schema.list_type.as_deref() {
+            Some("set") => ListKind::Set,
+            Some("map") => ListKind::Map,
+            _ => ListKind::Plain,
+        };
         let conversion = match schema.format.as_str() {
             _ if expected != Expected::String => Conversion::None,
-            "byte" => Conversion::Bytes,
+            "byte" if behaviour.standard_base64 => Conversion::Bytes(strfmt::Alphabet::Standard),
+            "byte" => Conversion::Bytes(strfmt::Alphabet::Url),
             "date" => Conversion::Date,
             "date-time" => Conversion::DateTime,
             "duration" => Conversion::Duration,
@@ -196,14 +203,12 @@ impl<'s> Builder<'s> {
                 pattern,
                 format: check,
             },
-            numbers: Numbers::of(schema, width),
+            numbers: Numbers::of(schema, width, behaviour.rounds_to_whole),
+            rounds_to_whole: behaviour.rounds_to_whole,
             item_count: count(schema.min_items, schema.max_items),
             unique_items: schema.unique_items,
-            list_kind: match schema.list_type.as_deref() {
-                Some("set") => ListKind::Set,
-                Some("map") => ListKind::Map,
-                _ => ListKind::Plain,
-            },
+            list_kind,
+            seen_list_kind: if behaviour.strict_sets { list_kind.strict() } else { list_kind },
             list_keys: schema.list_map_keys.iter().map(|key| key.as_str().into()).collect(),
             advisory_list_keys: schema.advisory.list_keys && keys_force.is_none(),
             allows_repeats: keys_force == Some(Force::Relaxed),

@@ -149,7 +149,10 @@ pub struct Node {
     pub items: Option<Box<Node>>,
     pub item_count: Count,
     pub unique_items: bool,
+    pub rounds_to_whole: bool,
     pub list_kind: ListKind,
+    /// The same, as rules of this release compare the list.
+    pub seen_list_kind: ListKind,
     pub list_keys: Box<[Box<str>]>,
     pub advisory_list_keys: bool,
     pub allows_repeats: bool,
@@ -184,7 +187,7 @@ pub struct Node {
 pub enum Conversion {
     #[default]
     None,
-    Bytes,
+    Bytes(kcel_libs::strfmt::Alphabet),
     Date,
     DateTime,
     Duration,

@@ -140,6 +140,7 @@ pub struct Bound {
 pub struct Numbers {
     width: Width,
     multiple_of: Option<f64>,
+    rounds: bool,
     minimum: Option<Bound>,
     maximum: Option<Bound>,
     /// The integers that pass, if they are a range.
@@ -197,7 +198,7 @@ pub enum NumberFault {
 }
 
 impl Numbers {
-    pub fn of(schema: &Schema, width: Width) -> Option<Box<Self>> {
+    pub fn of(schema: &Schema, width: Width, rounds: bool) -> Option<Box<Self>> {
         let minimum =
             schema.minimum.map(|limit| Bound { limit, exclusive: schema.exclusive_minimum });
         let maximum =
@@ -210,7 +211,7 @@ impl Numbers {
         {
             return None;
         }
-        let mut numbers = Self { width, multiple_of, minimum, maximum, range: None };
+        let mut numbers = Self { width, multiple_of, rounds, minimum, maximum, range: None };
         numbers.range = numbers.passing_range();
         Some(Box::new(numbers))
     }
@@ -249,9 +250,9 @@ impl Numbers {
                 _ if factor.to_double() <= 0.0 => None,
                 (Number::Int(value), Number::Int(factor)) => Some(value % factor == 0),
                 (_, Number::Double(small)) if small < 1.0 => {
-                    Some(is_nearly_whole(1.0 / small * value.to_double()))
+                    Some(is_nearly_whole(1.0 / small * value.to_double(), self.rounds))
                 }
-                _ => Some(is_nearly_whole(value.to_double() / factor.to_double())),
+                _ => Some(is_nearly_whole(value.to_double() / factor.to_double(), self.rounds)),
             };
             match divides {
                 None => report(NumberFault::FactorNotPositive(factor)),
@@ -327,11 +328,14 @@ fn go_int(number: f64) -> i64 {
     if number < INT64_END { number as i64 } else { i64::MIN }
 }
 
-/// `swag.IsFloat64AJSONInteger`: whole and exactly representable, or a hair above such a
-/// positive number.
-pub fn is_nearly_whole(number: f64) -> bool {
+/// `swag.IsFloat64AJSONInteger`: whole and exactly representable, or a hair above such a positive
+/// number. In a release that [rounds](kcel_status::Behaviour::rounds_to_whole), a hair from any but 0.
+pub fn is_nearly_whole(number: f64, rounds: bool) -> bool {
     const LARGEST: f64 = ((1_u64 << 53) - 1) as f64;
-    let whole = number.trunc();
-    number.abs() <= LARGEST
-        && (number == whole || whole > 0.0 && (number - whole) / (number + whole) < 1e-9)
+    let whole = if rounds { number.round() } else { number.trunc() };
+    let is_near = || match rounds {
+        true => (number - whole).abs() < 1e-9 * whole.abs(),
+        false => whole > 0.0 && (number - whole) / (number + whole) < 1e-9,
+    };
+    number.abs() <= LARGEST && (number == whole || is_near())
 }

@@ -16,7 +16,7 @@ pub(crate) fn library(server: Release) -> Library {
     Library::new("Strings", Availability::Always)
         .doc("Positions count code points, from 0.")
         .with(by_position(server))
-        .with(character_by_character())
+        .with(character_by_character(server))
         .with(by_separator())
         .with([format::overload().available(Availability::since(29))])
         .validator("format", format::validate)
@@ -73,7 +73,7 @@ fn by_position(server: Release) -> impl Iterator<Item = Overload> {
     std::iter::once(char_at).chain([index_of, last_index_of, substring].into_iter().flatten())
 }
 
-fn character_by_character() -> [Overload; 5] {
+fn character_by_character(server: Release) -> [Overload; 5] {
     [
         Overload::member("lowerAscii", "string_lower_ascii", [String], String)
             .doc("With `A` to `Z` in lower case.")
@@ -94,9 +94,12 @@ fn character_by_character() -> [Overload; 5] {
             .available(Availability::since(29))
             .doc("The string in double quotes, with quotes, backslashes and line breaks escaped.")
             .example(r#"strings.quote('a"b')"#, r#"r'"a\"b"'"#)
-            .cost(cost::reading(0).result_size(|operands| {
-                // cel-go's sum wraps, so an unbounded string has a result of no size.
+            .cost(cost::reading(0).result_size(move |operands| {
                 let size = cost::size_bounds(operands, 0);
+                if server >= Release::v1(38) {
+                    return size * Bounds::new(1, 2) + Bounds::exactly(2);
+                }
+                // cel-go's sum wraps, so an unbounded string has a result of no size.
                 Bounds::new(size.min.wrapping_add(2), size.max.wrapping_mul(2).wrapping_add(2))
             }))
             .run(rewriting::quote),
@@ -104,7 +107,7 @@ fn character_by_character() -> [Overload; 5] {
             .available(Availability::Addition)
             .doc("The code points from last to first.")
             .example("'añb'.reverse()", "'bña'")
-            .cost(lists::reversing())
+            .cost(lists::reversing(server))
             .run(rewriting::reverse),
     ]
 }

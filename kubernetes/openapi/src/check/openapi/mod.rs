@@ -277,7 +277,8 @@ impl<'w, 'a> Walk<'w, 'a> {
             Kind::Bool => ("boolean", "", expected == Boolean),
             Kind::Int => ("integer", "int64", is_numeric),
             Kind::Double => {
-                let is_whole = value.as_double().is_some_and(is_nearly_whole);
+                let is_whole =
+                    value.as_double().is_some_and(|it| is_nearly_whole(it, node.rounds_to_whole));
                 (
                     "number",
                     "float64",
@@ -326,10 +327,9 @@ impl<'w, 'a> Walk<'w, 'a> {
             if let Some(fault) = fault {
                 outcome += self.fail(at, |site| match fault {
                     TextFault::TooLong => Cause::too_long(site.path, length.max),
-                    TextFault::TooShort => site.in_body(
-                        text,
-                        format_args!("should be at least {} chars long", length.min),
-                    ),
+                    TextFault::TooShort => site
+                        .in_body(text, format_args!("should be at least {} chars long", length.min))
+                        .of_kind(kcel_status::Kind::TooShort(length.min)),
                     TextFault::Mismatch(pattern) => {
                         site.in_body(text, format_args!("should match '{pattern}'"))
                     }
@@ -385,6 +385,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         if bounds.is_short(count) {
             outcome += self.fail(at, |site| {
                 site.in_body(count, format_args!("should have at least {} items", bounds.min))
+                    .of_kind(kcel_status::Kind::TooFew(bounds.min))
             });
         }
         if bounds.is_long(count) {
@@ -405,7 +406,9 @@ impl<'w, 'a> Walk<'w, 'a> {
         let Some(map) = object.as_map() else { return outcome };
         if !bounds.is_free() && bounds.is_short(map.len()) {
             let claim = format_args!("should have at least {} properties", bounds.min);
-            outcome += self.fail(at, |site| site.in_body(map.len(), claim));
+            outcome += self.fail(at, |site| {
+                site.in_body(map.len(), claim).of_kind(kcel_status::Kind::TooFew(bounds.min))
+            });
         }
         if !bounds.is_free() && bounds.is_long(map.len()) {
             outcome += self.fail(at, |site| Cause::too_many(site.path, map.len(), bounds.max));
