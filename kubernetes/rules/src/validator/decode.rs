@@ -105,8 +105,9 @@ impl Validator {
             return Err(self.lacks(which).into());
         }
         let mut flags = Flags::default();
+        let mode = if request.keep_nulls { Mode::Fill } else { Mode::Default };
         let (object, findings) =
-            self.read(arena, json, "the object", meter, &mut flags, verdict)?;
+            self.read(arena, (json, mode), "the object", meter, &mut flags, verdict)?;
         if !findings.is_empty() && meter.stopped().is_none() {
             self.heed(&findings, request, verdict)?;
         }
@@ -166,7 +167,8 @@ impl Validator {
         flags: &mut Flags,
     ) -> Result<Value<'a>, Refused> {
         let verdict = &mut Verdict::default();
-        let (stored, _) = self.read(arena, json, "the stored object", meter, flags, verdict)?;
+        let (stored, _) =
+            self.read(arena, (json, Mode::Default), "the stored object", meter, flags, verdict)?;
         let stored =
             self.with_metadata(self.of_this_type(stored, true, arena)?, namespace, arena, |_| {});
         let mut changes =
@@ -178,19 +180,18 @@ impl Validator {
     pub(super) fn read<'a>(
         &'a self,
         arena: &'a Arena,
-        json: &'a str,
+        (json, mode): (&'a str, Mode),
         what: &str,
         meter: &'a Meter<'a>,
         flags: &mut Flags,
         verdict: &mut Verdict,
     ) -> Result<(Value<'a>, Findings<'a>), Refused> {
-        let decoded =
-            Decoder::resource(&self.root, json, arena, meter, Mode::Default).map_err(|error| {
-                Cause::bad_request(
-                    Path::root(),
-                    format!("{what} cannot be read as JSON: {error} (at byte {})", error.offset()),
-                )
-            })?;
+        let decoded = Decoder::resource(&self.root, json, arena, meter, mode).map_err(|error| {
+            Cause::bad_request(
+                Path::root(),
+                format!("{what} cannot be read as JSON: {error} (at byte {})", error.offset()),
+            )
+        })?;
         *flags |= decoded.flags;
         let mut object = decoded.value;
         if self.is_native() && !decoded.findings.has_fatal() {

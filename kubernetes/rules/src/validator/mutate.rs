@@ -93,7 +93,14 @@ impl Validator {
         verdict.causes.clear();
         if self.is_native() {
             let said = &mut Verdict::default();
-            self.read(arena, body, "the object", write.meter, &mut write.flags, said)?;
+            self.read(
+                arena,
+                (body, Mode::Default),
+                "the object",
+                write.meter,
+                &mut write.flags,
+                said,
+            )?;
             let is_still_missing = |note: &Finding| said.advice.contains(note);
             let is_missing = |note: &Finding| note.kind == Kind::Other && !note.path().is_root();
             verdict.advice.retain(|note| !is_missing(note) || is_still_missing(note));
