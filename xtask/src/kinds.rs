@@ -44,7 +44,7 @@ pub fn write(file: &str, releases: &ByRelease) -> Result<()> {
     workspace::write(&path(file), &format!("{{\n{}\n}}\n", lines.join(",\n")))
 }
 
-fn merged_members<'j>(each: &[(u16, &'j Members)]) -> impl Iterator<Item = (String, Value)> {
+fn merged_members(each: &[(u16, &Members)]) -> impl Iterator<Item = (String, Value)> {
     let keys: BTreeSet<_> = each.iter().flat_map(|(_, members)| members.keys()).collect();
     keys.into_iter().map(|key| {
         let values: Vec<_> = each.iter().map(|&(minor, it)| (minor, it.get(key))).collect();

@@ -112,8 +112,10 @@ spec:
             message: kubernetes.io and k8s.io namespaces are reserved
 
     csiDriver:
+      groups:
+      - {since: '1.32', maxLength: 63}
+      - {until: '1.31', rules: [{rule: size(bytes(self)) <= 63, reason: TooLong, message: must have at most 63 bytes}]}
       # An empty name is both missing and misshapen.
-      maxLength: 63
       rules:
       - {rule: self != '', reason: Required}
       - messageExpression: format.dns1123Subdomain().validate(self.lowerAscii())
