@@ -6,6 +6,7 @@ resources:
   - service.yaml
   - disruption-budget.yaml
   - webhook.yaml
+  - mutating-webhook.yaml
 images:
   # Set newName to where you pushed the image.
   - name: kcel
@@ -14,6 +15,7 @@ configMapGenerator:
   - name: kcel-rules
     namespace: kcel-system
     files:
+      - rules/created-by.yaml
       - rules/unique-ports.yaml
     options:
       # The name stays, so new rules reach the running Pods with no restart.

@@ -11,7 +11,7 @@ webhooks:
     # Add caBundle: the authority behind the Secret kcel-tls.
     clientConfig:
       service: {name: kcel, namespace: kcel-system, path: /validate}
-    # Only what is listed here reaches the rules.
+    # Only what is listed here reaches the rules. Add DELETE for those that judge a delete.
     rules:
       - apiGroups: [apps]
         apiVersions: [v1]

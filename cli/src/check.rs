@@ -150,7 +150,8 @@ fn add_finding(
         (true, false) => Outcome::Passed,
     };
     if style.output == Output::Json {
-        let own = verdict.advice().iter().map(|note| note.diagnostic(document));
+        let own =
+            verdict.advice().iter().chain(verdict.audited()).map(|note| note.diagnostic(document));
         let advice = style.shown(own.chain(document.notices()).chain(repeat));
         let mut line = batch.json_line(outcome, verdict.warnings().len(), &advice);
         line.verdict(document, header, verdict, &advice);
@@ -177,6 +178,7 @@ fn add_finding(
         }
         _ => None,
     };
+    batch.add_mutations(verdict.mutations(), document, entry.subject);
     batch.add_document(&entry, header, unknown);
 }
 

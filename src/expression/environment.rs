@@ -96,6 +96,20 @@ impl Environment {
         self
     }
 
+    /// Adds what the mutations of a MutatingAdmissionPolicy have: `Object{}`, `JSONPatch{}` and
+    /// `jsonpatch.escapeKey`. The value of such a literal is a map of its fields.
+    ///
+    /// ```
+    /// let environment = kcel::Environment::default().with_mutation_types();
+    /// let program = environment.compile("JSONPatch{op: 'remove', path: '/data/' + jsonpatch.escapeKey('a/b')}.path")?;
+    /// assert_eq!(program.evaluate(&mut program.bindings())?.value().as_str(), Some("/data/a~1b"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_mutation_types(self) -> Self {
+        Self { inner: kcel_admission::with_patch_types(self.inner), ..self }
+    }
+
     /// Adds a function of your own, or one more overload of a name. [`Function`] has an example.
     #[must_use]
     pub fn with_function(mut self, function: Function) -> Self {

@@ -2,38 +2,59 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::rc::Rc;
 
-use kcel::{Operation, Request, Scratch, Strictness, Validator, Verdict};
+use kcel::{Document, Operation, Request, Scratch, Strictness, Validator, Verdict};
 use serde_json::{Value, json};
 
 use crate::texts;
 
-fn folder(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/policies").join(name)
+/// The cases of a file in corpus/, each with the documents of its rules.
+fn cases(name: &str) -> Vec<(Value, Rc<[Document]>)> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(name);
+    let read = |file: String| -> Vec<_> {
+        let bytes = fs::read(path.with_file_name(&file)).unwrap();
+        Document::read(&file, &bytes).map(Result::unwrap).collect()
+    };
+    let mut rules: HashMap<_, Rc<_>> = HashMap::new();
+    let with_rules = |line: &str| {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let documents = (rules.entry(case["rules"].to_string()))
+            .or_insert_with(|| strings(&case["rules"]).into_iter().flat_map(read).collect());
+        (case, Rc::clone(documents))
+    };
+    fs::read_to_string(&path).unwrap().lines().map(with_rules).collect()
+}
+
+fn load<'a>(rules: impl Iterator<Item = &'a Document>) -> Validator {
+    Validator::builder().lazy(true).bundle("rules", rules.cloned()).build().unwrap()
+}
+
+/// Go's dump of a value and the words of a syntax error are not imitated.
+fn comparable(message: &str) -> &str {
+    ["got &", "Syntax error"].iter().fold(message, |text, from| text.split(from).next().unwrap())
+}
+
+fn stored(verdict: &Verdict) -> Value {
+    verdict.stored().map_or(Value::Null, |json| serde_json::from_str(json).unwrap())
 }
 
 /// Asserts that `judge` gives the recorded answer for each of `count` cases.
 fn replay(name: &str, count: usize, judge: impl Fn(&Validator, &Value) -> Verdict) {
     let (mut validators, mut taken, mut misses) = (HashMap::new(), 0, Vec::new());
-    for line in fs::read_to_string(folder(name).join("cases.jsonl")).unwrap().lines() {
-        let case: Value = serde_json::from_str(line).unwrap();
-        let validator = validators.entry(case["rules"].to_string()).or_insert_with(|| {
-            let files = strings(&case["rules"])
-                .into_iter()
-                .map(|file| (fs::read(folder(name).join(&file)).unwrap(), file));
-            files
-                .fold(Validator::builder(), |builder, (bytes, file)| builder.file(&file, bytes))
-                .build()
-                .unwrap()
-        });
+    for (case, rules) in cases(name) {
+        let validator =
+            validators.entry(case["rules"].to_string()).or_insert_with(|| load(rules.iter()));
         let verdict = judge(validator, &case);
         taken += 1;
         let errors = case["errors"].as_array().unwrap().iter();
         let wanted = (
             case["status"].clone(),
             errors
-                .map(|one| ["reason", "field", "message"].map(|key| one[key].as_str().unwrap()))
+                .map(|one| {
+                    ["reason", "field", "message"].map(|key| comparable(one[key].as_str().unwrap()))
+                })
                 .collect::<BTreeSet<_>>(),
             strings(&case["warnings"]),
         );
@@ -42,11 +63,22 @@ fn replay(name: &str, count: usize, judge: impl Fn(&Validator, &Value) -> Verdic
                 Value::Null,
                 |status| json!({"code": status.code(), "reason": status.reason()}),
             ),
-            verdict.causes().iter().map(|one| [one.reason(), one.field(), one.message()]).collect(),
+            verdict
+                .causes()
+                .iter()
+                .map(|one| [one.reason(), one.field(), comparable(one.message())])
+                .collect(),
             texts(verdict.warnings()).into_iter().map(str::to_owned).collect(),
         );
         if found != wanted {
             misses.push(format!("{}\n  wanted {wanted:?}\n  found  {found:?}", case["id"]));
+        } else if name.starts_with("mutations") && stored(&verdict) != case["stored"] {
+            misses.push(format!(
+                "{}\n  wanted {}\n  found  {}",
+                case["id"],
+                case["stored"],
+                stored(&verdict)
+            ));
         }
     }
     assert!(misses.is_empty(), "{}", misses.join("\n"));
@@ -61,6 +93,8 @@ fn validate(validator: &Validator, case: &Value) -> Verdict {
     let (old, groups) = (case["old"].to_string(), strings(&case["user"]["groups"]));
     let mut request = Request::new()
         .unknown_fields(Strictness::Warn)
+        .keep_stored(true)
+        .every_violation(true)
         .subresource(case["subresource"].as_str().unwrap_or_default());
     if let Some(user) = case["user"]["username"].as_str() {
         request = request.user(user, &groups);
@@ -73,8 +107,12 @@ fn validate(validator: &Validator, case: &Value) -> Verdict {
     validator.validate_with(&mut Scratch::new(), &body, &request)
 }
 
-/// As the server would have sent it to a webhook.
 fn review(validator: &Validator, case: &Value) -> Verdict {
+    validator.review(&as_sent(case)).unwrap().verdict().clone()
+}
+
+/// As the server would have sent it to a webhook.
+fn as_sent(case: &Value) -> Vec<u8> {
     let (operation, subject) = match (&case["object"], &case["old"]) {
         (Value::Null, old) => ("DELETE", old),
         (object, Value::Null) => ("CREATE", object),
@@ -98,29 +136,62 @@ fn review(validator: &Validator, case: &Value) -> Verdict {
     });
     let body =
         json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request});
-    validator.review(body.to_string().as_bytes()).unwrap().verdict().clone()
+    body.to_string().into()
 }
 
 #[test]
 fn policies_give_the_servers_answers() {
-    replay("semantics", 189, validate);
-    replay("corners", 36, validate);
+    replay("policies/semantics/cases.jsonl", 189, validate);
+    replay("policies/corners/cases.jsonl", 36, validate);
 }
 
 #[test]
 fn writes_to_scale_and_ephemeralcontainers_get_the_servers_answers() {
-    replay("subresources", 58, validate);
+    replay("policies/subresources/cases.jsonl", 58, validate);
 }
 
 #[test]
 fn reviews_give_the_same_answers() {
-    replay("semantics", 189, review);
+    replay("policies/semantics/cases.jsonl", 189, review);
 }
 
 #[test]
 fn lint_refuses_what_the_server_does() {
-    replay("lint", 49, |validator, case| {
+    let lint = |validator: &Validator, case: &Value| {
         let options = kcel::LintOptions::new().unknown_fields(Strictness::Warn);
         validator.lint_with(&case["object"].to_string(), &options).verdict().clone()
-    });
+    };
+    replay("policies/lint/cases.jsonl", 49, lint);
+    replay("mutations/semantics/lint.jsonl", 48, lint);
+    replay("mutations/corners/lint.jsonl", 36, lint);
+}
+
+#[test]
+fn mutating_policies_give_the_servers_answers_and_objects() {
+    replay("mutations/semantics/cases.jsonl", 311, validate);
+    replay("mutations/corners/cases.jsonl", 174, validate);
+}
+
+#[test]
+fn a_server_that_applies_the_patch_stores_what_one_with_the_policies_does() {
+    let (mut patched, mut misses) = (0, Vec::new());
+    for (mut case, rules) in cases("mutations/semantics/cases.jsonl") {
+        if case["stored"].is_null() {
+            continue;
+        }
+        let review = load(rules.iter()).mutate(&as_sent(&case)).unwrap();
+        let patch = review.patch().inspect(|_| patched += 1).unwrap_or("[]");
+        let operations: json_patch::Patch = serde_json::from_str(patch).unwrap();
+        json_patch::patch(&mut case["object"], &operations).unwrap();
+        let others = rules.iter().filter(|one| !one.header().kind().contains("AdmissionPolicy"));
+        let found = stored(&validate(&load(others), &case));
+        if found != case["stored"] {
+            misses.push(format!(
+                "{} {patch}\n  wanted {}\n  found  {found}",
+                case["id"], case["stored"]
+            ));
+        }
+    }
+    assert!(misses.is_empty(), "{}", misses.join("\n"));
+    assert!(patched > 100, "{patched}");
 }

@@ -69,7 +69,10 @@ function refusal({ kind, message, diagnostics }: Failure): Verdict {
     status,
     errors: [{ reason: status.reason, field: "", message }],
     warnings: [],
+    furtherDenials: [],
+    audited: [],
     auditAnnotations: [],
+    mutations: [],
     diagnostics,
   };
 }

@@ -146,6 +146,8 @@ export interface Request {
   groups?: readonly string[];
   unknownFields?: Strictness;
   unknownKinds?: Strictness;
+  /** Gives the object the defaults of rule sets first, as a mutating webhook would. */
+  mutate?: boolean;
   /** Adds explanations to the diagnostics, and `rules` and `stored` (not a Secret's) to the verdict. */
   explain?: boolean;
 }
@@ -162,13 +164,30 @@ export interface Verdict {
   /** The server's causes, in its words. */
   errors: { reason: string; field: string; message: string }[];
   warnings: string[];
+  /** The policies' denials that the server would come to once `errors` are mended. */
+  furtherDenials: { reason: string; field: string; message: string }[];
+  /** The violations that only `Audit` bindings record. */
+  audited: string[];
   auditAnnotations: [key: string, value: string][];
+  /** What changed the object, in order. */
+  mutations: Mutation[];
   /** The errors and warnings for people, with their places; then advice. */
   diagnostics: Diagnostic[];
-  /** The JSON of an allowed object after pruning and defaulting. */
+  /** The JSON of an allowed object after pruning, defaulting and mutation. */
   stored?: string;
   /** What each loaded rule did, and each built-in rule that ran. */
   rules?: RuleUse[];
+}
+
+/** What one mutation of a policy changed, or what the defaults of rule sets did. */
+export interface Mutation {
+  /** Of the policy, or of the rule sets. */
+  name: string;
+  binding?: string;
+  /** Of the mutation's expression. */
+  span?: Span;
+  /** `before` and `after` are JSON text. A new value has no `before`, and a removed one no `after`. */
+  changes: { field: string; pointer: string; before?: string; after?: string }[];
 }
 
 export interface RuleUse {

@@ -7,6 +7,7 @@ mod assist;
 mod cache;
 mod expression;
 mod lint;
+mod mutation;
 mod options;
 mod reply;
 mod sites;

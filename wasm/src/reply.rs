@@ -96,7 +96,7 @@ impl Texts<'_> {
         Written { text: text.to_owned(), span: location.and_then(|place| self.span(place)) }
     }
 
-    fn span(self, location: &Location) -> Option<Span> {
+    pub fn span(self, location: &Location) -> Option<Span> {
         let text = self.0.iter().find(|text| text.name() == location.file())?;
         Some(text.span(text.bytes_of(location)))
     }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use kcel::{
-    Diagnostic, Document, Format, Operation, Request, Rule, RuleOutcome, Scratch, Strictness,
-    Validator, Verdict,
+    Cause, Diagnostic, Document, Format, Operation, Request, Rule, RuleOutcome, Scratch,
+    Strictness, Validator, Verdict,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use crate::mutation::Mutated;
 use crate::options::Options;
 use crate::reply::{Failure, Reply, Texts, Told, Written};
 use crate::text::Text;
@@ -38,6 +39,7 @@ struct Described {
     unknown_fields: Strictness,
     #[serde(with = "Action")]
     unknown_kinds: Strictness,
+    mutate: bool,
     explain: bool,
 }
 
@@ -147,6 +149,8 @@ impl Described {
             .subresource(&self.subresource)
             .unknown_fields(self.unknown_fields)
             .unknown_kinds(self.unknown_kinds)
+            .mutate(self.mutate)
+            .every_violation(true)
             .record_runs(self.explain)
             .explain(self.explain);
         if self.user.is_some() || !self.groups.is_empty() {
@@ -196,7 +200,10 @@ pub struct Answer {
     status: Option<Json>,
     errors: Vec<Json>,
     warnings: Vec<String>,
+    further_denials: Vec<Json>,
+    audited: Vec<String>,
     audit_annotations: Vec<[String; 2]>,
+    mutations: Vec<Mutated>,
     diagnostics: Vec<Told>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stored: Option<String>,
@@ -209,7 +216,9 @@ pub struct Answer {
 impl Answer {
     pub fn of(verdict: &Verdict, document: &Document, texts: Texts<'_>) -> Self {
         let header = document.header();
-        let causes = verdict.causes().iter();
+        let causes = |all: &[Cause]| {
+            all.iter().map(|one| cause(one.reason(), one.field(), one.message())).collect()
+        };
         let annotations = verdict.audit_annotations();
         Self {
             kind: header.kind().to_owned(),
@@ -217,7 +226,10 @@ impl Answer {
             allowed: verdict.is_allowed(),
             skipped: verdict.is_skipped(),
             status: verdict.status().map(|given| status(given.code(), given.reason())),
-            errors: causes.map(|one| cause(one.reason(), one.field(), one.message())).collect(),
+            errors: causes(verdict.causes()),
+            further_denials: causes(verdict.further_denials()),
+            audited: verdict.audited().iter().map(ToString::to_string).collect(),
+            mutations: verdict.mutations().iter().map(|one| Mutated::of(one, texts)).collect(),
             warnings: verdict.warnings().iter().map(ToString::to_string).collect(),
             audit_annotations: annotations.map(|(key, value)| [key.into(), value.into()]).collect(),
             diagnostics: texts.tell_all(&verdict.diagnostics(document)),

@@ -143,3 +143,13 @@ test("an object with an old version is an update, and a broken document hides no
   );
   assert.equal(verdicts[1]?.errors[0]?.field, "spec.target");
 });
+
+test("a verdict has the mutations, each with its policy", () => {
+  const { validator } = succeeded(rules.validator(read("examples/mutation/policy.yaml")));
+  const [verdict] = validator.validate(read("examples/mutation/deployment.yaml"));
+  const last = verdict?.mutations.at(-1);
+  assert.deepEqual([last?.name, last?.binding, last?.span?.source], ["ready", "ready", "rules"]);
+  assert.deepEqual(last?.changes, [
+    { field: "spec.replicas", pointer: "/spec/replicas", before: "1", after: "2" },
+  ]);
+});

@@ -173,6 +173,7 @@ onPage("every example shows what it is there for", "", async (page) => {
       "Trusted images": /^Denied 403.*cache:latest/s,
       Parameters: /^Allowed 1 warning.*at most 5 replicas/s,
       "Who may delete": /^Denied 403.*only the sre group/s,
+      "A mutation": /^Allowed.*mirror-and-floor.*- spec.replicas: 1\s*\+ spec.replicas: 2/s,
     },
   };
   for (const [mode, examples] of Object.entries(expected)) {

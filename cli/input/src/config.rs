@@ -33,6 +33,7 @@ pub struct Settings {
     pub unknown_kinds: Option<Strictness>,
     pub namespace: Option<String>,
     pub deny_advice: Option<bool>,
+    pub deny_warnings: Option<bool>,
     pub advice: Option<Advice>,
 }
 

@@ -137,6 +137,10 @@ impl Project {
         given.or(self.config.settings.namespace.as_deref()).unwrap_or("default")
     }
 
+    pub fn denies_warnings(&self, given: bool) -> bool {
+        given || self.config.settings.deny_warnings == Some(true)
+    }
+
     pub fn reporting(&self, given: Reporting) -> Reporting {
         let deny_advice = given.deny_advice || self.config.settings.deny_advice == Some(true);
         Reporting { deny_advice, advice: self.advice, ..given }

@@ -5,6 +5,7 @@ use kcel::{Diagnostic, Severity};
 /// Every code that advice has. A misspelt one would deny nothing, so no other is taken.
 pub const CODES: &[&str] = &[
     "addition",
+    "audit",
     "duplicate-object",
     "empty-input",
     "encrypted",
@@ -16,6 +17,7 @@ pub const CODES: &[&str] = &[
     "later-error",
     "lost-text",
     "needs-cluster",
+    "needs-release",
     "old-self-in-message",
     "pattern-changed",
     "published-schema",

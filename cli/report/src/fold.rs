@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use kcel::{Diagnostic, Location, Severity};
 
 use super::text::{self, harmless};
-use super::with_flags;
+use super::{mutations, with_flags};
 
 /// A message that comes more often than this is shown with its source only once.
 const SHORT_RUN: usize = 3;
@@ -35,9 +35,11 @@ pub(super) struct Piece {
     pub subject: String,
     /// If it says that the kind is not known: the kind, and its `apiVersion`.
     pub unknown: Option<[String; 2]>,
+    /// If it stands for a mutation: what a repeat must have changed too.
+    pub changes: Option<String>,
 }
 
-type Message = (Severity, String);
+type Message = (Severity, String, Option<String>);
 
 #[derive(Default)]
 struct Group {
@@ -73,8 +75,11 @@ impl Folded {
                     return Ok(());
                 }
             } else {
-                let message =
-                    (piece.diagnostic.severity(), text::shortened(piece.diagnostic.message()));
+                let message = (
+                    piece.diagnostic.severity(),
+                    text::shortened(piece.diagnostic.message()),
+                    piece.changes,
+                );
                 if let Some(group) = group_in(&mut self.messages, message.clone(), |group| group) {
                     group.add(place.as_ref());
                     repeats = Some(message).filter(|_| group.count > 1);
@@ -108,12 +113,15 @@ impl Folded {
         let mut runs: Vec<_> =
             self.messages.iter().filter(|(_, one)| one.count > SHORT_RUN).collect();
         runs.sort_by_key(|(_, group)| group.number);
-        for (number, ((severity, message), group)) in runs.iter().enumerate() {
-            let title =
-                Diagnostic::new(*severity, format!("{} times in all: {message}", group.count));
+        for (number, ((severity, message, changes), group)) in runs.iter().enumerate() {
+            let message = format!("{} times in all: {message}", group.count);
+            let title = match changes {
+                Some(_) => text::render(mutations::title(&message), colour),
+                None => text::diagnostic(&Diagnostic::new(*severity, message), "", colour),
+            };
             let places = format!("  at {} (--verbose shows each)", group.places());
             let gap = if number + 1 == runs.len() { "\n" } else { "" };
-            writeln!(out, "{}\n{}{gap}", text::diagnostic(&title, "", colour), harmless(&places))?;
+            writeln!(out, "{title}\n{}{gap}", harmless(&places))?;
         }
         let mut kinds: Vec<_> = self.kinds.into_iter().collect();
         kinds.sort_by_key(|(_, (_, group))| (Reverse(group.count), group.number));

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use kcel::{Diagnostic, Document, Explanation, Header, Note, Verdict};
+use kcel::{Cause, Diagnostic, Document, Explanation, Header, Note, Verdict};
 use serde::Serialize;
 
 use super::escape::harmless_json;
-use super::{unsubstituted, with_flags};
+use super::{mutations, unsubstituted, with_flags};
 
 /// An object that is being written.
 pub struct Line<'a> {
@@ -71,14 +71,18 @@ impl<'a> Line<'a> {
     }
 
     pub fn errors(&mut self, verdict: &Verdict, unsubstituted: &[bool]) {
-        let errors = verdict.causes().iter().enumerate().map(|(number, cause)| Error {
+        self.causes("errors", verdict.causes(), unsubstituted);
+    }
+
+    fn causes(&mut self, name: &'static str, causes: &[Cause], unsubstituted: &[bool]) {
+        let errors = causes.iter().enumerate().map(|(number, cause)| Error {
             unsubstituted: unsubstituted.get(number) == Some(&true),
             reason: cause.reason(),
             field: cause.field(),
             message: cause.message(),
             explanation: cause.explanation(),
         });
-        self.member("errors", &errors.collect::<Vec<_>>());
+        self.member(name, &errors.collect::<Vec<_>>());
     }
 
     /// What the server would say.
@@ -92,6 +96,19 @@ impl<'a> Line<'a> {
         self.member("warnings", &verdict.warnings().iter().map(Note::message).collect::<Vec<_>>());
         if let Some(status) = verdict.status() {
             self.member("status", &Status { code: status.code(), reason: status.reason() });
+        }
+        if !verdict.further_denials().is_empty() {
+            self.causes("furtherDenials", verdict.further_denials(), &[]);
+        }
+        if !verdict.audited().is_empty() {
+            self.member(
+                "audited",
+                &verdict.audited().iter().map(Note::message).collect::<Vec<_>>(),
+            );
+        }
+        if !verdict.mutations().is_empty() {
+            let mutations = verdict.mutations().iter().map(mutations::Written::of);
+            self.member("mutations", &mutations.collect::<Vec<_>>());
         }
     }
 

@@ -11,10 +11,12 @@ mod github;
 mod help;
 pub mod json;
 mod junit;
+pub mod mutations;
 mod sarif;
 mod tally;
 pub mod text;
 pub mod unsubstituted;
+pub mod yaml;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -30,7 +32,7 @@ use self::advice::Levels;
 use self::failure::{Exit, error};
 use self::fold::{Folded, Piece};
 pub use self::help::with_flags;
-use self::tally::Advice;
+use self::tally::Remarks;
 pub use self::tally::{Outcome, Tally};
 
 /// JUnit's totals come before its cases, which wait in memory up to this size and then on disk.
@@ -68,6 +70,9 @@ pub struct Reporting {
     pub verbose: bool,
 
     #[arg(skip)]
+    pub deny_warnings: bool,
+
+    #[arg(skip)]
     pub advice: Levels,
 }
 
@@ -89,6 +94,7 @@ pub struct Style {
     pub output: Output,
     colour: bool,
     deny_advice: bool,
+    deny_warnings: bool,
     verbose: bool,
     advice: Levels,
 }
@@ -100,17 +106,25 @@ impl Style {
         diagnostics.filter(|one| self.advice.shows(one)).collect()
     }
 
-    /// Whether it is advice that fails the run.
+    /// Whether it is advice or a warning that fails the run.
     fn denies(&self, diagnostic: &Diagnostic) -> bool {
-        diagnostic.severity() == Severity::Advice
-            && (self.deny_advice || self.advice.denies(diagnostic))
+        match diagnostic.severity() {
+            Severity::Advice => self.deny_advice || self.advice.denies(diagnostic),
+            Severity::Warning => self.deny_warnings,
+            _ => false,
+        }
     }
 
-    fn count_advice(&self, diagnostics: &[Diagnostic]) -> Advice {
-        Advice {
-            all: diagnostics.iter().filter(|one| one.severity() == Severity::Advice).count(),
-            denied: diagnostics.iter().filter(|one| self.denies(one)).count(),
+    fn count_advice(&self, diagnostics: &[Diagnostic]) -> Remarks {
+        let advice = diagnostics.iter().filter(|one| one.severity() == Severity::Advice);
+        Remarks {
+            all: advice.clone().count(),
+            denied: advice.filter(|one| self.denies(one)).count(),
         }
+    }
+
+    fn count_warnings(&self, all: usize) -> Remarks {
+        Remarks { all, denied: if self.deny_warnings { all } else { 0 } }
     }
 }
 
@@ -170,6 +184,7 @@ impl Batch {
                 diagnostic: diagnostic.clone(),
                 subject: entry.subject.to_owned(),
                 unknown,
+                changes: None,
             };
             self.pieces.push((start..self.bytes.len(), piece));
         }
@@ -187,7 +202,7 @@ impl Batch {
         let warnings = entry.diagnostics.iter().filter(|one| one.severity() == Severity::Warning);
         self.tally.count(
             entry.outcome,
-            warnings.count(),
+            self.style.count_warnings(warnings.count()),
             self.style.count_advice(entry.diagnostics),
         );
     }
@@ -199,7 +214,11 @@ impl Batch {
         warnings: usize,
         advice: &[Diagnostic],
     ) -> json::Line<'_> {
-        self.tally.count(outcome, warnings, self.style.count_advice(advice));
+        self.tally.count(
+            outcome,
+            self.style.count_warnings(warnings),
+            self.style.count_advice(advice),
+        );
         json::Line::new(&mut self.bytes)
     }
 }
@@ -223,7 +242,7 @@ impl Report {
     /// `command` names the run in reports. Under `test`, the summary speaks of cases, and under
     /// `diff` of changes.
     pub fn start(command: &'static str, reporting: Reporting) -> io::Result<Self> {
-        let Reporting { output, deny_advice, verbose, advice } = reporting;
+        let Reporting { output, deny_advice, deny_warnings, verbose, advice } = reporting;
         let mut out = io::stdout();
         if output == Output::Sarif {
             out.write_all(sarif::opening().as_bytes())?;
@@ -234,6 +253,7 @@ impl Report {
                 output,
                 colour: text::stdout_has_colour(),
                 deny_advice,
+                deny_warnings,
                 verbose,
                 advice,
             },
@@ -337,7 +357,7 @@ impl Report {
             // It is one more case, so that --deny-advice shows as a failure.
             Output::Junit => {
                 let outcome = if counted.denied == 0 { Outcome::Passed } else { Outcome::Failed };
-                self.tally.count(outcome, 0, Advice::default());
+                self.tally.count(outcome, Remarks::default(), Remarks::default());
                 junit::conclusion(&text, outcome)
             }
         };

@@ -17,36 +17,36 @@ pub struct Tally {
     pub failed: usize,
     pub unreadable: usize,
     pub skipped: usize,
-    /// Of those that passed, how many have advice that is denied.
+    /// Of those that passed, how many have advice or a warning that is denied.
     pub advised: usize,
-    warnings: usize,
-    advice: Advice,
+    warnings: Remarks,
+    advice: Remarks,
 }
 
-/// Pieces of advice.
+/// Warnings, or pieces of advice.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Advice {
+pub(super) struct Remarks {
     pub all: usize,
     /// Those that fail the run.
     pub denied: usize,
 }
 
 impl Tally {
-    pub(super) fn count(&mut self, outcome: Outcome, warnings: usize, advice: Advice) {
+    pub(super) fn count(&mut self, outcome: Outcome, warnings: Remarks, advice: Remarks) {
         *match outcome {
             Outcome::Passed => &mut self.passed,
             Outcome::Failed => &mut self.failed,
             Outcome::Unreadable => &mut self.unreadable,
             Outcome::Skipped => &mut self.skipped,
         } += 1;
-        self.advised += usize::from(outcome == Outcome::Passed && advice.denied > 0);
+        self.advised +=
+            usize::from(outcome == Outcome::Passed && warnings.denied + advice.denied > 0);
         self.warnings += warnings;
         self.advise(advice);
     }
 
-    pub(super) fn advise(&mut self, advice: Advice) {
-        self.advice.all += advice.all;
-        self.advice.denied += advice.denied;
+    pub(super) fn advise(&mut self, advice: Remarks) {
+        self.advice += advice;
     }
 
     pub fn total(self) -> usize {
@@ -54,7 +54,7 @@ impl Tally {
     }
 
     pub fn fails(self) -> bool {
-        self.failed + self.unreadable + self.advice.denied > 0
+        self.failed + self.unreadable + self.warnings.denied + self.advice.denied > 0
     }
 
     /// Such as `3 documents: 2 allowed, 1 denied; 1 warning`.
@@ -81,8 +81,9 @@ impl Tally {
             _ if deny_advice => " (denied by --deny-advice)".to_owned(),
             count => format!(" ({count} denied)"),
         };
+        let flag = if self.warnings.denied > 0 { " (denied by --deny-warnings)" } else { "" };
         let remarks = list(&[
-            (self.warnings, &format!("warning{}", plural(self.warnings))),
+            (self.warnings.all, &format!("warning{}{flag}", plural(self.warnings.all))),
             (self.advice.all, &format!("piece{} of advice{denied}", plural(self.advice.all))),
         ]);
         let separator = if remarks.is_empty() { "" } else { "; " };
@@ -99,5 +100,12 @@ impl AddAssign for Tally {
         self.advised += other.advised;
         self.warnings += other.warnings;
         self.advise(other.advice);
+    }
+}
+
+impl AddAssign for Remarks {
+    fn add_assign(&mut self, other: Self) {
+        self.all += other.all;
+        self.denied += other.denied;
     }
 }

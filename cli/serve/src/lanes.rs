@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use kcel::{Review, ReviewError, ReviewOptions, Scratch};
+use kcel::{Review, ReviewError, ReviewOptions, Scratch, Validator};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Shared;
@@ -20,6 +20,10 @@ const LONGEST_GAP: Duration = Duration::from_millis(1);
 thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
+
+/// What a path does with a review.
+pub type Reviewer =
+    fn(&Validator, &mut Scratch, &[u8], &ReviewOptions<'_>) -> Result<Review, ReviewError>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
@@ -64,11 +68,12 @@ impl Lane {
     pub fn run(
         self,
         shared: &Shared,
+        reviewer: Reviewer,
         body: &[u8],
         deadline: Instant,
         is_abandoned: &AtomicBool,
     ) -> Result<Option<Review>, ReviewError> {
-        let run = || self.run_here(shared, body, deadline, is_abandoned);
+        let run = || self.run_here(shared, reviewer, body, deadline, is_abandoned);
         if matches!(self, Self::Inline | Self::Short) {
             return run();
         }
@@ -80,6 +85,7 @@ impl Lane {
     fn run_here(
         self,
         shared: &Shared,
+        reviewer: Reviewer,
         body: &[u8],
         deadline: Instant,
         is_abandoned: &AtomicBool,
@@ -100,7 +106,7 @@ impl Lane {
             .may_compile(self != Self::Inline);
         let rules = shared.rules.get();
         let review =
-            SCRATCH.with_borrow_mut(|scratch| rules.review_with(scratch, body, &options))?;
+            SCRATCH.with_borrow_mut(|scratch| reviewer(&rules, scratch, body, &options))?;
         let has_outgrown = review.is_out_of_memory() && self != Self::Large
             || review.is_interrupted() && Instant::now() < deadline;
         Ok((!has_outgrown).then_some(review))

@@ -1,4 +1,4 @@
-//! `POST /validate`, within the request's time and the server's memory.
+//! `POST /validate` and `POST /mutate`, within the request's time and the server's memory.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,7 +17,7 @@ use tokio::time::timeout_at;
 use super::Shared;
 use super::clients::{Client, Phase, Room};
 use super::connection::Authenticated;
-use super::lanes::Lane;
+use super::lanes::{Lane, Reviewer};
 
 /// Two objects of the 3 MiB that the API server takes, and what surrounds them.
 const MAX_BODY: usize = 8 << 20;
@@ -74,13 +74,14 @@ enum Refusal {
     Crashed,
 }
 
-pub async fn validate(
+pub async fn handle(
+    reviewer: Reviewer,
     State(shared): State<Arc<Shared>>,
     Extension(client): Extension<Arc<Client>>,
     request: Request,
 ) -> Response {
     let start = Instant::now();
-    match answer(&shared, &client, request, start).await {
+    match answer(&shared, reviewer, &client, request, start).await {
         Ok(Answer { reply, operation, result, denial }) => {
             shared.metrics.count_review(operation, result, start.elapsed());
             denial.into_iter().for_each(|fields| shared.log.info("denied", fields));
@@ -98,6 +99,7 @@ pub async fn validate(
 
 async fn answer(
     shared: &Arc<Shared>,
+    reviewer: Reviewer,
     client: &Client,
     request: Request,
     start: Instant,
@@ -118,7 +120,7 @@ async fn answer(
         let (server, upload, is_abandoned) =
             (Arc::clone(shared), Arc::clone(&upload), Arc::clone(&waiter.0));
         let run = move || {
-            let review = lane.run(&server, &upload.bytes, deadline, &is_abandoned);
+            let review = lane.run(&server, reviewer, &upload.bytes, deadline, &is_abandoned);
             Ok(review.map_err(Refusal::NoReview)?.as_ref().map(Answer::of))
         };
         let answer = if lane == Lane::Inline {
@@ -192,6 +194,7 @@ impl Answer {
     fn of(review: &Review) -> Self {
         let denial = denial(review);
         let result = match denial {
+            None if review.patch().is_some() => "patched",
             None => "allowed",
             Some(_) if review.is_interrupted() => "timeout",
             Some(_) => "denied",

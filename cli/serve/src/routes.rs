@@ -8,12 +8,18 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
+use kcel::Validator;
 
+use super::lanes::Reviewer;
 use super::{Shared, metrics, review};
 
 pub fn router(shared: Arc<Shared>) -> Router {
+    let by = |reviewer: Reviewer| {
+        post(move |state, client, request| review::handle(reviewer, state, client, request))
+    };
     Router::new()
-        .route("/validate", post(review::validate))
+        .route("/validate", by(Validator::review_with))
+        .route("/mutate", by(Validator::mutate_with))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .route("/metrics", get(report))

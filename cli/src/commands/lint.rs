@@ -48,6 +48,10 @@ pub struct Arguments {
     #[arg(long, value_name = "ACTION")]
     unknown_fields: Option<Strictness>,
 
+    /// Fail the run on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+
     #[command(flatten)]
     cluster: Cluster,
 
@@ -77,8 +81,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         oldest: validator.oldest_release(document.json()),
         shows_cost: arguments.cost,
     };
-    let check =
-        Check { command: "lint", project, inputs, reporting: arguments.reporting, namespace };
+    let deny_warnings = project.denies_warnings(arguments.deny_warnings);
+    let reporting = Reporting { deny_warnings, ..arguments.reporting };
+    let check = Check { command: "lint", project, inputs, reporting, namespace };
     let mut report = check.run(judge)?;
     report.advise(&[old.notices(), &old.misses(), old.unused().as_slice()].concat());
     // A linted document is judged alone: a policy's binding may well be in a file that is not given.

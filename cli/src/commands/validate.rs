@@ -51,13 +51,21 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["before", "operation", "subresource"])]
     audit: bool,
 
-    /// Show each allowed object after pruning and defaulting
+    /// Give objects the defaults of rule sets first, as the /mutate of `kcel serve` would
+    #[arg(long)]
+    mutate: bool,
+
+    /// Show each allowed object after pruning, defaulting and mutation
     #[arg(long)]
     show_stored: bool,
 
     /// Show the values that decided each rule that fails
     #[arg(long)]
     explain: bool,
+
+    /// Fail the run on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
 
     #[command(flatten)]
     cluster: Cluster,
@@ -124,8 +132,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         }
         verdict
     };
-    let check =
-        Check { command: "validate", project, inputs, reporting: arguments.reporting, namespace };
+    let deny_warnings = project.denies_warnings(arguments.deny_warnings);
+    let reporting = Reporting { deny_warnings, ..arguments.reporting };
+    let check = Check { command: "validate", project, inputs, reporting, namespace };
     let mut report = check.run(judge)?;
     report.note(match encrypted.into_inner() {
         0 => None,
@@ -153,6 +162,8 @@ impl Arguments {
             .unknown_fields(project.unknown_fields(self.unknown_fields).into())
             .unknown_kinds(project.unknown_kinds(self.unknown_kinds).into())
             .audit(self.audit)
+            .mutate(self.mutate)
+            .every_violation(true)
             .explain(self.explain)
             .keep_stored(self.show_stored);
         if self.user.is_some() || !self.groups.is_empty() {

@@ -89,7 +89,7 @@ fn documents(path: &Path) -> Result<Vec<Document>, Failure> {
 }
 
 fn is_policy(document: &Document) -> bool {
-    document.header().kind().starts_with("ValidatingAdmissionPolicy")
+    document.header().kind().contains("AdmissionPolicy")
 }
 
 fn holds_rules(document: &Document) -> bool {

@@ -1,6 +1,7 @@
 //! The commands that only look.
 
 use kcel::{Rule, RuleOutcome, Scope, Scratch, Verdict};
+use kcel_report::mutations;
 use kcel_report::text::{self, harmless};
 use serde_json::Value as Json;
 
@@ -88,7 +89,7 @@ pub fn fields(session: &mut Session, _: &str) -> Reply {
 }
 
 fn judge(session: &Session) -> Option<Verdict> {
-    let request = session.request().explain(true).record_runs(true);
+    let request = session.request().explain(true).record_runs(true).every_violation(true);
     let json = session.object()?.json();
     Some(session.files.validator.validate_with(&mut Scratch::new(), json, &request))
 }
@@ -135,7 +136,9 @@ pub fn validate(session: &mut Session, _: &str) -> Reply {
     let word = if verdict.is_allowed() { "allowed" } else { "denied" };
     let word = text::summary(word, verdict.is_allowed(), text::stdout_has_colour());
     let cost = dim(&format!("// cost {}", show::grouped(verdict.cost())));
-    let shown = format!("{}\n\n{word}  {cost}", drawn(&verdict.diagnostics(object), ""));
+    let changes = mutations::drawn(verdict.mutations(), object, text::stdout_has_colour());
+    let told = changes + &drawn(&verdict.diagnostics(object), "");
+    let shown = format!("{}\n\n{word}  {cost}", told.trim_end());
     let shown = shown.trim_start().to_owned();
     if verdict.is_allowed() { Ok(shown) } else { Err(Refusal::Drawn(shown)) }
 }

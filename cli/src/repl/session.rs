@@ -191,10 +191,11 @@ impl Session {
         self.scope_at(&self.settings.place)?.ok()
     }
 
-    /// Declares the session's own variables, which no rule has.
+    /// Declares what a policy has, and the session's own variables.
     pub fn extend(&self, mut environment: Environment) -> Environment {
         if self.object().is_some() {
             let names = POLICY_VARIABLES.into_iter();
+            environment = environment.with_mutation_types();
             environment = names.fold(environment, |all, name| all.with_variable(name, Type::DYN));
         }
         let variables = self.settings.variables.iter();

@@ -8,7 +8,7 @@ use kcel_input::rules;
 use kcel_input::written::{decode, parse};
 use kcel_report::failure::{Failure, error};
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::expectation::Expectation;
 use super::suite::{self, Suite};
@@ -30,7 +30,7 @@ struct Written {
     _name: String,
     object: Option<Json>,
     old: Option<Json>,
-    patch: Option<serde_json::Map<String, Json>>,
+    patch: Option<Json>,
     #[serde(default)]
     request: WrittenRequest,
     expect: Option<Json>,
@@ -44,6 +44,8 @@ struct WrittenRequest {
     namespace: Option<String>,
     user: Option<String>,
     groups: Option<Vec<String>>,
+    #[serde(default)]
+    mutate: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
@@ -84,7 +86,20 @@ impl Case {
         let object = object.or_else(|| old.clone().filter(|_| patch.is_some()));
         let mut object = object
             .ok_or_else(|| wrong(".name", "a case needs `object`, or else `old` and `patch`"))?;
-        patch.into_iter().for_each(|patch| merge(&mut object, Json::Object(patch)));
+        match patch {
+            None => {}
+            Some(changes @ Json::Object(_)) => json_patch::merge(&mut object, &changes),
+            Some(operations @ Json::Array(_)) => {
+                let operations: Vec<_> = decode(&operations, document, &format!("{field}.patch"))?;
+                json_patch::patch(&mut object, &operations).map_err(|why| {
+                    let message = format!("cannot apply this to {}: {}", why.path, why.kind);
+                    wrong(&format!(".patch[{}]", why.operation), &message)
+                })?;
+            }
+            Some(_) => {
+                return Err(wrong(".patch", "expected a merge patch, or the list of a JSON Patch"));
+            }
+        }
 
         let is_update = request.operation.map_or(old.is_some(), |given| given == Operation::Update);
         match (is_update, old.is_some(), request.subresource) {
@@ -111,13 +126,23 @@ impl Case {
         project.skips(&self.of_type[0], self.kind())
     }
 
-    pub fn secrets(&self) -> Secrets {
-        Secrets::of([&self.object].into_iter().chain(&self.old).map(String::as_str))
+    /// Those of its objects as they are written, expected and stored, and of the loaded Secrets.
+    pub fn secrets(&self, validator: &Validator, verdict: &Verdict) -> Secrets {
+        let expected = self.expectation.as_ref().and_then(Expectation::object).map(|object| {
+            let [api_version, kind] = &self.of_type;
+            let mut typed = object.clone();
+            json_patch::merge(&mut typed, &json!({"apiVersion": api_version, "kind": kind}));
+            typed.to_string()
+        });
+        let written = [&self.object].into_iter().chain(&self.old).chain(&expected);
+        validator.secrets(written.map(String::as_str).chain(verdict.stored()))
     }
 
     pub fn judge(&self, validator: &Validator) -> Verdict {
-        let WrittenRequest { operation, subresource, namespace, user, groups } = &self.request;
-        let mut request = Request::new().explain(true).record_runs(true);
+        let WrittenRequest { operation, subresource, namespace, user, groups, mutate } =
+            &self.request;
+        let mut request =
+            Request::new().explain(true).record_runs(true).keep_stored(true).mutate(*mutate);
         if let Some(old) = &self.old {
             request = request.old(old);
         }
@@ -157,20 +182,4 @@ fn only_object(path: &Path) -> Result<Json, Diagnostic> {
         [only] => parse(only),
         others => Err(unusable(&format!("holds {} objects, and a case takes one", others.len()))),
     }
-}
-
-/// A JSON merge patch (RFC 7386), as `kubectl patch --type=merge` takes.
-fn merge(target: &mut Json, patch: Json) {
-    let Json::Object(changes) = patch else { return *target = patch };
-    let mut members = match target.take() {
-        Json::Object(members) => members,
-        _ => serde_json::Map::new(),
-    };
-    for (name, change) in changes {
-        match change {
-            Json::Null => _ = members.remove(&name),
-            change => merge(members.entry(name).or_insert(Json::Null), change),
-        }
-    }
-    *target = Json::Object(members);
 }

@@ -3,8 +3,13 @@
 use kcel::{Cause, Diagnostic, Document, Note, Secrets, Verdict};
 use kcel_input::written::decode;
 use kcel_report::failure::error;
+use kcel_report::yaml;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+
+use super::stored::{self, Mismatch};
+
+const HIDDEN: &str = "<hidden>";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -15,15 +20,20 @@ pub enum Expectation {
     Exactly(Lists),
 }
 
-/// All the errors and all the warnings, in any order.
+/// All the errors and all the warnings, in any order, and what is stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Lists {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<Pattern>,
     /// A part of each.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// A part of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stored: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stored_exactly: Option<Json>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -45,6 +55,8 @@ pub struct Difference<'v> {
     pub missing: Vec<String>,
     /// What came, with `+` before what was not expected.
     pub actual: Vec<String>,
+    /// The stored values that were not expected. They may be secret.
+    pub stored: Vec<String>,
     pub unexpected: Vec<&'v Cause>,
 }
 
@@ -68,6 +80,14 @@ impl Pattern {
     }
 }
 
+impl Lists {
+    /// The object that is expected, and whether that is all of it.
+    fn object(&self) -> Option<(&Json, bool)> {
+        let whole = self.stored_exactly.as_ref().map(|object| (object, true));
+        whole.or(self.stored.as_ref().map(|part| (part, false)))
+    }
+}
+
 impl Expectation {
     pub fn read(json: &Json, document: &Document, field: &str) -> Result<Self, Diagnostic> {
         let wrong = |message: &str| Err(error(message).at(document.locate(field)));
@@ -86,7 +106,22 @@ impl Expectation {
         if json.as_object().is_some_and(serde_json::Map::is_empty) {
             return wrong("this expects nothing: write `allowed`, or list `errors` or `warnings`");
         }
-        Ok(Self::Exactly(lists))
+        let objects: Vec<_> =
+            ["stored", "storedExactly"].iter().filter_map(|key| json.get(key)).collect();
+        match objects[..] {
+            [_, _] => wrong("give `stored` or `storedExactly`, not both"),
+            [_] if !lists.errors.is_empty() => wrong("an object with errors is not stored"),
+            [object] if object.as_object().is_none_or(serde_json::Map::is_empty) => {
+                wrong("expected some fields of the stored object")
+            }
+            _ => Ok(Self::Exactly(lists)),
+        }
+    }
+
+    /// The stored object, or a part of it.
+    pub fn object(&self) -> Option<&Json> {
+        let Self::Exactly(lists) = self else { return None };
+        Some(lists.object()?.0)
     }
 
     /// The same, fit to be shown: an expectation may quote the case's Secret.
@@ -94,6 +129,11 @@ impl Expectation {
         let Self::Exactly(mut lists) = self.clone() else { return self.clone() };
         let messages = lists.errors.iter_mut().filter_map(|pattern| pattern.message.as_mut());
         messages.chain(&mut lists.warnings).for_each(|text| *text = secrets.conceal_error(text));
+        for object in lists.stored.iter_mut().chain(&mut lists.stored_exactly) {
+            if has_any(secrets, object) {
+                *object = HIDDEN.into();
+            }
+        }
         Self::Exactly(lists)
     }
 
@@ -107,9 +147,63 @@ impl Expectation {
         let lists = Lists {
             errors: verdict.causes().iter().map(pattern).collect(),
             warnings: verdict.warnings().iter().map(Note::to_string).collect(),
+            ..Lists::default()
         };
         if lists == Lists::default() { Self::Allowed } else { Self::Exactly(lists) }
     }
+
+    /// As [`of`](Self::of), with as much of the stored object as `before` had, or else with what was
+    /// mutated. No secret is written: there `before` stays.
+    pub fn renewed(before: Option<&Self>, verdict: &Verdict, secrets: &Secrets) -> Self {
+        let (answer, none) = (Self::of(verdict), Lists::default());
+        let Some(actual) = stored_object(verdict) else { return answer };
+        let before = if let Some(Self::Exactly(lists)) = before { lists } else { &none };
+        let mut lists = if let Self::Exactly(lists) = answer { lists } else { Lists::default() };
+        let public = |object: Json, before: &Option<Json>| {
+            Some(object).filter(|object| !has_any(secrets, object)).or_else(|| before.clone())
+        };
+        if before.stored_exactly.is_some() {
+            lists.stored_exactly = public(actual, &before.stored_exactly);
+        } else if let Some(shape) =
+            before.stored.clone().or_else(|| stored::changed(verdict.mutations()))
+        {
+            lists.stored = public(stored::part_like(&shape, &actual), &before.stored);
+        }
+        if lists == none { Self::Allowed } else { Self::Exactly(lists) }
+    }
+
+    /// As block YAML. `indent` is that of the items of its lists.
+    pub fn lines(&self, indent: &str) -> Vec<String> {
+        let Self::Exactly(lists) = self else {
+            return vec!["expect: allowed".to_owned()];
+        };
+        let mut lines = vec!["expect:".to_owned()];
+        lines.extend((!lists.errors.is_empty()).then(|| "  errors:".to_owned()));
+        for (position, (key, text)) in lists.errors.iter().flat_map(|one| one.parts().enumerate()) {
+            lines.push(format!(
+                "{indent}{} {key}: {}",
+                if position == 0 { '-' } else { ' ' },
+                yaml::scalar(text)
+            ));
+        }
+        lines.extend((!lists.warnings.is_empty()).then(|| "  warnings:".to_owned()));
+        lines.extend(lists.warnings.iter().map(|text| format!("{indent}- {}", yaml::scalar(text))));
+        if let Some((object, is_whole)) = lists.object() {
+            let key = if is_whole { "storedExactly" } else { "stored" };
+            lines.extend(yaml::indented(yaml::member(key, object)));
+        }
+        lines
+    }
+}
+
+fn stored_object(verdict: &Verdict) -> Option<Json> {
+    serde_json::from_str(verdict.stored()?).ok()
+}
+
+/// Whether it has one of the secrets.
+fn has_any(secrets: &Secrets, object: &Json) -> bool {
+    let text = object.to_string();
+    secrets.conceal_error(&text) != text
 }
 
 /// `None` if the case passes.
@@ -137,7 +231,7 @@ pub fn difference<'v>(
         (Some(Expectation::Allowed | Expectation::Denied), ..) => return None,
         _ if !errors.is_complete() => "the errors are not the expected ones",
         _ if !warned.is_complete() => "the warnings are not the expected ones",
-        _ => return None,
+        _ => return stored_difference(lists, verdict),
     };
     let sign = |is_matched: bool| if is_matched { ' ' } else { '+' };
     let shows_reasons = errors.missing.iter().any(|pattern| pattern.reason.is_some());
@@ -156,7 +250,31 @@ pub fn difference<'v>(
         headline,
         missing,
         actual,
+        stored: Vec::new(),
         unexpected: unexpected.map(|(cause, _)| cause).collect(),
+    })
+}
+
+fn stored_difference<'v>(lists: &Lists, verdict: &Verdict) -> Option<Difference<'v>> {
+    let (expected, is_whole) = lists.object()?;
+    let (mut missing, mut actual) = (Vec::new(), Vec::new());
+    let headline = match stored_object(verdict) {
+        None => "expected a stored object, but this request stores none",
+        Some(stored) => {
+            let mismatches = stored::mismatches(expected, &stored, is_whole);
+            for Mismatch { field, expected, actual: found } in &mismatches {
+                missing.extend(expected.map(|value| format!("{field}: {value}")));
+                actual.extend(found.map(|value| format!("{field}: {value}")));
+            }
+            mismatches.first().map(|_| "the stored object is not the expected one")?
+        }
+    };
+    Some(Difference {
+        headline,
+        missing,
+        stored: actual,
+        actual: Vec::new(),
+        unexpected: Vec::new(),
     })
 }
 

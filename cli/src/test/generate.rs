@@ -10,11 +10,11 @@ use kcel_input::project::{Project, Selection};
 use kcel_input::rules;
 use kcel_report::advice::Levels;
 use kcel_report::failure::{Exit, Failure};
+use kcel_report::yaml;
 use kcel_report::{Output, Report, Reporting};
 use serde_json::{Map, Value as Json, json};
 
 use super::expectation::Expectation;
-use super::yaml;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,8 +60,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let builder = project.builder(arguments.cluster, arguments.unknown_fields);
     let validator = rules::add(builder, &project.rules(&arguments.rules))?.build()?;
     let Arguments { deny_advice, .. } = *arguments;
-    let reporting =
-        Reporting { output: Output::Text, deny_advice, verbose: false, advice: Levels::default() };
+    let reporting = Reporting {
+        output: Output::Text,
+        deny_advice,
+        deny_warnings: false,
+        verbose: false,
+        advice: Levels::default(),
+    };
     // Standard output is the test's, so this report only gives advice.
     let mut report = Report::start("generate", project.reporting(reporting))?;
     let generated = validator.generate(&options(arguments, project, &validator, &mut report)?);
@@ -145,7 +150,7 @@ fn case_lines(case: &GeneratedCase, valid: &mut Valid) -> Vec<String> {
     if !example.subresource().is_empty() {
         lines.push(format!("request: {{subresource: {}}}", example.subresource()));
     }
-    lines.extend(yaml::expectation(&Expectation::of(example.verdict()), "    "));
+    lines.extend(Expectation::of(example.verdict()).lines("    "));
     lines
 }
 

@@ -7,10 +7,10 @@ mod file;
 pub mod generate;
 mod layout;
 mod run;
+mod stored;
 mod suite;
 mod update;
 mod watch;
-mod yaml;
 
 use std::path::PathBuf;
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use kcel::{Cause, Diagnostic, Document, Validator, Verdict};
+use kcel::{Cause, Diagnostic, Document, Secrets, Validator, Verdict};
 use kcel_input::project::Project;
 use kcel_input::rules;
 use kcel_report::failure::{Exit, Failure, error};
-use kcel_report::{Batch, Entry, Outcome, Output, Report};
+use kcel_report::{Batch, Entry, Outcome, Output, Report, mutations};
 use serde_json::{Value as Json, json};
 
 use super::Arguments;
@@ -30,6 +30,12 @@ struct Runner<'a> {
     /// By the rules' paths and `extensions`; `None` for those that could not be loaded.
     validators: BTreeMap<(Vec<PathBuf>, bool), Option<Rc<Validator>>>,
     coverage: Coverage,
+}
+
+struct Judged {
+    case: Case,
+    verdict: Verdict,
+    secrets: Secrets,
 }
 
 pub fn all(
@@ -111,7 +117,13 @@ impl Runner<'_> {
                 if difference(case.expectation.as_ref(), &verdict).is_some()
                     && !is_unjudged(&verdict)
                 {
-                    let (line, expectation) = (suite.document.line(), Expectation::of(&verdict));
+                    let (line, secrets) =
+                        (suite.document.line(), case.secrets(&validator, &verdict));
+                    let expectation =
+                        Expectation::renewed(case.expectation.as_ref(), &verdict, &secrets);
+                    if case.expectation.as_ref() == Some(&expectation) {
+                        continue;
+                    }
                     let changes = by_file.entry(suite.document.file().to_owned()).or_default();
                     changes.push(Change {
                         line,
@@ -139,20 +151,21 @@ impl Runner<'_> {
                     batch.name_skipped(case.kind());
                     return None;
                 }
-                Some((case.judge(&validator), case))
+                let verdict = case.judge(&validator);
+                Some(Judged { secrets: case.secrets(&validator, &verdict), verdict, case })
             });
             let (outcome, problem) = match &judged {
                 Err(problem) => (Outcome::Unreadable, Some(problem.clone())),
                 Ok(None) => (Outcome::Skipped, None),
-                Ok(Some((verdict, case))) => match difference(case.expectation.as_ref(), verdict) {
-                    Some(found) => {
-                        (Outcome::Failed, Some(tell(suite, index, case, verdict, found)))
+                Ok(Some(judged @ Judged { verdict, case, .. })) => {
+                    match difference(case.expectation.as_ref(), verdict) {
+                        Some(found) => (Outcome::Failed, Some(tell(suite, index, judged, found))),
+                        None => {
+                            self.coverage.count(verdict);
+                            (Outcome::Passed, None)
+                        }
                     }
-                    None => {
-                        self.coverage.count(verdict);
-                        (Outcome::Passed, None)
-                    }
-                },
+                }
             };
             let entry = Entry {
                 file: suite.document.file(),
@@ -188,17 +201,16 @@ fn is_unknown(verdict: &Verdict) -> bool {
 fn tell(
     suite: &Suite,
     index: usize,
-    case: &Case,
-    verdict: &Verdict,
+    Judged { case, verdict, secrets }: &Judged,
     found: Difference<'_>,
 ) -> Diagnostic {
     let key = if case.expectation.is_some() { "expect" } else { "name" };
     let place = suite.document.locate(&format!("cases[{index}].{key}"));
     let mut told = error(found.headline).at(place).with_code("TestFailed");
-    if found.missing.len() + found.actual.len() > 0 {
-        let secrets = case.secrets();
+    if found.missing.len() + found.actual.len() + found.stored.len() > 0 {
         let lines = found.missing.iter().map(|line| format!("- {}", secrets.conceal_error(line)));
-        let lines: Vec<_> = lines.chain(found.actual).collect();
+        let stored = found.stored.iter().map(|line| format!("+ {}", secrets.conceal_error(line)));
+        let lines: Vec<_> = lines.chain(found.actual).chain(stored).collect();
         told = told.with_note(format!("- expected, + actual\n{}", lines.join("\n")));
     }
     if is_unknown(verdict) {
@@ -208,7 +220,9 @@ fn tell(
         told = explained(told, cause, &suite.document);
     }
     told = verdict.advice().iter().fold(told, |told, advice| told.with_note(advice.message()));
-    if verdict.is_allowed() && verdict.runs().is_empty() {
+    let mutations = verdict.mutations().iter().take(MOST_EXPLAINED);
+    told = mutations.fold(told, |told, one| told.with_note(mutations::in_a_line(one)));
+    if verdict.is_allowed() && verdict.runs().is_empty() && verdict.mutations().is_empty() {
         told = told.with_note("no rule ran: one that reads oldSelf needs `old`, and a policy needs a binding that matches");
     }
     match case.expectation {
@@ -231,7 +245,7 @@ fn explained(told: Diagnostic, cause: &Cause, document: &Document) -> Diagnostic
         .fold(told, |told, drawn| told.with_note(format!("{rule}:\n{drawn}")))
 }
 
-fn add_json(batch: &mut Batch, entry: &Entry<'_>, name: &str, judged: Option<&(Verdict, Case)>) {
+fn add_json(batch: &mut Batch, entry: &Entry<'_>, name: &str, judged: Option<&Judged>) {
     let mut line = batch.json_line(entry.outcome, 0, &[]);
     line.member("file", entry.file);
     line.member("line", &entry.line);
@@ -243,10 +257,10 @@ fn add_json(batch: &mut Batch, entry: &Entry<'_>, name: &str, judged: Option<&(V
     if let Some(problem) = entry.diagnostics.first() {
         line.member("failure", problem.message());
     }
-    if let Some((verdict, case)) = judged {
+    if let Some(Judged { case, verdict, secrets }) = judged {
         line.member(
             "expected",
-            &json!(case.expectation.as_ref().map(|one| one.concealed(&case.secrets()))),
+            &json!(case.expectation.as_ref().map(|one| one.concealed(secrets))),
         );
         line.answer(verdict);
     }

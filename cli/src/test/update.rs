@@ -12,7 +12,6 @@ use serde_json::{Value as Json, json};
 use super::expectation::Expectation;
 use super::file;
 use super::layout::{self, Node};
-use super::yaml;
 
 pub struct Change {
     /// The line on which the case's document starts, and its place among the cases there.
@@ -42,7 +41,12 @@ pub fn rewrite(file: &str, changes: &[Change]) -> Result<(), Diagnostic> {
 
 fn outline(expectation: &Expectation) -> String {
     let Expectation::Exactly(lists) = expectation else { return "allowed".to_owned() };
-    let counts = [(lists.errors.len(), "error"), (lists.warnings.len(), "warning")];
+    let objects = usize::from(lists.stored.is_some() || lists.stored_exactly.is_some());
+    let counts = [
+        (lists.errors.len(), "error"),
+        (lists.warnings.len(), "warning"),
+        (objects, "stored object"),
+    ];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
     let parts =
         counts.map(|(count, noun)| format!("{count} {noun}{}", if *count == 1 { "" } else { "s" }));
@@ -121,7 +125,7 @@ fn edit(
         let comma = if entry.is_some() { "" } else { ", " };
         return Some((span, format!("{comma}{comments}{key}: {}", json!(expectation))));
     }
-    let mut lines = yaml::expectation(expectation, if indents_lists { "    " } else { "  " });
+    let mut lines = expectation.lines(if indents_lists { "    " } else { "  " });
     let mut comments = comments.into_iter();
     lines[0].extend(comments.next().map(|comment| format!(" {comment}")));
     lines.splice(1..1, comments.map(|comment| format!("  {comment}")));
@@ -181,17 +185,5 @@ mod tests {
     fn a_change_that_would_reach_another_case_is_refused() {
         assert_eq!(allow_first("\n- &base\n  expect: denied\n- <<: *base\n"), None);
         assert_eq!(allow_first("\n- expect: &shared denied\n- expect: *shared\n"), None);
-    }
-
-    #[test]
-    fn a_string_is_quoted_only_where_it_must_be() {
-        for (text, written) in [
-            ("spec.rules[0]", "spec.rules[0]"),
-            ("no", "'no'"),
-            ("Invalid value: \"it's\"", "'Invalid value: \"it''s\"'"),
-            ("a\nb\u{85}", r#""a\nb\u0085""#),
-        ] {
-            assert_eq!(scalar(text), written);
-        }
     }
 }

@@ -14,12 +14,13 @@ use kcel::{ReviewOptions, Validator};
 use kube::core::DynamicObject;
 use kube::core::admission::{AdmissionRequest, AdmissionReview};
 
-/// Serves `/validate` as the command line says: `CERTIFICATE KEY ADDRESS:PORT`.
+/// Serves `/mutate` and `/validate` as the command line says: `CERTIFICATE KEY ADDRESS:PORT`.
 pub async fn serve(rules: Validator) -> anyhow::Result<()> {
     let [_, certificate, key, address] = &std::env::args().collect::<Vec<_>>()[..] else {
         anyhow::bail!("expected the arguments CERTIFICATE KEY ADDRESS:PORT");
     };
-    let routes = Router::new().route("/validate", post(validate)).with_state(Arc::new(rules));
+    let routes = Router::new().route("/mutate", post(mutate)).route("/validate", post(validate));
+    let routes = routes.with_state(Arc::new(rules));
     let service = routes.layer(DefaultBodyLimit::max(8 << 20)).into_make_service();
     let tls = RustlsConfig::from_pem_file(certificate, key).await?;
     Ok(axum_server::bind_rustls(address.parse::<SocketAddr>()?, tls).serve(service).await?)
@@ -34,4 +35,13 @@ async fn validate(
     let response = rules.review_request(&request, &ReviewOptions::new());
     // Checks written in Rust would go here, with `response.deny(..)`.
     Ok(Json(response.into_review()))
+}
+
+/// The answer carries a patch with the defaults.
+async fn mutate(
+    State(rules): State<Arc<Validator>>,
+    Json(review): Json<AdmissionReview<DynamicObject>>,
+) -> Result<Json<AdmissionReview<DynamicObject>>, StatusCode> {
+    let request: AdmissionRequest<_> = review.try_into().map_err(|_| StatusCode::BAD_REQUEST)?;
+    Ok(Json(rules.mutate_request(&request, &ReviewOptions::new()).into_review()))
 }

@@ -51,15 +51,19 @@ impl Phase {
         let (_, first) = MUTATING_VERSIONS.iter().find(|(known, _)| *known == version)?;
         let (first, stable) = (Release::v1(*first), Release::v1(MUTATING_VERSIONS[2].1));
         Some(match (release < first, release < stable) {
-            (true, _) => format!("Kubernetes {release} lacks this version, which came in {first}"),
+            (true, _) => format!(
+                "Kubernetes {release} lacks mutating policies in {version}, which came in {first}"
+            ),
             (false, true) => format!(
-                "Kubernetes {release} has this version off, unless it is started with \
+                "Kubernetes {release} has mutating policies off, unless it is started with \
                  --feature-gates=MutatingAdmissionPolicy=true and \
                  --runtime-config={GROUP}/{version}=true"
             ),
             (false, false) if first == stable => return None,
             (false, false) => {
-                format!("Kubernetes {release} has this version off or lacks it: use v1")
+                format!(
+                    "Kubernetes {release} has mutating policies in {version} off, or lacks them: use v1"
+                )
             }
         })
     }

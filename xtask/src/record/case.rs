@@ -68,6 +68,9 @@ impl Case {
         let text = self.object.as_deref().map(RawValue::get);
         let object: Option<Value> = text.map(serde_json::from_str).transpose()?;
         let subject = self.old.as_ref().or(object.as_ref()).context("no `object` and no `old`")?;
+        if self.rules.is_empty() {
+            cluster.prepare_for(subject)?;
+        }
         let place = cluster.locate(subject)?;
         let headers = self.user.as_ref().map(User::headers).unwrap_or_default();
         let reply = match &self.old {

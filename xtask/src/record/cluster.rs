@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use kcel_apiserver::{Reply, output, wait_for};
@@ -14,6 +15,10 @@ use super::reference::Reference;
 use crate::discovery::{self, Resource};
 
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+/// Mutating admission looks for new schemas every five seconds, and shows no sign of having done so.
+const SCHEMA_REFRESH: Duration = Duration::from_secs(7);
+const MUTATING_POLICY: &str = "MutatingAdmissionPolicy";
 
 pub struct Cluster {
     pub reference: Reference,
@@ -44,8 +49,12 @@ pub struct Planted {
 
 impl Cluster {
     pub fn start(release: Release) -> Result<Self> {
+        Self::start_with(release, false)
+    }
+
+    fn start_with(release: Release, mutates: bool) -> Result<Self> {
         Ok(Self {
-            reference: Reference::start(release)?,
+            reference: Reference::start(release, mutates)?,
             crds: Vec::new(),
             rule_keys: Vec::new(),
             spent: false,
@@ -71,11 +80,20 @@ impl Cluster {
         self.send(method, path, body.map(Value::to_string).as_deref(), &[])
     }
 
+    /// Most releases have mutating policies off, so a server with them is started when the first comes.
+    pub fn prepare_for(&mut self, document: &Value) -> Result<()> {
+        if !self.reference.mutates && text(&document["kind"]).starts_with(MUTATING_POLICY) {
+            *self = Self::start_with(self.reference.release, true)?;
+        }
+        Ok(())
+    }
+
     pub fn replace_rules(&mut self, files: &[PathBuf]) -> Result<()> {
         let mut documents = Vec::new();
         for file in files {
             documents.extend(self.read(file)?);
         }
+        documents.iter().try_for_each(|document| self.prepare_for(document))?;
         // A server that has run policies is slow to find parameters of a new kind, or never does.
         self.spent |=
             self.markers > 0 && documents.iter().any(|it| it["spec"]["paramKind"].is_object());
@@ -85,7 +103,7 @@ impl Cluster {
         // A policy must find its parameters, and they their CRD.
         documents.sort_by_key(|document| match text(&document["kind"]) {
             "CustomResourceDefinition" => 0,
-            "ValidatingAdmissionPolicy" | "ValidatingAdmissionPolicyBinding" => 2,
+            kind if kind.contains("AdmissionPolicy") => 2,
             _ => 1,
         });
         for document in documents {
@@ -95,12 +113,15 @@ impl Cluster {
                 self.crds.push(document);
             }
         }
+        if self.reference.mutates && !self.crds.is_empty() {
+            std::thread::sleep(SCHEMA_REFRESH);
+        }
         if self.rule_keys.is_empty() { Ok(()) } else { self.wait_for_policies() }
     }
 
     fn remove_rules(&mut self) -> Result<()> {
         if self.spent {
-            *self = Self::start(self.reference.release)?;
+            *self = Self::start_with(self.reference.release, self.reference.mutates)?;
         }
         if !self.rule_keys.is_empty() {
             for key in std::mem::take(&mut self.rule_keys) {
@@ -157,6 +178,7 @@ impl Cluster {
 
     /// The server takes policies in the order written, so once a last one works, all do.
     fn wait_for_policies(&mut self) -> Result<()> {
+        let kept = self.rule_keys.len();
         self.markers += 1;
         let name = &format!("kcel-record-marker-{}", self.markers);
         let api_version = "admissionregistration.k8s.io/v1";
@@ -171,14 +193,29 @@ impl Cluster {
             "metadata": {"name": name},
             "spec": {"policyName": name, "validationActions": ["Warn"]}}),
         )?;
+        let mutates = self.reference.mutates;
+        if mutates {
+            let api_version = "admissionregistration.k8s.io/v1beta1";
+            let expression = "Object{spec: Object.spec{holderIdentity: 'mutated'}}";
+            self.create(&json!({"apiVersion": api_version, "kind": MUTATING_POLICY,
+                "metadata": {"name": name},
+                "spec": {"matchConstraints": {"resourceRules": [rule]}, "reinvocationPolicy": "Never",
+                    "mutations": [{"patchType": "ApplyConfiguration",
+                        "applyConfiguration": {"expression": expression}}]}}))?;
+            self.create(
+                &json!({"apiVersion": api_version, "kind": "MutatingAdmissionPolicyBinding",
+                "metadata": {"name": name}, "spec": {"policyName": name}}),
+            )?;
+        }
         let lease = json!({"metadata": {"name": name}});
         let path = "/apis/coordination.k8s.io/v1/namespaces/default/leases?dryRun=All";
         wait_for("the policies to apply", || {
             let reply = self.request("POST", path, Some(&lease))?;
-            Ok(reply.warnings.iter().any(|warning| warning.contains(name)))
+            Ok(reply.warnings.iter().any(|warning| warning.contains(name))
+                && reply.body["spec"]["holderIdentity"].is_string() == mutates)
         })?;
         // They match one name, so they can stay.
-        self.rule_keys.truncate(self.rule_keys.len() - 2);
+        self.rule_keys.truncate(kept);
         Ok(())
     }
 

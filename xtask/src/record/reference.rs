@@ -2,7 +2,7 @@
 
 use std::io;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use kcel_apiserver::{ApiServer, NEWEST, Reply, VERSIONS};
 use kcel_value::Release;
@@ -12,6 +12,15 @@ use crate::peer;
 
 /// With no other plugin, an answer comes from decoding, defaulting, validation and policies.
 const POLICIES: &str = "--admission-control=ValidatingAdmissionPolicy";
+const BOTH_POLICIES: &str = "--admission-control=MutatingAdmissionPolicy,ValidatingAdmissionPolicy";
+/// The first release with the beta of mutating policies, and the flags that turn that on.
+const MUTATING: (Release, [&str; 2]) = (
+    Release::v1(34),
+    [
+        "--feature-gates=MutatingAdmissionPolicy=true",
+        "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+    ],
+);
 /// Reads must see at once what was written to etcd behind the server's back.
 const NO_CACHE: &str = "--watch-cache=false";
 const WEBHOOK: &str = "policies.peer.kcel";
@@ -19,21 +28,30 @@ const WEBHOOK: &str = "policies.peer.kcel";
 pub struct Reference {
     pub server: ApiServer,
     pub release: Release,
+    /// Whether it runs mutating policies.
+    pub mutates: bool,
     /// The URL of the peer, which serves CRDs and custom resources and runs the policies. Built-in
     /// kinds are still decoded and checked by the real server, of an older release.
     peer: Option<String>,
 }
 
 impl Reference {
-    pub fn start(release: Release) -> Result<Self> {
+    pub fn start(release: Release, mutates: bool) -> Result<Self> {
         let real = VERSIONS.into_iter().find(|version| version.parse() == Ok(release));
+        let (since, [gate, beta]) = MUTATING;
+        ensure!(
+            !mutates || real.is_some() && release >= since,
+            "no server of {release} runs mutating policies"
+        );
         let Some(version) = real else { return Self::start_peer(release) };
-        let server = ApiServer::start_version(version, &[POLICIES, NO_CACHE])?;
+        let flags: &[_] =
+            if mutates { &[BOTH_POLICIES, NO_CACHE, gate, beta] } else { &[POLICIES, NO_CACHE] };
+        let server = ApiServer::start_version(version, flags)?;
         // `$KUBE_BIN` may hold any release.
         let version = server.request("GET", "/version", None)?.into_success()?;
         let minor = version["minor"].as_str().and_then(|minor| minor.parse().ok());
         let release = Release::v1(minor.context("the server does not say its version")?);
-        Ok(Self { server, release, peer: None })
+        Ok(Self { server, release, mutates, peer: None })
     }
 
     fn start_peer(release: Release) -> Result<Self> {
@@ -60,7 +78,7 @@ impl Reference {
             "admissionReviewVersions": ["v1"]}]});
         let path = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
         server.request("POST", path, Some(&configuration))?.into_success()?;
-        Ok(Self { server, release, peer: Some(url) })
+        Ok(Self { server, release, mutates: false, peer: Some(url) })
     }
 
     /// `is_custom` says that the request is for a CRD or a custom resource.

@@ -39,14 +39,15 @@ fn first_document(name: &str) -> Value {
         .unwrap()
 }
 
-/// The deployed configuration, pointed at `server`.
-fn webhook_for(server: &Server) -> Value {
-    let (mut webhook, mut openssl) = (first_document("webhook.yaml"), Command::new("openssl"));
+/// A deployed configuration, pointed at `server`.
+fn webhook_for(server: &Server, name: &str) -> Value {
+    let (mut webhook, mut openssl) = (first_document(name), Command::new("openssl"));
     let authority =
         output_with_input(openssl.args(["base64", "-A"]), server.authority.pem().as_bytes())
             .unwrap();
-    let url = format!("https://{}/validate", server.address);
-    webhook["webhooks"][0]["clientConfig"] = json!({"url": url, "caBundle": authority.trim()});
+    let client = &mut webhook["webhooks"][0]["clientConfig"];
+    let url = format!("https://{}{}", server.address, client["service"]["path"].as_str().unwrap());
+    *client = json!({"url": url, "caBundle": authority.trim()});
     webhook
 }
 
@@ -63,6 +64,7 @@ fn the_server_accepts_the_manifests() {
         "deployment.",
         "poddisruptionbudget.",
         "validatingwebhookconfiguration.",
+        "mutatingwebhookconfiguration.",
     ] {
         assert!(
             applied.lines().any(|line| line.starts_with(kind) && line.ends_with("created")),
@@ -87,7 +89,7 @@ fn kubectl_apply_is_denied_by_an_addition_and_allowed_once_the_rule_changes() {
         arguments.iter().filter_map(Value::as_str).filter(|flag| !is_local(flag)).collect();
     let mut server = Server::start(KCEL, &[("rules.yaml", &rules)], &flags).unwrap();
 
-    apply(&cluster, &webhook_for(&server).to_string(), &[]).unwrap();
+    apply(&cluster, &webhook_for(&server, "webhook.yaml").to_string(), &[]).unwrap();
     wait_for("the webhook to be called", || {
         Ok(apply(&cluster, CLASHING, &["--dry-run=server"]).is_err())
     })
@@ -120,6 +122,52 @@ fn kubectl_apply_is_denied_by_an_addition_and_allowed_once_the_rule_changes() {
 }
 
 #[test]
+fn the_server_calls_mutate_and_then_validate_and_stores_the_defaulted_object() {
+    // Only an object that has been through /mutate passes it.
+    let check = "
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: mutated}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]
+  validations:
+  - {expression: 'object.spec.replicas >= 2', message: it has not been mutated}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: mutated}
+spec: {policyName: mutated, validationActions: [Deny]}
+";
+    let rules = [
+        ("created-by.yaml", &*deployed("rules/created-by.yaml")),
+        ("policy.yaml", include_str!("../../../../examples/mutation/policy.yaml")),
+        ("check.yaml", check),
+    ];
+    let (cluster, server) =
+        (ApiServer::start(&[]).unwrap(), Server::start(KCEL, &rules, &[]).unwrap());
+    let try_it = || apply(&cluster, CLASHING, &["--dry-run=server"]);
+
+    apply(&cluster, &webhook_for(&server, "webhook.yaml").to_string(), &[]).unwrap();
+    wait_for("/validate to be called", || Ok(try_it().is_err())).unwrap();
+    assert!(try_it().unwrap_err().to_string().contains("it has not been mutated"));
+
+    apply(&cluster, &webhook_for(&server, "mutating-webhook.yaml").to_string(), &[]).unwrap();
+    wait_for("/mutate to be called", || Ok(try_it().is_ok())).unwrap();
+    apply(&cluster, CLASHING, &["--as=jo", "--as-group=system:masters"]).unwrap();
+    let path = "/apis/apps/v1/namespaces/default/deployments/shop";
+    let stored = cluster.request("GET", path, None).unwrap().into_success().unwrap();
+    assert_eq!(stored["metadata"]["annotations"]["example.com/created-by"], "jo");
+    assert_eq!(stored["metadata"]["labels"], json!({"team": "default"}));
+    assert_eq!(stored["spec"]["replicas"], 2);
+
+    let metrics = server.connect().unwrap().get("/metrics").unwrap().body;
+    for result in ["denied", "patched", "allowed"] {
+        assert!(metrics.contains(&format!(r#"operation="CREATE",result="{result}""#)), "{metrics}");
+    }
+}
+
+#[test]
 fn what_the_server_has_accepted_is_not_denied() {
     let cluster = ApiServer::start(&[]).unwrap();
     let server = Server::start(
@@ -128,9 +176,11 @@ fn what_the_server_has_accepted_is_not_denied() {
         &[],
     )
     .unwrap();
-    let mut webhook = webhook_for(&server);
-    webhook["webhooks"][0]["rules"] = json!([{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": ["*/*"]}]);
-    apply(&cluster, &webhook.to_string(), &[]).unwrap();
+    for name in ["mutating-webhook.yaml", "webhook.yaml"] {
+        let mut webhook = webhook_for(&server, name);
+        webhook["webhooks"][0]["rules"] = json!([{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": ["*/*"]}]);
+        apply(&cluster, &webhook.to_string(), &[]).unwrap();
+    }
     let kubectl = |arguments: &str| {
         let mut kubectl = cluster.kubectl();
         output(
@@ -173,7 +223,9 @@ fn what_the_server_has_accepted_is_not_denied() {
     }
     let metrics = metrics();
     assert!(
-        metrics.contains(r#"operation="DELETE",result="allowed""#) && !metrics.contains("denied"),
+        metrics.contains(r#"operation="DELETE",result="allowed""#)
+            && !metrics.contains("denied")
+            && !metrics.contains("patched"),
         "{metrics}"
     );
 }

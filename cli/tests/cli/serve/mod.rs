@@ -51,6 +51,22 @@ fn assert_metric(server: &Server, line: &str) {
 }
 
 #[test]
+fn mutate_answers_with_a_patch_only_where_something_changes() {
+    let rules = "{apiVersion: kcel/v1, kind: RuleSet, metadata: {name: r}, spec: {
+        targets: [{kind: ConfigMap}], fields: {data: {set: {key: \"'a'\"}}}}}";
+    let server = Server::start(KCEL, &[("rules.yaml", rules)], &[]).unwrap();
+    let mut client = server.connect().unwrap();
+    let mut ask = |value| client.post("/mutate", &setting(value).to_string()).unwrap().response();
+    assert_eq!(ask("a").unwrap(), json!({"uid": "42", "allowed": true}));
+    // [{"op":"replace","path":"/data/key","value":"a"}]
+    let patch = "W3sib3AiOiJyZXBsYWNlIiwicGF0aCI6Ii9kYXRhL2tleSIsInZhbHVlIjoiYSJ9XQ==";
+    let patched = json!({"uid": "42", "allowed": true, "patchType": "JSONPatch", "patch": patch});
+    assert_eq!(ask("b").unwrap(), patched);
+    assert_eq!(client.post("/mutate", "{}").unwrap().status, 400);
+    assert_metric(&server, r#"kcel_reviews_total{operation="CREATE",result="patched"} 1"#);
+}
+
+#[test]
 fn reviews_are_answered_and_counted() {
     let server = start(&[]);
     let mut client = server.connect().unwrap();

@@ -2,9 +2,11 @@ import type { Examples } from "./index.ts";
 
 /** A policy for Deployments, and its binding. `spec` and `binding` are not indented. */
 function policy(name: string, operations: string, spec: string, binding: string): string {
+  const kind = `${/^mutations:/m.test(spec) ? "Mutating" : "Validating"}AdmissionPolicy`;
+  const version = kind.startsWith("Mutating") ? "v1beta1" : "v1";
   const indent = (text: string) => text.replace(/^(?=.)/gm, "  ");
-  return `apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
+  return `apiVersion: admissionregistration.k8s.io/${version}
+kind: ${kind}
 metadata:
   name: ${name}
 spec:
@@ -15,8 +17,8 @@ spec:
       resources: [deployments]
       operations: [${operations}]
 ${indent(spec)}---
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
+apiVersion: admissionregistration.k8s.io/${version}
+kind: ${kind}Binding
 metadata:
   name: ${name}
 spec:
@@ -120,6 +122,36 @@ validations:
       operation: "DELETE",
       user: "ci",
       groups: "developers",
+    },
+  },
+  {
+    title: "A mutation",
+    about: "An apply configuration merges containers by name. A JSON Patch goes by place.",
+    state: {
+      rules: policy(
+        "mirror-and-floor",
+        "CREATE",
+        `reinvocationPolicy: Never
+mutations:
+- patchType: ApplyConfiguration
+  applyConfiguration:
+    expression: >-
+      Object{spec: Object.spec{template: Object.spec.template{
+        spec: Object.spec.template.spec{
+          containers: object.spec.template.spec.containers
+            .filter(c, !c.image.contains('/'))
+            .map(c, Object.spec.template.spec.containers{
+              name: c.name, image: 'example.com/' + c.image})}}}}
+- patchType: JSONPatch
+  jsonPatch:
+    expression: >-
+      [JSONPatch{op: 'test', path: '/spec/replicas', value: 1},
+       JSONPatch{op: 'replace', path: '/spec/replicas', value: 2},
+       JSONPatch{op: 'add', path: '/metadata/labels/raised', value: 'yes'}]
+`,
+        "",
+      ),
+      object: deployment(1),
     },
   },
 ];

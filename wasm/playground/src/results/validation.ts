@@ -4,6 +4,7 @@ import type { Diagnostic, Verdict } from "kcel";
 import { type Child, count, el } from "../dom.ts";
 import type { Validated } from "../engine.ts";
 import { ruleCosts } from "./costs.ts";
+import { differences } from "./mutations.ts";
 import { folded, indented, list, problems, type Reveal, section, type View } from "./parts.ts";
 
 export function validationView(outcome: Validated, release: string, reveal: Reveal): View {
@@ -80,10 +81,11 @@ function judged(verdict: Verdict, isOneOfMany: boolean, reveal: Reveal): HTMLEle
   return el(
     "li",
     isOneOfMany && el("p.subject", tag, " ", subject(verdict)),
+    differences(verdict.mutations, reveal),
     problems(diagnostics, reveal),
     words.length > 0 && folded("In the server's words", words.join("\n\n")),
     annotations.length > 0 && folded("Audit annotations", annotations.join("\n")),
-    stored && folded("As stored, after pruning and defaulting", indented(stored)),
+    stored && folded("As stored, after pruning, defaulting and mutation", indented(stored)),
   );
 }
 

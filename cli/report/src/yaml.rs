@@ -1,9 +1,7 @@
-//! Writing the parts of a test file, as lines of block YAML.
+//! Writing values as lines of block YAML.
 
 use kcel::Document;
 use serde_json::{Value as Json, json};
-
-use super::expectation::Expectation;
 
 /// YAML needs a `?` before a key of more than 1,024 characters.
 const LONGEST_KEY: usize = 1_000;
@@ -60,27 +58,8 @@ fn word(text: &str) -> String {
     }
 }
 
-/// `indent` is that of the items of its lists.
-pub fn expectation(expectation: &Expectation, indent: &str) -> Vec<String> {
-    let Expectation::Exactly(lists) = expectation else {
-        return vec!["expect: allowed".to_owned()];
-    };
-    let mut lines = vec!["expect:".to_owned()];
-    lines.extend((!lists.errors.is_empty()).then(|| "  errors:".to_owned()));
-    for (position, (key, text)) in lists.errors.iter().flat_map(|one| one.parts().enumerate()) {
-        lines.push(format!(
-            "{indent}{} {key}: {}",
-            if position == 0 { '-' } else { ' ' },
-            scalar(text)
-        ));
-    }
-    lines.extend((!lists.warnings.is_empty()).then(|| "  warnings:".to_owned()));
-    lines.extend(lists.warnings.iter().map(|text| format!("{indent}- {}", scalar(text))));
-    lines
-}
-
 /// The plainest spelling that reads back as this text.
-fn scalar(text: &str) -> String {
+pub fn scalar(text: &str) -> String {
     let is_printable = |c: char| {
         c == ' ' || !(c.is_control() || c.is_whitespace() || ('\u{fe00}'..='\u{ffff}').contains(&c))
     };
@@ -100,4 +79,21 @@ fn scalar(text: &str) -> String {
             quoted.chars().map(escape).collect()
         },
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_string_is_quoted_only_where_it_must_be() {
+        for (text, written) in [
+            ("spec.rules[0]", "spec.rules[0]"),
+            ("no", "'no'"),
+            ("Invalid value: \"it's\"", "'Invalid value: \"it''s\"'"),
+            ("a\nb\u{85}", r#""a\nb\u0085""#),
+        ] {
+            assert_eq!(scalar(text), written);
+        }
+    }
 }
