@@ -28,7 +28,8 @@ fn cases(name: &str) -> Vec<(Value, Rc<[Document]>)> {
 }
 
 fn load<'a>(rules: impl Iterator<Item = &'a Document>) -> Validator {
-    Validator::builder().lazy(true).bundle("rules", rules.cloned()).build().unwrap()
+    let (builder, rules) = (Validator::builder().lazy(true), Vec::from_iter(rules.cloned()));
+    if rules.is_empty() { builder } else { builder.bundle("rules", rules) }.build().unwrap()
 }
 
 /// Go's dump of a value and the words of a syntax error are not imitated.

@@ -12,6 +12,7 @@ mod large_crds;
 mod limits;
 mod lint;
 mod loading;
+mod mutation;
 mod outputs;
 mod repl;
 mod repository;

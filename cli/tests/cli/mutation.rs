@@ -135,10 +135,13 @@ fn a_case_neither_shows_nor_records_a_stored_secret() {
         suite("expect: {stored: {data: {a: c3dvcmRmaXNo}}}").replace("deployment.yaml", object);
     for flags in ["", "-o json", "--update"] {
         let run = folder.write("case.yaml", &case).run(&format!("test {flags} case.yaml")).exits(1);
-        let shown: String = run.stdout.lines().filter(|line| !line.contains(" | ")).collect();
+        let shown = run.stdout;
         assert!(!shown.contains("aHVudGVyMg") && !shown.contains("c3dvcmRmaXNo"), "{shown}");
         assert_eq!(folder.read("case.yaml"), case);
     }
+    let patch = suite("patch: [{op: add, path: /data/no/a, value: c3dvcmRmaXNo}]");
+    folder.write("case.yaml", patch.replace("deployment.yaml", object));
+    assert!(!folder.run("test case.yaml").exits(1).prints("********").stdout.contains("c3dv"));
 }
 
 #[test]

@@ -102,6 +102,9 @@ impl<'a> Classes<'a> {
         let is_data = DATA_KEYS.contains(&key);
         let kind = || self.text(id, "kind");
         let may_be_secret = || self.kindless == Kindless::Secret && kind().is_empty();
+        // As an operation of a JSON Patch.
+        let patches_data =
+            || self.text(id, "path").split('/').nth(1).is_some_and(|key| DATA_KEYS.contains(&key));
         match (role, key) {
             (Role::Data | Role::Value, _) | (Role::Metadata, LAST_APPLIED) => Role::Value,
             (Role::Secret, "apiVersion" | "kind" | "metadata" | "type" | "immutable") => {
@@ -115,7 +118,9 @@ impl<'a> Classes<'a> {
             (Role::Object, _) if is_data && may_be_secret() => Role::Data,
             (Role::Object, "metadata") if may_be_secret() => Role::Metadata,
             (Role::Object, "items") if kind() == "SecretList" => Role::Secret,
+            (Role::Object, "value") if may_be_secret() && patches_data() => Role::Data,
             (Role::Object, "items" | "cases" | "object" | "old" | "patch") => Role::Object,
+            (Role::Object, "expect" | "stored" | "storedExactly") => Role::Object,
             (Role::Object | Role::Public, _) => Role::Public,
         }
     }

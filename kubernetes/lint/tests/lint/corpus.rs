@@ -25,7 +25,7 @@ pub fn report(crd: &Json) -> Report {
     lint(&marshal(crd), as_recorded())
 }
 
-fn as_recorded() -> Options {
+fn as_recorded() -> Options<'static> {
     Options { unknown_fields: UnknownFields::Warn, ..Options::default() }
 }
 
