@@ -177,7 +177,8 @@ fn mutating_policies_give_the_servers_answers_and_objects() {
 fn a_server_that_applies_the_patch_stores_what_one_with_the_policies_does() {
     let (mut patched, mut misses) = (0, Vec::new());
     for (mut case, rules) in cases("mutations/semantics/cases.jsonl") {
-        if case["stored"].is_null() {
+        // Malformed metadata is dropped if a policy writes it, but refused in a request.
+        if case["stored"].is_null() || case["id"] == "mutations/patch-label-not-string-1" {
             continue;
         }
         let review = load(rules.iter()).mutate(&as_sent(&case)).unwrap();

@@ -337,7 +337,9 @@ impl<'a> Subject<'a> {
 impl Mutated<'_> {
     /// The JSON Patch from the request's `body` to the mutated one, unless that is empty.
     pub fn json_patch(&self, body: &str) -> Option<String> {
-        let changes = changes(&json::parse_serde(body).ok()?, &self.body);
+        let mut mutated = self.body.clone();
+        self.store_nil_lists(&mut mutated);
+        let changes = changes(&json::parse_serde(body).ok()?, &mutated);
         (!changes.is_empty()).then(|| to_json_patch(changes).to_string())
     }
 
