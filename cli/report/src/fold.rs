@@ -11,7 +11,7 @@ use kcel::{Diagnostic, Location, Severity};
 use super::text::{self, harmless};
 use super::{mutations, with_flags};
 
-/// A message that comes more often than this is shown with its source only once.
+/// An error or a warning that comes more often than this is shown with its source only once.
 const SHORT_RUN: usize = 3;
 
 /// How much text may wait to see whether a run stays short, in bytes.
@@ -23,8 +23,11 @@ const PLACES: usize = 3;
 /// Up to this many unknown kinds are shown with their source. More make a table.
 const KINDS_IN_FULL: usize = 3;
 
-/// That table has a row for so many kinds, and one for the rest.
-const ROWS: usize = 8;
+/// That table has a row for each of so many kinds.
+const ROWS: usize = 10;
+
+/// With more, it has so many rows, and one for the rest.
+const FIRST_ROWS: usize = 5;
 
 /// So many groups of each sort are remembered. What fits none of them is shown where it stands.
 const MOST_GROUPS: usize = 1000;
@@ -46,6 +49,8 @@ struct Group {
     /// Groups are told in the order in which they began.
     number: usize,
     count: usize,
+    /// How many are shown if there are no more.
+    most_shown: usize,
     places: Vec<String>,
 }
 
@@ -80,7 +85,10 @@ impl Folded {
                     text::shortened(piece.diagnostic.message()),
                     piece.changes,
                 );
-                if let Some(group) = group_in(&mut self.messages, message.clone(), |group| group) {
+                let is_advice = message.0 == Severity::Advice && message.2.is_none();
+                let begin =
+                    |group| Group { most_shown: if is_advice { 1 } else { SHORT_RUN }, ..group };
+                if let Some(group) = group_in(&mut self.messages, message.clone(), begin) {
                     group.add(place.as_ref());
                     repeats = Some(message).filter(|_| group.count > 1);
                 }
@@ -97,7 +105,7 @@ impl Folded {
     fn write(&mut self, patience: usize, out: &mut impl Write) -> io::Result<()> {
         while let Some((text, repeats)) = self.waiting.front() {
             match repeats.as_ref().and_then(|message| self.messages.get(message)) {
-                Some(group) if group.count > SHORT_RUN => {}
+                Some(group) if group.count > group.most_shown => {}
                 Some(_) if self.waiting_bytes <= patience => break,
                 _ => out.write_all(text)?,
             }
@@ -111,17 +119,18 @@ impl Folded {
     pub fn finish(mut self, colour: bool, out: &mut impl Write) -> io::Result<()> {
         self.write(0, out)?;
         let mut runs: Vec<_> =
-            self.messages.iter().filter(|(_, one)| one.count > SHORT_RUN).collect();
+            self.messages.iter().filter(|(_, one)| one.count > one.most_shown).collect();
         runs.sort_by_key(|(_, group)| group.number);
-        for (number, ((severity, message, changes), group)) in runs.iter().enumerate() {
+        for ((severity, message, changes), group) in &runs {
             let message = format!("{} times in all: {message}", group.count);
             let title = match changes {
                 Some(_) => text::render(mutations::title(&message), colour),
                 None => text::diagnostic(&Diagnostic::new(*severity, message), "", colour),
             };
-            let places = format!("  at {} (--verbose shows each)", group.places());
-            let gap = if number + 1 == runs.len() { "\n" } else { "" };
-            writeln!(out, "{title}\n{}{gap}", harmless(&places))?;
+            writeln!(out, "{title} (at {})", harmless(&group.places()))?;
+        }
+        if !runs.is_empty() {
+            writeln!(out, "--verbose shows each\n")?;
         }
         let mut kinds: Vec<_> = self.kinds.into_iter().collect();
         kinds.sort_by_key(|(_, (_, group))| (Reverse(group.count), group.number));
@@ -174,7 +183,8 @@ fn table(kinds: &[([String; 2], (Piece, Group))], colour: bool) -> String {
         commonest.filter(|(count, _)| *count > 1).map(|(_, hints)| hints).unwrap_or_default();
     let (plain, hinted): (Vec<_>, Vec<_>) =
         kinds.iter().partition(|(_, (first, _))| hints(first) == common);
-    let (frequent, rare) = plain.split_at(plain.len().min(ROWS.saturating_sub(hinted.len())));
+    let rows = if kinds.len() <= ROWS { ROWS } else { FIRST_ROWS };
+    let (frequent, rare) = plain.split_at(plain.len().min(rows.saturating_sub(hinted.len())));
 
     let documents: usize = kinds.iter().map(|(_, (_, group))| group.count).sum();
     let severity = kinds.iter().map(|(_, (first, _))| first.diagnostic.severity()).max();
