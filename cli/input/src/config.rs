@@ -32,6 +32,7 @@ pub struct Settings {
     pub unknown_fields: Option<Strictness>,
     pub unknown_kinds: Option<Strictness>,
     pub namespace: Option<String>,
+    pub server_side: Option<bool>,
     pub deny_advice: Option<bool>,
     pub deny_warnings: Option<bool>,
     pub advice: Option<Advice>,

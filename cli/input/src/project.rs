@@ -141,6 +141,10 @@ impl Project {
         given || self.config.settings.deny_warnings == Some(true)
     }
 
+    pub fn server_side(&self, given: bool) -> bool {
+        given || self.config.settings.server_side == Some(true)
+    }
+
     pub fn reporting(&self, given: Reporting) -> Reporting {
         let deny_advice = given.deny_advice || self.config.settings.deny_advice == Some(true);
         Reporting { deny_advice, advice: self.advice, ..given }

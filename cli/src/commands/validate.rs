@@ -83,6 +83,10 @@ pub struct Arguments {
     #[arg(long, ignore_case = true, requires_if("UPDATE", "before"), help_heading = REQUEST)]
     operation: Option<Operation>,
 
+    /// Send each object by server-side apply, as Flux and Helm 4 do, which refuses more
+    #[arg(long, conflicts_with = "audit", help_heading = REQUEST)]
+    server_side: bool,
+
     /// Write through a subresource
     #[arg(long, value_name = "NAME", value_parser = ["status", "scale", "ephemeralcontainers"], help_heading = REQUEST)]
     #[arg(requires_ifs = [("status", "before"), ("ephemeralcontainers", "before")])]
@@ -164,6 +168,7 @@ impl Arguments {
             .audit(self.audit)
             .mutate(self.mutate)
             .every_violation(true)
+            .server_side(project.server_side(self.server_side) && !self.audit)
             .explain(self.explain)
             .keep_stored(self.show_stored);
         if self.user.is_some() || !self.groups.is_empty() {

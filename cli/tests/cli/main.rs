@@ -20,6 +20,7 @@ mod rule_tests;
 mod secrets;
 #[cfg(all(unix, feature = "serve"))]
 mod serve;
+mod server_side;
 mod sops;
 mod support;
 #[cfg(unix)]

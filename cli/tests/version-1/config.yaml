@@ -9,6 +9,7 @@ builtInRules: true
 unknownFields: warn
 unknownKinds: error
 namespace: shop
+serverSide: false
 denyAdvice: false
 advice:
   allow: [lost-text]
