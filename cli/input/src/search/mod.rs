@@ -61,7 +61,7 @@ pub(crate) fn rules(path: &Path, may_hold_rules: impl Fn(&Input) -> bool) -> Inp
     inputs.files.retain(|file| {
         let Some(path) = file.found_at() else { return true };
         let is_template = tools.reason(path) == Some(Reason::Chart);
-        !(tools.is_patch(path) || is_template && !may_hold_rules(file) && !file.is_readable())
+        !tools.is_patch(path) && (!is_template || may_hold_rules(file) || file.is_readable())
     });
     inputs
 }
