@@ -53,7 +53,9 @@ impl<'v> Subject<'v> {
         let group = |object: &Json| {
             object["apiVersion"].as_str()?.rsplit_once('/').map(|(group, _)| group.to_owned())
         };
-        let samples = options.samples.iter().filter_map(|text| {
+        // What is found is shown, and no output may hold a Secret's values.
+        let is_secret = self.identity["apiVersion"] == "v1" && self.identity["kind"] == "Secret";
+        let samples = options.samples.iter().filter(|_| !is_secret).filter_map(|text| {
             let mut object =
                 parse_serde(text).ok().filter(|it| it["kind"] == self.identity["kind"])?;
             (group(&object) == group(&self.identity)).then_some(())?;

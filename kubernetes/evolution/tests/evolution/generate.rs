@@ -112,3 +112,17 @@ fn a_rule_set_is_searched_too() {
     let generated = generate(&load(&yaml), &Options::default());
     assert_eq!((generated.cases.len(), generated.missed.len()), (3, 0), "{:?}", generated.missed);
 }
+
+#[test]
+fn a_secret_is_no_sample() {
+    let rule_set = "apiVersion: kcel/v1\nkind: RuleSet\nmetadata: {name: more}\nspec:\n  \
+        targets: [{kind: Secret}]\n  fields: {data.key: {required: true}}\n";
+    let sample = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "data": {"key": "aHVudGVyMg=="}});
+    let generated =
+        generate(&load(rule_set), &Options { samples: vec![sample.to_string()], seed: 0 });
+    let objects: Vec<_> = generated.cases.iter().map(|case| &case.example.write.object).collect();
+    assert!(
+        !objects.is_empty() && objects.iter().all(|it| !it.contains("aHVudGVyMg")),
+        "{objects:?}"
+    );
+}
