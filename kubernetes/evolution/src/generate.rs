@@ -38,7 +38,6 @@ enum Progress {
     Failed,
 }
 
-#[expect(clippy::mutable_key_type, reason = "a rule's hash does not read its document's caches")]
 pub fn generate(validator: &Validator, options: &Options) -> Generated {
     let (mut generated, mut progress) = (Generated::default(), HashMap::<Rule, Progress>::new());
     let (all, kinds) = (validator.rules(), validator.kinds());

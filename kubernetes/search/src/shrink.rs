@@ -7,7 +7,8 @@ use crate::climb::{Candidate, Judge, Search, Sides};
 use crate::node::{children, put, schema_at, value_at, value_at_mut, with};
 use crate::text::is_example;
 
-const TRIES: usize = 6_000;
+/// A small candidate needs a few hundred. A large one that cannot shrink would use any number.
+const TRIES: usize = 1_500;
 const PASSES: usize = 4;
 
 struct Shrinking<'a, 's> {
