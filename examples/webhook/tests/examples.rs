@@ -6,7 +6,6 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use kcel::Validator;
 use kcel_webhook_client::{Authority, Client, Mount, review};
 use kcel_webhook_examples::database::{Database, DatabaseSpec};
@@ -111,12 +110,13 @@ fn admit(
         review
     };
     let mutated = client.post("/mutate", &asked(&object).to_string())?.response()?;
-    if let Some(patch) = mutated["patch"].as_str() {
+    // kube-rs writes a list of bytes, which the server reads as well as base64.
+    if let Some(bytes) = serde_json::from_value::<Option<Vec<u8>>>(mutated["patch"].clone())? {
         assert_eq!(mutated["patchType"], "JSONPatch");
-        let patch: json_patch::Patch = serde_json::from_slice(&BASE64_STANDARD.decode(patch)?)?;
+        let patch: json_patch::Patch = serde_json::from_slice(&bytes)?;
         json_patch::patch(&mut object, &patch)?;
     }
-    let message = client.ask(&asked(&object))?["status"]["details"]["causes"][0]["message"].take();
+    let message = client.ask(&asked(&object))?["status"]["details"]["causes"][0]["message"].clone();
     Ok((object, message))
 }
 

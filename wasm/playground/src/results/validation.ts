@@ -103,6 +103,11 @@ function acceptance(outcome: Validated, release: string): Child {
   if (judged.some((lint) => lint.kind === "CustomResourceDefinition" && !lint.oldestRelease)) {
     return say(el("span.tag.warn", "additions"), "A stock cluster would ignore part of this.");
   }
+  const isUnserved = ({ severity, message }: Diagnostic) =>
+    severity === "advice" && message.includes("mutating policies");
+  if (judged.some((lint) => lint.diagnostics.some(isUnserved))) {
+    return say(el("span.tag.warn", "off"), `A stock cluster of ${release} lacks this version.`);
+  }
   const oldest = judged.length === 1 ? judged[0]?.oldestRelease : undefined;
   const since = oldest ? ` They work on ${oldest} and later.` : "";
   return say(el("span.tag.good", "accepted"), `Kubernetes ${release} takes these rules.${since}`);
