@@ -258,6 +258,11 @@ impl OldestRelease {
         Release(self.0.release)
     }
 
+    /// The last release that accepts the CRD: [`Release::LATEST`], unless a later one has grown stricter.
+    pub fn newest(&self) -> Release {
+        Release(self.0.newest)
+    }
+
     /// What the release before it refuses or ignores.
     pub fn needs(&self) -> &[Note] {
         Note::wrap_slice(&self.0.needs)

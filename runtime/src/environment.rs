@@ -25,10 +25,11 @@ pub struct Environment {
 pub enum InterpreterVersion {
     #[default]
     V0_26,
-    /// `or` and `orValue` refuse a receiver that is no optional.
+    /// `or` and `orValue` refuse a receiver that is no optional, and an optional passes through a
+    /// variable as it is.
     V0_29,
     /// A call or a literal ends at the first operand that fails, and is then not charged, though an
-    /// optional step that fails is. An optional passes through a variable as it is.
+    /// optional step that fails is.
     V0_33,
 }
 

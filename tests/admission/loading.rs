@@ -156,3 +156,15 @@ fn lint_checks_types_against_each_kind_that_is_matched() {
         ]
     );
 }
+
+#[test]
+fn from_1_37_the_audit_annotation_lists_up_to_fifty_failures() {
+    let validations = vec![json!({"expression": "false"}); 60];
+    let rules = rules(json!({"validations": validations}), json!({"validationActions": ["Audit"]}));
+    for (release, count) in [("1.36", 1), ("1.37", 50)] {
+        let builder = kcel::Validator::builder().release(release.parse().unwrap());
+        let verdict = builder.file("rules.yaml", &rules).build().unwrap().validate(SETTINGS);
+        let (_, failures) = verdict.audit_annotations().next().unwrap();
+        assert_eq!(serde_json::from_str::<Vec<serde_json::Value>>(failures).unwrap().len(), count);
+    }
+}

@@ -103,9 +103,11 @@ pub fn unknown_fields(json: &str, options: Options) -> Report {
 
 /// `None` if no supported release accepts the CRD.
 pub fn oldest_release(json: &str, options: Options) -> Option<Oldest> {
+    let errors_under =
+        |release| Linter::new(Options { release, ..options }, false, None).run(json).errors;
     let mut refusal = Vec::new();
     for release in Release::supported() {
-        let errors = Linter::new(Options { release, ..options }, false, None).run(json).errors;
+        let errors = errors_under(release);
         if errors.is_empty() {
             let findings = refusal.into_iter().filter_map(|problem: Problem| problem.finding);
             let needs = findings.map(|finding| {
@@ -113,7 +115,9 @@ pub fn oldest_release(json: &str, options: Options) -> Option<Oldest> {
                 let text = format!("Kubernetes {} refuses this: {reason}", release.previous());
                 Finding { code: "needs-release", text, marks: finding.marks, ..Finding::default() }
             });
-            return Some(Oldest { release, needs: needs.collect() });
+            let mut later = Release::supported().rev().take_while(|&later| later > release);
+            let newest = later.find(|&later| errors_under(later).is_empty()).unwrap_or(release);
+            return Some(Oldest { release, newest, needs: needs.collect() });
         }
         refusal = errors;
     }

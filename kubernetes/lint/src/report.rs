@@ -117,6 +117,8 @@ pub struct Bound {
 #[derive(Clone, Debug)]
 pub struct Oldest {
     pub release: Release,
+    /// The last that accepts it.
+    pub newest: Release,
     /// What the release before refuses. Empty at [`Release::OLDEST`].
     pub needs: Vec<Finding>,
 }

@@ -92,7 +92,7 @@ impl<'a> Versions<'a> {
                 );
             }
             label(&version.get("name"), self.release, out);
-            deprecation(version, out);
+            deprecation(version, self.release, out);
         }
         self.check_together(out);
         type Check = fn(&JsonNode<'_>, &mut Problems);
@@ -213,13 +213,16 @@ impl<'a> Versions<'a> {
     }
 }
 
-fn deprecation(version: &JsonNode<'_>, out: &mut Problems) {
+fn deprecation(version: &JsonNode<'_>, release: Release, out: &mut Problems) {
     let warning = version.get("deprecationWarning");
     if !warning.is_set() {
         return;
     }
     let mut invalid = |detail: &str| {
-        let shown = Shown::Verbatim(marshal(warning.json));
+        let shown = match Behaviour::of(release).plain_wording {
+            true => Shown::Verbatim(marshal(warning.json)),
+            false => warning.json.clone().into(),
+        };
         out.add(Cause::invalid(warning.path.clone(), shown, detail));
     };
     if !version.get("deprecated").is_set() {

@@ -24,6 +24,7 @@ pub struct Lint {
 #[derive(Clone, Debug)]
 pub struct OldestRelease {
     pub release: Release,
+    pub newest: Release,
     /// What the release before it refuses or ignores.
     pub needs: Vec<Note>,
 }
@@ -47,6 +48,7 @@ impl Validator {
         let oldest = kcel_lint::oldest_release(json, self.lint_options(UnknownFields::Ignore))?;
         Some(OldestRelease {
             release: oldest.release,
+            newest: oldest.newest,
             needs: self.notes(Severity::Advice, oldest.needs, None),
         })
     }

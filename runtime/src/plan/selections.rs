@@ -66,7 +66,7 @@ impl<'t> Planner<'t> {
         let Tree::Checked(checked) = self.tree else { return operand };
         let Type::Optional(held) = checked.type_of(expr) else { return operand };
         match **held {
-            _ if self.environment.interpreter >= InterpreterVersion::V0_33 => operand,
+            _ if self.environment.interpreter >= InterpreterVersion::V0_29 => operand,
             Type::Dyn | Type::Opaque(_) | Type::Optional(_) | Type::Type(_) => {
                 Operand::node(Rewrapped(operand))
             }
