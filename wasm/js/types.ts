@@ -206,6 +206,8 @@ export interface RuleUse {
 export interface Lint extends Verdict {
   /** The oldest release that accepts this CRD and honours all of it. */
   oldestRelease?: string;
+  /** The last release that accepts it, if a later one does not. */
+  newestRelease?: string;
   estimates: RuleEstimate[];
 }
 

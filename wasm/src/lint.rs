@@ -1,6 +1,8 @@
 //! Whether the server would accept some rules.
 
-use kcel::{Document, Format, RuleCost, SchemaCost, Validator, ValidatorBuilder};
+use kcel::{
+    Document, Format, OldestRelease, Release, RuleCost, SchemaCost, Validator, ValidatorBuilder,
+};
 use serde::Serialize;
 
 use crate::options::Options;
@@ -14,6 +16,8 @@ use crate::validation::{Answer, Answers, Source};
 pub struct Linted {
     #[serde(skip_serializing_if = "Option::is_none")]
     oldest_release: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    newest_release: Option<String>,
     estimates: Vec<Estimate>,
 }
 
@@ -54,6 +58,11 @@ fn judge(validator: &Validator, document: &Document, texts: Texts<'_>) -> Answer
     let oldest = validator.oldest_release(document.json());
     let mut answer = Answer::of(lint.verdict(), document, texts);
     answer.linted = Some(Linted {
+        newest_release: oldest
+            .as_ref()
+            .map(OldestRelease::newest)
+            .filter(|&it| it < Release::LATEST)
+            .map(|it| it.to_string()),
         oldest_release: oldest.map(|oldest| oldest.release().to_string()),
         estimates: lint.costs().iter().flat_map(SchemaCost::rules).map(estimate).collect(),
     });

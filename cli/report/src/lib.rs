@@ -25,7 +25,7 @@ use std::mem;
 use std::ops::Range;
 
 use clap::{Args, ValueEnum};
-use kcel::{Diagnostic, Header, Location, Severity};
+use kcel::{Diagnostic, Header, Location, Release, Severity};
 use tempfile::SpooledTempFile;
 
 use self::advice::Levels;
@@ -236,6 +236,7 @@ pub struct Report {
     folded: Folded,
     skipped: BTreeMap<String, usize>,
     notes: Vec<String>,
+    release: Option<Release>,
 }
 
 impl Report {
@@ -266,6 +267,7 @@ impl Report {
             folded: Folded::default(),
             skipped: BTreeMap::new(),
             notes: Vec::new(),
+            release: None,
         })
     }
 
@@ -364,6 +366,11 @@ impl Report {
         self.add(Batch { bytes: rendered.into_bytes(), ..Batch::new(self.style) })
     }
 
+    /// As [`finish`](Self::finish), with a summary that names the release whose answers these are.
+    pub fn finish_under(self, release: Release) -> io::Result<Exit> {
+        Self { release: Some(release), ..self }.finish()
+    }
+
     /// Ends the output, and gives the exit status.
     pub fn finish(mut self) -> io::Result<Exit> {
         let (is_test, is_diff) = (self.command == "test", self.command == "diff");
@@ -378,7 +385,8 @@ impl Report {
             (true, true) => Exit::Failed,
             (true, false) => Exit::Passed,
         };
-        let summary = self.tally.summary(self.command, deny_advice);
+        let mut summary = self.tally.summary(self.command, deny_advice);
+        summary.extend(self.release.map(|release| format!(" (Kubernetes {release})")));
         match output {
             Output::Text | Output::Github if self.tally.total() > 0 || is_diff => {
                 writeln!(self.out, "{}", text::summary(&summary, exit == Exit::Passed, colour))?;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use kcel::{
-    Document, Header, Lint, LintOptions, Note, OldestRelease, RuleCost, SchemaCost, Scratch,
-    Verdict,
+    Document, Header, Lint, LintOptions, Note, OldestRelease, Release, RuleCost, SchemaCost,
+    Scratch, Verdict,
 };
 use kcel_input::files::Input;
 use kcel_input::old::Before;
@@ -96,7 +96,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         let nothing = error("no CRD, policy or rule set found");
         report.problem(&nothing.with_help("to check objects, use `kcel validate`"))?;
     }
-    Ok(report.finish()?)
+    Ok(report.finish_under(validator.release())?)
 }
 
 struct Linted {
@@ -117,7 +117,7 @@ impl Finding for Linted {
             let needs: Value = oldest.needs().iter().map(need).collect();
             line.member(
                 "oldestRelease",
-                &json!({"release": oldest.release().to_string(), "needs": needs}),
+                &json!({"release": oldest.release().to_string(), "newest": oldest.newest().to_string(), "needs": needs}),
             );
         }
         if self.shows_cost {
@@ -134,7 +134,11 @@ impl Finding for Linted {
         let name = name.replace('\n', " ");
         if let Some(oldest) = &self.oldest {
             let verb = if oldest.needs().is_empty() { "works on" } else { "needs" };
-            _ = writeln!(text, "{name} {verb} Kubernetes {} or later", oldest.release());
+            let end = match oldest.newest() {
+                Release::LATEST => "or later".to_owned(),
+                newest => format!("to {newest}"),
+            };
+            _ = writeln!(text, "{name} {verb} Kubernetes {} {end}", oldest.release());
             for need in oldest.needs() {
                 _ = writeln!(text, "  line {}: {need}", line_of(need, document));
             }

@@ -156,7 +156,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         report.advise(old.unused().as_slice());
     }
     rules::report_late(&validator, &mut report)?;
-    Ok(report.finish()?)
+    Ok(report.finish_under(validator.release())?)
 }
 
 impl Arguments {

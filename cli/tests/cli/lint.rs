@@ -25,6 +25,15 @@ fn a_good_crd_is_accepted_with_its_oldest_release() {
 }
 
 #[test]
+fn a_crd_that_a_later_release_refuses_is_told_its_last() {
+    let folder = Folder::new();
+    let crd = folder.read("crd.yaml");
+    folder.write("old.yaml", crd.replacen("rule: self.", "rule: type(1) != type([]) && self.", 1));
+    folder.run("lint old.yaml").exits(0).prints("works on Kubernetes 1.31 to 1.37\n");
+    folder.run("lint --kubernetes latest old.yaml").exits(1).prints("1 denied (Kubernetes 1.38)");
+}
+
+#[test]
 fn people_see_the_marked_rule_and_tools_the_servers_dump() {
     let folder = Folder::new();
     folder

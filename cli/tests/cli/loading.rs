@@ -37,7 +37,10 @@ fn a_policy_among_the_files_applies() {
 #[test]
 fn a_namespace_among_the_files_exists() {
     let arguments = "validate -r namespace-in-tree/policy.yaml namespace-in-tree/objects.yaml";
-    with_fault("namespace-in-tree").run(arguments).exits(0).prints("2 documents: 2 allowed\n");
+    with_fault("namespace-in-tree")
+        .run(arguments)
+        .exits(0)
+        .prints("2 documents: 2 allowed (Kubernetes 1.34)\n");
 }
 
 #[test]

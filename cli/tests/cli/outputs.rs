@@ -27,7 +27,7 @@ error[FieldValueInvalid]: spec.minReplicas: must not be above maxReplicas
   = rule: self.minReplicas <= self.maxReplicas
   = from: crd.yaml:44:25
 
-2 documents: 1 allowed, 1 denied
+2 documents: 1 allowed, 1 denied (Kubernetes 1.34)
 ";
     assert_eq!(run.stdout, expected);
 }
@@ -228,7 +228,7 @@ fn github_gets_one_command_for_each_finding() {
          spec.minReplicas: must not be above maxReplicas%0Arule: self.minReplicas <= self.maxReplicas"
     );
     assert!(lines[1].starts_with("::error file=a%2Cb.json,line=1,"));
-    assert_eq!(lines[2..], ["2 documents: 2 denied"]);
+    assert_eq!(lines[2..], ["2 documents: 2 denied (Kubernetes 1.34)"]);
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn a_configuration_of_version_1_means_the_same() {
         .write("r/b.yaml", object("source.toolkit.fluxcd.io/v1", "GitRepository", "a"))
         .write("r/drafts/c.yaml", folder.read("bad.yaml"));
     let run = folder.run("validate --show-stored r").exits(0).prints(r#""namespace":"shop""#);
-    run.prints("1 excluded").prints("1 allowed, 1 skipped; 1 warning\n");
+    run.prints("1 excluded").prints("1 allowed, 1 skipped; 1 warning");
     folder.write("r/d.yaml", format!("{scaler}---\n{}", scaler.replace("storefront", "other")));
     folder.run("validate r").exits(1).prints("1 piece of advice (1 denied)");
 

@@ -109,6 +109,7 @@ function acceptance(outcome: Validated, release: string): Child {
     return say(el("span.tag.warn", "off"), `A stock cluster of ${release} lacks this version.`);
   }
   const oldest = judged.length === 1 ? judged[0]?.oldestRelease : undefined;
-  const since = oldest ? ` They work on ${oldest} and later.` : "";
+  const newest = judged[0]?.newestRelease;
+  const since = oldest ? ` They work on ${oldest} ${newest ? `to ${newest}` : "and later"}.` : "";
   return say(el("span.tag.good", "accepted"), `Kubernetes ${release} takes these rules.${since}`);
 }
