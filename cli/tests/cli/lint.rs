@@ -28,8 +28,15 @@ fn a_good_crd_is_accepted_with_its_oldest_release() {
 fn a_crd_that_a_later_release_refuses_is_told_its_last() {
     let folder = Folder::new();
     let crd = folder.read("crd.yaml");
-    folder.write("old.yaml", crd.replacen("rule: self.", "rule: type(1) != type([]) && self.", 1));
-    folder.run("lint old.yaml").exits(0).prints("works on Kubernetes 1.31 to 1.37\n");
+    folder.write(
+        "old.yaml",
+        crd.replacen(
+            "rule: self.",
+            "rule: size([true, duration(self.minReplicas) > duration('1s')]) > 0 && self.",
+            1,
+        ),
+    );
+    folder.run("lint old.yaml").exits(0).prints("works on Kubernetes 1.31 to 1.36\n");
     folder.run("lint --kubernetes latest old.yaml").exits(1).prints("1 denied (Kubernetes 1.38)");
 }
 

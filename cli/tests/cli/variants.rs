@@ -112,6 +112,6 @@ fn a_misspelt_kind_does_not_pass_a_policy_without_a_word() {
     folder.write("typo.yaml", typed.replace("kind: Deployment", "kind: DEPLOYMENT"));
     let run = folder.run("validate -r policy.yaml typo.yaml").exits(0);
     assert!(run.stdout.contains("so only policies judged it"), "{}", run.stdout);
-    assert!(run.stdout.contains("there is a Deployment in apps"), "{}", run.stdout);
+    assert!(run.stdout.contains("did you mean `Deployment`?"), "{}", run.stdout);
     folder.run("validate -r policy.yaml --unknown-kinds ignore --deny-advice typo.yaml").exits(0);
 }

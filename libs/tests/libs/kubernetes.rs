@@ -41,9 +41,10 @@ fn costs_change_with_the_release() {
     let source = "matches('twenty-one characters', '^[a-z]+')";
     let cost = |cel: &_| outcome(cel, source, &Json::Null, Planning::Plain)["cost"].clone();
     assert_eq!(around(37, cost), [1, 6]);
-    for (source, since, expected) in
-        [("isIP('2001:db8:0:0:0:0:0:1234')", 34, [1, 3]), ("quantity('123456789012')", 34, [1, 2])]
-    {
+    for (source, since, expected) in [
+        ("ip('::1') == ip('::2')", 32, [1_844_674_407_370_955_266, 3]),
+        ("dyn({'a': 1}).a", 38, [31, 32]),
+    ] {
         let most = around(since, |cel| estimate(&cel.check(source).unwrap(), &NoHints).max);
         assert_eq!(most, expected, "{source}");
     }

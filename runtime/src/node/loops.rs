@@ -181,7 +181,9 @@ pub struct Count {
 
 impl Node for Count {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
-        let range = self.range.evaluate(cx)?;
+        let spare_size =
+            |cx: &mut Context<'a>| cx.refund(u64::from(self.stops && self.gives_count));
+        let range = self.range.evaluate(cx).inspect_err(|_| spare_size(cx))?;
         let (mut count, mut error) = (0, None);
         self.range.each(cx, range, self.test_cost, |cx| {
             match passes(cx, &self.test, &mut error)? {
@@ -193,7 +195,7 @@ impl Node for Count {
         cx.pay(count * self.passing_cost);
         match error {
             Some(message) => {
-                cx.refund(u64::from(self.stops && self.gives_count));
+                spare_size(cx);
                 Err(cx.fail_with(message))
             }
             None if self.gives_count => Ok(Value::int(count as i64)),

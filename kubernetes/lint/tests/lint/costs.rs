@@ -37,7 +37,7 @@ fn mended(crd: &Json) -> Json {
 fn every_remedy_in_the_corpus_gives_the_cost_that_it_promises() {
     let mut tried = 0;
     let is_enough =
-        |remedy: &&Remedy| remedy.bounds.iter().all(|bound| !bound.at.starts_with("metadata"));
+        |remedy: &&Remedy| remedy.bounds.iter().all(|bound| !bound.at.contains("metadata."));
     for case in cases() {
         let crd = &case["object"];
         for cost in report(crd).costs.iter().take(1) {
