@@ -127,6 +127,9 @@ impl Target {
             37 => InterpreterVersion::V0_29,
             38.. => InterpreterVersion::V0_33,
         };
+        if self.server < Release::v1(33) {
+            environment.syntax |= kcel_parser::Syntax::LONE_SURROGATES;
+        }
         if self.extensions {
             for namespace in additions::YIELDING_NAMESPACES {
                 environment.declarations.add_yielding_namespace(namespace);

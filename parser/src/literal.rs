@@ -39,7 +39,7 @@ pub(crate) enum BadEscape {
 }
 
 /// The value of a closed string or bytes token.
-pub(crate) fn string(token: &str) -> Result<Literal, BadEscape> {
+pub(crate) fn string(token: &str, replaces_surrogates: bool) -> Result<Literal, BadEscape> {
     let prefix = &token[..token.find(['"', '\'']).unwrap_or(0)];
     let (is_bytes, is_raw) = (prefix.contains(['b', 'B']), prefix.contains(['r', 'R']));
     let quoted = &token[prefix.len()..];
@@ -57,7 +57,8 @@ pub(crate) fn string(token: &str) -> Result<Literal, BadEscape> {
                 let malformed =
                     || BadEscape::Malformed(position..token.ceil_char_boundary(position + 2));
                 let (code, length) = escape(rest).ok_or_else(malformed)?;
-                match char::from_u32(code) {
+                let is_replaced = replaces_surrogates && (0xD800..0xE000).contains(&code);
+                match char::from_u32(code).or(is_replaced.then_some(char::REPLACEMENT_CHARACTER)) {
                     _ if is_bytes && matches!(rest[1], b'u' | b'U') => {
                         complaint = Some(BadEscape::UnicodeInBytes)
                     }

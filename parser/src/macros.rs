@@ -4,7 +4,7 @@ use std::ops::{BitOr, BitOrAssign, RangeInclusive};
 
 /// A set of macros and optional syntax. Combine them with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Syntax(u8);
+pub struct Syntax(u16);
 
 impl Syntax {
     pub const NONE: Self = Self(0);
@@ -23,7 +23,10 @@ impl Syntax {
     pub const BACKQUOTES: Self = Self(1 << 6);
     /// `isUniqueBy`, `duplicatesBy` and `duplicateIndexesBy`.
     pub const DUPLICATES: Self = Self(1 << 7);
-    pub const ALL: Self = Self(u8::MAX);
+    /// All of the above.
+    pub const ALL: Self = Self(0xFF);
+    /// `'\ud800'` is U+FFFD, as it was before cel-go 0.23.
+    pub const LONE_SURROGATES: Self = Self(1 << 8);
 
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0

@@ -246,13 +246,18 @@ fn checked_user(user: &str) -> Result<&str, ErrorKind<'_>> {
     Ok(user)
 }
 
+/// The servers of earlier releases were built with a Go that takes any text between brackets.
+const ADDRESS_READ_SINCE: Release = Release::v1(34);
+
 fn checked_host<'t>(
     host: &'t str,
     scheme: &str,
     release: Release,
 ) -> Result<&'t str, ErrorKind<'t>> {
     let strict = release >= GO_1_26;
-    match host.rfind('[') {
+    let reads_address = release >= ADDRESS_READ_SINCE;
+    match host.rfind('[').filter(|_| reads_address) {
+        None if host.starts_with('[') => bracketed(host).map(|_| host),
         Some(1..) if strict => Err(ErrorKind::Plain("invalid IP-literal")),
         // Go 1.25.5 drops whatever stands before the bracket.
         Some(bracket) => check_ip_literal(&host[bracket..]).map(|()| &host[bracket..]),
@@ -266,13 +271,19 @@ fn checked_host<'t>(
     }
 }
 
-fn check_ip_literal(host: &str) -> Result<(), ErrorKind<'_>> {
+/// What stands between the brackets that `host` starts with.
+fn bracketed(host: &str) -> Result<&str, ErrorKind<'_>> {
     let (literal, port) =
         host[1..].rsplit_once(']').ok_or(ErrorKind::Plain("missing ']' in host"))?;
     check_port(port)?;
     let (address, zone) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
     percent::check(address, Component::Host)?;
     percent::check(zone, Component::Zone)?;
+    Ok(literal)
+}
+
+fn check_ip_literal(host: &str) -> Result<(), ErrorKind<'_>> {
+    let literal = bracketed(host)?;
     match ip::parse_address(&percent::decoded_bytes(literal, Component::Host).collect::<Vec<_>>()) {
         Ok((address, _)) if address.is_ipv4() => Err(ErrorKind::Plain("invalid IP-literal")),
         Ok(_) => Ok(()),

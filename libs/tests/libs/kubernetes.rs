@@ -21,9 +21,16 @@ fn functions_come_with_their_release() {
 }
 
 #[test]
+fn a_lone_surrogate_is_refused_from_1_33() {
+    assert_eq!(around(33, |cel| cel.compile(r"'\ud800'").is_ok()), [true, false]);
+    assert_eq!(answer(&environment(Release::v1(32), false), r"'\ud800' == '\ufffd'"), "true");
+}
+
+#[test]
 fn answers_change_with_the_release() {
     for (source, since, expected) in [
         ("cidr('10.0.0.0/8').containsCIDR('10.1.0.0/16')", 33, ["false", "true"]),
+        ("isURL('https://[name]/')", 34, ["true", "false"]),
         ("isURL('https://a:1:2/')", 36, ["true", "false"]),
         ("isURL('https://a[::1]/')", 36, ["true", "false"]),
         (

@@ -290,7 +290,10 @@ impl Parser<'_> {
             Some(kind @ (T::Int | T::Uint | T::Double)) => {
                 literal::number(kind, self.next_text(), negative)
             }
-            Some(T::String) => match literal::string(self.next_text()) {
+            Some(T::String) => match literal::string(
+                self.next_text(),
+                self.syntax.contains(Syntax::LONE_SURROGATES),
+            ) {
                 Ok(value) => Ok(value),
                 Err(BadEscape::Malformed(bytes)) => {
                     return Err(bad_escape(self.source, start + bytes.start..start + bytes.end));
