@@ -108,8 +108,8 @@ impl Validator {
     /// kind: RuleSet
     /// metadata: {name: defaults}
     /// spec:
-    ///   kinds:
-    ///     - {apiVersion: example.com/v1, kind: Scaler, fields: {spec: {defaults: {replicas: 1}}}}
+    ///   targets: [{group: example.com, kind: Scaler}]
+    ///   fields: {spec: {computedDefaults: {maxReplicas: self.minReplicas * 4}}}
     /// ";
     /// # let crd = std::fs::read("examples/quickstart/crd.yaml")?;
     /// let validator = kcel::Validator::builder().file("crd.yaml", crd).file("defaults.yaml", defaults).build()?;
@@ -120,7 +120,7 @@ impl Validator {
     ///     "object": {"apiVersion": "example.com/v1", "kind": "Scaler", "metadata": {"name": "a"}, "spec": {}},
     /// }))?;
     /// let response = validator.mutate_request(&request, &kcel::ReviewOptions::new());
-    /// assert_eq!(response.patch.unwrap(), br#"[{"op":"add","path":"/spec/replicas","value":1}]"#);
+    /// assert_eq!(response.patch.unwrap(), br#"[{"op":"add","path":"/spec/maxReplicas","value":4}]"#);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn mutate_request<T: Resource + Serialize>(
