@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use kcel_libs::names;
 use kcel_openapi::go::declared::Type;
 use kcel_openapi::go::unmarshal::{self, Decoded, Stray};
-use kcel_status::{Behaviour, Cause, Finding, Mark, Path, Segment, UnknownFields};
+use kcel_status::{Cause, Finding, Mark, Path, Segment, UnknownFields};
 use kcel_value::Release;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
@@ -30,11 +30,6 @@ impl Problems {
     /// For a field that the server calls by another name than the document does.
     pub fn rename(&mut self, field: &str, name: &str) {
         self.found.iter_mut().for_each(|cause| cause.field = cause.field.replacen(field, name, 1));
-    }
-
-    /// Before 1.34 some details began with their field's name.
-    pub fn subject(&self, field: &str) -> String {
-        if Behaviour::of(self.release).plain_wording { String::new() } else { format!("{field} ") }
     }
 
     /// `value` if nothing was found.

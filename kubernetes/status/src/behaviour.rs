@@ -79,4 +79,9 @@ impl Behaviour {
             keeps_selectable_fields: since(35),
         }
     }
+
+    /// What a detail such as "must not be empty" starts with: before 1.34, its field's name.
+    pub fn subject(self, field: &str) -> String {
+        if self.plain_wording { String::new() } else { format!("{field} ") }
+    }
 }

@@ -206,10 +206,14 @@ impl Compiler<'_> {
                 self.is_given(&at_message, message_expression, "").then(|| {
                     self.expression(&for_messages, at_message, message_expression, &[Type::String])
                 });
-            if self.is_given(&path.field("message"), message, &self.problems.subject("message"))
-                && message.trim().contains(['\n', '\r'])
+            if self.is_given(
+                &path.field("message"),
+                message,
+                &Behaviour::of(self.problems.release).subject("message"),
+            ) && message.trim().contains(['\n', '\r'])
             {
-                let detail = self.problems.subject("message") + "must not contain line breaks";
+                let detail = Behaviour::of(self.problems.release).subject("message")
+                    + "must not contain line breaks";
                 self.problems.add(Cause::invalid(path.field("message"), message.as_str(), detail));
             }
             let reason = reason.as_deref();

@@ -190,13 +190,13 @@ impl Check<'_> {
                 return;
             }
             let (at, before, release) = (self.at, self.causes.len(), self.release);
-            let Behaviour { declarative_metadata, plain_wording, .. } = Behaviour::of(release);
+            let behaviour @ Behaviour { declarative_metadata, .. } = Behaviour::of(release);
             let place = |field: Option<&str>, value: Shown, detail: String| {
                 let list = at.path().field("ownerReferences");
                 let tail = Path::of(field.as_slice());
                 let cause = Cause::invalid(list.index(index).join(&tail), value, detail);
-                // Before that, the server's field leaves out the index.
-                match declarative_metadata && field.is_some() {
+                // Before 1.37 the server's field leaves out the index.
+                match declarative_metadata {
                     true => cause,
                     false => cause.with_field(list.join(&tail).to_string()),
                 }
@@ -222,15 +222,11 @@ impl Check<'_> {
             for field in
                 ["kind", "name", "uid"].into_iter().filter(|field| text_of(owner, field).is_empty())
             {
-                let subject = if plain_wording { String::new() } else { format!("{field} ") };
-                self.add(missing(field, format!("{subject}must not be empty")));
+                self.add(missing(field, behaviour.subject(field) + "must not be empty"));
             }
             if matches!(api_version, "v1" | "/v1") && text_of(owner, "kind") == "Event" {
                 let detail = "/v1, Kind=Event is disallowed from being an owner";
-                let mut cause = place(None, Shown::Verbatim(go_struct(owner)), detail.into());
-                if declarative_metadata {
-                    cause.field = cause.path.to_string();
-                }
+                let cause = place(None, Shown::Verbatim(go_struct(owner)), detail.into());
                 self.causes.insert(before, cause);
             }
             if owner.field("controller").and_then(Value::as_bool) != Some(true) {
@@ -254,7 +250,9 @@ impl Check<'_> {
                 )),
                 false => Shown::Nothing,
             };
-            self.add(place(None, shown, detail));
+            self.add(
+                place(None, shown, detail).with_field(self.path("ownerReferences").to_string()),
+            );
         }
     }
 
