@@ -73,7 +73,8 @@ export type Type =
   | "duration"
   | "timestamp"
   | { list: Type }
-  | { map: [key: Type, value: Type] }
+  /** `known` has the types of some keys, for completion. */
+  | { map: [key: Type, value: Type, known?: Record<string, Type>] }
   | { optional: Type }
   | { object: Record<string, Type> };
 

@@ -1,16 +1,14 @@
 //! Completion and hover, in an expression or in the YAML that holds one.
 
-use std::collections::HashMap;
-use std::ops::Range;
-
-use kcel::{CompletionKind, Environment};
+use kcel::CompletionKind;
+use kcel_ide::{Candidate, Cursor, Environments, Site};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use crate::options::Options;
 use crate::reply::Reply;
-use crate::sites::{self, Unquoted};
 use crate::text::Text;
+use crate::types::Keys;
 
 #[derive(Deserialize)]
 pub struct Question {
@@ -20,69 +18,67 @@ pub struct Question {
     options: Options,
 }
 
-/// A place in an expression, which is all or part of a text.
-pub struct Cursor {
+pub struct Place {
     text: Text,
-    expression: Unquoted,
-    /// A byte of the expression.
-    offset: usize,
-    environment: Environment,
+    cursor: Cursor,
+    /// The same, with the known keys of maps as fields.
+    among_keys: Option<Cursor>,
 }
 
-pub fn in_expression(Question { text, offset, options }: Question) -> Reply<Option<Cursor>> {
-    let (expression, text) = (Unquoted::plain(&text, 0), Text::new("expression", text));
-    let offset = text.byte_at(offset);
-    Ok(Some(Cursor { text, expression, offset, environment: options.environment()? }))
+pub fn in_expression(Question { text, offset, options }: Question) -> Reply<Option<Place>> {
+    let text = Text::new("expression", text);
+    let cursor = |keys| {
+        let environment = options.environment_with(keys);
+        environment.map(|it| Cursor::in_expression(text.content(), text.byte_at(offset), it))
+    };
+    let (cursor, among_keys) = (cursor(Keys::Unknown)?, Some(cursor(Keys::AsFields)?));
+    Ok(Some(Place { text, cursor, among_keys }))
 }
 
-pub fn in_rules(Question { text, offset, options }: Question) -> Reply<Option<Cursor>> {
+pub fn in_rules(
+    environments: &mut Environments,
+    Question { text, offset, options }: Question,
+) -> Reply<Option<Place>> {
     let text = Text::new("rules", text);
-    let byte = text.byte_at(offset);
-    Ok(sites::find(&text, byte, &options)?.map(|(expression, environment)| {
-        let offset = expression.offset_of(byte);
-        Cursor { text, expression, offset, environment }
-    }))
+    let Some(site) = Site::find(&text, text.byte_at(offset)) else { return Ok(None) };
+    let settings = options.cluster()?;
+    let validator = || crate::lint::with_crds(&text, &options).ok()?.build().ok();
+    let cursor = environments.cursor(site, settings, validator);
+    Ok(cursor.map(|cursor| Place { text, cursor, among_keys: None }))
 }
 
-pub fn complete(cursor: Option<Cursor>) -> Json {
-    json!({"found": cursor.map(|cursor| cursor.complete())})
+pub fn complete(place: Option<Place>) -> Json {
+    json!({"found": place.map(|place| place.complete())})
 }
 
-pub fn hover(cursor: Option<Cursor>) -> Json {
-    json!({"found": cursor.and_then(|cursor| cursor.hover())})
+pub fn hover(place: Option<Place>) -> Json {
+    json!({"found": place.and_then(|place| place.hover())})
 }
 
-impl Cursor {
+impl Place {
     fn complete(&self) -> Json {
-        let found = self.environment.complete(self.expression.text(), self.offset);
-        let mut helps = HashMap::new();
-        for function in self.environment.functions() {
-            helps.entry(function.name().to_owned()).or_insert_with(|| function.help().to_owned());
-        }
-        // A function in a namespace is offered by the last part of its name.
-        let before = &self.expression.text()[..found.span().start];
-        let is_in_name = |character: char| character.is_ascii_alphanumeric() || character == '.';
-        let namespace = &before[before.trim_end_matches(is_in_name).len()..];
-        let candidates = found.candidates().iter().map(|candidate| {
-            let name = candidate.name();
-            let help = helps.get(&format!("{namespace}{name}")).or(helps.get(name));
-            let (kind, help) = match candidate.kind() {
-                CompletionKind::Variable => ("variable", None),
-                CompletionKind::Field => ("field", None),
-                CompletionKind::Function => ("function", help),
-                CompletionKind::Namespace => ("namespace", None),
-                _ => ("constant", None),
+        let found = self.cursor.complete();
+        let is_field = |candidate: &Candidate| candidate.kind == CompletionKind::Field;
+        let keys = self.among_keys.iter().filter(|_| !found.candidates.iter().any(is_field));
+        let keys: Vec<_> = keys.flat_map(|it| it.complete().candidates).filter(is_field).collect();
+        let candidates = keys.iter().chain(&found.candidates).map(|candidate| {
+            let Candidate { name, kind, detail, help } = candidate;
+            let kind = match kind {
+                CompletionKind::Variable => "variable",
+                CompletionKind::Field => "field",
+                CompletionKind::Function => "function",
+                CompletionKind::Namespace => "namespace",
+                _ => "constant",
             };
-            let help = help.map_or("", String::as_str);
-            json!({"name": name, "kind": kind, "detail": candidate.detail(), "help": help})
+            json!({"name": name, "kind": kind, "detail": detail, "help": help})
         });
-        let [from, to] = self.units(found.span());
+        let [from, to] = [found.span.start, found.span.end].map(|byte| self.text.units_at(byte));
         json!({"from": from, "to": to, "candidates": candidates.collect::<Json>()})
     }
 
     fn hover(&self) -> Option<Json> {
-        let hover = self.environment.hover(self.expression.text(), self.offset)?;
-        let overloads = hover.overloads().iter().map(|function| {
+        let hover = self.cursor.hover()?;
+        let overloads = hover.overloads.iter().map(|function| {
             let mut told = json!({
                 "signature": function.signature(),
                 "help": function.help(),
@@ -93,12 +89,8 @@ impl Cursor {
             }
             told
         });
-        let [from, to] = self.units(hover.span());
-        let (found, overloads) = (hover.result_type().to_string(), overloads.collect::<Json>());
-        Some(json!({"from": from, "to": to, "type": found, "overloads": overloads}))
-    }
-
-    fn units(&self, span: Range<usize>) -> [usize; 2] {
-        [span.start, span.end].map(|offset| self.text.units_at(self.expression.written_at(offset)))
+        let [from, to] = [hover.span.start, hover.span.end].map(|byte| self.text.units_at(byte));
+        let overloads = overloads.collect::<Json>();
+        Some(json!({"from": from, "to": to, "type": hover.type_name, "overloads": overloads}))
     }
 }

@@ -10,7 +10,6 @@ mod lint;
 mod mutation;
 mod options;
 mod reply;
-mod sites;
 mod text;
 mod types;
 mod validation;
@@ -35,7 +34,7 @@ pub trait Engine {
 pub struct Expressions(Cache<Compiled>);
 
 /// Validates objects, and lints rules.
-pub struct Rules(Cache<Loaded>);
+pub struct Rules(Cache<Loaded>, kcel_ide::Environments);
 
 impl Default for Expressions {
     fn default() -> Self {
@@ -45,7 +44,7 @@ impl Default for Expressions {
 
 impl Default for Rules {
     fn default() -> Self {
-        Self(Cache::new(32))
+        Self(Cache::new(32), Default::default())
     }
 }
 
@@ -69,8 +68,8 @@ impl Engine for Rules {
             "validator" => write(self.0.add(id(request)?, Loaded::new(read(request)?)?).advice()),
             "validate" => write(self.0.get(id(request)?)?.validate(read(request)?)?),
             "lint" => write(lint::lint(read(request)?)?),
-            "complete" => write(assist::complete(assist::in_rules(read(request)?)?)),
-            "hover" => write(assist::hover(assist::in_rules(read(request)?)?)),
+            "complete" => write(assist::complete(assist::in_rules(&mut self.1, read(request)?)?)),
+            "hover" => write(assist::hover(assist::in_rules(&mut self.1, read(request)?)?)),
             _ => common(method),
         })
     }

@@ -6,7 +6,7 @@ use kcel::{Environment, Release, Validator, ValidatorBuilder};
 use serde::Deserialize;
 
 use crate::reply::{Failure, Reply};
-use crate::types::Declared;
+use crate::types::{Declared, Keys};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object of options")]
@@ -19,17 +19,27 @@ pub struct Options {
 
 impl Options {
     pub fn environment(&self) -> Reply<Environment> {
+        self.environment_with(Keys::Unknown)
+    }
+
+    pub fn environment_with(&self, keys: Keys) -> Reply<Environment> {
         let libraries = match self.extensions {
             Some(false) => Environment::stock(self.release()?),
             _ => Environment::new(self.release()?),
         };
         Ok(self.variables.iter().fold(libraries, |environment, (name, declared)| {
-            environment.with_variable(name, declared.to_type(name))
+            environment.with_variable(name, declared.to_type(name, keys))
         }))
     }
 
     pub fn builder(&self) -> Reply<ValidatorBuilder> {
-        Ok(Validator::builder().release(self.release()?).extensions(self.extensions == Some(true)))
+        let (release, extensions) = self.cluster()?;
+        Ok(Validator::builder().release(release).extensions(extensions))
+    }
+
+    /// The release, and whether CRDs and policies have the additions.
+    pub fn cluster(&self) -> Reply<(Release, bool)> {
+        Ok((self.release()?, self.extensions == Some(true)))
     }
 
     fn release(&self) -> Reply<Release> {

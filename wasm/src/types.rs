@@ -21,14 +21,29 @@ pub enum Declared {
     Duration,
     Timestamp,
     List(Box<Self>),
-    Map(Box<(Self, Self)>),
+    Map(Box<Map>),
     Optional(Box<Self>),
     Object(BTreeMap<String, Self>),
 }
 
+/// The types of its keys and of its values, and for completion those of some keys by name.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Map(
+    Declared,
+    Declared,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")] BTreeMap<String, Declared>,
+);
+
+/// What becomes of the keys that a map is known to have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keys {
+    Unknown,
+    AsFields,
+}
+
 impl Declared {
     /// An object is named for its place, as in a CRD.
-    pub fn to_type(&self, place: &str) -> Type {
+    pub fn to_type(&self, place: &str, keys: Keys) -> Type {
         match self {
             Self::Dyn => Type::DYN,
             Self::Bool => Type::BOOL,
@@ -39,18 +54,19 @@ impl Declared {
             Self::Bytes => Type::BYTES,
             Self::Duration => Type::DURATION,
             Self::Timestamp => Type::TIMESTAMP,
-            Self::List(item) => Type::list(item.to_type(&format!("{place}[*]"))),
-            Self::Map(entry) => {
-                Type::map(entry.0.to_type(place), entry.1.to_type(&format!("{place}[*]")))
+            Self::List(item) => Type::list(item.to_type(&format!("{place}[*]"), keys)),
+            Self::Map(map) if keys == Keys::AsFields && !map.2.is_empty() => {
+                Self::Object(map.2.clone()).to_type(place, keys)
             }
-            Self::Optional(inner) => Type::optional(inner.to_type(place)),
+            Self::Map(map) => {
+                Type::map(map.0.to_type(place, keys), map.1.to_type(&format!("{place}[*]"), keys))
+            }
+            Self::Optional(inner) => Type::optional(inner.to_type(place, keys)),
             Self::Object(fields) => {
-                let fields = fields.iter();
-                Type::object(
-                    &format!("object({place})"),
-                    fields
-                        .map(|(name, field)| (&**name, field.to_type(&format!("{place}.{name}")))),
-                )
+                let fields = fields.iter().map(|(name, field)| {
+                    (&**name, field.to_type(&format!("{place}.{name}"), keys))
+                });
+                Type::object(&format!("object({place})"), fields)
             }
         }
     }
@@ -66,11 +82,7 @@ impl Declared {
             let named = |(key, field): (Value<'_>, _)| {
                 (key.as_str().unwrap_or_default().to_owned(), of(field))
             };
-            let fields: BTreeMap<_, _> = entries.map(named).collect();
-            match !fields.is_empty() && fields.keys().all(|name| is_field_name(name)) {
-                true => Self::Object(fields),
-                false => Self::Map(Box::new((Self::String, Self::common(fields.into_values())))),
-            }
+            Self::of_entries(entries.map(named).collect())
         } else {
             match value.type_name() {
                 "bool" => Self::Bool,
@@ -82,27 +94,59 @@ impl Declared {
         }
     }
 
+    fn of_entries(mut entries: BTreeMap<String, Self>) -> Self {
+        if !entries.is_empty() && entries.keys().all(|name| is_field_name(name)) {
+            return Self::Object(entries);
+        }
+        // Known keys are told once, or the type would double at each level.
+        let values = Self::common(entries.values().map(Self::without_keys));
+        entries.retain(|name, _| is_field_name(name));
+        Self::Map(Box::new(Map(Self::String, values, entries)))
+    }
+
+    fn without_keys(&self) -> Self {
+        match self {
+            Self::List(item) => Self::List(Box::new(item.without_keys())),
+            Self::Map(map) => {
+                Self::Map(Box::new(Map(map.0.clone(), map.1.clone(), BTreeMap::new())))
+            }
+            Self::Object(fields) => Self::Object(
+                fields.iter().map(|(name, field)| (name.clone(), field.without_keys())).collect(),
+            ),
+            other => other.clone(),
+        }
+    }
+
     fn common(types: impl Iterator<Item = Self>) -> Self {
         types.reduce(Self::join).unwrap_or(Self::Dyn)
     }
 
     fn join(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Object(mut fields), Self::Object(others)) => {
-                for (name, other) in others {
-                    let joined = match fields.remove(&name) {
-                        Some(own) => own.join(other),
-                        None => other,
-                    };
-                    fields.insert(name, joined);
-                }
-                Self::Object(fields)
+            (Self::Object(own), Self::Object(other)) => Self::Object(joined(own, other)),
+            (Self::Map(own), Self::Map(other)) => {
+                Self::Map(Box::new(Map(own.0, own.1.join(other.1), joined(own.2, other.2))))
+            }
+            (Self::Map(map), Self::Object(fields)) | (Self::Object(fields), Self::Map(map)) => {
+                let values = fields.values().map(Self::without_keys).fold(map.1, Self::join);
+                Self::Map(Box::new(Map(map.0, values, joined(map.2, fields))))
             }
             (Self::List(own), Self::List(other)) => Self::List(Box::new(own.join(*other))),
             (own, other) if own == other => own,
             _ => Self::Dyn,
         }
     }
+}
+
+fn joined(
+    mut fields: BTreeMap<String, Declared>,
+    others: BTreeMap<String, Declared>,
+) -> BTreeMap<String, Declared> {
+    for (name, other) in others {
+        let joined = fields.remove(&name).into_iter().fold(other, Declared::join);
+        fields.insert(name, joined);
+    }
+    fields
 }
 
 fn is_field_name(name: &str) -> bool {
