@@ -65,9 +65,14 @@ pub fn reading_times(operand: usize, passes: u64) -> Cost {
 /// Matching the text in operand 0 with the regular expression in operand 1.
 pub fn matching() -> Cost {
     Cost::new(Charge::of_arguments(|args| match_price(size(args, 0), size(args, 1))), |operands| {
-        let text = scaled(operands, size_bounds(operands, 0) + Bounds::ONE, PER_CHARACTER);
-        Estimate::new(text * scaled(operands, size_bounds(operands, 1), PER_PATTERN_CHARACTER))
+        Estimate::new(match_bounds(operands))
     })
+}
+
+/// What [`matching`] estimates.
+pub fn match_bounds(operands: &[Operand<'_>]) -> Bounds {
+    let text = scaled(operands, size_bounds(operands, 0) + Bounds::ONE, PER_CHARACTER);
+    text * scaled(operands, size_bounds(operands, 1), PER_PATTERN_CHARACTER)
 }
 
 /// What [`matching`] charges for a text and a pattern of these sizes.

@@ -83,6 +83,7 @@ impl Target {
             ext::macros::two_variable(),
             ext::lists::library(server),
             ext::macros::bindings(),
+            ext::macros::blocks(),
             ext::macros::quoted_fields(if server < Release::v1(37) {
                 Availability::Addition
             } else {
@@ -90,6 +91,7 @@ impl Target {
             }),
             ext::math::library(),
             ext::encoders::library(),
+            ext::regex::library(),
         ]);
         libraries.extend(additions::libraries(server));
         libraries

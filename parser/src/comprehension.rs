@@ -36,7 +36,7 @@ pub struct Comprehension {
 /// | `Bind` | the value | `false` | `accu_var` | the body |
 ///
 /// The first three have one variable or two. `Bind` ranges over `[]`, and comes from:
-/// - `cel.bind(x, value, body)`;
+/// - `cel.bind(x, value, body)`, and each value of a `cel.block`;
 /// - `t.optMap(x, e)`: `t.hasValue() ? optional.of(cel.bind(x, t.value(), e)) : optional.none()`,
 ///   and `optFlatMap`, which lacks the `optional.of`;
 /// - `t.sortBy(x, key)`: `cel.bind(@in, t, @in.@sortByAssociatedKeys(@in.map(x, key)))`.

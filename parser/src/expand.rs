@@ -12,6 +12,11 @@ const SORT_INPUT: &str = "@__sortBy_input__";
 /// The accumulator's name in older versions of cel-go, which is still refused as a variable.
 const OLD_ACCUMULATOR: &str = "__result__";
 
+/// The variable that holds one value of a `cel.block`.
+pub(crate) fn block_variable(index: usize) -> String {
+    format!("cel.index({index})")
+}
+
 /// The server's complaint about a macro's arguments, if it has one.
 pub(crate) fn misuse(definition: Macro, call: &Call, spans: &Spans) -> Option<Issue> {
     let (at, message) = match definition.expansion {
@@ -43,6 +48,17 @@ pub(crate) fn misuse(definition: Macro, call: &Call, spans: &Spans) -> Option<Is
         Expansion::Bind => (
             not_a_name(&call.args[..1])?,
             "cel.bind() variable names must be simple identifiers".into(),
+        ),
+        Expansion::Block => {
+            let is_plain = |list: &List| !list.items.is_empty() && list.optional_indices.is_empty();
+            (
+                call.args.first().filter(|values| !values.as_list().is_some_and(is_plain))?,
+                "cel.block() requires a list literal of one or more values".into(),
+            )
+        }
+        Expansion::Numbered(name) => (
+            call.args.iter().find(|arg| arg.as_int().is_none_or(|number| number < 0))?,
+            format!("cel.{name}() requires int literals that are not negative"),
         ),
         Expansion::OptMap | Expansion::OptFlatMap => (
             not_a_name(&call.args[..1])?,
@@ -137,6 +153,21 @@ impl Expander<'_> {
             Expansion::Bind => {
                 let (name, value, body) = (self.next_name()?, self.next_arg()?, self.next_arg()?);
                 self.bind(name, value, body)
+            }
+            Expansion::Block => {
+                let (values, body) = (self.next_arg()?, self.next_arg()?);
+                let ExprKind::List(values) = values.kind else { return Ok(body) };
+                let mut values = values.items.into_iter().enumerate();
+                values.try_rfold(body, |body, (index, value)| {
+                    // Later stages recurse along these, as along any chain.
+                    let body = self.builder.link(body)?;
+                    self.bind(block_variable(index), value, body)
+                })
+            }
+            Expansion::Numbered(name) => {
+                let numbers = self.args.by_ref().filter_map(|arg| arg.as_int());
+                let numbers: Vec<_> = numbers.map(|number| number.to_string()).collect();
+                self.ident(&format!("cel.{name}({})", numbers.join(", ")))
             }
             Expansion::OptMap | Expansion::OptFlatMap => {
                 let (name, body) = (self.next_name()?, self.next_arg()?);

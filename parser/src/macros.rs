@@ -23,10 +23,12 @@ impl Syntax {
     pub const BACKQUOTES: Self = Self(1 << 6);
     /// `isUniqueBy`, `duplicatesBy` and `duplicateIndexesBy`.
     pub const DUPLICATES: Self = Self(1 << 7);
+    /// `cel.block`, `cel.index` and `cel.iterVar`.
+    pub const BLOCK: Self = Self(1 << 8);
     /// All of the above.
-    pub const ALL: Self = Self(0xFF);
+    pub const ALL: Self = Self(0x1FF);
     /// `'\ud800'` is U+FFFD, as it was before cel-go 0.23.
-    pub const LONE_SURROGATES: Self = Self(1 << 8);
+    pub const LONE_SURROGATES: Self = Self(1 << 9);
 
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
@@ -84,6 +86,10 @@ pub(crate) enum Expansion {
     /// A loop, and the number of its variables.
     Loop(crate::Form, usize),
     Bind,
+    /// A `Bind` for each item, one inside the other.
+    Block,
+    /// A variable whose name is the call's own text, so that nothing else can name it.
+    Numbered(&'static str),
     OptMap,
     OptFlatMap,
     SortBy,
@@ -95,7 +101,7 @@ pub(crate) enum Expansion {
 
 /// Every macro.
 #[rustfmt::skip]
-pub static MACROS: [MacroDefinition; 22] = {
+pub static MACROS: [MacroDefinition; 25] = {
     use crate::Form::*;
     use crate::operators::{MATH_MAX, MATH_MIN};
     use Expansion::{Extreme, Has, Loop, OnKeys, OptFlatMap, OptMap, SortBy};
@@ -142,6 +148,12 @@ pub static MACROS: [MacroDefinition; 22] = {
             "The list in ascending order of the key."),
         define("bind", Namespace("cel"), 3..=3, Syntax::BIND, Expansion::Bind, "cel.bind(x, value, body)",
             "The body, with x as the value, which is evaluated at most once."),
+        define("block", Namespace("cel"), 2..=2, Syntax::BLOCK, Expansion::Block, "cel.block([value, ...], body)",
+            "The body, in which up to 248 values are known by number. Each is evaluated at most once, and can use those before it."),
+        define("index", Namespace("cel"), 1..=1, Syntax::BLOCK, Expansion::Numbered("index"), "cel.index(n)",
+            "Value number n of the block, counted from zero."),
+        define("iterVar", Namespace("cel"), 2..=2, Syntax::BLOCK, Expansion::Numbered("iterVar"), "cel.iterVar(depth, n)",
+            "A name for a loop's variable, made of two numbers."),
         define("greatest", Namespace("math"), 0..=usize::MAX, Syntax::MATH, Extreme(MATH_MAX), "math.greatest(a, ...)",
             "The greatest of some numbers, or of one list of them."),
         define("least", Namespace("math"), 0..=usize::MAX, Syntax::MATH, Extreme(MATH_MIN), "math.least(a, ...)",

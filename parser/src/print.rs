@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::expand::block_variable;
 use crate::macros::Expansion;
 use crate::operators::{self, INFIX, Precedence};
 use crate::{
@@ -241,12 +242,32 @@ impl Printer<'_> {
     /// Prints the macro call that `expr` came from, if it came from one.
     fn macro_call(&mut self, expr: &Expr) -> bool {
         let Some(definition) = self.spans.expanded_macro(expr.id) else { return false };
+        if definition.expansion == Expansion::Block {
+            self.block(expr);
+            return true;
+        }
         let Some(call) = unexpand(definition, expr) else { return false };
         if let Receiver::Namespace(namespace) = definition.receiver {
             self.out.extend([namespace, "."]);
         }
         self.invocation(call.target, definition.name, &call.variables, &call.args);
         true
+    }
+
+    fn block(&mut self, mut rest: &Expr) {
+        self.out.push_str("cel.block([");
+        for index in 0.. {
+            let name = block_variable(index);
+            let Some(bind) = rest.as_comprehension().filter(|it| it.accu_var == name) else {
+                break;
+            };
+            self.out.push_str(if index > 0 { ", " } else { "" });
+            self.expr(&bind.accu_init, Precedence::Conditional);
+            rest = &bind.result;
+        }
+        self.out.push_str("], ");
+        self.expr(rest, Precedence::Conditional);
+        self.out.push(')');
     }
 
     /// A comprehension that is only a part of a macro's expansion: a `Map` or a `Bind`.
@@ -306,7 +327,7 @@ fn fold_call(fold: &Comprehension) -> MacroCall<'_> {
 /// The call that expanded to `expr`. A presence test needs none: it prints as `has` by itself.
 fn unexpand(definition: Macro, expr: &Expr) -> Option<MacroCall<'_>> {
     match definition.expansion {
-        Expansion::Has => None,
+        Expansion::Has | Expansion::Block | Expansion::Numbered(_) => None,
         Expansion::Loop(..) | Expansion::Bind => Some(fold_call(expr.as_comprehension()?)),
         Expansion::OnKeys(_) => {
             Some(fold_call(expr.as_call()?.target.as_ref()?.as_comprehension()?))

@@ -110,6 +110,25 @@ impl Environment {
         Self { inner: kcel_admission::with_patch_types(self.inner), ..self }
     }
 
+    /// Lets a list or map literal hold several types, as CEL's specification does. Kubernetes refuses
+    /// that, and so does every environment without this.
+    ///
+    /// ```
+    /// let source = "{'allow': true, 'reason': 'an admin'}";
+    /// assert!(kcel::Environment::default().compile(source).is_err());
+    ///
+    /// let program = kcel::Environment::default().with_mixed_literals().compile(source)?;
+    /// let mut bindings = program.bindings();
+    /// let decision = program.evaluate(&mut bindings)?.value();
+    /// assert_eq!(decision.get("reason").unwrap().as_str(), Some("an admin"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_mixed_literals(mut self) -> Self {
+        self.inner.declarations.options.homogeneous_literals = false;
+        self
+    }
+
     /// Adds a function of your own, or one more overload of a name. [`Function`] has an example.
     #[must_use]
     pub fn with_function(mut self, function: Function) -> Self {

@@ -28,6 +28,7 @@ fn the_deepest_expression_of_each_kind_runs() {
         ("x == 0 ? 0 : ", "x", "", "1"),
         ("cel.bind(x, x, ", "x", ")", "1"),
         ("cel.bind(y, ", "x", ", y)", "1"),
+        ("cel.block([x], ", "cel.index(0)", ")", "1"),
         ("x == 1 && (", "true", ")", "true"),
     ] {
         let environment = dynamic(&["x"]);

@@ -29,7 +29,7 @@ thread_local! {
 /// About the most that it takes once all its matchers are built.
 fn bytes(pattern: &Compiled) -> usize {
     const LARGEST_TABLE: usize = 64 << 10;
-    let an_instruction = if pattern.size <= lazy::MAX_SIZE { 100 } else { 12 };
+    let an_instruction = if pattern.size <= lazy::MAX_SIZE { 112 } else { 24 };
     LARGEST_TABLE
         + parse::BYTES_PER_NODE * pattern.text.len()
         + an_instruction * pattern.size as usize

@@ -67,7 +67,9 @@ impl Engine {
         let cache = slot.get_or_insert_with(|| Box::new(self.0.create_cache()));
         let input = Input::new(text).range(from..);
         let found = match goal {
-            Goal::Leftmost => self.0.try_search(cache, &input).map(|it| it.map(|it| it.range())),
+            Goal::Leftmost | Goal::Group(_) => {
+                self.0.try_search(cache, &input).map(|it| it.map(|it| it.range()))
+            }
             Goal::AnyMatch => {
                 (self.0.forward().try_search_fwd(cache.forward_mut(), &input.earliest(true)))
                     .map(|end| end.map(|end| from..end.offset()))

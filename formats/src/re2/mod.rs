@@ -5,7 +5,7 @@
 //!
 //! 1. A whole DFA, for whether a small, plain pattern matches.
 //! 2. regex-automata's lazy DFA, until its cache is full.
-//! 3. A Pike VM, which takes any pattern and can be stopped at any character.
+//! 3. A Pike VM, which takes any pattern and can be stopped at any character. It alone finds groups.
 //!
 //! Building and searching both count as [work](kcel_value::work).
 
@@ -32,6 +32,7 @@ use regex_syntax::hir::Hir;
 use dfa::Dfa;
 pub use error::CompileError;
 pub use error::PatternError;
+use parse::{Captures, Parsed};
 
 /// A compiled pattern, shared by threads.
 pub struct Pattern {
@@ -44,6 +45,8 @@ struct Compiled {
     dfa: OnceLock<Option<Dfa>>,
     lazy: OnceLock<Option<Box<lazy::Engine>>>,
     program: OnceLock<pike::Program>,
+    program_with_groups: OnceLock<pike::Program>,
+    groups: u32,
     text: Box<str>,
     hir: Hir,
     /// Roughly the number of instructions, with repetitions written out.
@@ -52,9 +55,18 @@ struct Compiled {
 
 impl Compiled {
     fn new(text: &str, meter: &Meter<'_>) -> Result<Self, CompileError> {
-        let (hir, size) = parse::parse(text, meter)?;
-        let (dfa, lazy, program) = Default::default();
-        Ok(Self { dfa, lazy, program, text: text.into(), hir, size })
+        let Parsed { hir, size, groups } = parse::parse(text, Captures::Dropped, meter)?;
+        let (dfa, lazy, program, program_with_groups) = Default::default();
+        Ok(Self { dfa, lazy, program, program_with_groups, groups, text: text.into(), hir, size })
+    }
+
+    fn program_with_groups(&self, meter: &Meter<'_>) -> Result<&pike::Program, Stop> {
+        built(&self.program_with_groups, || match parse::parse(&self.text, Captures::Kept, meter) {
+            Ok(parsed) => pike::Program::new(&parsed.hir, meter),
+            Err(CompileError::Stopped(stop)) => Err(stop),
+            // The same text has passed the same checks.
+            Err(CompileError::Invalid(_)) => pike::Program::new(&self.hir, meter),
+        })
     }
 }
 
@@ -90,6 +102,11 @@ impl Pattern {
         &self.compiled.text
     }
 
+    /// The number of capturing groups.
+    pub fn groups(&self) -> u32 {
+        self.compiled.groups
+    }
+
     /// What the text was parsed into.
     pub fn tree(&self) -> &Hir {
         &self.compiled.hir
@@ -119,7 +136,7 @@ impl Pattern {
 
     /// Every match that overlaps no earlier one, from the left.
     pub fn matches<'p, 't>(&'p self, text: &'t str) -> Matches<'p, 't> {
-        Matches { pattern: self, text, at: 0, last_end: None, vm: None }
+        Matches { pattern: self, text, at: 0, last: None, vm: None, vm_with_groups: None }
     }
 }
 
@@ -128,15 +145,18 @@ enum Goal {
     /// Only whether there is one: its range means nothing.
     AnyMatch,
     Leftmost,
+    /// The range of a group in the leftmost match; an empty one if the group has no part in it.
+    Group(u32),
 }
 
 pub struct Matches<'p, 't> {
     pattern: &'p Pattern,
     text: &'t str,
     at: usize,
-    last_end: Option<usize>,
+    last: Option<Range<usize>>,
     /// Once the lazy DFA has given up.
     vm: Option<pike::Vm<'p>>,
+    vm_with_groups: Option<pike::Vm<'p>>,
 }
 
 impl<'t> Matches<'_, 't> {
@@ -147,11 +167,31 @@ impl<'t> Matches<'_, 't> {
             let following = self.text[found.end..].chars().next().map_or(1, char::len_utf8);
             self.at = found.end + if found.is_empty() { following } else { 0 };
             // An empty match right after another does not count.
-            if self.last_end.replace(found.end) != Some(found.end) {
+            if self.last.replace(found.clone()).is_none_or(|last| last.end != found.end) {
                 return Ok(self.text.get(found));
             }
         }
         Ok(None)
+    }
+
+    /// Where the match that [`next`](Self::next) has just given lies in the text.
+    pub fn range(&self) -> Range<usize> {
+        self.last.clone().unwrap_or_default()
+    }
+
+    /// What a group took of that match, which is itself number zero.
+    pub fn group(&mut self, number: u32, meter: &Meter<'_>) -> Result<&'t str, Stop> {
+        let whole = self.range();
+        if number == 0 {
+            return Ok(&self.text[whole]);
+        }
+        let vm = match &mut self.vm_with_groups {
+            Some(vm) => vm,
+            none => none
+                .insert(pike::Vm::new(self.pattern.compiled.program_with_groups(meter)?, meter)?),
+        };
+        let found = vm.search(self.text, whole.start, Goal::Group(number), meter)?;
+        Ok(found.and_then(|range| self.text.get(range)).unwrap_or_default())
     }
 
     fn search(&mut self, goal: Goal, meter: &Meter<'_>) -> Result<Option<Range<usize>>, Stop> {

@@ -1,5 +1,5 @@
 //! Go's pattern syntax to regex-syntax's tree. Groups are kept on a stack of our own, so nesting
-//! costs no call depth. Nothing reads captures, so the tree has none.
+//! costs no call depth. Few searches read captures, so the tree has them only on request.
 
 use kcel_value::Meter;
 use nom::branch::alt;
@@ -8,7 +8,7 @@ use nom::character::complete::{char, digit1};
 use nom::combinator::opt;
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser as _};
-use regex_syntax::hir::{Class, ClassUnicode, Dot, Hir, Look, Repetition};
+use regex_syntax::hir::{Capture, Class, ClassUnicode, Dot, Hir, Look, Repetition};
 
 use super::class;
 use super::error::{CompileError, ErrorKind, PatternError};
@@ -29,8 +29,25 @@ const PARSE_STEPS_PER_BYTE: u64 = 500;
 /// The most that a byte of a pattern takes in the tree, but for the ranges of a class.
 pub(super) const BYTES_PER_NODE: usize = 200;
 
-/// The tree of `pattern`, and its size.
-pub(super) fn parse(pattern: &str, meter: &Meter<'_>) -> Result<(Hir, u64), CompileError> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Captures {
+    Dropped,
+    Kept,
+}
+
+pub(super) struct Parsed {
+    pub hir: Hir,
+    /// Roughly the number of instructions, with repetitions written out.
+    pub size: u64,
+    /// The number of capturing groups.
+    pub groups: u32,
+}
+
+pub(super) fn parse(
+    pattern: &str,
+    captures: Captures,
+    meter: &Meter<'_>,
+) -> Result<Parsed, CompileError> {
     meter.spend(PARSE_STEPS_PER_BYTE * pattern.len() as u64)?;
     meter.hold(BYTES_PER_NODE * pattern.len())?;
     let mut parser = Parser {
@@ -40,6 +57,8 @@ pub(super) fn parse(pattern: &str, meter: &Meter<'_>) -> Result<(Hir, u64), Comp
         group: Group::default(),
         enclosing: Vec::new(),
         atoms_size: 0,
+        captures,
+        groups: 0,
         meter,
     };
     while !parser.rest.is_empty() {
@@ -50,7 +69,7 @@ pub(super) fn parse(pattern: &str, meter: &Meter<'_>) -> Result<(Hir, u64), Comp
     if !parser.enclosing.is_empty() {
         return Err(ErrorKind::UnclosedGroup.at(pattern).into());
     }
-    Ok((parser.group.into_hir(), root.size))
+    Ok(Parsed { hir: parser.group.into_hir(), size: root.size, groups: parser.groups })
 }
 
 #[derive(Clone, Copy, Default)]
@@ -97,7 +116,8 @@ type Sequence = Vec<(Hir, Measure)>;
 
 #[derive(Default)]
 struct Group {
-    captures: bool,
+    /// From one, if it captures.
+    number: Option<u32>,
     outer_flags: Flags,
     earlier_branches: Vec<Sequence>,
     branch: Sequence,
@@ -109,7 +129,7 @@ impl Group {
         let branches: Vec<_> =
             branches.map(|items| Measure::of_all(items.iter().map(|item| item.1), 0)).collect();
         let inner = Measure::of_all(branches.into_iter(), 1);
-        match self.captures {
+        match self.number.is_some() {
             true => Measure { height: inner.height + 1, size: inner.size + 2, ..inner },
             false => inner,
         }
@@ -150,6 +170,8 @@ struct Parser<'p> {
     enclosing: Vec<Group>,
     /// Bounds the memory held before any group closes.
     atoms_size: u64,
+    captures: Captures,
+    groups: u32,
     meter: &'p Meter<'p>,
 }
 
@@ -292,7 +314,9 @@ impl Parser<'_> {
         } else {
             self.rest = &start[1..];
         }
-        let opened = Group { captures, outer_flags, ..Group::default() };
+        self.groups += u32::from(captures);
+        let opened =
+            Group { number: captures.then_some(self.groups), outer_flags, ..Group::default() };
         self.enclosing.push(std::mem::replace(&mut self.group, opened));
         Ok(())
     }
@@ -322,7 +346,13 @@ impl Parser<'_> {
         let closed = std::mem::replace(&mut self.group, outer);
         self.flags = closed.outer_flags;
         let measure = self.within_limits(closed.measure())?;
-        self.group.branch.push((closed.into_hir(), measure));
+        let hir = match closed.number.filter(|_| self.captures == Captures::Kept) {
+            Some(index) => {
+                Hir::capture(Capture { index, name: None, sub: Box::new(closed.into_hir()) })
+            }
+            None => closed.into_hir(),
+        };
+        self.group.branch.push((hir, measure));
         Ok(())
     }
 }

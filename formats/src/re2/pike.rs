@@ -23,6 +23,9 @@ enum Instruction {
     /// An index into the classes.
     Class(u32, Pc),
     Look(Look, Pc),
+    /// Where a group starts, by its number.
+    Open(u32, Pc),
+    Close(u32, Pc),
     /// The first way is preferred.
     Split(Pc, Pc),
     Match,
@@ -87,7 +90,11 @@ impl Compiler<'_> {
                 self.add(Instruction::Class(index, next))
             }
             HirKind::Look(look) => self.add(Instruction::Look(*look, next)),
-            HirKind::Capture(capture) => self.before(&capture.sub, next),
+            HirKind::Capture(capture) => {
+                let close = self.add(Instruction::Close(capture.index, next))?;
+                let body = self.before(&capture.sub, close)?;
+                self.add(Instruction::Open(capture.index, body))
+            }
             HirKind::Repetition(repetition) => self.repeat(repetition, next),
             HirKind::Concat(parts) => {
                 parts.iter().try_rfold(next, |next, part| self.before(part, next))
@@ -146,8 +153,9 @@ impl Compiler<'_> {
 #[derive(Clone, Copy)]
 struct Thread {
     pc: Pc,
-    /// Where in the text its match began.
+    /// Where in the text its match began; or, for a group, the range that it last took.
     start: usize,
+    end: usize,
 }
 
 pub(super) struct Vm<'p> {
@@ -158,7 +166,7 @@ pub(super) struct Vm<'p> {
     /// The last round in which each instruction was reached.
     reached: Vec<u32>,
     round: u32,
-    pending: Vec<Pc>,
+    pending: Vec<Thread>,
 }
 
 impl<'p> Vm<'p> {
@@ -182,7 +190,7 @@ impl<'p> Vm<'p> {
         self.round += 1;
         loop {
             if found.is_none() && (at == 0 || !program.is_anchored) {
-                self.add(Thread { pc: program.start, start: at }, text, at, meter)?;
+                self.add(Thread { pc: program.start, start: at, end: at }, text, at, goal, meter)?;
             } else if self.threads.is_empty() {
                 return Ok(found);
             }
@@ -190,14 +198,14 @@ impl<'p> Vm<'p> {
             let after = at + character.map_or(0, char::len_utf8);
             let mut current = std::mem::replace(&mut self.threads, std::mem::take(&mut self.spare));
             self.round += 1;
-            for Thread { pc, start } in current.drain(..) {
+            for Thread { pc, start, end } in current.drain(..) {
                 let pc = match (program.instructions[pc as usize], character) {
                     (Instruction::Match, _) if goal == Goal::AnyMatch => {
                         return Ok(Some(start..at));
                     }
                     (Instruction::Match, _) => {
                         // The threads after it are less preferred.
-                        found = Some(start..at);
+                        found = Some(start..if goal == Goal::Leftmost { at } else { end });
                         break;
                     }
                     (Instruction::Char(wanted, next), Some(it)) if it == wanted => next,
@@ -206,7 +214,7 @@ impl<'p> Vm<'p> {
                     }
                     _ => continue,
                 };
-                self.add(Thread { pc, start }, text, after, meter)?;
+                self.add(Thread { pc, start, end }, text, after, goal, meter)?;
             }
             self.spare = current;
             if character.is_none() {
@@ -223,24 +231,37 @@ impl<'p> Vm<'p> {
         thread: Thread,
         text: &str,
         at: usize,
+        goal: Goal,
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
-        let mut visit = Some(thread.pc);
-        while let Some(pc) = visit.take().or_else(|| self.pending.pop()) {
+        let mut visit = Some(thread);
+        while let Some(thread) = visit.take().or_else(|| self.pending.pop()) {
             meter.spend(2)?;
-            if std::mem::replace(&mut self.reached[pc as usize], self.round) == self.round {
+            if std::mem::replace(&mut self.reached[thread.pc as usize], self.round) == self.round {
                 continue;
             }
-            match self.program.instructions[pc as usize] {
+            visit = match self.program.instructions[thread.pc as usize] {
                 Instruction::Split(first, second) => {
-                    self.pending.push(second);
-                    visit = Some(first);
+                    self.pending.push(Thread { pc: second, ..thread });
+                    Some(Thread { pc: first, ..thread })
                 }
-                Instruction::Look(look, next) => {
-                    visit = holds(look, text.as_bytes(), at).then_some(next)
+                Instruction::Look(look, pc) => {
+                    holds(look, text.as_bytes(), at).then_some(Thread { pc, ..thread })
                 }
-                _ => self.threads.push(Thread { pc, ..thread }),
-            }
+                Instruction::Open(group, pc) if goal == Goal::Group(group) => {
+                    Some(Thread { pc, start: at, ..thread })
+                }
+                Instruction::Close(group, pc) if goal == Goal::Group(group) => {
+                    Some(Thread { pc, end: at, ..thread })
+                }
+                Instruction::Open(_, pc) | Instruction::Close(_, pc) => {
+                    Some(Thread { pc, ..thread })
+                }
+                Instruction::Char(..) | Instruction::Class(..) | Instruction::Match => {
+                    self.threads.push(thread);
+                    None
+                }
+            };
         }
         Ok(())
     }

@@ -29,6 +29,12 @@ pub fn bindings() -> Library {
         .syntax(Syntax::BIND)
 }
 
+pub(crate) fn blocks() -> Library {
+    Library::new("Blocks", Availability::Addition)
+        .doc("Numbered values, as optimisers write an expression's repeated parts.")
+        .syntax(Syntax::BLOCK)
+}
+
 pub(crate) fn quoted_fields(availability: Availability) -> Library {
     Library::new("Quoted field names", availability)
         .doc(

@@ -6,5 +6,6 @@ pub(crate) mod lists;
 pub(crate) mod macros;
 pub(crate) mod math;
 pub(crate) mod optionals;
+pub(crate) mod regex;
 pub(crate) mod sets;
 pub(crate) mod strings;

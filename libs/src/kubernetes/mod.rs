@@ -7,7 +7,7 @@ pub(crate) mod ip;
 pub(crate) mod lists;
 mod opaque;
 pub(crate) mod quantity;
-mod regex;
+pub(crate) mod regex;
 mod semver;
 pub(crate) mod url;
 

@@ -51,7 +51,7 @@ fn find_all<'a>(call: &mut Call<'_, 'a>, pattern: &Pattern) -> Outcome<'a> {
     Ok(Value::list(found.into_bump_slice()))
 }
 
-trait Search:
+pub(crate) trait Search:
     for<'a> Fn(&mut Call<'_, 'a>, &Pattern) -> Outcome<'a> + Copy + Send + Sync + 'static
 {
 }
@@ -62,14 +62,14 @@ impl<F> Search for F where
 }
 
 /// Has a constant pattern compiled when the program is planned.
-fn prepared(overload: Overload, search: impl Search) -> Overload {
+pub(crate) fn prepared(overload: Overload, search: impl Search) -> Overload {
     overload.prepare(1, move |text| {
         let pattern = Pattern::new(text).map_err(|error| error.to_string())?;
         Ok(body(move |call| search(call, &pattern)))
     })
 }
 
-fn with_computed_pattern<'a>(
+pub(crate) fn with_computed_pattern<'a>(
     call: &mut Call<'_, 'a>,
     search: impl Search,
     blame: &str,

@@ -36,6 +36,76 @@ fn encoders_bindings_and_reverse() {
 }
 
 #[test]
+fn regex() {
+    check(&[
+        ("regex.extract('hello world', 'hello(.*)')", r#"" world""#),
+        ("regex.extract('HELLO', 'hello').hasValue()", "false"),
+        ("regex.extract('b ab', '(a)?b').hasValue()", "false"),
+        ("regex.extract('abc', '^')", r#""""#),
+        ("regex.extract('abcd', '(?:(.)(?:x|))+')", r#""d""#),
+        (r"regex.extractAll('b ab éb', r'(\pL)?b')", r#"["a","é"]"#),
+        ("regex.extractAll('baac', 'a*')", r#"["","aa",""]"#),
+        (
+            "regex.extractAll('a', '(a)(?P<n>b)')",
+            r#"regular expression has more than one capturing group: "(a)(?P<n>b)""#,
+        ),
+        (r"regex.replace('foo bar', '(fo)o (ba)r', r'\2\\\1\0')", r#""ba\\fofoo bar""#),
+        (r"regex.replace('ab', '(a)|(b)', r'[\1,\2]')", r#""[a,][,b]""#),
+        (r"regex.replace('ab', '((a)|b)+', r'\1\2')", r#""ba""#),
+        (r"regex.replace('ab b', r'\b(b)', r'<\1>')", r#""ab <b>""#),
+        ("regex.replace('aé', '', '-')", r#""-a-é-""#),
+        ("[0, 1, -3].map(n, regex.replace('aba', 'a', 'x', n))", r#"["aba","xba","xbx"]"#),
+        (r"regex.replace('a', 'b', r'\x')", r#""a""#),
+        (r"regex.replace('a', 'a', '\\')", r"invalid replacement string: '\' \ not allowed at end"),
+        (
+            r"regex.replace('a', 'a', r'\é')",
+            r"invalid replacement string: '\é' \ must be followed by a digit or \",
+        ),
+        (
+            r"regex.replace('a', '(a)', r'\2')",
+            "replacement string references group 2 but regex has only 1 group(s)",
+        ),
+        ("['('].map(p, regex.extract('a', p))", "error parsing regexp: missing closing ): `(`"),
+        ("regex.replace(dyn(1), 'a', 'b')", "no such overload"),
+        (
+            "cel.bind(s, lists.range(5000).map(n, 'a').join(), regex.replace(s, '', s))",
+            "operation cancelled: actual cost limit exceeded",
+        ),
+        ("cel.bind(regex, 'aa', regex.replace('a', 'b'))", r#""bb""#),
+    ]);
+    let nested = format!("regex.replace('a', '{}a{}', r'<\\9>')", "(".repeat(990), ")".repeat(990));
+    check(&[(&nested, r#""<a>""#)]);
+}
+
+#[test]
+fn blocks() {
+    check(&[
+        ("cel.block([1, cel.index(0) + 1, 1 / 0], cel.index(1) * cel.index(1))", "4"),
+        ("cel.block([{'a': 1}, has(cel.index(0).a)], cel.index(1) ? cel.index(0).a : 0)", "1"),
+        ("[1, 2].map(cel.iterVar(0, 0), cel.iterVar(0, 0) + 1)", "[2,3]"),
+        (
+            "cel.block([cel.index(1), 2], 3)",
+            "ERROR: <input>:1:21: undeclared reference to 'cel.index(1)' (in container '')",
+        ),
+        (
+            "cel.block([], 3)",
+            "ERROR: <input>:1:11: cel.block() requires a list literal of one or more values",
+        ),
+        (
+            "cel.block([1], cel.index(-1))",
+            "ERROR: <input>:1:26: cel.index() requires int literals that are not negative",
+        ),
+    ]);
+    let long = |count| format!("cel.block([{}], cel.index(99))", "7,".repeat(count));
+    let too_deep = "ERROR: <input>:-1:0: max recursion depth exceeded";
+    check(&[(&long(248), "7"), (&long(249), too_deep)]);
+
+    let source = "cel.block([[1], cel.block([2], 3)], cel.index(0).all(cel.iterVar(0, 1), true))";
+    let environment = kcel_libs::environment(Release::DEFAULT, true);
+    assert_eq!(environment.parse(source).unwrap().to_string(), source);
+}
+
+#[test]
 fn an_unchecked_name_is_looked_up_in_the_container_before_a_macros_variable() {
     let mut environment = kcel_libs::environment(Release::DEFAULT, false);
     environment.declarations.set_container("a");
