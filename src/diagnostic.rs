@@ -86,6 +86,15 @@ impl Diagnostic {
         Self(self.0.at(location.0))
     }
 
+    /// Marks these places instead of its own, such as those in the source that its file was generated
+    /// from. [`Location::new`] has an example.
+    #[must_use]
+    pub fn moved_to(mut self, locations: impl IntoIterator<Item = Location>) -> Self {
+        self.0.locations = locations.into_iter().map(|location| location.0).collect();
+        self.0.finding.marks.clear();
+        self
+    }
+
     /// Sets the name of its kind.
     #[must_use]
     pub fn with_code(mut self, code: &'static str) -> Self {

@@ -64,6 +64,7 @@ mod diagnostic;
 mod document;
 mod evolution;
 mod expression;
+mod fix;
 #[cfg(feature = "kube")]
 mod kube;
 mod lint;
@@ -84,7 +85,8 @@ pub use expression::{
     Completions, Environment, EvalError, EvalErrorKind, Evaluation, Explanation, FromCel, Function,
     FunctionHelp, Hover, IntoCel, Program, TokenKind, Type, Value, tokens,
 };
-pub use lint::{Lint, LintOptions, OldestRelease, RuleCost, SchemaCost};
+pub use fix::{Edit, Fix};
+pub use lint::{Lint, LintOptions, OldestRelease, RuleCost, SchemaCost, rule_set_schema};
 pub use location::{Excerpt, Location};
 pub use mutation::{FieldChange, Mutation};
 pub use release::{ParseReleaseError, Release};

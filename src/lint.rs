@@ -74,6 +74,17 @@ impl Validator {
     }
 }
 
+/// The JSON Schema of a rule set, for editors.
+///
+/// ```
+/// let schema: serde_json::Value = serde_json::from_str(&kcel::rule_set_schema())?;
+/// assert_eq!(schema["properties"]["kind"]["enum"][0], "RuleSet");
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+pub fn rule_set_schema() -> String {
+    kcel_pipeline::rule_set_schema().to_string()
+}
+
 /// How [`Validator::lint_with`] judges.
 ///
 /// ```
@@ -126,7 +137,7 @@ impl Lint {
         Verdict::wrap_ref(&self.0.answer)
     }
 
-    /// The estimates for each distinct schema that has rules.
+    /// The estimates for each distinct schema that has rules, or for each kind that a policy names.
     pub fn costs(&self) -> &[SchemaCost] {
         SchemaCost::wrap_slice(&self.0.costs)
     }
@@ -164,9 +175,9 @@ impl SchemaCost {
         self.0.total
     }
 
-    /// The most that the server allows for the sum.
+    /// The most that the server allows for the sum. A policy is held to it only as it runs.
     pub fn limit(&self) -> u64 {
-        lint::SchemaCost::LIMIT
+        self.0.budget.unwrap_or(lint::SchemaCost::LIMIT)
     }
 
     /// If something is over its limit: the bounds under which everything fits, as a sentence.
@@ -227,9 +238,9 @@ impl<'a> RuleCost<'a> {
         self.0.total
     }
 
-    /// The most that the server allows for the product.
+    /// The most that the server allows for the product. A policy is held to it only as it runs.
     pub fn limit(self) -> u64 {
-        lint::RuleCost::LIMIT
+        self.0.budget.unwrap_or(lint::RuleCost::LIMIT)
     }
 
     /// If it is over the limit: the bounds under which it fits, as a sentence.

@@ -22,6 +22,20 @@ use bytemuck::TransparentWrapper;
 pub struct Location(pub(crate) kcel_document::Location);
 
 impl Location {
+    /// Some bytes of a text that holds no document, such as a file of Go.
+    ///
+    /// ```
+    /// use kcel::{Diagnostic, Location, Severity};
+    ///
+    /// let location = Location::new("types.go", "package v1\n// +optional\n", 14..23);
+    /// assert_eq!(location.text(), "+optional");
+    /// let diagnostic = Diagnostic::new(Severity::Advice, "may be absent").moved_to([location]);
+    /// assert_eq!(diagnostic.to_string(), "types.go:2:4: may be absent");
+    /// ```
+    pub fn new(file: &str, text: &str, span: Range<usize>) -> Self {
+        Self(kcel_document::Location::in_plain_text(file, text, span))
+    }
+
     /// The name of the file.
     pub fn file(&self) -> &str {
         self.0.file()

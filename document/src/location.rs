@@ -26,6 +26,10 @@ impl Location {
         Self { file: Arc::clone(file), source: Arc::clone(source), span }
     }
 
+    pub fn in_plain_text(file: &str, text: &str, span: Range<usize>) -> Self {
+        Self::new(&file.into(), &Arc::new(Source::plain(text.to_owned())), span)
+    }
+
     /// The name of the file.
     pub fn file(&self) -> &str {
         &self.file

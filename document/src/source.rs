@@ -75,6 +75,11 @@ impl Source {
         Self { is_yaml: true, ..Self::new(text, line, column) }
     }
 
+    /// A text that is no document, and so is not searched for a Secret.
+    pub(crate) fn plain(text: String) -> Self {
+        Self { masked: OnceLock::from(None), ..Self::new(text, 1, 1) }
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.text
     }

@@ -201,6 +201,11 @@ impl Bindings {
         Ok(())
     }
 
+    /// Who answers `authorizer` checks, unless that has been set.
+    pub fn set_default_host(&mut self, host: &Host) {
+        self.settings().host.get_or_insert_with(|| host.clone());
+    }
+
     /// `misuse` makes the error for bindings that do not serve the program.
     #[inline(always)]
     pub fn run<'a, T, E>(

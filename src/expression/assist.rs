@@ -160,7 +160,7 @@ impl Hover {
         self.result_type.clone()
     }
 
-    /// If it is a call, the overloads that fit.
+    /// If it is a call, the macro or the overloads that fit.
     pub fn overloads(&self) -> &[FunctionHelp] {
         &self.overloads
     }
@@ -262,17 +262,22 @@ impl Environment {
         Completions { span: found.span, candidates: candidates.collect() }
     }
 
-    /// What is at the byte `offset` of `source`, which must parse but may have type errors elsewhere.
+    /// What is at the byte `offset` of `source`, which need not be whole.
     ///
     /// ```
     /// let hover = kcel::Environment::default().hover("'a,b'.split(',')", 8).unwrap();
     /// assert_eq!((hover.span(), hover.result_type()), (0..16, kcel::Type::list(kcel::Type::STRING)));
     /// assert_eq!(hover.overloads()[0].name(), "split");
+    ///
+    /// let hover = kcel::Environment::default().hover("[1].exists(n, n >", 5).unwrap();
+    /// assert_eq!(hover.overloads()[0].name(), "exists");
     /// ```
     pub fn hover(&self, source: &str, offset: usize) -> Option<Hover> {
         let hover =
             kcel_checker::hover(source, offset, self.inner.syntax, &self.inner.declarations)?;
-        let overloads = hover.overloads.iter().filter_map(|&index| self.help(index)).collect();
+        let overloads = hover.overloads.iter().filter_map(|&index| self.help(index));
+        let overloads =
+            overloads.chain(hover.expanded_macro.map(|it| self.macro_help(it))).collect();
         Some(Hover { span: hover.span, result_type: Type(hover.ty), overloads })
     }
 
@@ -286,12 +291,14 @@ impl Environment {
         let macros = kcel_parser::MACROS
             .iter()
             .filter(|definition| self.inner.syntax.contains(definition.syntax));
-        let macros = macros.map(|definition| {
-            let name = definition.usage.split('(').next().unwrap_or_default();
-            let availability = self.inner.syntax_availability(definition.syntax);
-            FunctionHelp::new(name, definition.usage.to_owned(), definition.help, availability)
-        });
+        let macros = macros.map(|definition| self.macro_help(definition));
         (0..self.inner.overloads().len()).filter_map(|index| self.help(index)).chain(macros)
+    }
+
+    fn macro_help(&self, definition: &kcel_parser::MacroDefinition) -> FunctionHelp {
+        let name = definition.usage.split('(').next().unwrap_or_default();
+        let availability = self.inner.syntax_availability(definition.syntax);
+        FunctionHelp::new(name, definition.usage.to_owned(), definition.help, availability)
     }
 
     fn help(&self, index: SignatureIndex) -> Option<FunctionHelp> {

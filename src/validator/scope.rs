@@ -98,8 +98,41 @@ impl Validator {
         self.0.environment_at(json, field).map(Environment::wrap)
     }
 
-    /// For trying expressions as if they were a policy's: sets those of `object`, `oldObject`,
-    /// `request`, `params` and `namespaceObject` that are declared. Declare them as `dyn`.
+    /// For trying expressions as if they were a policy's: declares all that its validations and
+    /// mutations see. `variables` are those of the first loaded policy that has any, and has a rule
+    /// for the object's resource.
+    ///
+    /// ```
+    /// use kcel::{Document, Environment, Request, Validator};
+    ///
+    /// let validator = Validator::builder().file("policy.yaml", std::fs::read("examples/policy/policy.yaml")?).build()?;
+    /// let object = Document::read("web.yaml", &std::fs::read("examples/policy/deployment.yaml")?).next().unwrap()?;
+    ///
+    /// let environment = validator.declare_as_policy(Environment::default(), object.json(), &Request::new())?;
+    /// let program = environment.compile("authorizer.requestResource.check('scale').allowed()")?;
+    /// let mut bindings = program.bindings();
+    /// validator.bind_as_policy(&mut bindings, object.json(), &Request::new())?;
+    /// assert_eq!(program.evaluate(&mut bindings)?.value().as_bool(), Some(true));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`bind_as_policy`](Self::bind_as_policy).
+    pub fn declare_as_policy(
+        &self,
+        environment: Environment,
+        json: &str,
+        request: &Request<'_>,
+    ) -> Result<Environment, ScopeError> {
+        let declared = self.0.declare_as_policy(environment.inner, json, &request.0);
+        let mut declared = Environment::wrap(declared.map_err(ScopeError)?);
+        declared.hints = environment.hints;
+        Ok(declared)
+    }
+
+    /// Sets those of a policy's variables that are declared, by
+    /// [`declare_as_policy`](Self::declare_as_policy) or as `dyn`.
     ///
     /// The objects are as a policy gets them, but need not be valid. `params` is the first that is
     /// bound to a loaded policy with a rule for the resource, whatever its selectors say, or else
@@ -130,7 +163,9 @@ impl Validator {
     ) -> Result<(), ScopeError> {
         let set =
             &mut |name: &str, value: kcel_value::Value<'_>| bindings.0.set_decoded(name, value);
-        self.0.bind_as_policy(json, &request.0, set).map_err(ScopeError)
+        let host = self.0.bind_as_policy(json, &request.0, set).map_err(ScopeError)?;
+        bindings.0.set_default_host(host);
+        Ok(())
     }
 }
 

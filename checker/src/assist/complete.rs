@@ -8,14 +8,11 @@ use kcel_parser::{
 };
 use kcel_value::Type;
 
-use super::repair;
+use super::repair::{self, PLACEHOLDER};
 use crate::check::help::member_functions;
 use crate::check::infer;
 use crate::types::{loop_variables, unwrap_optional};
 use crate::{Checked, Declarations};
-
-/// Stands for the name being typed.
-const PLACEHOLDER: &str = "__cursor__";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completions {

@@ -6,7 +6,7 @@ mod repair;
 use std::ops::Range;
 
 pub use complete::{Candidate, CandidateKind, Completions, complete};
-use kcel_parser::{Syntax, parse};
+use kcel_parser::{Macro, Syntax, parse};
 use kcel_value::Type;
 
 use crate::check::infer;
@@ -19,22 +19,31 @@ pub struct Hover {
     pub ty: Type,
     /// If it is a call, the overloads that fit.
     pub overloads: Vec<SignatureIndex>,
+    /// If it is the call of a macro, that.
+    pub expanded_macro: Option<Macro>,
 }
 
-/// Describes what is at the byte `offset`. The text must parse, but may have type errors elsewhere.
+/// Describes what is at the byte `offset`. The text need not be whole.
 pub fn hover(
     source: &str,
     offset: usize,
     syntax: Syntax,
     declarations: &Declarations,
 ) -> Option<Hover> {
-    let (checked, _) = infer(parse(source, syntax).ok()?, declarations);
+    let ast = repair::attempts(source, offset).find_map(|text| parse(&text, syntax).ok())?;
+    let (checked, _) = infer(ast, declarations);
     let spans = &checked.ast.spans;
     // All that a macro makes has the span of its call. The first of equals is the outermost.
     let around = checked.root().walk().filter(|expr| spans.span(expr.id).contains(&offset));
     let expr = around.min_by_key(|expr| spans.span(expr.id).len())?;
-    let ty = Some(checked.type_of(expr)).filter(|ty| **ty != Type::Error)?.clone();
-    let overloads =
-        if spans.expanded_macro(expr.id).is_some() { &[] } else { checked.candidates(expr) };
-    Some(Hover { span: spans.span(expr.id), ty, overloads: overloads.to_vec() })
+    let expanded_macro = spans.expanded_macro(expr.id);
+    let ty = match checked.type_of(expr) {
+        // A macro is worth describing most while its body is wrong.
+        Type::Error => expanded_macro.map(|_| Type::Dyn)?,
+        ty => ty.clone(),
+    };
+    let overloads = if expanded_macro.is_some() { &[] } else { checked.candidates(expr) };
+    let span = spans.span(expr.id);
+    let span = span.start..span.end.min(source.len());
+    Some(Hover { span, ty, overloads: overloads.to_vec(), expanded_macro })
 }

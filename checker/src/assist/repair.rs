@@ -1,6 +1,21 @@
-//! Finishes an expression that stops after an operand, so that it can be parsed.
+//! Finishes an expression that is being typed, so that it can be parsed.
 
 use kcel_parser::{TokenKind as T, tokens};
+
+/// Stands for the name being typed.
+pub(super) const PLACEHOLDER: &str = "__cursor__";
+
+/// Texts that may parse, and that are `source` up to the end of the token at `offset`. Those that
+/// keep more of it come first.
+pub(super) fn attempts(source: &str, offset: usize) -> impl Iterator<Item = String> {
+    let token = tokens(source).find(|token| token.span.end > offset);
+    let kept = [source, &source[..token.map_or(source.len(), |token| token.span.end)]];
+    kept.into_iter().flat_map(|text| {
+        let ending = ending(text);
+        // A line break ends a comment.
+        [[text, &ending].concat(), [text, "\n", PLACEHOLDER, &ending].concat()]
+    })
+}
 
 /// Something begun that still needs its end.
 #[derive(Clone, Copy, PartialEq, Eq)]

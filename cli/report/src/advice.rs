@@ -20,6 +20,7 @@ pub const CODES: &[&str] = &[
     "needs-release",
     "old-self-in-message",
     "pattern-changed",
+    "policy-types",
     "published-schema",
     "removable-immutable",
     "replaced-rule",

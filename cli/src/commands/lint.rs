@@ -28,6 +28,9 @@ Examples:
 /// How much of an expression the table of costs shows, in characters.
 const EXPRESSION_WIDTH: usize = 60;
 
+/// From here up, an estimate is only a fraction of a size that is unknown.
+const UNBOUNDED: u64 = 1 << 59;
+
 /// Check that the API server would accept CRDs and policies, and give advice on their rules
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -242,6 +245,7 @@ fn share(cost: u64, limit: u64) -> String {
 fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
+        UNBOUNDED.. => "unbounded".to_owned(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }

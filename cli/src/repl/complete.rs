@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use kcel::{CompletionKind, TokenKind};
+use kcel_ide::{Candidate, Cursor};
 use kcel_report::text::harmless;
 use rustyline::completion::{FilenameCompleter, Pair};
 use serde_json::Value as Json;
@@ -11,7 +12,6 @@ use super::commands::{self, COMMANDS, Takes};
 use super::field_path::is_plain;
 use super::inspect::fields_at;
 use super::session::{Session, subjects, written_at};
-use super::show::type_name;
 
 /// Where the candidates start in `typed`, which is the entry up to the cursor, and what they are.
 pub fn candidates(session: &Session, typed: &str) -> (usize, Vec<Pair>) {
@@ -62,27 +62,26 @@ fn pair(replacement: &str, display: &str) -> Pair {
 }
 
 fn in_expression(session: &Session, source: &str) -> (usize, Vec<Pair>) {
-    let found = session.environment.complete(source, source.len());
-    let (before, started) = source.split_at(found.span().start);
-    let is_field = |one: &kcel::Completion| one.kind() == CompletionKind::Field;
-    let mut pairs = match found.candidates().iter().any(is_field) {
+    let found = Cursor::in_expression(source, source.len(), session.environment.clone()).complete();
+    let (before, started) = source.split_at(found.span.start);
+    let is_field = |one: &Candidate| one.kind == CompletionKind::Field;
+    let mut pairs = match found.candidates.iter().any(is_field) {
         true => Vec::new(),
         false => keys(session, before, started).unwrap_or_default(),
     };
     // Until a letter is typed, data is not buried under every function that a `dyn` could have.
     let is_data = |kind| matches!(kind, CompletionKind::Field | CompletionKind::Variable);
-    let has_data = !pairs.is_empty() || found.candidates().iter().any(|one| is_data(one.kind()));
-    for candidate in found.candidates() {
-        let (name, kind, detail) = (candidate.name(), candidate.kind(), candidate.detail());
+    let has_data = !pairs.is_empty() || found.candidates.iter().any(|one| is_data(one.kind));
+    for Candidate { name, kind, detail, .. } in &found.candidates {
         pairs.push(match kind {
-            _ if is_data(kind) => pair(name, &format!("{name}: {}", type_name(detail))),
+            _ if is_data(*kind) => pair(name, &format!("{name}: {detail}")),
             _ if has_data && started.is_empty() => continue,
             CompletionKind::Function => pair(&format!("{name}("), &format!("{name}()")),
             CompletionKind::Namespace => pair(&format!("{name}."), &format!("{name}.")),
             _ => pair(name, name),
         });
     }
-    (found.span().start, pairs)
+    (found.span.start, pairs)
 }
 
 /// The keys of the map before the dot, which no type gives. Only a plain path is evaluated for it.

@@ -111,7 +111,10 @@ pub fn define(session: &mut Session, argument: &str) -> Reply {
 }
 
 fn variables(session: &Session) -> String {
-    let is_of_use = |name: &str| name != "variables" || brief(session, name).is_some();
+    // A name with `@` only holds a place.
+    let is_of_use = |name: &str| {
+        !name.starts_with('@') && (name != "variables" || brief(session, name).is_some())
+    };
     let rows = session.environment.variables().filter(|(name, _)| is_of_use(name)).map(
         |(name, declared)| {
             [

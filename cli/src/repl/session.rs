@@ -15,8 +15,9 @@ use super::files::Files;
 /// Set by Ctrl-C, to stop the evaluation under way.
 pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// What a policy sees. They are declared while an object is loaded.
-const POLICY_VARIABLES: [&str; 5] = ["object", "oldObject", "request", "params", "namespaceObject"];
+/// What a policy sees. They are declared while an object is loaded, though no server would take it.
+const POLICY_VARIABLES: [&str; 6] =
+    ["object", "oldObject", "request", "params", "namespaceObject", "authorizer"];
 
 /// All that the user has chosen. Everything else is made from it.
 #[derive(Clone, Default)]
@@ -193,10 +194,14 @@ impl Session {
 
     /// Declares what a policy has, and the session's own variables.
     pub fn extend(&self, mut environment: Environment) -> Environment {
-        if self.object().is_some() {
-            let names = POLICY_VARIABLES.into_iter();
-            environment = environment.with_mutation_types();
-            environment = names.fold(environment, |all, name| all.with_variable(name, Type::DYN));
+        if let Some(object) = self.object() {
+            let (validator, request) = (&self.files.validator, self.request());
+            let declared =
+                validator.declare_as_policy(environment.clone(), object.json(), &request);
+            environment = declared.unwrap_or_else(|_| {
+                let untyped = |all: Environment, name| all.with_variable(name, Type::DYN);
+                POLICY_VARIABLES.into_iter().fold(environment.with_mutation_types(), untyped)
+            });
         }
         let variables = self.settings.variables.iter();
         variables.fold(environment, |all, one| all.with_variable(&one.name, one.declared.clone()))

@@ -2,6 +2,7 @@
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use kcel::{Secrets, TokenKind, Value};
+pub use kcel_ide::type_name;
 use kcel_report::text::{harmless, stdout_has_colour};
 
 const WIDTH: usize = 80;
@@ -70,19 +71,6 @@ pub fn brief(text: &str) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
-}
-
-/// The checker's name for a type, with `object` for the long names of a schema's objects.
-pub fn type_name(name: &str) -> String {
-    let parts = name.split_inclusive(['(', ')', ',', ' ']).map(|part| {
-        let word = part.trim_end_matches(['(', ')', ',', ' ']);
-        if word.starts_with("selfType") {
-            part.replacen(word, "object", 1)
-        } else {
-            part.to_owned()
-        }
-    });
-    parts.collect()
 }
 
 /// Such as `10,000,000`.

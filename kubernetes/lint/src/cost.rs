@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use kcel_openapi::{Rule, Schema};
 use kcel_rules::{Expression, RuleScope};
-use kcel_status::{Cause, Path};
+use kcel_status::{Cause, Edit, Fix, Path};
 
 use crate::plan::Plan;
 use crate::problems::Problems;
@@ -65,7 +65,7 @@ impl<'a, 's> Priced<'a, 's> {
                 estimate,
                 cardinality,
                 total: estimate.saturating_mul(cardinality),
-                remedy: None,
+                ..RuleCost::default()
             };
             Some(Self { site, scope, rule, expression, cost, is_reached })
         });
@@ -157,7 +157,7 @@ pub(crate) fn check(
     if total > SchemaCost::LIMIT {
         total_too_high(counted, root, remedy.as_ref(), is_unchanged, out);
     }
-    SchemaCost { versions: Vec::new(), path: root.clone(), rules, total, remedy }
+    SchemaCost { versions: Vec::new(), path: root.clone(), rules, total, remedy, budget: None }
 }
 
 fn total_too_high(
@@ -206,6 +206,15 @@ fn suggest(finding: &mut Finding, remedy: &Remedy) {
         None => Mark::Key(bound.path.clone()),
     }));
     finding.help.push(remedy.to_string());
+    let rewritten =
+        remedy.rewritten.iter().cloned().map(|(path, text)| Edit::Replace { path, text });
+    let bounds = remedy.bounds.iter().map(|bound| Edit::Bound {
+        path: bound.path.clone(),
+        keyword: bound.keyword,
+        value: bound.suggested,
+    });
+    let edits = rewritten.chain(bounds).collect();
+    finding.fixes.push(Fix { description: remedy.to_string(), edits });
 }
 
 pub(crate) fn sum(costs: impl Iterator<Item = u64>) -> u64 {

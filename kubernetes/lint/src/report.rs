@@ -57,6 +57,8 @@ pub struct SchemaCost {
     pub total: u64,
     /// If the sum or a rule is over its limit: bounds under which everything fits.
     pub remedy: Option<Remedy>,
+    /// For a policy, whose estimates the server holds to no limit: what the sum may be when it runs.
+    pub budget: Option<u64>,
 }
 
 impl SchemaCost {
@@ -81,6 +83,8 @@ pub struct RuleCost {
     pub total: u64,
     /// If it is over the limit: the part of the CRD's one plan that bears on it.
     pub remedy: Option<Remedy>,
+    /// As [`SchemaCost::budget`], for one expression.
+    pub budget: Option<u64>,
 }
 
 impl RuleCost {

@@ -134,8 +134,13 @@ impl<'o> Linter<'o> {
             }
         }
         let total = rules.iter().fold(0, |total: u64, rule| total.saturating_add(rule.total));
-        let cost =
-            SchemaCost { versions: vec![name], path: target.clone(), rules, total, remedy: None };
+        let cost = SchemaCost {
+            versions: vec![name],
+            path: target.clone(),
+            rules,
+            total,
+            ..Default::default()
+        };
         self.report.costs.extend((!cost.rules.is_empty()).then_some(cost));
     }
 
@@ -240,7 +245,7 @@ fn costs(visit: &Visit<'_>) -> impl Iterator<Item = RuleCost> {
             estimate,
             cardinality: visit.cardinality,
             total: estimate.saturating_mul(visit.cardinality),
-            remedy: None,
+            ..RuleCost::default()
         })
     })
 }

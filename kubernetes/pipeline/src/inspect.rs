@@ -1,12 +1,13 @@
 //! What a rule or a policy sees, for trying expressions and for editors.
 
-use kcel_admission::{Attributes, Policy, Qualified};
+use kcel_admission::{Attributes, Policy, Qualified, Set};
 use kcel_document::Location;
 use kcel_document::json::parse_serde;
+use kcel_libs::authorization::Host;
 use kcel_rules::{NotFound, Typed};
 use kcel_runtime::{Context, Environment};
 use kcel_status::{Cause, Path, Reason, UnknownFields, Verdict};
-use kcel_value::{Arena, Constant, Shape, Value};
+use kcel_value::{Arena, Value};
 
 use crate::dispatch::{describe, identify, plural_of, read_type};
 use crate::load::Role;
@@ -14,9 +15,6 @@ use crate::request::Request;
 use crate::rules::Rule;
 use crate::stages::{Output, Pipeline, Stage};
 use crate::validator::Validator;
-
-/// Takes the name and the value of a variable.
-type Set<'s> = &'s mut dyn FnMut(&str, Value<'_>);
 
 /// A place in a kind's schema.
 pub struct Scope<'a> {
@@ -71,13 +69,33 @@ impl Validator {
         }
     }
 
-    /// Gives `set` the variables that a policy would have for this request, valid or not.
+    /// Declares the variables that a policy would have for this request.
+    pub fn declare_as_policy(
+        &self,
+        environment: Environment,
+        json: &str,
+        request: &Request<'_>,
+    ) -> Result<Environment, String> {
+        self.as_policy(json, request, |asked, _| self.policies.declare(asked, environment))
+    }
+
+    /// Gives `set` those variables, whether or not the object is valid, and tells who answers checks.
     pub fn bind_as_policy(
         &self,
         json: &str,
         request: &Request<'_>,
         set: Set<'_>,
-    ) -> Result<(), String> {
+    ) -> Result<&Host, String> {
+        self.as_policy(json, request, |asked, arena| self.policies.bind(asked, arena, set))?;
+        Ok(self.policies.authorizer())
+    }
+
+    fn as_policy<T>(
+        &self,
+        json: &str,
+        request: &Request<'_>,
+        then: impl FnOnce(&Attributes<'_>, &Arena) -> T,
+    ) -> Result<T, String> {
         let (header, arena) = (read_type(json)?, &Arena::new());
         let definition = self.catalogue.definition(header.group_version().0, &header.kind);
         let plural = plural_of(definition, &header.kind, arena);
@@ -89,21 +107,7 @@ impl Validator {
         let output = given.object.map(|json| self.prepare(&pipeline, json, request)).transpose()?;
         let asked =
             pipeline.attributes(&given, &output.unwrap_or_default(), &request.write(pipeline.kind));
-        let asked = asked.map_err(|cause| cause.to_string())?;
-        let found = self.policies.surroundings(&asked, arena);
-
-        // A policy sees plain maps, whose keys need no escaping.
-        let [object, old] = asked.decoded.map(|value| Some(Shape::Whole.apply(value?, arena)));
-        for (name, value) in [
-            ("object", object),
-            ("oldObject", old),
-            ("request", Some(found.request)),
-            ("params", found.params.as_ref().map(Constant::get)),
-            ("namespaceObject", found.namespace.as_ref().map(Constant::get)),
-        ] {
-            set(name, value.unwrap_or(Value::NULL));
-        }
-        Ok(())
+        Ok(then(&asked.map_err(|cause| cause.to_string())?, arena))
     }
 }
 

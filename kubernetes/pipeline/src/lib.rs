@@ -29,6 +29,7 @@ pub use conceal::conceal_trace;
 pub use diagnostic::{Diagnostic, Located, Severity};
 pub use document::Document;
 pub use inspect::Scope;
+pub use kcel_rules::rule_set_schema;
 pub use lint::{Lint, OldestRelease};
 pub use load::Builder;
 pub use mutate::Mutators;

@@ -1,9 +1,10 @@
 //! Whether the server would accept a document that holds rules.
 
-use kcel_admission::{Binding, GROUP, Phase, Policy, PolicyKind, Resources, TypeWarning};
+use kcel_admission::{Binding, Estimate, GROUP, Phase, Policy, PolicyKind, Resources, TypeWarning};
 use kcel_document::json::{Header, parse_serde};
-use kcel_lint::{Options, SchemaCost};
+use kcel_lint::{Options, RuleCost, SchemaCost};
 use kcel_rules::NotFound;
+use kcel_runtime::RULE_COST_LIMIT;
 use kcel_status::{Cause, Finding, Mark, Path, Reason, UnknownFields, Verdict};
 use kcel_value::{Arena, Release};
 use serde_json::{Value as Json, json};
@@ -74,7 +75,14 @@ impl Validator {
                 }
                 Err(error) => (bad_request(format!("invalid JSON: {error}")), Vec::new()),
             },
-            _ => return (self.lint_policy(header, json, fields), Vec::new()),
+            _ => {
+                let ((mut verdict, kind), policy) = self.lint_policy(header, json, fields);
+                let Some(policy) = policy else { return ((verdict, kind), Vec::new()) };
+                let advice =
+                    policy.type_advice(&self.libraries(true), &self.catalogue, &verdict.warnings);
+                verdict.advice.extend(advice);
+                return ((verdict, kind), self.policy_costs(&policy));
+            }
         };
         ((verdict, None), costs)
     }
@@ -85,29 +93,28 @@ impl Validator {
     }
 
     /// What the server refuses in a new policy or binding, and as warnings what a policy's status
-    /// would report.
+    /// would report. A policy that compiles comes with it.
     pub(crate) fn lint_policy(
         &self,
         header: &Header<'_>,
         body: &str,
         unknown_fields: UnknownFields,
-    ) -> Judged<'_> {
+    ) -> (Judged<'_>, Option<Policy>) {
         let role = PolicyKind::named(&header.kind);
         let decoded = match role.map(|role| role.phase) {
             Some(Phase::Mutating) => self.decode_mutating(header, body, unknown_fields),
             _ => self.decode_policy(header, body, unknown_fields),
         };
-        let ((mut verdict, kind), Some(json)) = decoded else { return decoded.0 };
+        let ((mut verdict, kind), Some(json)) = decoded else { return (decoded.0, None) };
 
         let (release, resources) = (self.release(), Resources::of(&self.catalogue));
-        let libraries = self.libraries(true);
+        let (libraries, mut compiled) = (self.libraries(true), None);
         let unknown = match role.is_some_and(|role| !role.is_binding) {
             true => Policy::compile(&json, 0, &libraries, release).map(|policy| {
                 policy.kinds(&self.catalogue).for_each(|(group, kind)| self.rely_on(group, kind));
-                verdict
-                    .warnings
-                    .extend(policy.type_warnings(&libraries, &self.catalogue).iter().map(warning));
-                resources.unknown_in_policy(&policy)
+                let warnings = policy.type_warnings(&libraries, &self.catalogue);
+                verdict.warnings.extend(warnings.iter().map(warning));
+                resources.unknown_in_policy(compiled.insert(policy))
             }),
             false => Binding::read(&json, 0, release)
                 .map(|binding| resources.unknown_in_binding(&binding)),
@@ -120,7 +127,33 @@ impl Validator {
                 verdict.causes.extend(causes);
             }
         }
-        (verdict, kind)
+        ((verdict, kind), compiled)
+    }
+
+    fn policy_costs(&self, policy: &Policy) -> Vec<SchemaCost> {
+        let rule = |Estimate { path, text, cost }| {
+            let field = path.to_string();
+            let at = field.trim_start_matches("spec.").split('.').next().unwrap_or_default();
+            RuleCost {
+                at: at.to_owned(),
+                is_message: field.ends_with("messageExpression"),
+                path,
+                expression: text,
+                estimate: cost,
+                cardinality: 1,
+                total: cost,
+                remedy: None,
+                budget: Some(RULE_COST_LIMIT),
+            }
+        };
+        let kinds = policy.estimates(&self.libraries(true), &self.catalogue).into_iter();
+        let costs = kinds.map(|(kind, estimates)| {
+            let rules: Vec<_> = estimates.into_iter().map(rule).collect();
+            let total = rules.iter().map(|rule| rule.total).fold(0, u64::saturating_add);
+            let budget = Some(Policy::BUDGET);
+            SchemaCost { versions: vec![kind], rules, total, budget, ..SchemaCost::default() }
+        });
+        costs.collect()
     }
 
     /// What the kind's schema says of it, and the document as it is stored unless it cannot be read.

@@ -19,7 +19,7 @@ pub use kcel_blocks::host::{HostFunctions, Usage};
 pub use kcel_blocks::{block, embedded};
 pub use keywords::{Checks, Keywords};
 pub use plan::{Planner, Visit};
-pub use ruleset::{Attachment, Fault, RuleSet};
+pub use ruleset::{Attachment, Fault, RuleSet, rule_set_schema};
 pub use run::OBJECT_COST_LIMIT;
 pub use scope::{RuleScope, mentions_request};
 pub use validator::{Admitted, Bound, Decoded, Filled, Typed, Undecodable, Validator};

@@ -20,6 +20,24 @@ pub struct Finding {
     pub rule: Option<RuleSite>,
     pub notes: Vec<String>,
     pub help: Vec<String>,
+    /// Ways to follow the help that need no thought.
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub description: String,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Writes a text before and one after some bytes of an expression.
+    Enclose { path: Path, part: Range<usize>, before: String, after: String },
+    /// Writes an expression anew.
+    Replace { path: Path, text: String },
+    /// Gives a node of a schema a bound.
+    Bound { path: Path, keyword: &'static str, value: i64 },
 }
 
 /// What to mark in the document. A missing field has the path that it would have.

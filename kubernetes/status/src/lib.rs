@@ -15,7 +15,7 @@ pub use cause::{Cause, Kind, Reason, RuleInfo, RuleSite, Shown, Wording};
 pub use details::{Change, Details, Mutation};
 pub use error_limit::{BYTES_AN_ERROR, BoundedList, COPIES_OF_AN_ERROR, max_error_bytes};
 pub use feature_gate::FeatureGate;
-pub use finding::{Finding, Mark};
+pub use finding::{Edit, Finding, Fix, Mark};
 pub use path::{LinkedPath, Path, Segment, SegmentRef};
 pub use verdict::{
     Request, Requester, RuleOutcome, RuleRun, Status, Subresource, UnknownFields, Verdict,

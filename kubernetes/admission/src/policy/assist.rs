@@ -1,17 +1,14 @@
 //! What an editor offers in a policy that is being written.
 
 use kcel_rules::Catalogue;
+use kcel_rules::embedded::admission::Scope;
 use kcel_runtime::Environment;
-use kcel_value::Type;
 use serde_json::Value as Json;
 
 use super::Policy;
 use super::spec::Spec;
-use super::type_check::{kinds, type_of};
-use crate::attributes::Qualified;
-use crate::mutate::language::with_patch_types;
+use super::typed::Typed;
 use crate::problem::read_spec;
-use kcel_rules::embedded::admission::Scope;
 
 impl Policy {
     /// The declarations of the expression at `field`, whether or not the policy compiles. Objects
@@ -23,30 +20,21 @@ impl Policy {
         catalogue: &Catalogue,
     ) -> Option<Environment> {
         let (_, spec) = read_spec::<Spec>(document, "").ok()?;
-        let constraints = spec.match_constraints.unwrap_or_default();
-        let object =
-            kinds(&constraints, catalogue).into_iter().find_map(|(group, version, name)| {
-                type_of(Qualified { group, version, name }, catalogue)
-            });
-        let params = spec.param_kind.map(|kind| {
-            type_of(Qualified::new(&kind.api_version, &kind.kind), catalogue).unwrap_or(Type::Dyn)
-        });
-        let has_authorizer = !field.ends_with(".messageExpression");
-        let mut scope =
-            Scope { object: object.unwrap_or(Type::Dyn), params, has_authorizer, variables: None };
-        for (index, variable) in spec.variables.iter().enumerate() {
-            let own = format!("spec.variables[{index}]");
-            if field.starts_with(&own) || field.starts_with("spec.matchConditions") {
-                break;
-            }
-            let checked = scope.environment(libraries).check(&variable.expression).ok();
-            scope.define(&variable.name, checked.as_ref().map(|checked| checked.result_type()));
+        let (constraints, params) =
+            (spec.match_constraints.unwrap_or_default(), spec.param_kind.as_ref());
+        let variables: Vec<_> =
+            spec.variables.iter().map(|it| (&*it.name, &*it.expression)).collect();
+        let kinds = Typed::all(&constraints, params, &variables, libraries, catalogue);
+        let any_kind = || Typed::of_any_kind(params, &variables, libraries, catalogue);
+        Some(kinds.into_iter().next().unwrap_or_else(any_kind).environment(field))
+    }
+
+    /// What its validations see when they run.
+    pub(crate) fn scope(&self) -> Scope {
+        let mut scope = Scope::new(true);
+        for (name, variable) in &self.variables {
+            scope.define(name, Some(variable.checked.result_type()));
         }
-        let environment = scope.environment(libraries);
-        Some(if field.starts_with("spec.mutations") {
-            with_patch_types(environment)
-        } else {
-            environment
-        })
+        scope
     }
 }

@@ -11,7 +11,7 @@ use kcel_value::{ObjectBuilder, Value};
 use super::{Expression, INVALID, Mutation, Policy};
 use crate::attributes::Wants;
 
-const BUDGET: u64 = 10_000_000;
+pub(super) const BUDGET: u64 = 10_000_000;
 const CONDITIONS_BUDGET: u64 = 2_500_000;
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
 const MAX_ANNOTATION_BYTES: usize = 10 << 10;
@@ -114,6 +114,29 @@ impl Policy {
                 .map_err(|cause| it.fail(0, Some(expression), || expression.error_text(cause)))
                 .ok())
         })
+    }
+
+    /// The object `variables`, with each evaluated. One that fails does so when it is read.
+    pub(crate) fn evaluate_variables<'a>(
+        &'a self,
+        cx: &mut Context<'a>,
+        mut inputs: Inputs<'a>,
+    ) -> Value<'a> {
+        let mut values = vec![Value::ABSENT; self.layout.len()];
+        let arena = cx.arena();
+        let object = |values: &[Value<'a>]| {
+            let mut object = ObjectBuilder::new(arena, &self.layout);
+            object.slots().copy_from_slice(values);
+            object.finish()
+        };
+        for (name, variable) in &self.variables {
+            inputs[Input::Variables as usize] = object(&values);
+            let outcome = variable.program.evaluate(cx, &inputs);
+            if let Some(slot) = self.layout.slot(name) {
+                values[slot] = outcome.unwrap_or_else(|_| Value::invalid(cx.failure().message));
+            }
+        }
+        object(&values)
     }
 
     #[inline]

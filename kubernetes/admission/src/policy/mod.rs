@@ -2,9 +2,11 @@
 
 mod assist;
 mod compile;
+mod estimate;
 mod evaluate;
 mod spec;
 mod type_check;
+mod typed;
 
 use std::sync::Arc;
 
@@ -14,6 +16,7 @@ use kcel_runtime::{Program, Reads};
 use kcel_status::{Path, RuleInfo, RuleSite, Status};
 use kcel_value::Layout;
 
+pub use self::estimate::Estimate;
 pub(crate) use self::evaluate::{Evaluation, Interrupted, Violation};
 pub(crate) use self::spec::ParamKind;
 pub use self::type_check::TypeWarning;
@@ -97,6 +100,9 @@ impl Validation {
 }
 
 impl Policy {
+    /// What the validations of one request may cost, with their variables.
+    pub const BUDGET: u64 = evaluate::BUDGET;
+
     pub fn name(&self) -> &str {
         &self.name
     }

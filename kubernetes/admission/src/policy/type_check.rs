@@ -1,17 +1,16 @@
-//! What a policy's `status.typeChecking` would say.
+//! What a policy's `status.typeChecking` would say, and what it would pass over.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use kcel_openapi::decode::metadata::OBJECT_META;
-use kcel_openapi::{CelType, Schema};
+use kcel_openapi::CelType;
 use kcel_parser::Issues;
 use kcel_rules::Catalogue;
 use kcel_runtime::Environment;
-use kcel_status::Path;
+use kcel_status::{Finding, Path};
 use kcel_value::{ScopedMap, Type};
 
 use super::Policy;
+use super::typed::{Typed, schema_of};
 use crate::attributes::Qualified;
 use crate::matching::Criteria;
 use kcel_rules::embedded::admission::Scope;
@@ -73,6 +72,55 @@ impl Policy {
         warnings.sort_by(|a, b| a.path.cmp(&b.path));
         warnings
     }
+
+    /// The mistakes that the server does not look for: those outside validations, and those in how
+    /// a validation reads a variable. An expression may be meant for only some of the kinds, so a
+    /// mistake must be one under all of them.
+    pub fn type_advice(
+        &self,
+        libraries: &Environment,
+        catalogue: &Catalogue,
+        warnings: &[Finding],
+    ) -> Vec<Finding> {
+        let kinds = self.typed(libraries, catalogue);
+        let has_others = self.constraints.resource_rules.iter().any(|rule| {
+            let is_typed = |group: &str, resource: &str| {
+                kinds.iter().any(|kind| (&*kind.group, &*kind.resource) == (group, resource))
+            };
+            // A rule pairs each of its groups with each resource, though most pairs do not exist.
+            let is_known =
+                |resource: &String| rule.api_groups.iter().any(|it| is_typed(it, resource));
+            rule.api_groups.iter().any(|it| it == "*") || !rule.resources.iter().all(is_known)
+        });
+        let is_new = |path: &Path| !has_others && warnings.iter().all(|it| it.path() != path);
+        let advice = self.expressions().filter(|it| is_new(&it.path)).filter_map(|expression| {
+            let each = kinds.iter().map(|kind| kind.check(expression).err());
+            let each: Vec<Issues> = each.collect::<Option<_>>()?;
+            let mut common = Issues::new(expression.text.as_str().into());
+            for issue in each.first()?.iter() {
+                if each.iter().all(|all| all.iter().any(|other| other.span == issue.span)) {
+                    common.push(issue.clone());
+                }
+            }
+            let names: Vec<&str> = kinds.iter().map(|kind| &*kind.name).collect();
+            let (path, first) = (&expression.path, &common.iter().next()?.message);
+            let text = format!("{path}: {}: {first}", names.join(", "));
+            let finding =
+                Finding { code: "policy-types", text, ..Finding::of_issues(path, &common) };
+            Some(
+                finding
+                    .with_note("the server does not look for this, and meets it only in a request"),
+            )
+        });
+        advice.collect()
+    }
+
+    /// Its declarations under each kind that has a schema.
+    pub(super) fn typed(&self, libraries: &Environment, catalogue: &Catalogue) -> Vec<Typed> {
+        let variables: Vec<_> =
+            self.variables.iter().map(|(name, it)| (&**name, &*it.text)).collect();
+        Typed::all(&self.constraints, self.param_kind.as_ref(), &variables, libraries, catalogue)
+    }
 }
 
 /// Group, version and kind.
@@ -98,13 +146,6 @@ pub(super) fn kinds<'c>(
     kinds
 }
 
-pub(super) fn type_of(kind: Qualified<'_>, catalogue: &Catalogue) -> Option<Type> {
-    let versions = &catalogue.definition(kind.group, kind.name)?.versions;
-    let mut schema = versions.iter().find(|one| one.name == kind.version)?.schema.clone()?;
-    // Every kind is published with these. A CRD's own rules see less of `metadata`.
-    let text = Arc::new(Schema { type_name: "string".into(), ..Schema::default() });
-    let metadata = Arc::new(OBJECT_META.schema("date-time"));
-    let common = [("apiVersion", text.clone()), ("kind", text), ("metadata", metadata)];
-    schema.properties.extend(common.map(|(name, schema)| (name.to_owned(), schema)));
-    Some(CelType::by_path(&schema, true, kind.name)?.ty.clone())
+fn type_of(kind: Qualified<'_>, catalogue: &Catalogue) -> Option<Type> {
+    Some(CelType::by_path(&schema_of(kind, catalogue)?, true, kind.name)?.ty.clone())
 }

@@ -3,6 +3,7 @@
 pub(super) mod additions;
 pub(super) mod blocks;
 mod fields;
+mod guard;
 mod logic;
 mod reading;
 pub(super) mod rules;

@@ -370,12 +370,11 @@ impl<'s> Analysis<'s> {
         } else {
             ", or make the field required or give it a default"
         };
-        Finding::new(
-            "unguarded-field",
-            Mark::Within(formula.location.field(formula.keyword), span),
-            text,
-        )
-        .with_help(format!("test `{guard}` first{otherwise}"))
+        let path = formula.location.field(formula.keyword);
+        let is_condition = ["rule", "when"].contains(&formula.keyword);
+        let fixes = super::guard::fixes(&path, &formula.source, is_condition, &span, &guard);
+        Finding { fixes, ..Finding::new("unguarded-field", Mark::Within(path, span), text) }
+            .with_help(format!("test `{guard}` first{otherwise}"))
     }
 
     fn removable_fields(

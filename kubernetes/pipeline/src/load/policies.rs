@@ -75,6 +75,7 @@ impl Validator {
                         && self
                             .lint_policy(&header, document.json(), self.unknown_fields)
                             .0
+                            .0
                             .is_allowed() =>
                 {
                     advice.extend(faults.into_iter().map(|fault| {

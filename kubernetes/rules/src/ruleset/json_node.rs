@@ -5,6 +5,7 @@ use kcel_status::{FeatureGate, LinkedPath, Reason, SegmentRef};
 use kcel_value::Release;
 use serde_json::{Map, Value as Json};
 
+use super::keys::Key;
 use crate::block::suggestion;
 
 pub(super) type Read<T> = Result<T, ReadError>;
@@ -53,8 +54,8 @@ impl<'j> JsonNode<'j, '_> {
         Ok(members.map(|(key, json)| (key.as_str(), self.member(key, json))))
     }
 
-    pub fn only(&self, known: &[&str], also: &[&str]) -> Read<()> {
-        let known = || known.iter().chain(also).copied();
+    pub fn only(&self, tables: &[&[Key]]) -> Read<()> {
+        let known = || tables.iter().copied().flatten().map(|key| key.0);
         match self
             .cast("an object", Json::as_object)?
             .keys()

@@ -4,35 +4,16 @@ use kcel_status::Reason;
 use serde_json::Value as Json;
 
 use super::json_node::{JsonNode, Read};
-use super::paths;
+use super::{keys, paths};
 use crate::block::{Block, Given};
 use crate::embedded::Purpose;
 use crate::immutable::Immutable;
 use crate::keywords::{Keywords, Union};
 
-pub(super) const NAMES: [&str; 16] = [
-    "enum",
-    "exclusiveMinimum",
-    "expression",
-    "forbidden",
-    "format",
-    "immutable",
-    "maxItems",
-    "maxLength",
-    "maximum",
-    "minItems",
-    "minLength",
-    "minimum",
-    "pattern",
-    "required",
-    "union",
-    "unique",
-];
-
 pub(super) fn read(written: &JsonNode<'_, '_>, block: &mut Block) -> Read<()> {
     let (mut keywords, mut has_any) = (Keywords::default(), false);
     for (key, part) in written.entries()? {
-        let Some(&key) = NAMES.iter().find(|name| **name == key) else { continue };
+        let Some(key) = keys::find(keys::CHECKS, key) else { continue };
         let number = || Ok(Some(part.cast("a number", Json::as_number)?.clone()));
         match key {
             "required" => keywords.required = Some(part.message()?),
@@ -86,7 +67,7 @@ fn immutable(part: &JsonNode<'_, '_>) -> Read<Immutable> {
     if !part.json.is_object() {
         return Ok(Immutable::new(part.message()?));
     }
-    part.only(&["diff", "except", "goType", "message", "reason"], &[])?;
+    part.only(&[keys::IMMUTABLE])?;
     let (except, except_expression) = match part.get("except") {
         except if except.json.is_string() => (Vec::new(), except.text()?),
         except => {
@@ -109,7 +90,7 @@ fn immutable(part: &JsonNode<'_, '_>) -> Read<Immutable> {
 }
 
 fn union(part: &JsonNode<'_, '_>, block: &mut Block) -> Read<Union> {
-    part.only(&["exempt", "forbidden", "members", "reportAs", "required", "variable"], &[])?;
+    part.only(&[keys::UNION])?;
     let members = part.get("members").items(|it| it.text())?;
     if members.is_empty() {
         return Err(part.error("a union needs `members`"));

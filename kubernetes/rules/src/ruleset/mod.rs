@@ -4,9 +4,11 @@
 //! and attached to each version of its targets. Each rule set has variables of its own.
 
 mod json_node;
+mod keys;
 mod keywords;
 mod link;
 mod read;
+mod schema;
 mod targets;
 mod variables;
 
@@ -22,6 +24,7 @@ use kcel_blocks::paths;
 use crate::block::{Block, NamedBlock};
 use crate::catalogue::Catalogue;
 use crate::definition::Definition;
+pub use schema::rule_set_schema;
 pub use targets::Attachment;
 
 /// A `kcel/v1` `RuleSet`.

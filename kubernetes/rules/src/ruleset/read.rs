@@ -9,6 +9,7 @@ use kcel_status::{LinkedPath, Path, Subresource};
 use serde_json::{Map, Value as Json};
 
 use super::json_node::{JsonNode, Read};
+use super::keys::{self, Key};
 use super::{RuleSet, Target, TargetName, keywords, paths, variables};
 use crate::block::{Block, BuiltIn, Given, NamedBlock, Operation, Use, suggestion};
 use crate::definition::Definition;
@@ -18,50 +19,6 @@ pub(super) const MAX_DEPTH: usize = 64;
 /// Blocks in a rule set, counting a definition each time that it is used.
 pub(super) const MAX_BLOCKS: usize = 20_000;
 const MAX_VARIABLES: usize = 200;
-
-/// Beside those of the [checks](keywords::NAMES).
-const BLOCK_KEYS: [&str; 26] = [
-    "computedDefaults",
-    "default",
-    "description",
-    "droppedWithout",
-    "during",
-    "enforce",
-    "featureGate",
-    "fieldExpression",
-    "fields",
-    "givenEmpty",
-    "groups",
-    "key",
-    "passed",
-    "path",
-    "ratchet",
-    "unchecked",
-    "relax",
-    "reportAs",
-    "rules",
-    "set",
-    "severity",
-    "since",
-    "until",
-    "use",
-    "variables",
-    "when",
-];
-const RULE_KEYS: [&str; 12] = [
-    "fieldExpression",
-    "fieldPath",
-    "forEach",
-    "goType",
-    "message",
-    "messageExpression",
-    "optionalOldSelf",
-    "reason",
-    "reportAs",
-    "rule",
-    "severity",
-    "valueExpression",
-];
 
 impl RuleSet {
     /// Reads a document, which the caller numbers `source`.
@@ -76,23 +33,11 @@ impl RuleSet {
 
     fn read_with(json: &Json, source: usize, built_in: Option<&'static dyn BuiltIn>) -> Read<Self> {
         let document = JsonNode { json, at: LinkedPath::ROOT };
-        document.only(&["apiVersion", "kind", "metadata", "spec"], &[])?;
+        document.only(&[keys::DOCUMENT])?;
         document.get("apiVersion").one_of(&[("kcel/v1", ())])?;
         let (name, spec) = (document.get("metadata").get("name").text()?, document.get("spec"));
         let mut reading = Reading { set: &name, source, built_in, blocks: 0 };
-        let root = Arc::new(reading.block(
-            &spec,
-            &[
-                "createsStatus",
-                "definitions",
-                "deprecationWarning",
-                "nameFormat",
-                "scope",
-                "subresources",
-                "targets",
-            ],
-            0,
-        )?);
+        let root = Arc::new(reading.block(&spec, keys::SPEC, 0)?);
         let definitions = spec.get("definitions");
         let definitions = definitions
             .entries()?
@@ -163,8 +108,7 @@ impl RuleSet {
 
 /// The field that each of them takes from the body.
 fn subresources(part: &JsonNode<'_, '_>) -> Read<Vec<(Subresource, Vec<String>)>> {
-    // The kind's definition says which field `status` and `scale` take.
-    part.only(&["ephemeralcontainers"], &[])?;
+    part.only(&[keys::SUBRESOURCES])?;
     let entries =
         part.entries()?.filter_map(|(name, field)| Some((Subresource::named(name)?, field)));
     entries
@@ -174,9 +118,9 @@ fn subresources(part: &JsonNode<'_, '_>) -> Read<Vec<(Subresource, Vec<String>)>
 
 fn target(part: &JsonNode<'_, '_>) -> Read<Target> {
     let name = match part.get("type").optional(JsonNode::text)? {
-        Some(name) => part.only(&["type"], &[]).map(|()| TargetName::Type(name))?,
+        Some(name) => part.only(&[&keys::TARGET[..1]]).map(|()| TargetName::Type(name))?,
         None => {
-            part.only(&["group", "kind", "type", "versions"], &[])?;
+            part.only(&[keys::TARGET])?;
             let group = part.get("group").optional(|it| it.cast("a string", Json::as_str))?;
             TargetName::Kind {
                 group: group.unwrap_or_default().into(),
@@ -204,13 +148,13 @@ impl Reading<'_> {
             Ok(part.members()?.cloned())
         };
         Ok(Arc::new(NamedBlock {
-            block: Arc::new(self.block(part, &["inputs", "parameters"], 1)?),
+            block: Arc::new(self.block(part, keys::DEFINITION, 1)?),
             parameters: declared("parameters")?.unwrap_or_default(),
             inputs: declared("inputs")?.map(|inputs| inputs.into_iter().collect()),
         }))
     }
 
-    fn block(&mut self, part: &JsonNode<'_, '_>, other_keys: &[&str], depth: usize) -> Read<Block> {
+    fn block(&mut self, part: &JsonNode<'_, '_>, other_keys: &[Key], depth: usize) -> Read<Block> {
         self.blocks += 1;
         if depth > MAX_DEPTH || self.blocks > MAX_BLOCKS {
             return Err(too_large(part.at.path()));
@@ -238,15 +182,15 @@ impl Reading<'_> {
 
     /// The keys that hold no blocks, apart so as to keep the recursion's frames small.
     #[inline(never)]
-    fn own(&self, part: &JsonNode<'_, '_>, other_keys: &[&str]) -> Read<Block> {
+    fn own(&self, part: &JsonNode<'_, '_>, other_keys: &[Key]) -> Read<Block> {
         part.cast("an object", Json::as_object)?;
         let mut block = self.blank(part);
         let mut has_checks = false;
         for (key, value) in part.entries()? {
-            if key == "severity" || keywords::NAMES.contains(&key) {
+            if key == "severity" || keys::find(keys::CHECKS, key).is_some() {
                 has_checks = true;
-            } else if !self.key(&mut block, key, &value)? && !other_keys.contains(&key) {
-                part.only(&BLOCK_KEYS, &[&keywords::NAMES, other_keys].concat())?;
+            } else if !self.key(&mut block, key, &value)? && keys::find(other_keys, key).is_none() {
+                part.only(&[keys::BLOCK, keys::CHECKS, other_keys])?;
             }
         }
         if has_checks {
@@ -372,7 +316,7 @@ pub(super) fn too_large(at: Path) -> ReadError {
 }
 
 fn rule(part: &JsonNode<'_, '_>, source: usize) -> Read<Arc<Rule>> {
-    part.only(&RULE_KEYS, &[])?;
+    part.only(&[keys::RULE])?;
     let text = |key| part.get(key).text_or_empty();
     let reason = part.get("reason").optional(JsonNode::reason)?.map(|(name, _)| name);
     let mut rule = Rule {
