@@ -47,6 +47,9 @@ pub struct Options {
     /// A macro's variable `x` hides the declarations `x.y` and `CONTAINER.x`, as it does from
     /// Kubernetes 1.37. That of `cel.bind` always does.
     pub macro_variables_shadow: bool,
+    /// Of two types that unify, the one that can hold both wins, as the specification has it: a wrapper
+    /// over its scalar, and a message over null. In cel-go their order decides.
+    pub widens_to_nullable: bool,
 }
 
 /// Functions, constants and variables. A clone copies only the variables.
@@ -112,7 +115,8 @@ impl Declarations {
         self.type_providers.push(provider);
     }
 
-    pub(crate) fn named_type(&self, name: &str) -> Option<Arc<ObjectType>> {
+    /// The type of a literal that is written with this name.
+    pub fn named_type(&self, name: &str) -> Option<Arc<ObjectType>> {
         self.resolve(name, |name| self.type_providers.iter().rev().find_map(|find| find(name)))
     }
 

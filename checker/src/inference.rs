@@ -19,12 +19,12 @@ pub(crate) struct Inference {
     steps_left: usize,
     /// Whether an operation ran out of steps, after which no answer is to be trusted.
     pub overflowed: bool,
-    unifies_type_values: bool,
+    options: crate::Options,
 }
 
 impl Inference {
     pub fn new(options: crate::Options) -> Self {
-        Self { unifies_type_values: options.unifies_type_values, ..Self::default() }
+        Self { options, ..Self::default() }
     }
 
     pub fn fresh(&mut self) -> Type {
@@ -140,12 +140,13 @@ impl Inference {
                 other,
                 Type::Null
                     | Type::Optional(_)
+                    | Type::Wrapper(_)
                     | Type::Opaque(_)
                     | Type::Object(_)
                     | Type::Duration
                     | Type::Timestamp
             ),
-            (Type::Type(left), Type::Type(right)) if self.unifies_type_values => {
+            (Type::Type(left), Type::Type(right)) if self.options.unifies_type_values => {
                 match (left, right) {
                     (Some(left), Some(right)) => {
                         !(is_open(left) || is_open(right)) || self.assignable(left, right)
@@ -159,7 +160,7 @@ impl Inference {
             (Type::Map(left), Type::Map(right)) => {
                 self.assignable(&left.0, &right.0) && self.assignable(&left.1, &right.1)
             }
-            _ => left == right,
+            _ => left.unwrapped() == right.unwrapped(),
         }
     }
 
@@ -168,6 +169,7 @@ impl Inference {
         let earlier = self.binding(variable);
         let wanted = match &earlier {
             Some(bound) if bound == ty => return true,
+            Some(bound) if !self.options.widens_to_nullable && bound.is_exactly(ty) => return true,
             Some(bound) if self.assignable(ty, bound) => self.most_general(ty, bound),
             Some(_) => return false,
             None => ty,
@@ -200,7 +202,7 @@ impl Inference {
     fn says_no_more(&self, first: &Type, second: &Type) -> bool {
         match (first, second) {
             (Type::Dyn | Type::Any | Type::Var(_), _) | (Type::Type(None), Type::Type(_)) => true,
-            (Type::Type(_), Type::Type(_)) if !self.unifies_type_values => true,
+            (Type::Type(_), Type::Type(_)) if !self.options.unifies_type_values => true,
             (Type::List(_) | Type::Map(_) | Type::Optional(_), _)
             | (Type::Type(_), Type::Type(Some(_)))
                 if discriminant(first) == discriminant(second) =>
@@ -209,7 +211,9 @@ impl Inference {
                     .zip(arguments(second))
                     .all(|(first, second)| self.says_no_more(first, second))
             }
-            _ => first == second,
+            (Type::Wrapper(_), _) | (_, Type::Null) if self.options.widens_to_nullable => true,
+            (_, Type::Wrapper(_)) if self.options.widens_to_nullable => false,
+            _ => first.unwrapped() == second.unwrapped(),
         }
     }
 }

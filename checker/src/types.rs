@@ -52,13 +52,13 @@ pub(crate) fn parameters_of(signature: &Signature) -> Vec<&'static str> {
 /// Whether values of `ty` have the size 1.
 pub(crate) fn is_scalar(ty: &Type) -> bool {
     match ty {
-        Type::Optional(inner) => is_scalar(inner),
+        Type::Optional(inner) | Type::Wrapper(inner) => is_scalar(inner),
         _ => is_number(ty) || matches!(ty, Type::Bool | Type::Duration | Type::Timestamp),
     }
 }
 
 pub(crate) fn is_number(ty: &Type) -> bool {
-    matches!(ty, Type::Int | Type::Uint | Type::Double)
+    matches!(ty.unwrapped(), Type::Int | Type::Uint | Type::Double)
 }
 
 /// What an optional holds; any other type is itself.
@@ -72,6 +72,17 @@ pub(crate) fn field_type<'a>(object: &'a kcel_value::ObjectType, field: &str) ->
     let escaped =
         || object.fields.get(&escape::escape(field).filter(|_| escape::is_reserved(field))?);
     object.fields.get(field).or_else(escaped).or(object.others.as_ref())
+}
+
+/// A field's type, with the fields of the messages that it names.
+pub(crate) fn with_fields(ty: &Type) -> Type {
+    fn declared(ty: &Type) -> Option<Type> {
+        match ty {
+            Type::Object(object) => Some(Type::Object(object.message.clone()?.declare())),
+            _ => map_arguments(ty, declared),
+        }
+    }
+    declared(ty).unwrap_or_else(|| ty.clone())
 }
 
 /// The types of a loop's first and second variable, if `range` can be looped over.

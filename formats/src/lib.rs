@@ -10,4 +10,5 @@ pub mod quantity;
 pub mod re2;
 pub mod semver;
 pub mod strfmt;
+pub mod wire;
 pub mod x509;

@@ -11,6 +11,7 @@ pub mod names;
 mod standard;
 mod text;
 mod trace;
+pub mod well_known;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -21,7 +22,7 @@ use kcel_runtime::{Availability, Environment, InterpreterVersion, Library};
 use kcel_value::Release;
 
 pub use ext::macros::bindings;
-pub use kcel_formats::{go, labels, net, quantity, re2, strfmt};
+pub use kcel_formats::{go, labels, net, quantity, re2, strfmt, wire};
 pub use kubernetes::quantity::QUANTITY_TYPE;
 pub use text::json;
 pub use trace::{Trace, Tracer};
@@ -123,6 +124,7 @@ impl Target {
             omits_empty_container: self.server >= Release::v1(38),
             unifies_type_values: self.server >= Release::v1(38),
             macro_variables_shadow: self.server >= Release::v1(37),
+            widens_to_nullable: false,
         };
         environment.interpreter = match self.server.minor() {
             ..37 => InterpreterVersion::V0_26,
@@ -148,6 +150,7 @@ impl Target {
             }
             environment.add_library(library, self.libraries, self.extensions);
         }
+        well_known::declare(&mut environment);
         environment
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use kcel_value::{MAX_DEPTH, Value, View};
+use kcel_value::{MAX_DEPTH, Message, Value, View};
 
 use crate::go;
 
@@ -66,6 +66,7 @@ impl Printer {
                 };
                 write!(self, "{function}({})", go::Quoted(&(opaque.class.text)(opaque)))
             }
+            View::Message => value.as_message().map_or(Ok(()), |it| self.message(it, depth)),
             View::Optional(None) => self.write_str("optional.none()"),
             View::Optional(Some(inner)) => {
                 self.sequence(["optional.of(", ")"], [(None, inner)], depth)
@@ -84,6 +85,17 @@ impl Printer {
                 self.sequence(["{", "}"], map.iter().map(|(key, value)| (Some(key), value)), depth)
             }
         }
+    }
+
+    fn message(&mut self, message: Message<'_>, depth: usize) -> fmt::Result {
+        write!(self, "{}{{", message.class.name())?;
+        for (index, (name, value)) in message.fields().enumerate() {
+            // An extension's name is qualified, and `in` is an operator.
+            let quote = if name.contains('.') || name == "in" { "`" } else { "" };
+            write!(self, "{}{quote}{name}{quote}: ", if index == 0 { "" } else { ", " })?;
+            self.value(value, depth + 1)?;
+        }
+        self.write_str("}")
     }
 
     fn sequence<'a>(

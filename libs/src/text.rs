@@ -36,7 +36,9 @@ pub fn json(value: Value<'_>) -> Json<'_> {
 fn text(value: Value<'_>) -> Option<String> {
     match value.view() {
         View::Bytes(bytes) => Some(BASE64_STANDARD.encode(bytes)),
-        View::List(_) | View::Map(_) | View::Optional(_) => Some(go::Printed(value).to_string()),
+        View::List(_) | View::Map(_) | View::Optional(_) | View::Message => {
+            Some(go::Printed(value).to_string())
+        }
         _ => Some(Converted(value).to_string()),
     }
 }

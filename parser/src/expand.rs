@@ -56,6 +56,10 @@ pub(crate) fn misuse(definition: Macro, call: &Call, spans: &Spans) -> Option<Is
                 "cel.block() requires a list literal of one or more values".into(),
             )
         }
+        Expansion::Extension { .. } => (
+            call.args.get(1).filter(|name| name.qualified_name().is_none())?,
+            "invalid extension field".into(),
+        ),
         Expansion::Numbered(name) => (
             call.args.iter().find(|arg| arg.as_int().is_none_or(|number| number < 0))?,
             format!("cel.{name}() requires int literals that are not negative"),
@@ -163,6 +167,13 @@ impl Expander<'_> {
                     let body = self.builder.link(body)?;
                     self.bind(block_variable(index), value, body)
                 })
+            }
+            Expansion::Extension { test_only } => {
+                let (operand, name) = (self.next_arg()?, self.next_arg()?.qualified_name());
+                let field = name.unwrap_or_default().trim_start_matches('.').to_owned();
+                let select = Box::new(Select { operand, field, test_only });
+                let select = self.node(ExprKind::Select(select))?;
+                self.builder.link(select)
             }
             Expansion::Numbered(name) => {
                 let numbers = self.args.by_ref().filter_map(|arg| arg.as_int());

@@ -25,10 +25,12 @@ impl Syntax {
     pub const DUPLICATES: Self = Self(1 << 7);
     /// `cel.block`, `cel.index` and `cel.iterVar`.
     pub const BLOCK: Self = Self(1 << 8);
+    /// `proto.getExt` and `proto.hasExt`.
+    pub const PROTO: Self = Self(1 << 9);
     /// All of the above.
-    pub const ALL: Self = Self(0x1FF);
+    pub const ALL: Self = Self(0x3FF);
     /// `'\ud800'` is U+FFFD, as it was before cel-go 0.23.
-    pub const LONE_SURROGATES: Self = Self(1 << 9);
+    pub const LONE_SURROGATES: Self = Self(1 << 10);
 
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
@@ -90,6 +92,10 @@ pub(crate) enum Expansion {
     Block,
     /// A variable whose name is the call's own text, so that nothing else can name it.
     Numbered(&'static str),
+    /// A selection of the field whose name is the qualified one given.
+    Extension {
+        test_only: bool,
+    },
     OptMap,
     OptFlatMap,
     SortBy,
@@ -101,7 +107,7 @@ pub(crate) enum Expansion {
 
 /// Every macro.
 #[rustfmt::skip]
-pub static MACROS: [MacroDefinition; 25] = {
+pub static MACROS: [MacroDefinition; 27] = {
     use crate::Form::*;
     use crate::operators::{MATH_MAX, MATH_MIN};
     use Expansion::{Extreme, Has, Loop, OnKeys, OptFlatMap, OptMap, SortBy};
@@ -164,6 +170,10 @@ pub static MACROS: [MacroDefinition; 25] = {
             "Each key that occurs more than once, in order of first repeat."),
         define("duplicateIndexesBy", List, 2..=2, Syntax::DUPLICATES, OnKeys("duplicateIndexes"), "duplicateIndexesBy(x, key)",
             "The index of every item whose key came before."),
+        define("getExt", Namespace("proto"), 2..=2, Syntax::PROTO, Expansion::Extension { test_only: false }, "proto.getExt(message, package.extension)",
+            "The value of a message's extension field."),
+        define("hasExt", Namespace("proto"), 2..=2, Syntax::PROTO, Expansion::Extension { test_only: true }, "proto.hasExt(message, package.extension)",
+            "Whether a message's extension field is set."),
     ]
 };
 

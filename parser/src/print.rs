@@ -327,7 +327,10 @@ fn fold_call(fold: &Comprehension) -> MacroCall<'_> {
 /// The call that expanded to `expr`. A presence test needs none: it prints as `has` by itself.
 fn unexpand(definition: Macro, expr: &Expr) -> Option<MacroCall<'_>> {
     match definition.expansion {
-        Expansion::Has | Expansion::Block | Expansion::Numbered(_) => None,
+        Expansion::Has
+        | Expansion::Block
+        | Expansion::Numbered(_)
+        | Expansion::Extension { .. } => None,
         Expansion::Loop(..) | Expansion::Bind => Some(fold_call(expr.as_comprehension()?)),
         Expansion::OnKeys(_) => {
             Some(fold_call(expr.as_call()?.target.as_ref()?.as_comprehension()?))

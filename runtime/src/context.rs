@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::fmt::{Display, Write};
 
-use kcel_value::{Arena, ArenaVec, Interrupt, Kind, MAX_MEMORY, Meter, Registers, Stop, Value};
+use kcel_value::{
+    Arena, ArenaVec, Interrupt, Kind, MAX_MEMORY, Meter, Refusal, Registers, Stop, Value,
+};
 
 use crate::trace::Event;
 use crate::{Failed, Failure, FailureKind, Outcome, Program};
@@ -247,6 +249,15 @@ impl<'a> Context<'a> {
     #[cold]
     pub fn stopped(&mut self, stop: Stop) -> Failed {
         self.stop(stop.into())
+    }
+
+    #[cold]
+    pub(crate) fn refused(&mut self, refusal: Refusal) -> Failed {
+        match refusal {
+            Refusal::Invalid(problem) => self.fail(problem),
+            Refusal::Stopped(stop) => self.stopped(stop),
+            Refusal::MemoryLimit => self.stop(Failure::MEMORY_LIMIT),
+        }
     }
 
     /// Counts `steps` of work, and fails past the work limit or when interrupted.

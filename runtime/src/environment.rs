@@ -39,7 +39,7 @@ struct Definitions {
     overloads: Vec<Arc<Overload>>,
     /// Beside them: the library of each, and when it came.
     origins: Vec<(&'static str, Availability)>,
-    constants: HashMap<&'static str, Constant>,
+    constants: HashMap<String, Constant>,
     /// When each library that has macros came.
     syntaxes: Vec<(Syntax, Availability)>,
 }
@@ -120,12 +120,17 @@ impl Environment {
         self.syntax |= library.syntax;
         Arc::make_mut(&mut self.definitions).syntaxes.push((library.syntax, library.availability));
         for (name, declared, value) in library.constants {
-            self.declarations.add_constant(name, declared);
-            Arc::make_mut(&mut self.definitions).constants.insert(name, value);
+            self.add_constant(name, declared, value);
         }
         for (function, validator) in library.validators {
             self.declarations.add_validator(function, validator);
         }
+    }
+
+    /// Declares a name with a fixed value: a type, or a value of an enum.
+    pub fn add_constant(&mut self, name: &str, declared: Type, value: Constant) {
+        self.declarations.add_constant(name, declared);
+        Arc::make_mut(&mut self.definitions).constants.insert(name.to_owned(), value);
     }
 
     /// Adds a function of the host's.

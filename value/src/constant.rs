@@ -56,6 +56,10 @@ fn room_after(value: Value<'_>, depth: usize, bytes: usize) -> Option<usize> {
         View::Map(map) => map.iter().flat_map(<[_; 2]>::from).try_fold(bytes, part),
         View::Optional(Some(inner)) => part(bytes, inner),
         View::Opaque(opaque) => part(bytes, opaque.parts),
+        View::Message => {
+            let message = value.as_message()?;
+            message.slots.iter().copied().chain([message.retained]).try_fold(bytes, part)
+        }
         _ => Some(bytes),
     }
 }
@@ -94,6 +98,7 @@ fn copy<'a>(value: Value<'a>, arena: &'a Arena, layouts: &mut Vec<Arc<Layout>>) 
         }
         View::Optional(inner) => arena.optional(inner.map(|inner| copy(inner, arena, layouts))),
         View::Opaque(opaque) => opaque.copy_into(arena, copy(opaque.parts, arena, layouts)),
+        View::Message => copy_message(value, arena, layouts),
         View::Absent
         | View::Null
         | View::Bool(_)
@@ -103,6 +108,27 @@ fn copy<'a>(value: Value<'a>, arena: &'a Arena, layouts: &mut Vec<Arc<Layout>>) 
         | View::Duration(_)
         | View::Timestamp(_) => value,
     }
+}
+
+#[inline(never)]
+fn copy_message<'a>(
+    value: Value<'a>,
+    arena: &'a Arena,
+    layouts: &mut Vec<Arc<Layout>>,
+) -> Value<'a> {
+    let Some((message, layout)) = value.as_message().and_then(|it| Some((it, it.layout.share()?)))
+    else {
+        return Value::ABSENT;
+    };
+    layouts.push(layout);
+    let mut copied = ObjectBuilder::new(arena, message.layout);
+    for (to, &from) in copied.slots().iter_mut().zip(message.slots) {
+        *to = copy(from, arena, layouts);
+    }
+    if let Some(retained) = message.retained.present() {
+        copied.set_extras(copy(retained, arena, layouts));
+    }
+    copied.finish_message()
 }
 
 impl fmt::Debug for Constant {

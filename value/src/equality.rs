@@ -96,6 +96,7 @@ enum Remainder<'a> {
     Decided(Equality<'a>),
     Lists(List<'a>, List<'a>),
     Maps(Map<'a>, Map<'a>),
+    Messages,
     Inner(Value<'a>, Value<'a>),
 }
 
@@ -107,6 +108,7 @@ impl Comparison<'_> {
             Ok(Remainder::Decided(equality)) => Ok(equality),
             Ok(Remainder::Lists(left, right)) => self.lists(left, right, depth + 1),
             Ok(Remainder::Maps(left, right)) => self.maps(left, right, depth + 1),
+            Ok(Remainder::Messages) => self.messages(left, right, depth + 1),
             Ok(Remainder::Inner(left, right)) => self.values(left, right, depth + 1),
         }
     }
@@ -143,6 +145,7 @@ impl Comparison<'_> {
             (View::Optional(Some(a)), View::Optional(Some(b))) => {
                 return Ok(Remainder::Inner(a, b));
             }
+            (View::Message, View::Message) => return Ok(Remainder::Messages),
             (View::Opaque(_), View::Null) => Equality::Different,
             (View::Opaque(a), _) => {
                 self.0.take(work::of_text(left) + work::of_text(right))?;
@@ -274,6 +277,25 @@ impl Comparison<'_> {
         self.all(filled.map(|(&a, &b)| (a, a.present().and(b.present()))), depth)
     }
 
+    /// The same fields must be set. An `Any` that holds `1` differs from one that holds `1.0`.
+    #[inline(never)]
+    fn messages<'a>(&mut self, left: Value<'a>, right: Value<'a>, depth: usize) -> Compared<'a> {
+        let Some((left, right)) = left.as_message().zip(right.as_message()) else {
+            return Ok(Equality::Different);
+        };
+        self.0.take((left.slots.len() + right.slots.len()) as u64)?;
+        if left.class.name() != right.class.name()
+            || left.fields().count() != right.fields().count()
+            || self.texts(left.unknown_fields(), right.unknown_fields())? != Equality::Equal
+        {
+            return Ok(Equality::Different);
+        }
+        let paired = |(name, value): (_, Value<'a>)| {
+            (value, right.field(name).filter(|other| other.type_name() == value.type_name()))
+        };
+        self.all(left.fields().map(paired), depth)
+    }
+
     fn entries<'a>(&mut self, left: Map<'a>, right: Map<'a>, depth: usize) -> Compared<'a> {
         if left.len() != right.len() {
             return Ok(Equality::Different);
@@ -298,7 +320,7 @@ impl Comparison<'_> {
     ) -> Result<Option<Value<'a>>, Stop> {
         self.0.take(1 + work::of_text(key))?;
         let kind = key.kind();
-        if !matches!(kind, Kind::List | Kind::Map | Kind::Object | Kind::Optional) {
+        if !matches!(kind, Kind::List | Kind::Map | Kind::Object | Kind::Optional | Kind::Message) {
             return map.entry(key, self.0.meter);
         }
         // Looking it up would start a comparison of its own, which knows nothing of the depth.

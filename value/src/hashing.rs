@@ -59,6 +59,7 @@ fn feed(
         Children::Map(map) => {
             state.write_u64(in_any_order::<2>(map.iter().map(Into::into), depth, walk)?)
         }
+        Children::Fields => state.write_u64(of_fields(value, depth, walk)?),
     }
     Ok(())
 }
@@ -68,6 +69,15 @@ enum Children<'a> {
     Inner(Value<'a>),
     Set(&'a [Value<'a>]),
     Map(Map<'a>),
+    Fields,
+}
+
+#[inline(never)]
+fn of_fields(message: Value<'_>, depth: usize, walk: &mut Walk<'_>) -> Result<u64, Stop> {
+    let Some(message) = message.as_message() else { return Ok(0) };
+    walk.take(message.slots.len() as u64 + work::of_bytes(message.unknown_fields().len()))?;
+    let own = KEY.hash_one((message.class.name(), message.unknown_fields()));
+    Ok(own ^ in_any_order::<2>(message.entries().map(Into::into), depth, walk)?)
 }
 
 /// All but the parts. It is apart from [`feed`], which recurses, to spare the stack.
@@ -96,6 +106,7 @@ fn feed_own<'a>(value: Value<'a>, state: &mut DefaultHasher, depth: usize) -> Ch
         }
         View::List(list) => return Children::Set(list.items),
         View::Map(map) => return Children::Map(map),
+        View::Message => return Children::Fields,
         View::Absent | View::Invalid(_) | View::Null => {}
     }
     Children::InOrder(&[])

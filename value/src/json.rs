@@ -112,6 +112,11 @@ impl Serialize for BoundedValue<'_, '_> {
                 entries.sort_by(|a, b| a.0.cmp(&b.0));
                 serializer.collect_map(entries)
             }
+            _ if let Some(message) = self.json.value.as_message() => {
+                let mut fields = Vec::from_iter(message.fields());
+                fields.sort_by_key(|&(name, _)| name);
+                serializer.collect_map(fields.into_iter().map(|(name, it)| (name, self.child(it))))
+            }
             _ => serializer.serialize_str(&self.text(self.json.value)?),
         }
     }

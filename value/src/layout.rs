@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use crate::{escape, text};
+use crate::{MessageClass, escape, text};
 
 /// How rules see the objects of a layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,7 @@ pub struct Layout {
     /// Open addressing; a power of two long and at most half full.
     buckets: Box<[Bucket]>,
     list_keys: Box<[Box<str>]>,
+    class: Option<Arc<dyn MessageClass>>,
     this: Weak<Layout>,
 }
 
@@ -54,8 +55,25 @@ impl Layout {
         names: impl IntoIterator<Item = impl Into<Box<str>>>,
         list_keys: Vec<Box<str>>,
     ) -> Arc<Self> {
+        Self::of(kind, names.into_iter().map(Into::into).collect(), list_keys, None)
+    }
+
+    /// The layout of messages. It may leave out fields that nothing reads.
+    pub fn for_message(
+        class: Arc<dyn MessageClass>,
+        names: impl IntoIterator<Item = impl Into<Box<str>>>,
+    ) -> Arc<Self> {
+        let names = names.into_iter().map(Into::into).collect();
+        Self::of(LayoutKind::Plain, names, Vec::new(), Some(class))
+    }
+
+    fn of(
+        kind: LayoutKind,
+        names: Box<[Box<str>]>,
+        list_keys: Vec<Box<str>>,
+        class: Option<Arc<dyn MessageClass>>,
+    ) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let names: Box<[Box<str>]> = names.into_iter().map(Into::into).collect();
         let mut buckets = vec![EMPTY; (names.len() * 4).next_power_of_two()];
         let mask = buckets.len() - 1;
         for (slot, name) in names.iter().enumerate() {
@@ -72,6 +90,7 @@ impl Layout {
             names,
             buckets: buckets.into(),
             list_keys: list_keys.into(),
+            class,
             this: this.clone(),
         })
     }
@@ -83,6 +102,11 @@ impl Layout {
 
     pub(crate) fn share(&self) -> Option<Arc<Self>> {
         self.this.upgrade()
+    }
+
+    #[inline]
+    pub(crate) fn class(&self) -> Option<&dyn MessageClass> {
+        self.class.as_deref()
     }
 
     #[inline]

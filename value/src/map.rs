@@ -287,7 +287,10 @@ impl<'a> MapBuilder<'a> {
         value: Value<'a>,
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
-        if matches!(key.kind(), Kind::List | Kind::Map | Kind::Object | Kind::Optional) {
+        if matches!(
+            key.kind(),
+            Kind::List | Kind::Map | Kind::Object | Kind::Optional | Kind::Message
+        ) {
             // So that every key can be hashed when the map needs an index.
             hashing::of_key(key, meter)?;
         }

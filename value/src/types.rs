@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Kind, ScopedMap, Value};
+use crate::{Kind, MessageType, ScopedMap, Value};
 
 /// A CEL type. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +24,8 @@ pub enum Type {
     /// Key and value.
     Map(Arc<(Type, Type)>),
     Optional(Arc<Type>),
+    /// A scalar or null, as `google.protobuf.Int64Value` is.
+    Wrapper(Arc<Type>),
     /// The type of a type: `type(int)`, or plain `type`.
     Type(Option<Arc<Type>>),
     /// A library's own type, such as `kubernetes.Quantity`.
@@ -45,6 +47,8 @@ pub struct ObjectType {
     pub fields: ScopedMap<Type>,
     /// The type of any further field, which makes the type open.
     pub others: Option<Type>,
+    /// Set for a protocol buffer message, whose values are no maps.
+    pub message: Option<Arc<dyn MessageType>>,
 }
 
 impl<'a> Value<'a> {
@@ -89,7 +93,33 @@ impl Type {
     }
 
     pub fn object_of(name: impl Into<String>, fields: ScopedMap<Type>) -> Self {
-        Self::Object(Arc::new(ObjectType { name: name.into(), fields, others: None }))
+        Self::Object(Arc::new(ObjectType {
+            name: name.into(),
+            fields,
+            others: None,
+            message: None,
+        }))
+    }
+
+    /// A wrapper's scalar; any other type is itself.
+    pub fn unwrapped(&self) -> &Self {
+        if let Self::Wrapper(scalar) = self { scalar } else { self }
+    }
+
+    /// cel-go's `IsExactType`, which does not tell a wrapper from its scalar.
+    pub fn is_exactly(&self, other: &Self) -> bool {
+        match (self.unwrapped(), other.unwrapped()) {
+            (Self::List(left), Self::List(right))
+            | (Self::Optional(left), Self::Optional(right))
+            | (Self::Type(Some(left)), Self::Type(Some(right))) => {
+                Arc::ptr_eq(left, right) || left.is_exactly(right)
+            }
+            (Self::Map(left), Self::Map(right)) => {
+                Arc::ptr_eq(left, right)
+                    || left.0.is_exactly(&right.0) && left.1.is_exactly(&right.1)
+            }
+            (left, right) => left == right,
+        }
     }
 
     /// Whether `value` can be passed as this type. As in cel-go's `IsAssignableRuntimeType` with
@@ -98,7 +128,7 @@ impl Type {
     pub fn admits(&self, value: Value<'_>) -> bool {
         let kind = match self {
             Self::Dyn | Self::Any | Self::Param(_) | Self::Var(_) | Self::Error => return true,
-            Self::List(_) | Self::Map(_) | Self::Object(_) | Self::Opaque(_) => {
+            Self::List(_) | Self::Map(_) | Self::Object(_) | Self::Opaque(_) | Self::Wrapper(_) => {
                 return self.admits_composite(value);
             }
             Self::Null => Kind::Null,
@@ -127,6 +157,10 @@ impl Type {
                     .is_none_or(|(key, value)| types.0.admits(key) && types.1.admits(value))
             }),
             Self::Opaque(name) => value.as_opaque().is_some_and(|it| it.class.name == *name),
+            Self::Wrapper(scalar) => value.is_null() || scalar.admits(value),
+            Self::Object(object) if object.message.is_some() => {
+                value.kind() == Kind::Message && value.type_name() == object.name
+            }
             _ => value.as_map().is_some(),
         }
     }
@@ -154,6 +188,7 @@ impl fmt::Display for Type {
             Self::List(item) => return write!(f, "list({item})"),
             Self::Map(types) => return write!(f, "map({}, {})", types.0, types.1),
             Self::Optional(inner) => return write!(f, "optional_type({inner})"),
+            Self::Wrapper(scalar) => return write!(f, "wrapper({scalar})"),
             Self::Type(Some(inner)) => return write!(f, "type({inner})"),
             Self::Var(number) => return write!(f, "_var{number}"),
         })

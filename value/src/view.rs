@@ -26,6 +26,8 @@ pub enum View<'a> {
     Map(Map<'a>),
     Optional(Option<Value<'a>>),
     Opaque(&'a Opaque<'a>),
+    /// Read it with [`Value::as_message`].
+    Message,
 }
 
 impl<'a> Value<'a> {
@@ -48,6 +50,7 @@ impl<'a> Value<'a> {
             Kind::Map | Kind::Object => self.as_map().map(View::Map),
             Kind::Optional => self.as_optional().map(View::Optional),
             Kind::Opaque => self.as_opaque().map(View::Opaque),
+            Kind::Message => Some(View::Message),
         };
         view.unwrap_or(View::Absent)
     }
@@ -92,6 +95,7 @@ impl<'a> Value<'a> {
             Kind::Map | Kind::Object => "map",
             Kind::Optional => "optional_type",
             Kind::Opaque => self.as_opaque().map_or("error", |opaque| opaque.class.name),
+            Kind::Message => self.as_message().map_or("error", |message| message.class.name()),
         }
     }
 
@@ -128,6 +132,12 @@ impl<'a> Value<'a> {
 
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.view().fmt(f)
+        match self.as_message() {
+            Some(message) => {
+                f.write_str(message.class.name())?;
+                f.debug_map().entries(message.fields()).finish()
+            }
+            None => self.view().fmt(f),
+        }
     }
 }

@@ -16,7 +16,7 @@ pub const MAX_WORK: u64 = 200_000_000;
 const STEPS_BETWEEN_CHECKS: i64 = 8192;
 
 /// The steps of comparing or hashing one part of a value.
-const PART: u64 = 3;
+pub(crate) const PART: u64 = 3;
 
 /// The steps of one comparison or hash: as many parts as memory could hold if none were shared.
 const MAX_WALK: u64 = PART * (crate::MAX_MEMORY / size_of::<Value<'_>>()) as u64;

@@ -14,7 +14,7 @@ use kcel_parser::{
 use kcel_value::{ObjectType, Type};
 
 use crate::inference::{Inference, MAX_TYPE_STEPS};
-use crate::types::{field_type, loop_variables, unwrap_optional};
+use crate::types::{field_type, loop_variables, unwrap_optional, with_fields};
 use crate::{Checked, Declarations, SignatureIndex};
 
 /// Resolves the names in `ast`, and gives each node a type and each call its overloads.
@@ -182,11 +182,13 @@ impl Checker<'_> {
                 );
                 self.report(id, || (format!("undefined field '{field}'"), Some(help)))
             }
-            Type::Object(object) => field_type(object, field).cloned().unwrap_or_else(|| {
-                self.report(id, || {
-                    (format!("undefined field '{field}'"), help::undefined_field(object, field))
+            Type::Object(object) => {
+                field_type(object, field).map(with_fields).unwrap_or_else(|| {
+                    self.report(id, || {
+                        (format!("undefined field '{field}'"), help::undefined_field(object, field))
+                    })
                 })
-            }),
+            }
             Type::Dyn | Type::Any | Type::Error | Type::Var(_) | Type::Param(_) => {
                 self.inference.unify(&Type::Dyn, target);
                 Type::Dyn
@@ -257,20 +259,19 @@ impl Checker<'_> {
         let declarations = self.declarations;
         if let Some(object) = declarations.named_type(&message.name) {
             message.fields.iter_mut().for_each(|field| self.initialiser(&object, field));
-            return Type::Object(object);
+            let unwrapped = object.message.as_ref().and_then(|message| message.unwrapped());
+            return unwrapped.unwrap_or(Type::Object(object));
         }
         let declared = declarations.resolve(&message.name, |name| self.lookup(name).cloned());
         let text = match declared {
             None => undeclared(declarations, &message.name),
-            Some(Type::Type(Some(named)))
-                if !matches!(*named, Type::Duration | Type::Timestamp) =>
-            {
-                format!("'{}' is not a message type", bare_name(&named))
+            Some(Type::Type(named)) => {
+                let named = named.map_or_else(|| "type".to_owned(), |named| bare_name(&named));
+                format!("'{named}' is not a message type")
             }
-            Some(Type::Type(_)) => "message literals are not supported".to_owned(),
             Some(other) => format!("'{}' is not a type", bare_name(&other)),
         };
-        let help = "message literals are not supported; a map is written {'key': value}";
+        let help = "only a message type can be built by name; a map is written {'key': value}";
         self.report(id, || (text, Some(help.to_owned())))
     }
 

@@ -56,7 +56,7 @@ fn first_odd_item(checked: &Checked, list: &List) -> Option<Issue> {
         .enumerate()
         .map(|(index, item)| (item, element_type(checked, item, list.is_optional(index))));
     let (_, expected) = items.next()?;
-    let (item, found) = items.find(|(_, found)| *found != expected)?;
+    let (item, found) = items.find(|(_, found)| !found.is_exactly(expected))?;
     Some(odd_element(checked, item, expected, found))
 }
 
@@ -69,7 +69,7 @@ fn odd_entries(checked: &Checked, entries: &[MapEntry], issues: &mut Issues) {
         for ((element, expected), found) in
             [&entry.key, &entry.value].into_iter().zip(expected).zip(types(entry))
         {
-            if found != expected {
+            if !found.is_exactly(expected) {
                 issues.push_with(|| odd_element(checked, element, expected, found));
             }
         }

@@ -57,7 +57,7 @@ impl Operand<'_> {
     }
 
     pub fn ty(&self) -> &Type {
-        self.sizes.checked.type_of(self.expr)
+        self.sizes.checked.type_of(self.expr).unwrapped()
     }
 
     /// Code points, bytes, items or entries, and 1 for a scalar; [`Bounds::UNKNOWN`] if nothing bounds it.
@@ -91,7 +91,7 @@ impl Operand<'_> {
 
     /// The first parameter of its type, as in Kubernetes' `listElementNode`: none for `dyn`.
     pub fn item_type(&self) -> Option<&Type> {
-        crate::types::arguments(self.ty()).next()
+        crate::types::arguments(self.ty()).next().map(Type::unwrapped)
     }
 
     /// The size of an item, as Kubernetes finds it: from the hints alone, so that it is unknown

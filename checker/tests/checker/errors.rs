@@ -42,7 +42,6 @@ fn messages_and_columns_are_the_servers() {
         ("Foo{a: x}", vec!["4: undeclared reference to 'Foo' (in container '')"]),
         ("any{}", vec!["4: 'dyn' is not a type"]),
         ("int{}", vec!["4: 'int' is not a message type"]),
-        ("google.protobuf.Duration{}", vec!["25: message literals are not supported"]),
         (
             "1.all(x, true)",
             vec![

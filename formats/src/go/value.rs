@@ -54,6 +54,13 @@ impl<W: Write> Printer<W> {
             View::List(list) => {
                 self.sequence(["[", ", ", "]"], list.items.iter().copied(), Self::value)
             }
+            View::Message => {
+                out.write_str(value.type_name())?;
+                let fields = value.as_message().into_iter().flat_map(|message| message.entries());
+                self.sequence(["{", ", ", "}"], fields, |printer, (name, value)| {
+                    printer.sequence(["", ": ", ""], [name, value], Self::value)
+                })
+            }
             View::Map(map) => {
                 self.sequence(["{", ", ", "}"], map.iter(), |printer, (key, value)| {
                     printer.sequence(["", ": ", ""], [key, value], Self::value)

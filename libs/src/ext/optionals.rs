@@ -53,6 +53,7 @@ fn is_zero(value: Value<'_>) -> bool {
         View::Double(number) => number == 0.0,
         View::Timestamp(time) => (time.seconds, time.nanos) == (START_OF_YEAR_ONE, 0),
         View::String(text) => text.is_empty(),
+        View::Message => value.as_message().is_some_and(|message| message.is_empty()),
         _ => value.size() == Some(0),
     }
 }

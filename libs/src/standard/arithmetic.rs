@@ -11,8 +11,8 @@ use kcel_value::{Kind, List, ListKind, Type, Value, View};
 use super::{T, id_of, time, unsupported};
 use crate::cost::{self, PER_CHARACTER, ResultSize};
 
-pub(super) const INT_OVERFLOW: &str = "integer overflow";
-pub(super) const UINT_OVERFLOW: &str = "unsigned integer overflow";
+pub(crate) const INT_OVERFLOW: &str = "integer overflow";
+pub(crate) const UINT_OVERFLOW: &str = "unsigned integer overflow";
 
 pub(super) fn overloads() -> Vec<Overload> {
     let mut overloads = Vec::from(additions());

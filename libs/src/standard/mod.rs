@@ -1,6 +1,6 @@
 //! What every CEL has: operators, conversions, sizes, string tests and time.
 
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod comparison;
 mod containers;
 mod conversions;

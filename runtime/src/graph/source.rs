@@ -169,5 +169,10 @@ pub(super) fn by_name<'a>(
         caches.iter().for_each(|cache| cache.remember(object.layout, slot));
         return object.slots.get(slot).copied();
     }
+    if let Some(message) = container.as_message() {
+        let slot = message.layout.slot(name)?;
+        caches.iter().for_each(|cache| cache.remember(message.layout, slot));
+        return message.slots.get(slot).copied();
+    }
     Some(container.as_map()?.get_string(name).unwrap_or(Value::ABSENT))
 }

@@ -1,6 +1,8 @@
-//! List and map literals.
+//! List, map and message literals.
 
-use kcel_value::{MapBuilder, Value};
+use std::sync::Arc;
+
+use kcel_value::{Map, MapBuilder, MessageContext, MessageType, Value};
 
 use super::describe::key_text;
 use super::{Block, Node};
@@ -76,5 +78,15 @@ impl Node for MapLiteral {
             Some(entries) => cx.arena().map(entries.iter().filter(|(_, value)| !value.is_absent())),
             None => built,
         })
+    }
+}
+
+pub struct MessageLiteral(pub MapLiteral, pub Arc<dyn MessageType>);
+
+impl Node for MessageLiteral {
+    fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        let fields = self.0.evaluate(cx)?.as_map().and_then(Map::as_entries).unwrap_or_default();
+        let built = self.1.build(fields, MessageContext::new(cx.arena(), cx.meter()));
+        built.map_err(|refusal| cx.refused(refusal))
     }
 }

@@ -35,6 +35,7 @@ pub fn go_type(value: Value<'_>) -> String {
         Kind::Type => "*types.Type",
         Kind::List => "*types.baseList",
         Kind::Map | Kind::Object => "*types.baseMap",
+        Kind::Message => "*types.protoObj",
         Kind::Optional => "*types.Optional",
         Kind::Absent | Kind::Invalid | Kind::Deferred => "*types.Err",
         Kind::Opaque if let Some(name) = value.as_opaque().and_then(|it| it.class.go_type) => name,

@@ -3,7 +3,7 @@
 //! cel-go calls such a chain an attribute. Each step costs one, also the step that fails; from the
 //! first optional step on, a step costs one only if it finds something.
 
-use kcel_value::{Kind, LayoutKind, SlotCache, Value, View, text};
+use kcel_value::{Kind, LayoutKind, Message, SlotCache, Value, View, text};
 
 use super::describe::{go_type, key_text, unadaptable_go_type};
 use super::{Node, Operand};
@@ -53,6 +53,11 @@ impl Field {
                 found.is_absent() || found.is_null() && object.layout.kind() == LayoutKind::Typed;
             return if hidden { Ok(None) } else { cx.read(found).map(Some) };
         }
+        if let Some(message) = container.as_message()
+            && let Some(slot) = message.layout.slot(&self.name)
+        {
+            self.cache.remember(message.layout, slot);
+        }
         find(cx, container, self.key())
     }
 
@@ -61,7 +66,7 @@ impl Field {
     }
 }
 
-/// `container[key]`. What is neither a list nor a map has no keys.
+/// `container[key]`. What is no list, map or message has no keys.
 #[inline]
 fn find<'a>(
     cx: &mut Context<'a>,
@@ -77,9 +82,26 @@ fn find<'a>(
     } else if let Some(map) = container.as_map() {
         cx.metered(|meter| map.get(key, meter))?
     } else {
-        None
+        container.as_message().map_or(Ok(None), |message| find_field(cx, message, key))?
     };
     found.map(|found| cx.read(found)).transpose()
+}
+
+#[cold]
+fn find_field<'a>(
+    cx: &mut Context<'a>,
+    message: Message<'a>,
+    key: Value<'a>,
+) -> Result<Option<Value<'a>>, Failed> {
+    let name = key.as_str().ok_or_else(|| cx.no_such_overload())?;
+    message.get(name).ok_or_else(|| cx.fail(format_args!("no such field '{name}'")))?;
+    Ok(message.field(name))
+}
+
+/// What reading a key gives when it is not there, if that is no error.
+#[cold]
+fn default<'a>(container: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
+    container.as_message()?.class.default(key.as_str()?)
 }
 
 #[cold]
@@ -252,6 +274,7 @@ fn walk<'a, L: Link>(
                 return Ok(Value::bool(found.is_some()));
             }
             Some(found) => found,
+            None if !optional && let Some(default) = default(value, key) => default,
             None => {
                 refund(cx, later, optional);
                 return if optional { Ok(nothing) } else { Err(missing(cx, value, key)) };

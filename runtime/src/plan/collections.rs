@@ -1,11 +1,13 @@
 //! Planning list, map and object literals.
 
-use kcel_parser::{Expr, List, MapEntry};
-use kcel_value::{Constant, Type, Value};
+use kcel_parser::{Expr, List, MapEntry, Message};
+use kcel_value::{Constant, Value};
 
-use super::{Plan, Planned, Planner, Tree};
+use super::{Plan, Planned, Planner};
 use crate::node::Operand;
-use crate::node::collection::{Element, LIST_COST, ListLiteral, MAP_COST, MapLiteral, OBJECT_COST};
+use crate::node::collection::{
+    Element, LIST_COST, ListLiteral, MAP_COST, MapLiteral, MessageLiteral, OBJECT_COST,
+};
 
 /// The planned parts of a literal.
 struct Parts {
@@ -26,21 +28,25 @@ impl<'t> Planner<'t> {
         self.collection(expr, parts, MAP_COST, |parts| Operand::node(MapLiteral(parts)))
     }
 
-    /// An object of a named type is the map of the fields that it has.
-    pub(super) fn object(&mut self, expr: &Expr, fields: &'t [MapEntry]) -> Plan {
-        let mut parts = self.entries(fields)?;
-        if let Tree::Checked(checked) = self.tree
-            && let Type::Object(named) = checked.type_of(expr)
-            && named.others.is_some()
-        {
+    /// An object of a named type is the map of the fields that it has, and a message is made of that.
+    pub(super) fn object(&mut self, expr: &Expr, literal: &'t Message) -> Plan {
+        let named = self.environment.declarations.named_type(&literal.name);
+        let named =
+            named.ok_or_else(|| self.issue(expr, format!("unknown type: {}", literal.name)))?;
+        let mut parts = self.entries(&literal.fields)?;
+        // cel-go folds no such literal, so it has its cost.
+        parts.is_constant &= named.others.is_none() && named.message.is_none();
+        if let Some(message) = named.message.clone() {
+            let build = |parts| Operand::node(MessageLiteral(MapLiteral(parts), message));
+            return self.collection(expr, parts, OBJECT_COST, build);
+        }
+        if named.others.is_some() {
             let element = |value| Element {
                 unspent: 0,
                 block: Planned::literal(Constant::new(value)).into_block(),
                 optional: false,
             };
             parts.elements.splice(..0, [Value::type_named(&named.name), Value::NULL].map(element));
-            // cel-go folds no such literal, so it has its cost.
-            parts.is_constant = false;
         }
         self.collection(expr, parts, OBJECT_COST, |parts| Operand::node(MapLiteral(parts)))
     }
@@ -65,7 +71,7 @@ impl<'t> Planner<'t> {
         expr: &Expr,
         mut parts: Parts,
         own_cost: u64,
-        build: fn(Box<[Element]>) -> Operand,
+        build: impl FnOnce(Box<[Element]>) -> Operand,
     ) -> Plan {
         let mut unspent = if self.stops_at_errors() { own_cost } else { 0 };
         for part in parts.elements.iter_mut().rev() {

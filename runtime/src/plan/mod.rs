@@ -177,15 +177,14 @@ impl<'t> Planner<'t> {
     fn plan_kind(&mut self, expr: &'t Expr) -> Plan {
         match &expr.kind {
             ExprKind::Literal(literal) => Ok(Planned::literal(constant_of(literal))),
-            _ if selections::is_selection(expr) => self.selection(expr, selections::Use::Evaluated),
-            ExprKind::Call(call) => self.operator_or_call(expr, call),
+            ExprKind::Call(call) if !selections::is_selection(expr) => {
+                self.operator_or_call(expr, call)
+            }
             ExprKind::List(list) => self.list(expr, list),
             ExprKind::Map(entries) => self.map(expr, entries),
-            ExprKind::Message(message) if matches!(self.tree, Tree::Checked(_)) => {
-                self.object(expr, &message.fields)
-            }
+            ExprKind::Message(message) => self.object(expr, message),
             ExprKind::Comprehension(comprehension) => self.comprehension(expr, comprehension),
-            _ => Err(self.issue(expr, "message literals are not supported")),
+            _ => self.selection(expr, selections::Use::Evaluated),
         }
     }
 

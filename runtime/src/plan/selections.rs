@@ -78,7 +78,7 @@ impl<'t> Planner<'t> {
         let mut links = Vec::new();
         let mut base = expr;
         let named = loop {
-            if let Some(named) = self.name(base) {
+            if let Some(named) = self.name(base)? {
                 break Some(named);
             }
             match unlink(base) {
@@ -223,7 +223,7 @@ impl<'t> Planner<'t> {
     }
 
     /// The variable or constant that `expr` names. In an unchecked tree the name may be qualified.
-    fn name(&mut self, expr: &'t Expr) -> Option<Planned> {
+    fn name(&mut self, expr: &'t Expr) -> Plan<Option<Planned>> {
         let read = |slot, name: &str| {
             Planned::new(
                 Operand::Path(Path { slot, fields: Box::default(), variable: name.into() }),
@@ -233,9 +233,9 @@ impl<'t> Planner<'t> {
         if let Some(name) = expr.as_ident() {
             match self.scope.local(name) {
                 Some(Local::Slot(_)) if self.container_outranks(name) => {}
-                Some(Local::Slot(slot)) => return Some(read(*slot, name)),
+                Some(Local::Slot(slot)) => return Ok(Some(read(*slot, name))),
                 Some(Local::Lazy(bound)) => {
-                    return Some(Planned::new(Operand::node(bound.clone()), 0));
+                    return Ok(Some(Planned::new(Operand::node(bound.clone()), 0)));
                 }
                 None => {}
             }
@@ -250,13 +250,17 @@ impl<'t> Planner<'t> {
             None => environment.constant(name).cloned().map(Planned::literal),
         };
         let found = match self.tree {
-            Tree::Checked(_) => global(expr.as_ident()?),
-            Tree::Unchecked(_) => environment.declarations.resolve(&expr.qualified_name()?, global),
+            Tree::Checked(_) => expr.as_ident().and_then(&mut global),
+            Tree::Unchecked(_) => expr
+                .qualified_name()
+                .and_then(|name| environment.declarations.resolve(&name, global)),
         };
-        let unknown = |name| {
-            Planned::new(Operand::node(Unresolved(format!("no such attribute(s): {name}"))), 0)
-        };
-        found.or_else(|| expr.as_ident().map(unknown))
+        let Some(name) = expr.as_ident().filter(|_| found.is_none()) else { return Ok(found) };
+        if environment.declarations.constant(name).is_some() {
+            return Err(self.issue(expr, format!("reference to undefined type: {name}")));
+        }
+        let unknown = Unresolved(format!("no such attribute(s): {name}"));
+        Ok(Some(Planned::new(Operand::node(unknown), 0)))
     }
 
     /// Whether an unchecked `name` means a variable in the container. cel-go's `maybeAttribute`

@@ -1,4 +1,4 @@
-//! How an object lies in memory: a header, then a slot for each name of its layout.
+//! How an object or a message lies in memory: a header, then a slot for each name of its layout.
 //!
 //! The header has the size of a value but is none, and is never lent as one. Its tag is the address
 //! of a `&'a Layout`. Its payload is zero, or the address of a `&'a Value<'a>` that holds the fields
@@ -15,10 +15,15 @@ impl<'a> Value<'a> {
     /// An object's layout, its other fields, and its slots.
     #[inline(always)]
     pub(crate) fn as_cells(self) -> Option<(&'a Layout, Value<'a>, &'a [Value<'a>])> {
-        if self.kind() != Kind::Object {
+        self.cells_of(Kind::Object)
+    }
+
+    #[inline(always)]
+    pub(crate) fn cells_of(self, kind: Kind) -> Option<(&'a Layout, Value<'a>, &'a [Value<'a>])> {
+        if self.kind() != kind || !matches!(kind, Kind::Object | Kind::Message) {
             return None;
         }
-        // SAFETY: `ObjectBuilder::finish` packed cells as the module's comment has them.
+        // SAFETY: `ObjectBuilder::finish_as` packed cells as the module's comment has them.
         unsafe {
             let cells = self.pointer::<Value<'a>>();
             let layout = &*ptr::with_exposed_provenance::<Layout>((*cells).tag.get() as usize);
@@ -66,9 +71,20 @@ impl<'a> ObjectBuilder<'a> {
 
     #[inline]
     pub fn finish(self) -> Value<'a> {
+        self.finish_as(Kind::Object)
+    }
+
+    /// For a [layout of messages](Layout::for_message).
+    #[inline]
+    pub fn finish_message(self) -> Value<'a> {
+        self.finish_as(Kind::Message)
+    }
+
+    #[inline(always)]
+    fn finish_as(self, kind: Kind) -> Value<'a> {
         // No borrow is at zero, so the fallback is compiled away.
         self.cells[0].tag = NonZeroU64::new(address(self.layout)).unwrap_or(NonZeroU64::MIN);
-        Value::pack(Kind::Object, 0, self.layout.id(), address(self.cells.as_ptr()))
+        Value::pack(kind, 0, self.layout.id(), address(self.cells.as_ptr()))
     }
 }
 
@@ -100,7 +116,8 @@ impl SlotCache {
         if layout.id() == Layout::SHARED_ID || slot >= layout.len().min(DETAIL_MASK as usize) {
             return;
         }
-        let packed = Value::pack(Kind::Object, slot as u32, layout.id(), 0).tag.get();
+        let kind = if layout.class().is_some() { Kind::Message } else { Kind::Object };
+        let packed = Value::pack(kind, slot as u32, layout.id(), 0).tag.get();
         if self.0.load(Ordering::Relaxed) != packed {
             self.0.store(packed, Ordering::Relaxed);
         }
@@ -109,3 +126,4 @@ impl SlotCache {
 
 // `SlotCache::get` turns a slot into bytes with a shift.
 const _: () = assert!(size_of::<Value<'_>>() == 16);
+const _: () = assert!(Kind::Object as u8 >> 4 == Kind::Message as u8 >> 4);

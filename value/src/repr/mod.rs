@@ -45,6 +45,8 @@ pub enum Kind {
     Object,
     Optional,
     Opaque,
+    /// A protocol buffer message. It has slots as an object does, but is no map.
+    Message,
 }
 
 /// An instant, and the offset from UTC that it was written with.

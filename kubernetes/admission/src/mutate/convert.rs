@@ -277,6 +277,8 @@ impl<'c, 'a> Converter<'c, 'a> {
                 };
                 map.iter().map(entry).collect::<Result<_, _>>()?
             }
+            // Only `google.protobuf.Empty` can be written here.
+            View::Message => Json::Object(Default::default()),
             View::Opaque(opaque) => {
                 let name = opaque.class.name.rsplit('.').next().unwrap_or_default();
                 return Err(

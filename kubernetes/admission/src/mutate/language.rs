@@ -24,7 +24,12 @@ fn named_type(name: &str) -> Option<Arc<ObjectType>> {
         }
         _ => return None,
     };
-    Some(Arc::new(ObjectType { name: name.to_owned(), fields, others: Some(others) }))
+    Some(Arc::new(ObjectType {
+        name: name.to_owned(),
+        fields,
+        others: Some(others),
+        message: None,
+    }))
 }
 
 /// Adds `Object{}`, `JSONPatch{}` and `jsonpatch.escapeKey`.

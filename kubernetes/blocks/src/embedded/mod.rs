@@ -57,7 +57,7 @@ pub fn compile(
 ) -> Result<(Checked, Program), Refusal> {
     let checked = environment.check(text).map_err(Refusal::Uncompiled)?;
     let found = checked.result_type();
-    if !wanted.is_empty() && !wanted.contains(found) {
+    if !wanted.is_empty() && !wanted.iter().any(|one| one.is_exactly(found)) {
         let names = Vec::from_iter(wanted.iter().map(runtime_name)).join(" ");
         let wanted = if wanted.len() == 1 { names } else { format!("one of [{names}]") };
         return Err(Refusal::Mistyped(format!("must evaluate to {wanted}"), found.clone()));
@@ -93,7 +93,7 @@ fn runtime_name(of: &Type) -> String {
         Type::Map(types) => format!("map({}, {})", runtime_name(&types.0), runtime_name(&types.1)),
         Type::Optional(inner) => format!("optional_type({})", runtime_name(inner)),
         Type::Type(Some(inner)) => format!("type({})", runtime_name(inner)),
-        other => other.to_string(),
+        other => other.unwrapped().to_string(),
     }
 }
 

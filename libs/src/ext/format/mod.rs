@@ -71,6 +71,7 @@ fn misfit<'a>(checked: &Checked, clause: Clause, argument: &'a Expr) -> Option<&
 
 fn takes(clause: Clause, argument: &Type) -> bool {
     use Type::{Bool, Bytes, Double, Dyn, Int, Object, Opaque, Optional, String, Uint};
+    let argument = argument.unwrapped();
     match clause {
         Clause::String => !matches!(argument, Type::Any | Optional(_) | Opaque(_) | Object(_)),
         Clause::Decimal | Clause::Octal => matches!(argument, Dyn | Int | Uint),
@@ -91,6 +92,6 @@ fn type_name(of: &Type) -> String {
         Type::Null => "null_type".into(),
         Type::Duration => "google.protobuf.Duration".into(),
         Type::Timestamp => "google.protobuf.Timestamp".into(),
-        _ => of.to_string().split('(').next().unwrap_or_default().into(),
+        _ => of.unwrapped().to_string().split('(').next().unwrap_or_default().into(),
     }
 }

@@ -183,5 +183,8 @@ impl<'a> Output<'_, 'a> {
 }
 
 fn is_scalar(view: View<'_>) -> bool {
-    !matches!(view, View::Absent | View::Invalid(_) | View::Optional(_) | View::Opaque(_))
+    !matches!(
+        view,
+        View::Absent | View::Invalid(_) | View::Optional(_) | View::Opaque(_) | View::Message
+    )
 }
