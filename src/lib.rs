@@ -82,8 +82,9 @@ pub use document::{Chunk, Chunks, Document, Format, Header};
 pub use evolution::{Change, Example, Generated, GeneratedCase, SearchOptions};
 pub use expression::{
     BindError, Bindings, Callable, CompileError, CompileIssue, Completion, CompletionKind,
-    Completions, Environment, EvalError, EvalErrorKind, Evaluation, Explanation, FromCel, Function,
-    FunctionHelp, Hover, IntoCel, Program, TokenKind, Type, Value, tokens,
+    Completions, ConvertError, Environment, EvalError, EvalErrorKind, Evaluation, Explanation,
+    FromCel, Function, FunctionHelp, Hover, IntoCel, Opaque, Program, TokenKind, Type, Value,
+    tokens,
 };
 pub use fix::{Edit, Fix};
 pub use lint::{Lint, LintOptions, OldestRelease, RuleCost, SchemaCost, rule_set_schema};

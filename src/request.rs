@@ -136,14 +136,16 @@ impl<'a> Request<'a> {
         Self(inner::Request::CREATE)
     }
 
-    /// Makes it an update of this stored object, which is pruned and defaulted first.
+    /// The stored object, which is pruned and defaulted first. It makes a create an update. For a
+    /// [deletion](Operation::Delete), it is the object that is judged, in place of the body.
     pub fn old(self, json: &'a str) -> Self {
-        Self(inner::Request { operation: Verb::Update, old: Some(json), ..self.0 })
+        Self(self.0.with_old(json))
     }
 
-    /// What is done to the object. An update with no [old](Self::old) object is refused.
+    /// What is done to the object. An update with no [old](Self::old) object is refused, and so is a
+    /// create with one.
     pub fn operation(self, operation: Operation) -> Self {
-        Self(self.0.with_operation(operation.inner()))
+        Self(inner::Request { operation: operation.inner(), ..self.0 })
     }
 
     /// Writes through a subresource: `status`, `scale` or `ephemeralcontainers`. The main resource

@@ -136,7 +136,8 @@ impl Verdict {
         self.0.stored.as_deref()
     }
 
-    /// The cost that the schema's rules were charged.
+    /// The CEL cost that the request's rules and policies were charged, all together. The server's
+    /// budgets are not for this sum: the rules have one, and each policy has its own.
     pub fn cost(&self) -> u64 {
         self.0.cost
     }

@@ -1,78 +1,19 @@
 //! The values of variables, decoded only as far as programs read them.
 
+use std::cell::LazyCell;
+use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 
-use kcel_document::json::{Malformed, Reader, decode_shaped};
 use kcel_libs::authorization::{Host, authorizer_value};
-use kcel_runtime::{Context, Environment, RULE_COST_LIMIT, Reads};
+use kcel_runtime::{Context, Deferrable, Environment, RULE_COST_LIMIT};
 use kcel_value::{Arena, Constant, Shape, Type, Value, from_json};
+use serde::Serialize;
 
 use crate::Program;
-use crate::conform::conform;
-
-/// The longest JSON text that is bound.
-const MAX_DOCUMENT: usize = 32 << 20;
-
-/// Which programs some bindings serve, and what those read of each variable.
-pub(crate) struct Plan {
-    environment: u64,
-    /// Sorted; `None` for every program of the environment.
-    programs: Option<Box<[u64]>>,
-    variables: Box<[Variable]>,
-}
-
-struct Variable {
-    name: Box<str>,
-    declared: Type,
-    shape: Shape,
-}
-
-impl Plan {
-    /// Programs of another environment than the first are left out.
-    pub(crate) fn of(programs: &[&Program]) -> Self {
-        let Some(Program { environment, environment_id, .. }) = programs.first() else {
-            return Self { environment: 0, programs: None, variables: Box::default() };
-        };
-        let mut reads = Reads::default();
-        let root_of = |(name, _)| {
-            let root = reads.root();
-            reads.bind(name, root);
-            root
-        };
-        let roots: Vec<_> = environment.declarations.variables().map(root_of).collect();
-        let mut ids = Vec::new();
-        for program in programs.iter().filter(|program| program.environment_id == *environment_id) {
-            reads.add(program.checked.root());
-            ids.push(program.id);
-        }
-        ids.sort_unstable();
-        Self::new(environment, *environment_id, Some(ids.into()), |variable| {
-            reads.shape(roots[variable])
-        })
-    }
-
-    fn new(
-        environment: &Environment,
-        id: u64,
-        programs: Option<Box<[u64]>>,
-        shape: impl Fn(usize) -> Shape,
-    ) -> Self {
-        let variables = environment.declarations.variables().enumerate();
-        let variables = variables.map(|(index, (name, declared))| Variable {
-            name: name.into(),
-            declared: declared.clone(),
-            shape: shape(index),
-        });
-        Self { environment: id, programs, variables: variables.collect() }
-    }
-
-    fn serves(&self, program: &Program) -> bool {
-        let listed =
-            self.programs.as_ref().is_none_or(|ids| ids.binary_search(&program.id).is_ok());
-        listed && self.environment == program.environment_id
-    }
-}
+use crate::convert::Write;
+use crate::serde::Decoded;
+use crate::variables::Plan;
 
 // What a plain evaluation reads fills one cache line.
 #[repr(align(64))]
@@ -117,6 +58,13 @@ struct Settings {
     cost_limit: u64,
     interrupt: Option<Box<dyn Fn() -> bool + Send>>,
     host: Option<Host>,
+    /// A lazy variable's value is the marker with its number here.
+    lazies: Vec<Lazy>,
+}
+
+struct Lazy {
+    variable: usize,
+    value: LazyCell<Constant, Box<dyn FnOnce() -> Constant + Send>>,
 }
 
 impl Bindings {
@@ -136,8 +84,7 @@ impl Bindings {
     }
 
     fn put(&mut self, position: usize, value: Constant) {
-        *position.checked_sub(1).map_or(&mut self.first, |later| &mut self.rest.values[later]) =
-            value;
+        *variable_at(position, &mut self.first, &mut self.rest.values) = value;
     }
 
     fn position(&self, name: &str) -> Result<usize, String> {
@@ -145,15 +92,68 @@ impl Bindings {
         position.ok_or_else(|| "it was not declared".to_owned())
     }
 
-    /// After an error, which may be that of making the JSON, the variable has no value.
+    /// After an error the variable has no value.
     #[inline]
-    pub fn set_json(&mut self, name: &str, json: Result<&[u8], String>) -> Result<(), String> {
+    pub fn set<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), String> {
         let position = self.position(name)?;
-        self.put(position, Constant::new(Value::ABSENT));
-        self.rest.decoding.reset();
-        let value = self.rest.plan.variables[position].decode(json?, &self.rest.decoding)?;
-        self.put(position, Constant::new(value));
+        variable_at(position, &mut self.first, &mut self.rest.values)
+            .rebuild(&self.rest.plan, |plan, arena| plan.variables[position].build(value, arena))
+    }
+
+    /// After an error the variable has no value.
+    #[inline]
+    pub fn set_json(&mut self, name: &str, json: &[u8]) -> Result<(), String> {
+        let position = self.position(name)?;
+        let Rest { values, decoding, plan, .. } = &mut *self.rest;
+        let (held, variable) =
+            (variable_at(position, &mut self.first, values), &plan.variables[position]);
+        decoding.reset();
+        let decoded = variable.decode(json, decoding);
+        match decoded {
+            Ok(value) if variable.declared != Type::Dyn => {
+                return held.rebuild(plan, |plan, arena| {
+                    plan.variables[position].build(&Decoded(value), arena)
+                });
+            }
+            _ => *held = Constant::new(*decoded.as_ref().unwrap_or(&Value::ABSENT)),
+        }
+        decoded.map(drop)
+    }
+
+    pub fn set_lazy<T: Serialize>(
+        &mut self,
+        name: &str,
+        resolve: impl FnOnce() -> Result<T, Box<dyn Error>> + Send + 'static,
+    ) -> Result<(), String> {
+        let (variable, plan) = (self.position(name)?, self.rest.plan.clone());
+        let build = move || {
+            let mut held = Constant::new(Value::ABSENT);
+            let built = held.rebuild(&plan, |plan, arena| {
+                plan.variables[variable]
+                    .build(&resolve().map_err(|error| error.to_string())?, arena)
+            });
+            let Err(problem) = built else { return held };
+            let name = &plan.variables[variable].name;
+            Constant::new(Value::invalid(&format!("cannot resolve {name:?}: {problem}")))
+        };
+        let lazy = Lazy { variable, value: LazyCell::new(Box::new(build)) };
+        let lazies = &mut self.settings().lazies;
+        let number = lazies.iter().position(|it| it.variable == variable).unwrap_or(lazies.len());
+        match lazies.get_mut(number) {
+            Some(earlier) => *earlier = lazy,
+            None => lazies.push(lazy),
+        }
+        self.put(variable, Constant::new(Value::deferred(number as u32)));
         Ok(())
+    }
+
+    /// Sets a variable to what a function could return. After an error it has no value.
+    pub fn set_converted(&mut self, name: &str, value: impl Write) -> Result<(), String> {
+        self.put(self.position(name)?, Constant::new(Value::ABSENT));
+        let arena = Arena::new();
+        let mut cx = Context::new(&arena);
+        let value = value.write(&mut cx).map_err(|_| cx.failure().to_string())?;
+        self.set_value(name, value)
     }
 
     pub fn set_value(&mut self, name: &str, value: Value<'_>) -> Result<(), String> {
@@ -177,7 +177,12 @@ impl Bindings {
 
     fn settings(&mut self) -> &mut Settings {
         self.ready_for = 0;
-        let usual = Settings { cost_limit: RULE_COST_LIMIT, interrupt: None, host: None };
+        let usual = Settings {
+            cost_limit: RULE_COST_LIMIT,
+            interrupt: None,
+            host: None,
+            lazies: Vec::new(),
+        };
         self.rest.settings.get_or_insert(usual)
     }
 
@@ -241,6 +246,15 @@ impl Bindings {
     }
 }
 
+#[inline]
+fn variable_at<'b>(
+    position: usize,
+    first: &'b mut Constant,
+    rest: &'b mut [Constant],
+) -> &'b mut Constant {
+    position.checked_sub(1).map_or(first, |later| &mut rest[later])
+}
+
 impl Settings {
     fn apply<'a>(&'a self, cx: &mut Context<'a>) {
         cx.set_cost_limit(self.cost_limit);
@@ -250,28 +264,15 @@ impl Settings {
         if let Some(host) = &self.host {
             cx.set_host(host);
         }
+        for lazy in &self.lazies {
+            cx.defer("", lazy);
+        }
     }
 }
 
-impl Variable {
-    fn decode<'a>(&'a self, json: &'a [u8], arena: &'a Arena) -> Result<Value<'a>, String> {
-        if json.len() > MAX_DOCUMENT {
-            return Err("the JSON is longer than the limit of 32 MiB".into());
-        }
-        let mut reader = Reader::new(std::str::from_utf8(json).map_err(|error| error.to_string())?);
-        let is_dyn = self.declared == Type::Dyn;
-        let shape = if is_dyn { &self.shape } else { const { &Shape::Whole } };
-        let decoded =
-            decode_shaped(&mut reader, shape, arena).and_then(|value| reader.end().map(|()| value));
-        let value = decoded.map_err(|Malformed| {
-            let error = reader.error();
-            format!("at byte {}: {error}", error.offset())
-        })?;
-        if is_dyn {
-            Ok(value)
-        } else {
-            Ok(self.shape.apply(conform(value, &self.declared, arena)?, arena))
-        }
+impl Deferrable for Lazy {
+    fn program(&self) -> Result<&kcel_runtime::Program, Value<'_>> {
+        Err(self.value.get())
     }
 }
 

@@ -1,17 +1,37 @@
 //! The Rust types that the host's functions take and return.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
+use std::time::{Duration, SystemTime};
 
-use kcel_runtime::{Context, Outcome};
+use kcel_runtime::{Context, Failed, Outcome};
 use kcel_value::{MapBuilder, Type, Value};
+
+use self::Unfit::{OtherType, OutOfRange};
+use crate::opaque::{Opaque, as_opaque, opaque_value};
+use crate::time;
+
+/// Why a value is not of a Rust type.
+pub enum Unfit {
+    OtherType,
+    OutOfRange(&'static str),
+}
+
+impl Unfit {
+    pub(crate) fn fail(self, cx: &mut Context<'_>) -> Failed {
+        match self {
+            Self::OtherType => cx.no_such_overload(),
+            Self::OutOfRange(why) => cx.fail_with(why),
+        }
+    }
+}
 
 pub trait Typed {
     fn cel_type() -> Type;
 }
 
 pub trait Read: Typed + Sized {
-    fn read(value: Value<'_>) -> Option<Self>;
+    fn read(value: Value<'_>) -> Result<Self, Unfit>;
 }
 
 pub trait Write: Typed {
@@ -27,8 +47,8 @@ macro_rules! scalars {
         }
 
         impl Read for $rust {
-            fn read(value: Value<'_>) -> Option<Self> {
-                value.$unpack()
+            fn read(value: Value<'_>) -> Result<Self, Unfit> {
+                value.$unpack().ok_or(OtherType)
             }
         }
 
@@ -54,8 +74,8 @@ impl Typed for String {
 }
 
 impl Read for String {
-    fn read(value: Value<'_>) -> Option<Self> {
-        value.as_str().map(str::to_owned)
+    fn read(value: Value<'_>) -> Result<Self, Unfit> {
+        value.as_str().map(str::to_owned).ok_or(OtherType)
     }
 }
 
@@ -66,6 +86,99 @@ impl Write for String {
     }
 }
 
+impl Typed for &'static str {
+    fn cel_type() -> Type {
+        Type::String
+    }
+}
+
+impl Write for &'static str {
+    fn write<'a>(self, _: &mut Context<'a>) -> Outcome<'a> {
+        Ok(Value::string(self))
+    }
+}
+
+impl Typed for Vec<u8> {
+    fn cel_type() -> Type {
+        Type::Bytes
+    }
+}
+
+impl Read for Vec<u8> {
+    fn read(value: Value<'_>) -> Result<Self, Unfit> {
+        value.as_bytes().map(<[u8]>::to_vec).ok_or(OtherType)
+    }
+}
+
+impl Write for Vec<u8> {
+    fn write<'a>(self, cx: &mut Context<'a>) -> Outcome<'a> {
+        cx.reserve(self.len())?;
+        Ok(Value::bytes(cx.arena().slice(&self)))
+    }
+}
+
+impl Typed for Duration {
+    fn cel_type() -> Type {
+        Type::Duration
+    }
+}
+
+impl Read for Duration {
+    fn read(value: Value<'_>) -> Result<Self, Unfit> {
+        time::std_duration(value.as_duration().ok_or(OtherType)?)
+            .ok_or(OutOfRange("the function cannot take a negative duration"))
+    }
+}
+
+impl Write for Duration {
+    fn write<'a>(self, cx: &mut Context<'a>) -> Outcome<'a> {
+        self.as_nanos()
+            .try_into()
+            .map(Value::duration)
+            .map_err(|_| cx.fail_with("duration overflow"))
+    }
+}
+
+impl Typed for SystemTime {
+    fn cel_type() -> Type {
+        Type::Timestamp
+    }
+}
+
+impl Read for SystemTime {
+    fn read(value: Value<'_>) -> Result<Self, Unfit> {
+        time::system_time(value.as_timestamp().ok_or(OtherType)?)
+            .ok_or(OutOfRange("the system's clock cannot hold the timestamp"))
+    }
+}
+
+impl Write for SystemTime {
+    fn write<'a>(self, cx: &mut Context<'a>) -> Outcome<'a> {
+        time::timestamp(self).map_err(|why| cx.fail_with(why))
+    }
+}
+
+impl<T: Opaque> Typed for T {
+    fn cel_type() -> Type {
+        Type::Opaque(T::NAME)
+    }
+}
+
+impl<T: Opaque> Read for T {
+    fn read(value: Value<'_>) -> Result<Self, Unfit> {
+        as_opaque(value).cloned().ok_or(OtherType)
+    }
+}
+
+impl<T: Opaque> Write for T {
+    fn write<'a>(self, cx: &mut Context<'a>) -> Outcome<'a> {
+        /// Its counts of references, and the arena's own share.
+        const OVERHEAD: usize = 96;
+        cx.reserve(size_of::<T>() + OVERHEAD)?;
+        Ok(opaque_value(self, cx.arena()))
+    }
+}
+
 impl<T: Typed> Typed for Vec<T> {
     fn cel_type() -> Type {
         Type::list(T::cel_type())
@@ -73,8 +186,8 @@ impl<T: Typed> Typed for Vec<T> {
 }
 
 impl<T: Read> Read for Vec<T> {
-    fn read(value: Value<'_>) -> Option<Self> {
-        value.as_items()?.iter().map(|&item| T::read(item)).collect()
+    fn read(value: Value<'_>) -> Result<Self, Unfit> {
+        value.as_items().ok_or(OtherType)?.iter().map(|&item| T::read(item)).collect()
     }
 }
 
@@ -96,8 +209,8 @@ impl<T: Typed> Typed for Option<T> {
 }
 
 impl<T: Read> Read for Option<T> {
-    fn read(value: Value<'_>) -> Option<Self> {
-        value.as_optional()?.map_or(Some(None), |inner| T::read(inner).map(Some))
+    fn read(value: Value<'_>) -> Result<Self, Unfit> {
+        value.as_optional().ok_or(OtherType)?.map(T::read).transpose()
     }
 }
 
@@ -108,28 +221,35 @@ impl<T: Write> Write for Option<T> {
     }
 }
 
-impl<T: Typed> Typed for BTreeMap<String, T> {
-    fn cel_type() -> Type {
-        Type::map(Type::String, T::cel_type())
-    }
-}
-
-impl<T: Read> Read for BTreeMap<String, T> {
-    fn read(value: Value<'_>) -> Option<Self> {
-        value.as_map()?.iter().map(|(key, value)| String::read(key).zip(T::read(value))).collect()
-    }
-}
-
-impl<T: Write> Write for BTreeMap<String, T> {
-    fn write<'a>(self, cx: &mut Context<'a>) -> Outcome<'a> {
-        cx.reserve_values(2 * self.len())?;
-        let mut map = MapBuilder::with_capacity(cx.arena(), self.len());
-        for (key, value) in self {
-            map.insert(key.write(cx)?, value.write(cx)?);
+macro_rules! maps {
+    ($($map:ident),*) => {$(
+        impl<T: Typed> Typed for $map<String, T> {
+            fn cel_type() -> Type {
+                Type::map(Type::String, T::cel_type())
+            }
         }
-        Ok(map.finish())
-    }
+
+        impl<T: Read> Read for $map<String, T> {
+            fn read(value: Value<'_>) -> Result<Self, Unfit> {
+                let entries = value.as_map().ok_or(OtherType)?.iter();
+                entries.map(|(key, value)| Ok((String::read(key)?, T::read(value)?))).collect()
+            }
+        }
+
+        impl<T: Write> Write for $map<String, T> {
+            fn write<'a>(self, cx: &mut Context<'a>) -> Outcome<'a> {
+                cx.reserve_values(2 * self.len())?;
+                let mut map = MapBuilder::with_capacity(cx.arena(), self.len());
+                for (key, value) in self {
+                    map.insert(key.write(cx)?, value.write(cx)?);
+                }
+                Ok(map.finish())
+            }
+        }
+    )*};
 }
+
+maps!(BTreeMap, HashMap);
 
 impl Typed for serde_json::Value {
     fn cel_type() -> Type {
@@ -138,8 +258,8 @@ impl Typed for serde_json::Value {
 }
 
 impl Read for serde_json::Value {
-    fn read(value: Value<'_>) -> Option<Self> {
-        serde_json::to_value(kcel_libs::json(value)).ok()
+    fn read(value: Value<'_>) -> Result<Self, Unfit> {
+        serde_json::to_value(kcel_libs::json(value)).map_err(|_| OtherType)
     }
 }
 
@@ -148,9 +268,10 @@ impl Write for serde_json::Value {
         match self {
             Self::Null => Ok(Value::NULL),
             Self::Bool(truth) => truth.write(cx),
-            Self::Number(number) => match number.as_i64() {
-                Some(whole) => whole.write(cx),
-                None => number.as_f64().unwrap_or(f64::NAN).write(cx),
+            Self::Number(number) => match (number.as_i64(), number.as_u64()) {
+                (Some(whole), _) => whole.write(cx),
+                (_, Some(large)) => large.write(cx),
+                _ => number.as_f64().unwrap_or(f64::NAN).write(cx),
             },
             Self::String(text) => text.write(cx),
             Self::Array(items) => items.write(cx),

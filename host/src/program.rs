@@ -7,7 +7,8 @@ use kcel_checker::Checked;
 use kcel_libs::Trace;
 use kcel_runtime::{CompileError, Environment, Planning};
 
-use crate::bindings::{Bindings, Plan};
+use crate::bindings::Bindings;
+use crate::variables::Plan;
 
 /// A number that no other program, or set of variables, has.
 pub fn new_id() -> u64 {

@@ -2,6 +2,7 @@
 
 mod additions;
 pub mod authorization;
+mod collision;
 pub mod cost;
 mod cron;
 mod ext;
@@ -21,9 +22,11 @@ use kcel_formats::{path, semver, x509};
 use kcel_runtime::{Availability, Environment, InterpreterVersion, Library};
 use kcel_value::Release;
 
+pub use collision::collision;
 pub use ext::macros::bindings;
 pub use kcel_formats::{go, labels, net, quantity, re2, strfmt, wire};
 pub use kubernetes::quantity::QUANTITY_TYPE;
+pub use standard::time::within_calendar;
 pub use text::json;
 pub use trace::{Trace, Tracer};
 

@@ -178,11 +178,16 @@ pub static MACROS: [MacroDefinition; 27] = {
 };
 
 impl MacroDefinition {
+    /// Whether it can be called with so many arguments.
+    pub fn takes(&self, arguments: usize) -> bool {
+        self.arguments.contains(&arguments)
+    }
+
     /// The macro that `call` spells, whether or not it is turned on.
     pub fn matching(call: &crate::Call) -> Option<Macro> {
         MACROS.iter().find(|definition| {
             definition.name == call.function
-                && definition.arguments.contains(&call.args.len())
+                && definition.takes(call.args.len())
                 && match (definition.receiver, &call.target) {
                     (Receiver::None, target) => target.is_none(),
                     (_, None) => false,

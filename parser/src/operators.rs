@@ -33,6 +33,12 @@ pub const MATH_MAX: &str = "math.@max";
 /// From `math.least`: one number, two numbers or one list.
 pub const MATH_MIN: &str = "math.@min";
 
+/// Whether `function` is written as a symbol.
+pub fn is_operator(function: &str) -> bool {
+    matches!(function, NOT | NEGATE | IN | OPTIONAL_SELECT | INDEX | OPTIONAL_INDEX | CONDITIONAL)
+        || infix_symbol(function).is_some()
+}
+
 /// How tightly an expression binds, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Precedence {

@@ -58,12 +58,12 @@ pub(crate) struct ColdState<'a> {
 
 /// A lazy variable's program, which need not exist until the variable is read.
 pub trait Deferrable {
-    /// Or the message that reading the variable fails with.
-    fn program(&self) -> Result<&Program, &str>;
+    /// Or the value that the variable has without one, which is invalid if reading it fails.
+    fn program(&self) -> Result<&Program, Value<'_>>;
 }
 
 impl Deferrable for Program {
-    fn program(&self) -> Result<&Program, &str> {
+    fn program(&self) -> Result<&Program, Value<'_>> {
         Ok(self)
     }
 }
@@ -417,7 +417,7 @@ impl<'a> Context<'a> {
         }
         let program = match deferred.program.program() {
             Ok(program) => program,
-            Err(message) => return self.read(Value::invalid(message)),
+            Err(value) => return self.read(value),
         };
         let is_nested = self.cold().lazy_height > 0;
         let outcome = self.lazily(program.height() + LAZY_FRAMES, |cx| {

@@ -213,6 +213,10 @@ impl Overload {
         Self { example: Some(Example { expression, result }), ..self }
     }
 
+    pub fn has_body(&self) -> bool {
+        self.body.is_some()
+    }
+
     #[inline]
     pub(crate) fn admits(&self, args: &[Value<'_>]) -> bool {
         let params = &self.signature.params;

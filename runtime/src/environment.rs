@@ -11,12 +11,18 @@ use kcel_value::{Constant, Release, Type};
 use crate::plan::{self, Tree};
 use crate::{Availability, Body, Library, Overload, Planning, Program};
 
+/// The library of the host's functions.
+const HOST: &str = "host";
+
 /// A clone is cheap, and copies only the variables.
 #[derive(Clone, Default)]
 pub struct Environment {
     pub declarations: Declarations,
     pub syntax: Syntax,
     pub interpreter: InterpreterVersion,
+    /// Whether an object's field of an optional type is none when it is absent, and steps after it go
+    /// on from what it holds. Kubernetes has such fields only in `variables`, where that is not so.
+    pub has_optional_fields: bool,
     definitions: Arc<Definitions>,
 }
 
@@ -135,7 +141,11 @@ impl Environment {
 
     /// Adds a function of the host's.
     pub fn add_overload(&mut self, overload: Overload) {
-        self.add_from(overload, ("host", Availability::Addition));
+        self.add_from(overload, (HOST, Availability::Addition));
+    }
+
+    pub fn is_of_host(&self, overload: SignatureIndex) -> bool {
+        self.origin(overload).0 == HOST
     }
 
     /// Has every call of `function` go through what `wrap` makes of its body, and take no shortcut.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use kcel_parser::operators::{ADD, CONDITIONAL, IN, INDEX, OPTIONAL_INDEX, OPTIONAL_SELECT};
-use kcel_parser::{Call, Comprehension, Expr, ExprKind, Form};
+use kcel_parser::{Call, Comprehension, Expr, ExprKind, Form, Literal, is_identifier};
 use kcel_value::{Layout, LayoutKind, Projection, Shape};
 
 /// Below this depth everything is kept, which bounds the recursion over places.
@@ -39,6 +39,8 @@ pub struct Reads {
     demands: Vec<Demand>,
     /// Variables, then those of macros; the last of a name counts.
     names: Vec<(String, Sources)>,
+    /// The host's functions, which read all of their arguments whatever they are called.
+    pub host_functions: Vec<String>,
 }
 
 impl Reads {
@@ -77,6 +79,20 @@ impl Reads {
 
     pub fn shape(&self, place: PathId) -> Shape {
         self.shape_within(place, false)
+    }
+
+    /// What is read at and below `place`, which is written as `path`. `[*]` is any item or value.
+    pub fn paths(&self, place: PathId, path: &str) -> Vec<String> {
+        let need = &self.demands[place.0];
+        if need.whole || need.searched || need.fields.is_empty() && need.elements.is_none() {
+            return vec![path.to_owned()];
+        }
+        let fields = need.fields.iter().map(|(name, &field)| match is_identifier(name) {
+            true => (field, format!("{path}.{name}")),
+            false => (field, format!("{path}[{}]", Literal::String(name.as_str().into()))),
+        });
+        let parts = fields.chain(need.elements.map(|any| (any, format!("{path}[*]"))));
+        parts.flat_map(|(place, path)| self.paths(place, &path)).collect()
     }
 
     fn shape_within(&self, place: PathId, whole: bool) -> Shape {
@@ -212,6 +228,7 @@ impl Reads {
     fn call(&mut self, call: &Call) -> Sources {
         let operands: Vec<&Expr> = call.operands().collect();
         match (call.function.as_str(), &operands[..]) {
+            _ if self.host_functions.contains(&call.function) => self.add_all(operands),
             (INDEX | OPTIONAL_INDEX | OPTIONAL_SELECT, [container, key]) => {
                 let container = self.visit(container);
                 self.add(key);

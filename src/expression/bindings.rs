@@ -1,9 +1,10 @@
+use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{BindError, Program, Value};
+use super::{BindError, IntoCel, Program, Value};
 use crate::Authorizer;
 
 /// The values of variables, and the scratch memory of an evaluation. Reuse it: a value stays until
@@ -36,7 +37,8 @@ impl Bindings {
     }
 
     /// Sets a variable from JSON text. Where the type is `dyn`, `1` is an int and `1.0` a double.
-    /// After an error the variable has no value.
+    /// What no program of these bindings reads is not decoded, nor held to its type. After an error
+    /// the variable has no value.
     ///
     /// ```
     /// use kcel::{Environment, Type};
@@ -52,19 +54,80 @@ impl Bindings {
     ///
     /// If the variable is not declared, or the text is not JSON of its type, or is over 32 MiB.
     pub fn set_json(&mut self, name: &str, json: impl AsRef<[u8]>) -> Result<(), BindError> {
-        self.0.set_json(name, Ok(json.as_ref())).map_err(|problem| BindError::new(name, problem))
+        self.0.set_json(name, json.as_ref()).map_err(|problem| BindError::new(name, problem))
     }
 
-    /// Sets a variable to whatever serializes as JSON. It goes through JSON, so a NaN becomes null.
+    /// Sets a variable to whatever serializes. A field that no program of these bindings reads is
+    /// never serialized. After an error the variable has no value.
+    ///
+    /// Where the type is `dyn`, the value is what its JSON would be: a whole number is an int, keys are
+    /// strings, and a `Vec<u8>` is a list. But a `u64` too large for an int is a uint, a NaN stays one,
+    /// and what serializes as bytes is bytes. Declare a [`Type`](crate::Type) to get any other.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use kcel::{Environment, Type};
+    ///
+    /// #[derive(serde::Serialize)]
+    /// struct Upload { body: Vec<u8>, took: Duration }
+    ///
+    /// let upload = Type::object("Upload", [("body", Type::BYTES), ("took", Type::DURATION)]);
+    /// let environment = Environment::default().with_variable("upload", upload);
+    /// let program = environment.compile("upload.body == b'GIF' && upload.took < duration('1s')")?;
+    ///
+    /// let mut bindings = program.bindings();
+    /// bindings.set("upload", &Upload { body: b"GIF".to_vec(), took: Duration::from_millis(20) })?;
+    /// assert_eq!(program.evaluate(&mut bindings)?.value().as_bool(), Some(true));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///
-    /// As for [`set_json`](Self::set_json), or if the value does not serialize.
+    /// If the variable is not declared, or the value does not serialize, is not of its type, is nested
+    /// more than 500 deep, or needs more than 256 MiB.
     pub fn set<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), BindError> {
-        let json = serde_json::to_vec(value);
-        self.0
-            .set_json(name, json.as_deref().map_err(ToString::to_string))
-            .map_err(|problem| BindError::new(name, problem))
+        self.0.set(name, value).map_err(|problem| BindError::new(name, problem))
+    }
+
+    /// As [`set`](Self::set), but `resolve` is called only when an evaluation first reads the
+    /// variable. Its result then stays, for every program, until the variable is set again. If it fails,
+    /// or is not of the variable's type, reading the variable is an error.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let environment = Environment::default().with_variable("public", Type::BOOL).with_variable("user", Type::DYN);
+    /// let program = environment.compile("public || user.isAdmin")?;
+    /// let mut bindings = program.bindings();
+    /// bindings.set_lazy("user", || Err::<(), _>("the directory is down".into()))?;
+    ///
+    /// bindings.set("public", &true)?;
+    /// assert_eq!(program.evaluate(&mut bindings)?.value().as_bool(), Some(true));
+    /// bindings.set("public", &false)?;
+    /// let error = program.evaluate(&mut bindings).unwrap_err();
+    /// assert_eq!(error.to_string(), r#"cannot resolve "user": the directory is down"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the variable is not declared.
+    pub fn set_lazy<T: Serialize>(
+        &mut self,
+        name: &str,
+        resolve: impl FnOnce() -> Result<T, Box<dyn Error>> + Send + 'static,
+    ) -> Result<(), BindError> {
+        self.0.set_lazy(name, resolve).map_err(|problem| BindError::new(name, problem))
+    }
+
+    /// Sets a variable to an [`Opaque`](crate::Opaque) value, or to a `Vec`, an `Option` or a map of
+    /// them. That trait has an example.
+    ///
+    /// # Errors
+    ///
+    /// If the variable is not declared, or the value is not of its type.
+    pub fn set_opaque(&mut self, name: &str, value: impl IntoCel) -> Result<(), BindError> {
+        self.0.set_converted(name, value).map_err(|problem| BindError::new(name, problem))
     }
 
     /// Sets a variable to a copy of an earlier result.

@@ -2,10 +2,18 @@
 
 use kcel_host::convert::{Read, Write};
 
-/// An argument of a [`Function`](crate::Function): `bool`, `i64`, `u64`, `f64`, `String`,
-/// `serde_json::Value` (for `dyn`), or a `Vec`, an `Option` or a `BTreeMap<String, _>` of those.
+/// An argument of a [`Function`](crate::Function).
 ///
-/// It cannot be implemented for other types.
+/// | Rust | CEL |
+/// |---|---|
+/// | `bool`, `i64`, `u64`, `f64`, `String` | `bool`, `int`, `uint`, `double`, `string` |
+/// | `Vec<u8>` | `bytes` |
+/// | `SystemTime` | `timestamp` |
+/// | `Duration` | `duration`; a negative one fails the call |
+/// | `Vec<T>`, `Option<T>` | `list(T)`, `optional_type(T)` |
+/// | `BTreeMap<String, T>`, `HashMap<String, T>` | `map(string, T)` |
+/// | `serde_json::Value` | `dyn` |
+/// | A type of your own that is [`Opaque`] | Its own |
 ///
 /// ```
 /// use kcel::{Environment, Function};
@@ -18,10 +26,8 @@ use kcel_host::convert::{Read, Write};
 pub trait FromCel: Read {}
 impl<T: Read> FromCel for T {}
 
-/// A result of a [`Function`](crate::Function): any [`FromCel`] type, or a `Result` of one, whose
-/// error fails the evaluation with its text.
-///
-/// It cannot be implemented for other types.
+/// A result of a [`Function`](crate::Function): any [`FromCel`] type, a `&'static str`, or a `Result`
+/// of one, whose error fails the evaluation with its text.
 ///
 /// ```
 /// use kcel::{Environment, Function};
@@ -34,3 +40,31 @@ impl<T: Read> FromCel for T {}
 /// ```
 pub trait IntoCel: Write {}
 impl<T: Write> IntoCel for T {}
+
+/// A type of your own that expressions can hold, compare with `==` and pass to your functions, but not
+/// look inside. It is shown, and serialized, as its `Debug` text.
+///
+/// A function gets a clone, so keep what is large in an `Arc`.
+///
+/// ```
+/// use kcel::{Environment, Function, Opaque, Type};
+///
+/// #[derive(Clone, Debug, PartialEq)]
+/// struct Money { cents: i64 }
+///
+/// impl Opaque for Money {
+///     const NAME: &str = "shop.Money";
+/// }
+///
+/// let environment = Environment::default()
+///     .with_variable("price", Type::of::<Money>())
+///     .with_function(Function::member("times", |price: Money, n: i64| Money { cents: price.cents * n }));
+/// let program = environment.compile("price.times(3)")?;
+///
+/// let mut bindings = program.bindings();
+/// bindings.set_opaque("price", Money { cents: 250 })?;
+/// assert_eq!(program.evaluate(&mut bindings)?.value().as_opaque(), Some(&Money { cents: 750 }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[doc(inline)]
+pub use kcel_host::Opaque;

@@ -28,6 +28,8 @@ pub struct Environment {
     pub(crate) hints: Arc<dyn SizeHints + Send + Sync>,
     /// Changes with the variables, so that bindings are not used with the wrong ones.
     pub(super) id: u64,
+    /// What is wrong with the first function that collides with another.
+    collision: Option<Arc<str>>,
 }
 
 impl Environment {
@@ -36,7 +38,8 @@ impl Environment {
     /// ```
     /// use kcel::{Environment, Release};
     ///
-    /// assert!(Environment::new(Release::LATEST).compile("isSemver('1.2.3')").is_ok());
+    /// let program = Environment::new(Release::LATEST).compile("isSemver('1.2.3')")?;
+    /// assert_eq!(program.evaluate(&mut program.bindings())?.value().as_bool(), Some(true));
     /// assert!(Environment::new("1.31".parse()?).compile("isSemver('1.2.3')").is_err());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -57,13 +60,14 @@ impl Environment {
     }
 
     pub(crate) fn wrap(inner: kcel_runtime::Environment) -> Self {
-        Self { inner, hints: Arc::new(NoHints), id: new_id() }
+        Self { inner, hints: Arc::new(NoHints), id: new_id(), collision: None }
     }
 
     /// Declares a variable, in place of any other of that name. The name may be qualified.
     #[must_use]
     pub fn with_variable(mut self, name: &str, declared: Type) -> Self {
         self.inner.add_variable(name, declared.0);
+        self.inner.has_optional_fields = true;
         Self { id: new_id(), ..self }
     }
 
@@ -92,6 +96,7 @@ impl Environment {
         if let kcel_value::Type::Object(object) = named.0 {
             let find = move |name: &str| (object.name == name).then(|| object.clone());
             self.inner.declarations.add_type_provider(Arc::new(find));
+            self.inner.has_optional_fields = true;
         }
         self
     }
@@ -132,6 +137,8 @@ impl Environment {
     /// Adds a function of your own, or one more overload of a name. [`Function`] has an example.
     #[must_use]
     pub fn with_function(mut self, function: Function) -> Self {
+        let collision = || kcel_libs::collision(&self.inner, &function.0.signature).map(Arc::from);
+        self.collision = self.collision.clone().or_else(collision);
         self.inner.add_overload(function.0);
         self
     }
@@ -142,8 +149,12 @@ impl Environment {
     /// use kcel::{Environment, Type};
     ///
     /// let environment = Environment::default().with_variable("shop.limit", Type::INT).with_container("shop");
-    /// assert_eq!(environment.compile("limit")?.result_type(), Type::INT);
     /// assert!(environment.variables().eq([("shop.limit", Type::INT)]));
+    ///
+    /// let program = environment.compile("limit + 1")?;
+    /// let mut bindings = program.bindings();
+    /// bindings.set("shop.limit", &9)?;
+    /// assert_eq!(program.evaluate(&mut bindings)?.value().as_int(), Some(10));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[must_use]
@@ -161,8 +172,12 @@ impl Environment {
     ///
     /// # Errors
     ///
-    /// If the server would refuse it: for its syntax, its types, its size, or a bad constant.
+    /// If the server would refuse it: for its syntax, its types, its size, or a bad constant. Also if
+    /// one of the environment's functions [collides](Function#overloads) with another.
     pub fn compile(&self, source: &str) -> Result<Program, CompileError> {
+        if let Some(collision) = &self.collision {
+            return Err(CompileError::of_environment(collision));
+        }
         Program::compile(self, source)
     }
 

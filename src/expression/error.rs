@@ -27,6 +27,11 @@ impl CompileError {
         Self { text: error.to_string(), issues: error.issues().iter().map(issue).collect() }
     }
 
+    pub(super) fn of_environment(message: &str) -> Self {
+        let issue = CompileIssue { span: 0..0, message: message.to_owned(), help: None };
+        Self { text: message.to_owned(), issues: vec![issue] }
+    }
+
     /// Each problem, in the order of the source.
     pub fn issues(&self) -> &[CompileIssue] {
         &self.issues
@@ -97,6 +102,25 @@ impl fmt::Display for BindError {
 }
 
 impl std::error::Error for BindError {}
+
+/// Why a schema gives no type, or a value is not of a Rust type. It says where the fault is.
+///
+/// ```
+/// let program = kcel::Environment::default().compile("[80, 70000]")?;
+/// let error = program.evaluate(&mut program.bindings())?.value().deserialize::<Vec<u16>>().unwrap_err();
+/// assert_eq!(error.to_string(), "in item 1: invalid value: integer `70000`, expected u16");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ConvertError(pub(super) String);
+
+impl fmt::Display for ConvertError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for ConvertError {}
 
 /// The kind of an [`EvalError`].
 ///

@@ -21,6 +21,21 @@ use kcel_runtime::{Charge, Cost, Overload};
 /// assert_eq!(program.evaluate(&mut program.bindings())?.value().as_str(), Some("TLS"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Overloads
+///
+/// Several functions may share a name, also with a built-in one or with an operator such as `_+_` or
+/// `_<_`. One collides if it is spelt as a macro, takes arguments that a built-in overload takes, or
+/// takes only arguments that an earlier one of yours takes. Nothing compiles in an environment that has
+/// a collision.
+///
+/// ```
+/// use kcel::{Environment, Function};
+///
+/// let bytes = Function::global("size", |text: String| text.len() as i64);
+/// let error = Environment::default().with_function(bytes).compile("size('é')").unwrap_err();
+/// assert_eq!(error.to_string(), "the function `size(string) -> int` collides with the built-in `size(string) -> int`");
+/// ```
 #[derive(Clone)]
 pub struct Function(pub(crate) Overload);
 
@@ -44,6 +59,25 @@ impl Function {
         Self(self.0.cost(
             Cost::new(Charge::Fixed(cost), move |_| Estimate::new(Bounds::exactly(cost))).by_name(),
         ))
+    }
+
+    /// Prices a call by the sizes of its arguments, the receiver first: the code points of a string,
+    /// the length of bytes, a list or a map, and otherwise one. The price is rounded up and charged
+    /// before the call. Estimates use it too, so it must not fall as a size grows.
+    ///
+    /// ```
+    /// use kcel::{Environment, Function};
+    ///
+    /// let words = Function::member("words", |text: String| text.split_whitespace().count() as i64)
+    ///     .with_cost_by_size(|sizes| 1.0 + sizes[0] / 4.0);
+    /// let program = Environment::default().with_function(words).compile("'one two three'.words()")?;
+    /// assert_eq!(program.estimated_cost(), 5..=5);
+    /// assert_eq!(program.evaluate(&mut program.bindings())?.cost(), 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_cost_by_size(self, price: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
+        Self(self.0.cost(kcel_host::cost_by_size(price).by_name()))
     }
 
     /// Sets the line of help that [`Environment::functions`](crate::Environment::functions) gives.

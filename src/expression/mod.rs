@@ -13,9 +13,9 @@ mod value;
 
 pub use assist::{Completion, CompletionKind, Completions, FunctionHelp, Hover, TokenKind, tokens};
 pub use bindings::Bindings;
-pub use convert::{FromCel, IntoCel};
+pub use convert::{FromCel, IntoCel, Opaque};
 pub use environment::Environment;
-pub use error::{BindError, CompileError, CompileIssue, EvalError, EvalErrorKind};
+pub use error::{BindError, CompileError, CompileIssue, ConvertError, EvalError, EvalErrorKind};
 pub use explanation::Explanation;
 pub use function::{Callable, Function};
 pub use program::{Evaluation, Program};

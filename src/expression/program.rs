@@ -56,12 +56,50 @@ impl Program {
     /// let program = Environment::default().with_variable("n", Type::INT).compile("n > 0 && n < 9")?;
     /// assert_eq!((program.source(), program.result_type()), ("n > 0 && n < 9", Type::BOOL));
     /// assert_eq!(program.estimated_cost(), 2..=4);
+    ///
+    /// let mut bindings = program.bindings();
+    /// for (n, cost) in [(0, 2), (5, 4)] {
+    ///     bindings.set("n", &n)?;
+    ///     assert_eq!(program.evaluate(&mut bindings)?.cost(), cost);
+    /// }
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn estimated_cost(&self) -> RangeInclusive<u64> {
         let bounds = kcel_checker::estimate(&self.inner.checked, &*self.hints);
         // The server's least cost for `==` on URLs can be above its greatest, which is what counts.
         bounds.min.min(bounds.max)..=bounds.max
+    }
+
+    /// The variables that it can read, in the order of their declaration. Only these need a value.
+    ///
+    /// ```
+    /// use kcel::{Environment, Type};
+    ///
+    /// let environment = Environment::default().with_variable("order", Type::DYN).with_variable("user", Type::DYN);
+    /// let program = environment.compile("has(order.note) || order.items.all(i, i.sku.startsWith('A'))")?;
+    /// assert_eq!(program.variables(), ["order"]);
+    /// assert_eq!(program.fields(), ["order.items[*].sku", "order.note"]);
+    /// assert_eq!(program.functions(), ["all", "has", "startsWith"]);
+    ///
+    /// let mut bindings = program.bindings();
+    /// bindings.set_json("order", r#"{"items": [{"sku": "A1"}]}"#)?;
+    /// assert_eq!(program.evaluate(&mut bindings)?.value().as_bool(), Some(true));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn variables(&self) -> Vec<&str> {
+        self.inner.variables().collect()
+    }
+
+    /// The parts of variables that it can read: nothing outside these paths can change its result.
+    /// `[*]` is any item of a list or value of a map, and a key that is no identifier is written
+    /// `['a/b']`. [`variables`](Self::variables) has an example.
+    pub fn fields(&self) -> Vec<String> {
+        self.inner.fields()
+    }
+
+    /// The functions and macros that it calls, sorted by name. Operators are left out.
+    pub fn functions(&self) -> Vec<String> {
+        self.inner.functions().into_iter().collect()
     }
 
     /// Bindings for this program alone, which decode only what it can read.

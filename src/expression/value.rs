@@ -1,6 +1,10 @@
 use std::fmt;
+use std::time::{Duration, SystemTime};
 
-use serde::{Serialize, Serializer};
+use kcel_host::time;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{ConvertError, Opaque};
 
 /// A CEL value, borrowed from an evaluation.
 ///
@@ -82,6 +86,40 @@ impl<'a> Value<'a> {
         self.0.as_bytes()
     }
 
+    /// A timestamp's instant.
+    ///
+    /// ```
+    /// use std::time::{Duration, UNIX_EPOCH};
+    ///
+    /// let source = "[timestamp('1970-01-01T00:01:00Z'), duration('1m'), duration('-1ms')]";
+    /// let program = kcel::Environment::default().with_mixed_literals().compile(source)?;
+    /// let mut bindings = program.bindings();
+    /// let times: Vec<_> = program.evaluate(&mut bindings)?.value().as_list().unwrap().collect();
+    ///
+    /// let minute = Duration::from_secs(60);
+    /// assert_eq!((times[0].as_timestamp(), times[1].as_duration()), (Some(UNIX_EPOCH + minute), Some(minute)));
+    /// assert_eq!((times[2].as_duration(), times[2].as_nanoseconds()), (None, Some(-1_000_000)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn as_timestamp(self) -> Option<SystemTime> {
+        time::system_time(self.0.as_timestamp()?)
+    }
+
+    /// A duration, unless it is negative.
+    pub fn as_duration(self) -> Option<Duration> {
+        time::std_duration(self.0.as_duration()?)
+    }
+
+    /// The length of any duration.
+    pub fn as_nanoseconds(self) -> Option<i64> {
+        self.0.as_duration()
+    }
+
+    /// A value of your own [`Opaque`] type.
+    pub fn as_opaque<T: Opaque>(self) -> Option<&'a T> {
+        kcel_host::as_opaque(self.0)
+    }
+
     /// An optional's content.
     pub fn as_optional(self) -> Option<Option<Self>> {
         self.0.as_optional().map(|inner| inner.map(Self))
@@ -100,6 +138,30 @@ impl<'a> Value<'a> {
     /// A map's value for a string key.
     pub fn get(self, key: &str) -> Option<Self> {
         self.0.field(key).map(Self)
+    }
+
+    /// Converts it to a type of yours, much as its JSON would be. Bytes also fit a `Vec<u8>`, and times
+    /// a `Duration` or a `SystemTime`. Strings can be borrowed.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// #[derive(Debug, PartialEq, serde::Deserialize)]
+    /// struct Retry<'a> { queue: &'a str, after: Duration, limit: Option<u8> }
+    ///
+    /// let source = "{'queue': 'slow', 'after': duration('90s')}";
+    /// let program = kcel::Environment::default().with_mixed_literals().compile(source)?;
+    /// let mut bindings = program.bindings();
+    /// let retry: Retry = program.evaluate(&mut bindings)?.value().deserialize()?;
+    /// assert_eq!(retry, Retry { queue: "slow", after: Duration::from_secs(90), limit: None });
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If it does not fit `T`, or would take more than 256 MiB.
+    pub fn deserialize<T: Deserialize<'a>>(self) -> Result<T, ConvertError> {
+        kcel_host::deserialize(self.0).map_err(ConvertError)
     }
 }
 

@@ -53,7 +53,7 @@ impl ValidatorBuilder {
     /// and so can CRDs and policies if they have the [additions](Self::extensions).
     ///
     /// It runs on the validating thread, perhaps several times for one request, and cannot be
-    /// interrupted: answer from memory.
+    /// interrupted: answer from memory. If it [collides](Function#overloads) with another, the build fails.
     ///
     /// ```
     /// use kcel::{Function, Validator};

@@ -6,6 +6,7 @@ mod loading;
 mod mutation;
 mod recorded;
 mod requester;
+mod requests;
 mod reviews;
 mod subresources;
 mod violations;

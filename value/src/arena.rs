@@ -1,9 +1,10 @@
 //! The memory that values point into.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use bumpalo::Bump;
 
+use crate::opaque::Owners;
 use crate::{Interrupt, MAX_MEMORY, Meter, Value};
 
 /// A growable vector in an [`Arena`]. `into_bump_slice` ends the building.
@@ -15,7 +16,8 @@ pub type ArenaString<'a> = bumpalo::collections::String<'a>;
 /// ever after.
 const KEPT_BYTES: usize = 8 << 20;
 
-/// Holds the values of one object or evaluation. It runs no destructors and belongs to one thread.
+/// Holds the values of one object or evaluation. It belongs to one thread, and drops nothing but the
+/// data of [owned](Self::owned_opaque) opaque values.
 #[derive(Debug)]
 pub struct Arena {
     bump: Bump,
@@ -25,6 +27,7 @@ pub struct Arena {
     overfull_past: Cell<usize>,
     has_limit: bool,
     has_met_limit: Cell<bool>,
+    pub(crate) owners: OnceCell<Box<Owners>>,
 }
 
 impl Default for Arena {
@@ -42,6 +45,7 @@ impl Arena {
             overfull_past,
             has_limit: false,
             has_met_limit: Cell::new(false),
+            owners: OnceCell::new(),
         }
     }
 
@@ -99,6 +103,7 @@ impl Arena {
 
     #[inline(never)]
     fn reset_used(&mut self) {
+        self.owners.take();
         if self.bump.allocated_bytes() <= KEPT_BYTES {
             self.bump.reset()
         } else {

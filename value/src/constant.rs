@@ -1,8 +1,9 @@
 //! A value that owns what it points to, so that a compiled program or a schema can keep it.
 #![expect(unsafe_code, reason = "a constant is lent to every evaluation without being copied")]
 
-use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::any::Any;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fmt, ptr};
 
 use crate::{Arena, Layout, MAX_DEPTH, MAX_MEMORY, MapBuilder, ObjectBuilder, Value, View};
 
@@ -10,13 +11,16 @@ use crate::{Arena, Layout, MAX_DEPTH, MAX_MEMORY, MapBuilder, ObjectBuilder, Val
 #[derive(Clone)]
 pub struct Constant {
     value: Value<'static>,
-    _storage: Option<Arc<Storage>>,
+    /// Not touched while it is shared. The mutex only makes the arena `Sync`.
+    storage: Option<Arc<Mutex<Storage>>>,
 }
 
-/// Never touched again but to be dropped. The mutex only makes the arena `Sync`.
+/// What a value points into.
+#[derive(Default)]
 struct Storage {
-    _arena: Mutex<Arena>,
+    arena: Arena,
     _layouts: Vec<Arc<Layout>>,
+    owner: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Constant {
@@ -28,20 +32,52 @@ impl Constant {
         // heap, stay there when their owners move, and live as long as `get` lends the value.
         let value = unsafe { copy(value, &arena, &mut layouts).detach() };
         let needed = arena.bump().allocated_bytes() > 0;
-        let storage =
-            needed.then(|| Arc::new(Storage { _arena: Mutex::new(arena), _layouts: layouts }));
-        Self { value, _storage: storage }
+        let storage = || Arc::new(Mutex::new(Storage { arena, _layouts: layouts, owner: None }));
+        Self { value, storage: needed.then(storage) }
+    }
+
+    /// Replaces the value with one that is built in place, in the memory of the last. It may borrow
+    /// from `owner`. After an error the value is absent.
+    #[inline]
+    pub fn rebuild<O: Any + Send + Sync, E>(
+        &mut self,
+        owner: &Arc<O>,
+        build: impl for<'a> FnOnce(&'a O, &'a Arena) -> Result<Value<'a>, E>,
+    ) -> Result<(), E> {
+        self.value = Value::ABSENT;
+        let Some(storage) = self.storage.as_mut().and_then(Arc::get_mut) else {
+            self.storage = Some(Arc::default());
+            return self.rebuild(owner, build);
+        };
+        let storage = storage.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // Threads share the owner, and would contend for its count.
+        if storage.owner.as_ref().is_none_or(|kept| !ptr::addr_eq(&**kept, &**owner)) {
+            storage.owner = Some(owner.clone());
+        }
+        storage.arena.reset();
+        // SAFETY: `build` takes any lifetime, so the value points only into the arena's chunks, the
+        // owner and statics. The storage keeps the first two until the value is replaced, and no clone
+        // of the last value is left, as the storage is not shared.
+        self.value = unsafe { build(owner, &storage.arena)?.detach() };
+        Ok(())
     }
 
     /// As [`new`](Self::new), for a value that an expression built: `None` if it is past the limits
     /// on depth or memory, as one that holds a part many times over can be.
     pub fn bounded(value: Value<'_>) -> Option<Self> {
-        room_after(value, MAX_DEPTH, MAX_MEMORY).map(|_| Self::new(value))
+        value.is_within_limits().then(|| Self::new(value))
     }
 
     #[inline(always)]
     pub fn get(&self) -> Value<'_> {
         self.value
+    }
+}
+
+impl Value<'_> {
+    /// Whether a copy of it would be within the limits on depth and memory.
+    pub fn is_within_limits(self) -> bool {
+        room_after(self, MAX_DEPTH, MAX_MEMORY).is_some()
     }
 }
 

@@ -1,8 +1,10 @@
 //! Values of the types that libraries bring: quantities, URLs, addresses.
 
 use std::any::Any;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::hash::Hasher;
+use std::sync::Arc;
 
 use crate::{Arena, Value};
 
@@ -24,7 +26,7 @@ pub struct OpaqueClass {
     pub size: Option<fn(&Opaque<'_>) -> u64>,
 }
 
-/// Plain data that an arena can hold and copy.
+/// Data that an arena can hold and copy.
 trait Data: Any + Send + Sync {
     fn copy_into<'a>(&self, arena: &'a Arena) -> &'a dyn Data;
 }
@@ -32,6 +34,38 @@ trait Data: Any + Send + Sync {
 impl<T: Copy + Send + Sync + 'static> Data for T {
     fn copy_into<'a>(&self, arena: &'a Arena) -> &'a dyn Data {
         arena.alloc(*self)
+    }
+}
+
+/// Data that has to be dropped, which its copies share.
+#[derive(Clone, Debug)]
+struct Owner(Arc<dyn Any + Send + Sync>);
+
+impl Data for Owner {
+    fn copy_into<'a>(&self, arena: &'a Arena) -> &'a dyn Data {
+        Owners::keep(&arena.owners, self.clone(), 4)
+    }
+}
+
+/// A list that grows while its items are lent: each link has twice the room of the one before.
+#[derive(Debug)]
+pub(crate) struct Owners {
+    cells: Box<[OnceCell<Owner>]>,
+    used: Cell<usize>,
+    next: OnceCell<Box<Owners>>,
+}
+
+impl Owners {
+    fn keep(link: &OnceCell<Box<Self>>, owner: Owner, room: usize) -> &Owner {
+        let link = link.get_or_init(|| {
+            let cells = vec![OnceCell::new(); room].into();
+            Box::new(Self { cells, used: Cell::new(0), next: OnceCell::new() })
+        });
+        let Some(free) = link.cells.get(link.used.get()) else {
+            return Self::keep(&link.next, owner, 2 * room);
+        };
+        link.used.set(link.used.get() + 1);
+        free.get_or_init(|| owner)
     }
 }
 
@@ -48,6 +82,11 @@ impl<'a> Opaque<'a> {
     #[inline]
     pub fn data<T: 'static>(&self) -> Option<&'a T> {
         (self.data as &dyn Any).downcast_ref()
+    }
+
+    /// The data of a value from [`Arena::owned_opaque`].
+    pub fn owned<T: 'static>(&self) -> Option<&'a T> {
+        self.data::<Owner>()?.0.downcast_ref()
     }
 
     pub(crate) fn copy_into<'b>(&self, arena: &'b Arena, parts: Value<'b>) -> Value<'b> {
@@ -68,6 +107,16 @@ impl Arena {
         parts: Value<'a>,
     ) -> Value<'a> {
         Value::opaque(self.alloc(Opaque { class, data: self.alloc(data), parts }))
+    }
+
+    /// An opaque value whose data is dropped when the arena is reset.
+    pub fn owned_opaque(
+        &self,
+        class: &'static OpaqueClass,
+        data: Arc<dyn Any + Send + Sync>,
+    ) -> Value<'_> {
+        let data = Owner(data).copy_into(self);
+        Value::opaque(self.alloc(Opaque { class, data, parts: Value::NULL }))
     }
 }
 

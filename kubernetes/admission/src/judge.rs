@@ -88,6 +88,7 @@ impl<'a> Dispatch<'a, '_> {
         annotations: &mut Annotations<'a>,
     ) {
         self.outcome.runs.extend(found.runs);
+        self.outcome.cost = self.outcome.cost.saturating_add(found.cost);
         let actions = &binding.spec.validation_actions;
         for violation in &found.violations {
             for action in actions {

@@ -19,6 +19,7 @@ pub(crate) struct Outcome {
     pub advice: Vec<Finding>,
     pub names_kind: bool,
     pub runs: Vec<RuleRun>,
+    pub cost: u64,
 }
 
 /// A policy speaks of no field, so the object's name is marked.
@@ -60,6 +61,7 @@ impl Outcome {
         }
         verdict.advice.extend(self.advice.into_iter().map(coded));
         verdict.runs.extend(self.runs);
+        verdict.policy_cost = verdict.policy_cost.saturating_add(self.cost);
         if verdict.audit_annotations.is_empty() {
             verdict.audit_annotations = self.audit_annotations;
         }

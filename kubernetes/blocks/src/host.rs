@@ -34,6 +34,18 @@ impl HostFunctions {
         self.0 = Some(Arc::new(Functions { overloads, built: Mutex::default() }));
     }
 
+    /// Why each function that collides with another is refused.
+    pub fn collisions(&self, release: Release) -> Vec<String> {
+        let Some(functions) = &self.0 else { return Vec::new() };
+        let mut environment = kcel_libs::environment(release, true);
+        let add = |overload: &Overload| {
+            let collision = kcel_libs::collision(&environment, &overload.signature);
+            environment.add_overload(overload.clone());
+            collision
+        };
+        functions.overloads.iter().filter_map(add).collect()
+    }
+
     /// The language of `release`.
     pub fn environment(&self, release: Release, extensions: bool, usage: Usage) -> Environment {
         let libraries = || match usage {

@@ -7,7 +7,7 @@ use kcel_checker::{Bounds, SizeHints};
 use kcel_openapi::{CelType, Variable};
 use kcel_runtime::{Deferrable, Environment, Program};
 use kcel_status::Behaviour;
-use kcel_value::{Constant, Layout, LayoutKind, Release, ScopedMap, Type};
+use kcel_value::{Constant, Layout, LayoutKind, Release, ScopedMap, Type, Value};
 
 use crate::block::Given;
 use crate::compile::{Expression, RuleError, compile};
@@ -85,13 +85,14 @@ impl Source {
 }
 
 impl Deferrable for Computed {
-    fn program(&self) -> Result<&Program, &str> {
+    fn program(&self) -> Result<&Program, Value<'_>> {
         // An expression that reads it has had it compiled, to learn its type.
-        let compiled = self.compiled.get().ok_or("the variable has not been compiled")?;
+        let compiled =
+            self.compiled.get().ok_or(Value::invalid("the variable has not been compiled"))?;
         compiled.as_ref().map(|expression| &expression.program).map_err(|error| {
             let name = &self.written.name;
             let word = || format!("variable {name:?} does not compile: {}", error.detail);
-            self.failure.get_or_init(word).as_str()
+            Value::invalid(self.failure.get_or_init(word))
         })
     }
 }

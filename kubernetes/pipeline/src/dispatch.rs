@@ -39,7 +39,13 @@ impl Validator {
             Err(message) => return self.bad_request(message),
         };
         let first_stage = match request.operation {
+            Operation::Create if request.old.is_some() => {
+                return self.bad_request("a CREATE has no old object".to_owned());
+            }
             Operation::Create | Operation::Update => Stage::Decode,
+            Operation::Delete if let Some(stored) = request.old => {
+                return self.validate(arena, stored, &Request { old: None, ..*request });
+            }
             Operation::Delete => Stage::RuleSets,
             Operation::Connect => {
                 return self

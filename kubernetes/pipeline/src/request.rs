@@ -50,8 +50,11 @@ impl<'a> Request<'a> {
         interrupt: None,
     };
 
-    pub fn with_operation(self, operation: Operation) -> Self {
-        Self { operation, old: self.old.filter(|_| operation == Operation::Update), ..self }
+    /// A create becomes an update.
+    pub fn with_old(self, old: &'a str) -> Self {
+        let is_create = self.operation == Operation::Create;
+        let operation = if is_create { Operation::Update } else { self.operation };
+        Self { operation, old: Some(old), ..self }
     }
 
     /// What the stages of a kind need of it.

@@ -21,7 +21,7 @@ impl Validator {
     pub(crate) fn word(&self, verdict: Verdict, kind: Option<&kcel_rules::Validator>) -> Answer {
         let mut answer = Answer {
             stored: verdict.stored.as_ref().map(marshal),
-            cost: verdict.cost,
+            cost: verdict.cost.saturating_add(verdict.policy_cost),
             is_skipped: verdict.skipped,
             is_interrupted: verdict.interrupted,
             audit_annotations: verdict.audit_annotations,

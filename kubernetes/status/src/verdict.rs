@@ -131,6 +131,8 @@ pub struct Verdict {
     pub advice: Vec<Finding>,
     /// The cost that the rules were charged.
     pub cost: u64,
+    /// The same for policies, which have budgets of their own.
+    pub policy_cost: u64,
     /// The server's reply to an allowed write, without the metadata that it generates.
     pub stored: Option<Json>,
     pub runs: Vec<RuleRun>,

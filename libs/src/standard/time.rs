@@ -141,7 +141,7 @@ pub(crate) fn in_units(nanoseconds: i64, unit: i64) -> f64 {
 }
 
 /// The time as a value, if it is in the years 1 to 9999.
-pub(super) fn within_calendar(time: kcel_value::Timestamp) -> Result<Value<'static>, &'static str> {
+pub fn within_calendar(time: kcel_value::Timestamp) -> Result<Value<'static>, &'static str> {
     const SECONDS: std::ops::RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;
     SECONDS.contains(&time.seconds).then(|| Value::timestamp(time)).ok_or("timestamp overflow")
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kcel_value::{Kind, Opaque, Type, Value, work};
 
 use super::{Block, Node, Operand};
-use crate::{Body, Call, Charge, Context, Outcome, Overload};
+use crate::{Body, Call, Charge, Context, Outcome, Overload, body};
 
 pub enum Dispatch {
     Unguarded(Body),
@@ -46,6 +46,18 @@ impl Dispatch {
             return Self::Simple(guards, body.clone());
         }
         Self::Guarded(overloads)
+    }
+
+    /// Tries `first` before the rest, since an unguarded body would take their calls too.
+    pub fn after(self, first: Vec<Arc<Overload>>) -> Self {
+        match self {
+            _ if first.is_empty() => self,
+            Self::Guarded(rest) => Self::Guarded(first.into_iter().chain(rest).collect()),
+            Self::Unguarded(rest) | Self::Simple(_, rest) => Self::Unguarded(body(move |call| {
+                let found = first.iter().find(|overload| overload.admits(call.args));
+                found.and_then(|overload| overload.body.as_ref()).unwrap_or(&rest)(call)
+            })),
+        }
     }
 }
 

@@ -169,6 +169,8 @@ pub enum Ending {
     /// A branch of `?:` that more steps follow. cel-go joins those to the branch, so to them an
     /// optional that it takes out of a list or map is just a value with no keys.
     Continued,
+    /// A field of an optional type, which is none if it is absent.
+    OptionalField,
     Presence,
     /// `has` as a branch of `?:` or as an index. cel-go then skips `evalTestOnly`, so a chain that
     /// went through an optional yields that optional, not a bool.
@@ -274,6 +276,7 @@ fn walk<'a, L: Link>(
                 return Ok(Value::bool(found.is_some()));
             }
             Some(found) => found,
+            None if later.is_empty() && ending == Ending::OptionalField => Value::NONE,
             None if !optional && let Some(default) = default(value, key) => default,
             None => {
                 refund(cx, later, optional);

@@ -40,6 +40,13 @@ impl<'t> Planner<'t> {
             .any(|&index| self.environment.overloads()[index].body.is_some())
     }
 
+    /// The host's overloads among those that checking could not choose between.
+    fn open_to_host(&self, expr: &Expr) -> Vec<Arc<Overload>> {
+        let open = Some(self.candidates(expr)).filter(|all| all.len() > 1).unwrap_or_default();
+        let own = open.iter().filter(|&&index| self.environment.is_of_host(index));
+        own.map(|&index| self.environment.overloads()[index].clone()).collect()
+    }
+
     /// The function's full name, and its receiver unless that is part of the name.
     fn function(&self, call: &'t Call) -> (String, Option<&'t Expr>) {
         let declarations = &self.environment.declarations;
@@ -98,6 +105,7 @@ impl<'t> Planner<'t> {
         let overload = site.chosen.or_else(|| {
             all.iter().map(|one| &***one).find(|one| one.signature.params.len() == site.args.len())
         });
+        let overload = overload.filter(|_| self.open_to_host(expr).is_empty());
         let specialiser = overload.and_then(|overload| overload.specialiser.as_ref());
         let planned = match (self.constant_membership(&mut site), specialiser) {
             (Some(lookup), _) => lookup,
@@ -144,6 +152,7 @@ impl<'t> Planner<'t> {
                 considered.len() > 1,
             ),
         };
+        let dispatch = dispatch.after(self.open_to_host(expr));
         let on_error = match stops_early {
             _ if self.stops_at_errors() && function != NOT => OnError::Abandon,
             true => OnError::Stop,

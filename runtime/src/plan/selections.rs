@@ -82,7 +82,10 @@ impl<'t> Planner<'t> {
                 break Some(named);
             }
             match unlink(base) {
-                Some((operand, link)) if links.is_empty() || !is_presence_test(base) => {
+                Some((operand, link))
+                    if links.is_empty()
+                        || !(is_presence_test(base) || self.is_optional_field(base)) =>
+                {
                     links.push(link);
                     base = operand;
                 }
@@ -126,6 +129,7 @@ impl<'t> Planner<'t> {
         used: Use,
     ) -> Planned {
         let ending = match (is_presence_test(expr), used) {
+            _ if self.is_optional_field(expr) => Ending::OptionalField,
             (false, Use::Resolved) if self.continued.contains(&expr.id) => Ending::Continued,
             (false, _) => Ending::Value,
             (true, Use::Evaluated) => Ending::Presence,
@@ -184,7 +188,17 @@ impl<'t> Planner<'t> {
         Some(match ending {
             Ending::Value | Ending::Continued => Form::Value(source),
             Ending::Presence | Ending::BarePresence => Form::test(source, Check::Present),
+            Ending::OptionalField => return None,
         })
+    }
+
+    fn is_optional_field(&self, expr: &Expr) -> bool {
+        let (Tree::Checked(checked), Some(select)) = (self.tree, expr.as_select()) else {
+            return false;
+        };
+        let types = (checked.type_of(&select.operand), checked.type_of(expr));
+        self.environment.has_optional_fields
+            && matches!(types, (Type::Object(_), Type::Optional(_)))
     }
 
     fn is_never_optional(&self, base: &Expr, steps: &[Qualifier]) -> bool {

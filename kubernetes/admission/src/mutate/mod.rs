@@ -149,6 +149,7 @@ impl<'a> Mutator<'a, '_> {
     }
 
     fn report(&mut self, to: Invocation<'a>, found: &policy::Evaluation<'a>, inputs: &Inputs<'a>) {
+        self.dispatch.outcome.cost = self.dispatch.outcome.cost.saturating_add(found.cost);
         self.dispatch.explain_errors(to.policy, &found.errors, inputs);
         for violation in &found.violations {
             self.dispatch.deny(to.policy, Some(to.binding), violation);

@@ -29,6 +29,8 @@ pub(crate) struct Evaluation<'a> {
     /// The expressions that ended in an error.
     pub errors: Vec<&'a Expression>,
     pub runs: Vec<RuleRun>,
+    /// Of all the expressions that ran.
+    pub cost: u64,
 }
 
 pub(crate) struct Violation<'a> {
@@ -151,7 +153,8 @@ impl Policy {
             Ok(result) => result,
             Err(Stop::Interrupted) => return Err(Interrupted),
             Err(Stop::OutOfBudget) => {
-                evaluator.found = Evaluation::default();
+                evaluator.found =
+                    Evaluation { cost: evaluator.found.cost, ..Evaluation::default() };
                 evaluator.fail(0, None, || OUT_OF_BUDGET.to_owned());
                 T::default()
             }
@@ -352,6 +355,7 @@ impl<'a> Evaluator<'a, '_> {
             return Err(Stop::Interrupted);
         }
         let cost = self.cx.cost().saturating_add(self.cx.take_deferred_cost());
+        self.found.cost = self.found.cost.saturating_add(cost);
         batch.budget = batch.budget.checked_sub(cost).ok_or(Stop::OutOfBudget)?;
         Ok(outcome
             .map_err(|_| self.cx.failure().message)

@@ -140,6 +140,8 @@ impl Builder {
         if errors.is_empty() {
             errors = self.empty_bundles();
         }
+        let collisions = self.functions.collisions(self.release).into_iter();
+        errors.extend(collisions.map(|text| Diagnostic::new(Severity::Error, text)));
         let mut validator = Validator {
             catalogue: Catalogue::with_functions(self.release, &self.functions),
             policies: Policies::default(),
