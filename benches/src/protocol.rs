@@ -20,6 +20,8 @@ pub enum Task {
     Decode,
     /// `expression`, with `object` decoded beforehand and declared `dyn`.
     Expression,
+    /// The same from a Rust struct, which is bound through serde each time.
+    Bind,
     /// From JSON bytes through the policies and bindings in `rules`.
     Policies,
 }

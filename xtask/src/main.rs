@@ -26,7 +26,7 @@ Usage: cargo xtask COMMAND
       Time kcel beside its peers on the workloads in FOLDER (../shared/bench). --alone leaves out
       the peers but serde_json; --callgrind counts kcel's instructions instead; --chart writes
       docs/performance.svg. The groups: whole, rules, update, yaml, compile, policies, decode, expr,
-      quadratic, unique, process, tools, threads, scaling.
+      bind, quadratic, unique, process, tools, threads, scaling.
   conformance FILE
       Run the CEL specification's suite, as stock Kubernetes and with the additions.
   differential [--kubernetes RELEASE] [--seed N] [--count N] [--output FILE]

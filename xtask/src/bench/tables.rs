@@ -20,7 +20,10 @@ fn memory(usage: Usage) -> String {
 pub fn all(report: &Report) -> String {
     let releases = Vec::from_iter(report.go_releases().into_iter().rev());
     let in_process = |is_expression| {
-        let rows = report.rows.iter().filter(move |row| (row.group() == "expr") == is_expression);
+        let rows = report
+            .rows
+            .iter()
+            .filter(move |row| matches!(row.group(), "expr" | "bind") == is_expression);
         let heading = [&["Work", "kcel"], &*releases, &["Other"]].concat();
         table(&heading, rows.map(|one| row(one, &releases)))
     };

@@ -11,7 +11,7 @@ use super::protocol::{Job, Outcome, Task};
 use super::yaml;
 use crate::workspace;
 
-pub const GROUPS: [&str; 14] = [
+pub const GROUPS: [&str; 15] = [
     "whole",
     "rules",
     "update",
@@ -20,6 +20,7 @@ pub const GROUPS: [&str; 14] = [
     "policies",
     "decode",
     "expr",
+    "bind",
     "quadratic",
     "unique",
     "process",
@@ -48,6 +49,12 @@ struct Expression {
     expression: String,
     true_count: usize,
     total_cost: Option<u64>,
+}
+
+impl Expression {
+    fn rust_peer(&self) -> Contender {
+        if self.expression.contains("quantity(") { KubeCel } else { Cel }
+    }
 }
 
 pub struct Inputs {
@@ -118,6 +125,7 @@ impl Inputs {
                 one(job, &[Go, KubeCel])
             }
             "expr" => self.expressions.iter().map(|each| self.expression(each)).collect(),
+            "bind" => self.expressions.iter().map(|each| self.binding(each)).collect(),
             "decode" => one(self.deployment_job(Task::Decode), &[Go, SerdeJson, Cel]),
             "update" => {
                 let old = self.map_routes(|route| earlier_version(route).to_string())?;
@@ -154,13 +162,19 @@ impl Inputs {
         let Expression { name, expression, true_count, total_cost } = source;
         let mut job = self.deployment_job(Task::Expression);
         (job.name, job.expression) = (name.clone(), expression.clone());
-        let rust = if expression.contains("quantity(") { KubeCel } else { Cel };
-        let workload = Workload::new(&format!("expr/{name}"), job, &[Go, rust, Handwritten]);
+        let workload =
+            Workload::new(&format!("expr/{name}"), job, &[Go, source.rust_peer(), Handwritten]);
         Workload {
             cost_is_stable: total_cost.is_some(),
             recorded_cost: *total_cost,
             ..workload.expecting(*true_count)
         }
+    }
+
+    fn binding(&self, source: &Expression) -> Workload {
+        let job = Job { expression: source.expression.clone(), ..self.deployment_job(Task::Bind) };
+        let name = format!("bind/{}", source.name);
+        Workload::new(&name, job, &[source.rust_peer()]).expecting(source.true_count)
     }
 
     /// A policy for each expression. Their bindings warn, so that every failure is reported.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kcel::{Document, Environment, Program, Release, Request, Scratch, Type, Validator};
 use kcel_benches::protocol::{Job, Task};
-use kcel_benches::{Result, Stopwatch};
+use kcel_benches::{Result, Stopwatch, deployments};
 use kcel_openapi::Reader;
 use kcel_rules::Definition;
 use kcel_value::Arena;
@@ -20,6 +20,7 @@ pub fn prepare(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
         Task::Whole | Task::Yaml | Task::Policies => validate(job, stopwatch),
         Task::Decode => decode(job, stopwatch),
         Task::Expression => expression(job, stopwatch),
+        Task::Bind => bind(job, stopwatch),
     }
 }
 
@@ -110,4 +111,13 @@ fn expression(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
             Ok(usize::from(program.evaluate(&mut objects[index])?.value().as_bool() == Some(true)))
         },
     )
+}
+
+fn bind(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
+    let (program, deployments) = (environment().compile(&job.expression)?, deployments(job)?);
+    let mut bindings = program.bindings();
+    stopwatch.time(None, |index| {
+        bindings.set("object", &deployments[index])?;
+        Ok(usize::from(program.evaluate(&mut bindings)?.value().as_bool() == Some(true)))
+    })
 }

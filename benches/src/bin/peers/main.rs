@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use kcel_benches::protocol::{Job, Task};
-use kcel_benches::{Result, Stopwatch, serve};
+use kcel_benches::{Result, Stopwatch, deployments, serve};
 use kube_cel::KubeCelExt;
 use serde_json::Value;
 
@@ -13,8 +13,8 @@ fn main() -> Result<()> {
             black_box(cel::to_value(serde_json::from_str::<Value>(&job.objects[index])?)?);
             Ok(0)
         }),
-        ("cel", Task::Expression) => cel_expression(job, stopwatch),
-        ("kube-cel", Task::Expression) => kube_cel_expression(job, stopwatch),
+        ("cel", Task::Expression | Task::Bind) => cel_expression(job, stopwatch),
+        ("kube-cel", Task::Expression | Task::Bind) => kube_cel_expression(job, stopwatch),
         ("kube-cel", Task::Rules) => kube_cel_rules(job, stopwatch),
         ("kube-cel", Task::Compile) => {
             let schema = schema(job)?;
@@ -38,6 +38,14 @@ macro_rules! expression_contender {
             use $($cel)::+::{Program, Value};
             let program = Program::compile(&job.expression)?;
             let root = $root;
+            if job.task == Task::Bind {
+                let deployments = deployments(job)?;
+                return stopwatch.time(None, |index| {
+                    let mut scope = root.new_inner_scope();
+                    scope.add_variable("object", &deployments[index])?;
+                    Ok(matches!(program.execute(&scope)?, Value::Bool(true)).into())
+                });
+            }
             let mut scopes = Vec::new();
             for object in parsed(job)? {
                 let mut scope = root.new_inner_scope();
