@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use kcel_value::Value;
+use kcel_value::{Arena, Meter, Value, ValueSet};
 
 use crate::node::{Node, Operand};
 use crate::{Context, Outcome};
@@ -50,6 +50,18 @@ pub(crate) enum Role {
     Quantifier(bool),
     /// A loop's body. Its iterations with this value, and those that fail, are always worth showing.
     Iteration(Option<bool>),
+    /// A loop's value, for an element that its test has counted and let through.
+    Filtered,
+    /// The key of a macro such as `isUniqueBy`. Any iteration may turn out to be a repeat.
+    Key,
+    /// The loop that gathers those keys.
+    Keys,
+}
+
+impl Role {
+    fn is_iteration(self) -> bool {
+        matches!(self, Self::Iteration(_) | Self::Filtered | Self::Key)
+    }
 }
 
 pub(crate) struct TracePoint {
@@ -73,7 +85,7 @@ impl Node for Traced {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let site = &self.site;
         let start = cx.cold().trace.len();
-        let is_iteration = matches!(site.role, Role::Iteration(_));
+        let is_iteration = site.role.is_iteration();
         for slot in site.counters.into_iter().flatten().filter(|_| !is_iteration) {
             cx.set_slot(slot, Value::int(0));
         }
@@ -86,31 +98,32 @@ impl Node for Traced {
             index: 0,
             variables: &[],
         };
-        if let (Role::Iteration(notable), Some([iterations, kept])) = (site.role, site.counters) {
-            let mut count = |slot| {
-                let before = cx.slot(slot).as_int().unwrap_or(0);
-                cx.set_slot(slot, Value::int(before + 1));
-                before
+        if let Some([iterations, kept]) = site.counters.filter(|_| is_iteration) {
+            let mut count = |slot, step| {
+                let after = cx.slot(slot).as_int().unwrap_or(0) + step;
+                cx.set_slot(slot, Value::int(after));
+                after
             };
-            event.index = count(iterations) as usize;
-            let is_notable = outcome.is_err() || notable.is_some() && value.as_bool() == notable;
-            let is_sample = |kept_before| kept_before < KEPT_TURNS;
-            if !(is_notable && (outcome.is_ok() && site.decides() || is_sample(count(kept)))) {
+            event.index = count(iterations, i64::from(site.role != Role::Filtered)) as usize - 1;
+            let is_notable = |notable| site.role == Role::Iteration(Some(notable));
+            let is_kept = match value.as_bool().filter(|&value| is_notable(value)) {
+                // Only `all` ends on a false iteration; the true ones of `exists_one` can be many.
+                Some(false) => true,
+                None if outcome.is_ok() => false,
+                _ => count(kept, 1) <= KEPT_TURNS,
+            };
+            if !is_kept {
                 cx.cold().trace.truncate(start);
-                return outcome;
+                event.descendants = 0;
+                if site.role != Role::Key || outcome.is_err() {
+                    return outcome;
+                }
             }
             let values = site.variables.iter().map(|&(_, slot)| cx.slot(slot));
             event.variables = cx.arena().list(values).as_items().unwrap_or_default();
         }
         cx.cold().trace.push(event);
         outcome
-    }
-}
-
-impl TracePoint {
-    /// Only `all` ends on a false iteration; the true iterations of `exists_one` can be many.
-    fn decides(&self) -> bool {
-        self.role == Role::Iteration(Some(false))
     }
 }
 
@@ -130,18 +143,50 @@ pub(crate) fn root<'a>(events: &[Event<'a>]) -> Option<TraceNode<'a>> {
         Role::Quantifier(decisive) if event.value.as_bool() == Some(decisive) => {
             causes.retain(|cause| cause.element.is_some() && decides(cause));
         }
+        Role::Keys => {
+            let repeat = event.value.as_items().and_then(first_repeat);
+            let is_repeat = |index| repeat.is_some_and(|pair| pair.contains(&index));
+            causes.retain(|cause| {
+                let is_error = cause.value.as_invalid().is_some();
+                is_error || cause.element.as_ref().is_none_or(|element| is_repeat(element.index))
+            });
+        }
         _ => {}
     }
-    let element = matches!(event.site.role, Role::Iteration(_)).then(|| {
+    let element = event.site.role.is_iteration().then(|| {
         let names = event.site.variables.iter().map(|(name, _)| name.as_str());
         Iteration {
             index: event.index,
             variables: names.zip(event.variables.iter().copied()).collect(),
         }
     });
-    // An iteration stands for the body itself.
-    if element.is_some() && matches!(&causes[..], [body] if body.span == event.site.span) {
-        causes = causes.swap_remove(0).causes;
+    let span = event.site.span.clone();
+    Some(TraceNode { causes: as_written(causes, &span), span, value: event.value, element })
+}
+
+/// Leaves out the steps that have no text of their own: those that a macro expands to, which all
+/// have the macro's span, and a body for which its iteration stands.
+fn as_written<'a>(causes: Vec<TraceNode<'a>>, span: &Range<usize>) -> Vec<TraceNode<'a>> {
+    let mut written = Vec::new();
+    for cause in causes {
+        if cause.span == *span {
+            written.extend(cause.causes);
+        // The variable of `optMap` is bound by such a step, which evaluates the receiver again.
+        } else if span.start < cause.span.start || cause.span.end < span.end {
+            written.push(cause);
+        }
     }
-    Some(TraceNode { span: event.site.span.clone(), value: event.value, element, causes })
+    written
+}
+
+/// The places of the first two keys that are equal.
+fn first_repeat(keys: &[Value<'_>]) -> Option<[usize; 2]> {
+    let arena = Arena::new();
+    let (mut seen, meter) = (ValueSet::new(&arena), Meter::new(&arena, None));
+    for (index, &key) in keys.iter().enumerate() {
+        if let Some(earlier) = seen.try_insert(key, &meter).ok()? {
+            return Some([earlier, index]);
+        }
+    }
+    None
 }

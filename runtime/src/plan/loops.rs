@@ -106,23 +106,34 @@ impl<'t> Planner<'t> {
         counters: Option<[usize; 2]>,
     ) -> Plan {
         let PlannedLoop { range, slots, test, value, counts } = parts;
+        // Only the macros that compare keys have a loop of their own making over a written range.
+        let spans = &self.tree.ast().spans;
+        let gathers_keys = spans.expanded_macro(expr.id).is_none()
+            && spans.span(source.range.id) != spans.span(expr.id);
         let (role, notable) = match source.form {
             Form::All => (Role::Quantifier(false), Some(false)),
             Form::Exists => (Role::Quantifier(true), Some(true)),
             Form::ExistsOne => (Role::Plain, Some(true)),
+            Form::Map if gathers_keys => (Role::Keys, None),
             _ => (Role::Plain, None),
         };
-        let iteration = |planned: Option<Planned>, written: Option<&Expr>, notable| {
+        let value_role = match &test {
+            // A literal is not traced, so it counts nothing.
+            Some(test) if !test.literal => Role::Filtered,
+            _ if role == Role::Keys => Role::Key,
+            _ => Role::Iteration(None),
+        };
+        let iteration = |planned: Option<Planned>, written: Option<&Expr>, role| {
             let names = std::iter::once(&source.iter_var).chain(&source.iter_var2).cloned();
             let (planned, written) = planned.zip(written)?;
             Some(self.wrap(planned, || {
                 let variables = names.zip(slots.iter().copied()).collect();
-                TracePoint { variables, counters, ..self.site(written, Role::Iteration(notable)) }
+                TracePoint { variables, counters, ..self.site(written, role) }
             }))
         };
         let body = source.body();
-        let (test, value) =
-            (iteration(test, body.test, notable), iteration(value, body.value, None));
+        let test = iteration(test, body.test, Role::Iteration(notable));
+        let value = iteration(value, body.value, value_role);
 
         let result_cost = result_cost(source.form);
         let cost = range.cost + result_cost;
