@@ -140,6 +140,12 @@ impl Builder {
         Ok(self.push(Body::Map((start..self.tree.entries.len()).into()), span, weight))
     }
 
+    pub fn notice(&mut self, notice: Remark) {
+        if self.notices.len() < MAX_NOTICES {
+            self.notices.push(notice);
+        }
+    }
+
     pub fn finish(self) -> (Tree, Vec<Remark>) {
         (self.tree, self.notices)
     }

@@ -182,6 +182,9 @@ impl Loader {
                 *expecting = Expecting::Value(key, span);
                 return Ok(());
             }
+            if let Some(key) = converted_key(body).filter(|key| key != text && tag.is_none()) {
+                self.builder.notice(renamed_key(text, &key, body, span.clone()));
+            }
         }
         let id = self.builder.scalar(body, span.clone());
         self.place(id, anchor, span)
@@ -259,21 +262,32 @@ impl Loader {
     }
 }
 
-/// Numbers and booleans become the text of their values (`convertToJSONableObject`).
 fn key_of(builder: &mut Builder, id: NodeId, span: &Range<usize>) -> Result<tree::Span, Remark> {
-    let text = match builder.tree().node(id).body {
-        Body::Text(text) => return Ok(text),
-        Body::Bool(value) => value.to_string(),
-        Body::Int(value) => value.to_string(),
-        Body::Double(value) => scalar::double_key(value),
-        other => {
+    match builder.tree().node(id).body {
+        Body::Text(text) => Ok(text),
+        other => converted_key(other).map(|text| builder.intern(&text)).ok_or_else(|| {
             let message = format!("invalid YAML: {} cannot be a key", other.description());
-            return Err(
-                Remark::new(span.clone(), message).with_help("quote it if it is meant as a string")
-            );
-        }
-    };
-    Ok(builder.intern(&text))
+            Remark::new(span.clone(), message).with_help("quote it if it is meant as a string")
+        }),
+    }
+}
+
+/// Numbers and booleans become the text of their values (`convertToJSONableObject`).
+fn converted_key(body: Body) -> Option<String> {
+    match body {
+        Body::Bool(value) => Some(value.to_string()),
+        Body::Int(value) => Some(value.to_string()),
+        Body::Double(value) => Some(scalar::double_key(value)),
+        _ => None,
+    }
+}
+
+#[cold]
+fn renamed_key(written: &str, key: &str, body: Body, span: Range<usize>) -> Remark {
+    let what = body.description();
+    Remark::new(span, format!("the key {written} becomes {key:?}: YAML takes it for {what}"))
+        .or_unquoted("this key changes: YAML does not take it for a string")
+        .with_help("put it in quotes to keep it")
 }
 
 /// The share of nodes that may come from aliases falls with size (go-yaml's `allowedAliasRatio`).

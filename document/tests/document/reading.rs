@@ -85,6 +85,14 @@ fn what_kubectl_loses_gets_a_notice() {
         &[r#"1 {"a":2}"#, "notice 1:1: key \"a\" is overridden by the `<<` after it"],
     );
     check("<<: {a: 2}\na: 1\n", &[r#"1 {"a":1}"#]);
+    check(
+        "y: 1\n0x10: 2\n'n': 3\nfalse: 4\n80: 5\n",
+        &[
+            r#"1 {"16":2,"80":5,"false":4,"n":3,"true":1}"#,
+            "notice 1:1: the key y becomes \"true\": YAML takes it for a boolean",
+            "notice 2:1: the key 0x10 becomes \"16\": YAML takes it for a number",
+        ],
+    );
     let ignored = "notice 3:1: the document has ended: kubectl ignores the text from here on";
     check("a: 1\n...\nb: 2\n", &[r#"1 {"a":1}"#, ignored]);
 }
@@ -119,7 +127,11 @@ fn scalars_and_keys_follow_go_yaml() {
     );
     check(
         "{1e7: a, 0.1234567891: b, .inf: c, '<<': d}",
-        &[r#"1 {".inf":"c","0.12345679":"b","1e+07":"a","<<":"d"}"#],
+        &[
+            r#"1 {".inf":"c","0.12345679":"b","1e+07":"a","<<":"d"}"#,
+            r#"notice 1:2: the key 1e7 becomes "1e+07": YAML takes it for a number"#,
+            r#"notice 1:10: the key 0.1234567891 becomes "0.12345679": YAML takes it for a number"#,
+        ],
     );
     check(
         "a: !!str\nb: &x\nc: *x\n&k d: 1\ne: *k\n",
