@@ -3,7 +3,7 @@
 
 use kcel_document::json::{self, Reader};
 use kcel_rules::{Decoding, Definition};
-use kcel_runtime::Context;
+use kcel_runtime::{Context, FailureKind};
 use kcel_status::{Cause, Kind, Path, Reason, RuleSite, Status};
 use kcel_value::{Arena, Constant, Shape, Value};
 
@@ -326,6 +326,10 @@ impl<'a, 'r> Dispatch<'a, 'r> {
 
     /// Says so if an expression that failed asks for what only the cluster knows.
     pub fn explain_errors(&mut self, policy: &Policy, failed: &[&Expression], inputs: &Inputs<'a>) {
+        let is_own_limit = |kind| matches!(kind, FailureKind::MemoryLimit | FailureKind::WorkLimit);
+        if !failed.is_empty() && is_own_limit(self.cx.failure().kind) {
+            self.unknown(policy, "it met a limit on work or memory that a server does not have");
+        }
         let is_asked = |input| failed.iter().any(|one| policy.may_read(one, input));
         if is_asked(Input::Namespace) && inputs[Input::Namespace as usize].as_invalid().is_some() {
             self.unknown_namespace(policy);
