@@ -4,7 +4,7 @@ use kcel::{Cause, Diagnostic, Document, PathSegment, Verdict};
 use serde_json::Value as Json;
 
 /// For each cause, whether it is at such a value. It is empty if the document has no variable.
-pub(super) fn causes(verdict: &Verdict, document: &Document) -> Vec<bool> {
+pub fn causes(verdict: &Verdict, document: &Document) -> Vec<bool> {
     let has_variables = !verdict.is_allowed() && variables(document.json()).next().is_some();
     let Some(Ok(object)) = has_variables.then(|| serde_json::from_str(document.json())) else {
         return Vec::new();

@@ -3,13 +3,14 @@
 use std::io;
 
 use kcel::{CauseKind, Diagnostic, Document, Header, PathSegment, Scratch, Verdict};
+use kcel_advice::unsubstituted;
 use kcel_input::files::{Input, Inputs, Task};
 use kcel_input::parallel::{self, Turn};
 use kcel_input::project::Project;
-use kcel_report::{Batch, Entry, Outcome, Output, Report, Reporting, Style, json, unsubstituted};
+use kcel_report::{Batch, Entry, Outcome, Output, Report, Reporting, Style, json};
 
 use crate::progress::Progress;
-use crate::repeats::{self, Fingerprint, Seen};
+use crate::repeats::{Fingerprint, Seen};
 
 /// What a command found out about one document.
 pub trait Finding {
@@ -84,7 +85,7 @@ impl<'a> Check<'a> {
                     continue;
                 }
                 let finding = judge(scratch, &document, &header);
-                let repeat = replaces.map(|line| repeats::advice(&document, &header, line));
+                let repeat = replaces.map(|line| kcel_advice::repeated(&document, &header, line));
                 add_finding(&mut batch, style, &document, &header, &finding, repeat);
             }
             (batch, bytes, problems)

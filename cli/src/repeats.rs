@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use kcel::{Diagnostic, Document, Format, Header, Severity};
+use kcel::{Document, Format};
 use kcel_input::files::Input;
 
 /// So many objects of a file are remembered, which keeps memory from growing with it.
@@ -54,15 +54,4 @@ impl<'a> Seen<'a> {
         let earlier = self.by_identity.insert(object.identity, object)?;
         (earlier.contents != object.contents).then_some(earlier.line)
     }
-}
-
-pub fn advice(document: &Document, header: &Header<'_>, earlier_line: usize) -> Diagnostic {
-    let (kind, name) = (header.kind(), header.name());
-    let message = format!(
-        "the {kind} {name:?} occurs twice, with different contents: it is also at line {earlier_line}"
-    );
-    Diagnostic::new(Severity::Advice, message)
-        .with_code("duplicate-object")
-        .at(document.locate("metadata.name"))
-        .with_help("`kubectl apply` lets the later replace the earlier: give each a name of its own, or merge them")
 }

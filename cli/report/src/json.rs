@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use kcel::{Cause, Diagnostic, Document, Explanation, Header, Note, Verdict};
+use kcel_advice::unsubstituted;
 use serde::Serialize;
 
 use super::escape::harmless_json;
-use super::{mutations, unsubstituted, with_flags};
+use super::{mutations, with_flags};
 
 /// An object that is being written.
 pub struct Line<'a> {

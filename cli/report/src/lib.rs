@@ -15,7 +15,6 @@ pub mod mutations;
 mod sarif;
 mod tally;
 pub mod text;
-pub mod unsubstituted;
 pub mod yaml;
 
 use std::cmp::Reverse;

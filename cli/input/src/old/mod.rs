@@ -10,6 +10,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use clap::Args;
 use kcel::{Diagnostic, Document, Header, Severity, Validator};
+use kcel_advice::old::{Home, unmatched};
 use kcel_report::failure::Failure;
 
 use crate::files::{Input, Inputs};
@@ -32,9 +33,6 @@ pub struct Before {
 
 /// A kind and a name.
 type Name = [String; 2];
-
-/// A group and a namespace.
-type Home = [String; 2];
 
 pub struct OldObjects<'a> {
     before: &'a Before,
@@ -203,7 +201,7 @@ impl OldObjects<'_> {
                     && !candidates.iter().any(|old| old.is_paired.load(Ordering::Relaxed))
                     && let Some(old) = candidates.iter().rfind(is_relevant)
                 {
-                    misses.push((old.position, near_miss(name, home, new_home, &old.document)));
+                    misses.push((old.position, near_miss(&old.document, home, new_home)));
                 }
             }
         }
@@ -214,10 +212,7 @@ impl OldObjects<'_> {
     /// Advice if `--old` has made no update at all. A change to a repository may well make none.
     pub fn unused(&self) -> Option<Diagnostic> {
         let is_used = self.all().any(|old| old.is_paired.load(Ordering::Relaxed));
-        (!self.before.old.is_empty() && !is_used).then(|| {
-            unmatched("no object matches one in --old, so each was judged as new".to_owned())
-                .with_help("an old object must have the same group, kind, namespace and name")
-        })
+        (!self.before.old.is_empty() && !is_used).then(|| kcel_advice::old::unused("--old"))
     }
 
     /// Whether an object of the revision is still where it was, in another folder than `new`. That
@@ -246,7 +241,7 @@ impl OldObjects<'_> {
             let place = problem.location()?;
             judged.contains(&*self.files[*numbers.get(place.file())?].path).then(|| {
                 let message = "this old document cannot be read, so no object is an update of it";
-                unmatched(message.to_owned()).at(place.clone()).with_note(problem.message())
+                unmatched(message).at(place.clone()).with_note(problem.message())
             })
         };
         problems.iter().filter_map(advise).collect()
@@ -278,29 +273,16 @@ fn similarity(a: &Path, b: &Path) -> (usize, usize) {
     (start, a.iter().rev().zip(b.iter().rev()).take_while(is_same).count())
 }
 
-fn unmatched(message: String) -> Diagnostic {
-    Diagnostic::new(Severity::Advice, message).with_code("unmatched-old")
-}
-
 fn copy([kind, name]: &Name, document: &Document) -> Diagnostic {
     let message =
         format!("the {kind} {name:?} is still here, so a copy in another folder was judged as new");
     unmatched(message).at(document.locate("metadata.name"))
 }
 
-fn near_miss([kind, name]: &Name, old: &Home, new: &Home, document: &Document) -> Diagnostic {
-    let (what, field, old, new) = match old[0] == new[0] {
-        true => ("namespace", "metadata.namespace", &old[1], &new[1]),
-        false => ("group", "apiVersion", &old[0], &new[0]),
-    };
-    let message = format!(
-        "the old {kind} {name:?} is in another {what}, {old:?}, so the one in {new:?} is no update of it"
-    );
-    let advice = unmatched(message).at(document.locate(field));
-    match what {
-        "namespace" => {
-            advice.with_help("--namespace gives the namespace of objects that name none")
-        }
-        _ => advice,
+fn near_miss(document: &Document, old: &Home, new: &Home) -> Diagnostic {
+    let advice = kcel_advice::old::near_miss(document, old, new);
+    match old[0] == new[0] {
+        true => advice.with_help("--namespace gives the namespace of objects that name none"),
+        false => advice,
     }
 }
