@@ -16,7 +16,9 @@ const LONE_SURROGATE = /\p{Surrogate}/gu;
 
 function failure(kind: Failure["kind"], cause: unknown): { ok: false; error: Failure } {
   const message = cause instanceof Error ? cause.message : String(cause);
-  const diagnostics = [{ severity: "error" as const, message, spans: [], notes: [], help: [] }];
+  const diagnostics = [
+    { severity: "error" as const, code: "", message, spans: [], notes: [], help: [] },
+  ];
   return { ok: false, error: { kind, message, diagnostics } };
 }
 

@@ -20,7 +20,11 @@ export const loadRules = loader(
     releases: engine.releases(),
     validator: (rules, options = {}) =>
       validator(engine, () => ({ rules: toText(rules), options })),
-    lint: (rules, options = {}) => lint(engine, () => ({ rules: toText(rules), options })),
+    lint: (rules, options = {}) =>
+      lint(engine, () => {
+        const { quick, ...others } = options;
+        return { rules: toText(rules), options: others, quick };
+      }),
     complete: (text, offset, options = {}) =>
       engine.find("complete", () => ({ text, offset, options })),
     hover: (text, offset, options = {}) => engine.find("hover", () => ({ text, offset, options })),
@@ -42,10 +46,11 @@ function validator(engine: Engine, recipe: () => object): Result<{ validator: Va
 
 function lint(engine: Engine, request: () => object): Lint[] {
   type Estimate = Omit<RuleEstimate, "total" | "limit"> & { total: string; limit: string };
-  type Reply = Omit<Lint, "estimates"> & { estimates?: Estimate[] };
+  type Reply = Verdict & { estimates?: Estimate[] };
   const result = engine.call<{ verdicts: Reply[] }>("lint", request);
   const verdicts: Reply[] = result.ok ? result.verdicts : [refusal(result.error)];
   return verdicts.map(({ estimates = [], ...verdict }) => ({
+    needs: [],
     ...verdict,
     estimates: estimates.map((one) => ({
       ...one,
@@ -62,9 +67,11 @@ function refusal({ kind, message, diagnostics }: Failure): Verdict {
       ? { code: 500, reason: "InternalError" }
       : { code: 400, reason: "BadRequest" };
   return {
+    apiVersion: "",
     kind: "",
     name: "",
     allowed: false,
+    undecided: kind === "internal" ? kind : "input",
     skipped: false,
     status,
     errors: [{ reason: status.reason, field: "", message }],

@@ -6,7 +6,7 @@ export interface Failure {
    * - `input`: an option, a variable or a document cannot be used
    * - `compile`: the expression does not compile
    * - `evaluation`: it failed on these values
-   * - `limit`: it passed the limit on cost or memory
+   * - `limit`: it passed the server's limit on cost (the code is `cost-limit`), or one of kcel's
    * - `internal`: the engine ran out of memory or stack, and has been restarted
    */
   kind: "input" | "compile" | "evaluation" | "limit" | "internal";
@@ -29,6 +29,8 @@ export interface Span {
 export interface Diagnostic {
   /** Advice is what kcel notices and the server would not say. It changes no verdict. */
   severity: "error" | "warning" | "advice";
+  /** What kind of problem it is, such as `unmatched-old`. It may be empty. */
+  code: string;
   message: string;
   /** The places to mark, the main one first. */
   spans: Span[];
@@ -59,6 +61,11 @@ export interface Options {
   release?: string;
   /** Whether kcel's added libraries may be used. By default expressions may; CRDs and policies not. */
   extensions?: boolean;
+}
+
+export interface LintOptions extends Options {
+  /** Tries no other release, which saves over half of the time. `oldestRelease` is then absent. */
+  quick?: boolean;
 }
 
 /** A variable's type. */
@@ -149,15 +156,28 @@ export interface Request {
   unknownKinds?: Strictness;
   /** Gives the object the defaults of rule sets first, as a mutating webhook would. */
   mutate?: boolean;
+  /** Judges an object that SOPS has encrypted by its other values, as the command line does. */
+  encrypted?: boolean;
   /** Adds explanations to the diagnostics, and `rules` and `stored` (not a Secret's) to the verdict. */
   explain?: boolean;
 }
 
 /** What the API server would answer for one document. */
 export interface Verdict {
+  apiVersion: string;
   kind: string;
   name: string;
+  /** What it was judged as. It is `UPDATE` if an old object was used. */
+  operation?: Request["operation"];
   allowed: boolean;
+  /**
+   * Why `allowed` may not be the server's answer, if so.
+   * - `input`: the object, the old object or the request cannot be read
+   * - `limit`: it met a limit of kcel's own
+   * - `cluster`: a failure policy decided, for want of what only a cluster has
+   * - `internal`: the engine ran out of memory or stack
+   */
+  undecided?: "input" | "limit" | "cluster" | "internal";
   /** Allowed only because nothing is known about its kind. */
   skipped: boolean;
   /** Of a refusal. */
@@ -193,7 +213,10 @@ export interface Mutation {
 
 export interface RuleUse {
   text: string;
+  /** If it ran: in the version that the object has. */
   span?: Span;
+  /** The kind, or the name of the policy. */
+  subject: string;
   runs: number;
   /** The runs that were false or had an error. */
   failures: number;
@@ -209,13 +232,19 @@ export interface Lint extends Verdict {
   oldestRelease?: string;
   /** The last release that accepts it, if a later one does not. */
   newestRelease?: string;
+  /** What the release before the oldest refuses. */
+  needs: Diagnostic[];
+  /** For each version of each kind. */
   estimates: RuleEstimate[];
 }
 
-/** The server's estimate for a `rule` or `messageExpression` of a CRD or a rule set. */
+/** The server's estimate for an expression of a CRD, a rule set or a policy. */
 export interface RuleEstimate {
   text: string;
   span?: Span;
+  /** What it was estimated for, such as `Deployment` and `v1`. */
+  kind: string;
+  version: string;
   /** Its node in the schema, such as `spec.ports[*]`; empty for the whole object. */
   node: string;
   /** The most that it can cost for one object. */
@@ -239,7 +268,7 @@ export interface Expressions {
   readonly releases: readonly string[];
   compile(expression: string, options?: ExpressionOptions): Result<{ program: Program }>;
   /** The variables that some values would need, with the types that the values suggest. */
-  infer(values: Input): Result<{ variables: Record<string, Type> }>;
+  infer(values: Input): Result<{ variables: Record<string, Type>; advice: Diagnostic[] }>;
   /** What can be typed at `offset` of an expression, which need not be whole. */
   complete(expression: string, offset: number, options?: ExpressionOptions): Completions | null;
   /** The type of the innermost sub-expression at `offset`. */
@@ -252,7 +281,7 @@ export interface Rules {
   /** Loads CRDs, rule sets, policies, bindings, parameter objects and Namespaces. */
   validator(rules: Input, options?: Options): Result<{ validator: Validator }>;
   /** One answer for each document. There is always one at least: bad input is a refusal. */
-  lint(rules: Input, options?: Options): Lint[];
+  lint(rules: Input, options?: LintOptions): Lint[];
   /** What can be typed at `offset` of the YAML, if that lies in an expression. */
   complete(rules: string, offset: number, options?: Options): Completions | null;
   /** The type of the innermost sub-expression at `offset` of the YAML. */

@@ -42,7 +42,8 @@ pub fn in_rules(
     let text = Text::new("rules", text);
     let Some(site) = Site::find(&text, text.byte_at(offset)) else { return Ok(None) };
     let settings = options.cluster()?;
-    let validator = || crate::lint::with_crds(&text, &options).ok()?.build().ok();
+    let documents = || text.documents(kcel::Format::Manifests).flatten();
+    let validator = || crate::lint::with_crds(documents(), &options).ok()?.build().ok();
     let cursor = environments.cursor(site, settings, validator);
     Ok(cursor.map(|cursor| Place { text, cursor, among_keys: None }))
 }

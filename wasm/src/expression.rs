@@ -18,6 +18,9 @@ use crate::values::Tagged;
 /// Of a result's JSON, in bytes. JavaScript's copy of it takes many times that.
 const MAX_RESULT: usize = 32 << 20;
 
+/// The code of the one limit that is the server's.
+const COST_LIMIT: &str = "cost-limit";
+
 #[derive(Deserialize)]
 pub struct Source {
     expression: String,
@@ -103,7 +106,7 @@ pub fn infer(values: &Values) -> Reply<impl Serialize + use<>> {
     let identity = Environment::default().with_variable("value", Type::DYN).compile("value");
     let identity = identity.map_err(|error| Failure::input(error.to_string()))?;
     let (mut bindings, mut variables) = (identity.bindings(), BTreeMap::new());
-    values.for_each(|name, json| {
+    let advice = values.for_each(|name, json| {
         bindings.set_json("value", json)?;
         let suggested = identity
             .evaluate(&mut bindings)
@@ -111,28 +114,33 @@ pub fn infer(values: &Values) -> Reply<impl Serialize + use<>> {
         variables.insert(name.to_owned(), suggested);
         Ok(())
     })?;
-    Ok(BTreeMap::from([("variables", variables)]))
+    Ok(json!({"variables": variables, "advice": advice}))
 }
 
 impl Values {
-    /// Visits each name with its JSON.
-    fn for_each(&self, mut visit: impl FnMut(&str, &str) -> Result<(), BindError>) -> Reply<()> {
+    /// Visits each name with its JSON, and gives advice on what reading them has lost.
+    fn for_each(
+        &self,
+        mut visit: impl FnMut(&str, &str) -> Result<(), BindError>,
+    ) -> Reply<Vec<Told>> {
         let text = Text::new("variables", self.values.clone());
         let refuse = |diagnostic| Texts(&[&text]).refuse(&[diagnostic]);
         let refuse_at = |document: &Document, field: &str, message: &str| {
             refuse(Diagnostic::new(Severity::Error, message).at(document.locate(field)))
         };
+        let mut notices = Vec::new();
         for (index, document) in text.documents(Format::Values).enumerate() {
             let document = document.map_err(refuse)?;
             let members = document.members().filter(|_| index == 0).ok_or_else(|| {
                 refuse_at(&document, "", "the variables must be one object, whose keys name them")
             })?;
+            notices.extend(document.notices());
             for (name, json) in members {
                 visit(&name, json)
                     .map_err(|error| refuse_at(&document, &name, &error.to_string()))?;
             }
         }
-        Ok(())
+        Ok(Texts(&[&text]).tell_all(&notices))
     }
 }
 
@@ -150,11 +158,12 @@ fn not_compiled(error: &CompileError, source: &Text) -> Failure {
 }
 
 fn not_evaluated(error: EvalError) -> Failure {
-    let kind = match error.kind() {
-        EvalErrorKind::CostLimit | EvalErrorKind::MemoryLimit | EvalErrorKind::WorkLimit => {
-            FailureKind::Limit
-        }
-        _ => FailureKind::Evaluation,
+    let (kind, code) = match error.kind() {
+        EvalErrorKind::CostLimit => (FailureKind::Limit, COST_LIMIT),
+        EvalErrorKind::MemoryLimit | EvalErrorKind::WorkLimit => (FailureKind::Limit, ""),
+        _ => (FailureKind::Evaluation, ""),
     };
-    Failure::new(kind, error.to_string())
+    let mut failure = Failure::new(kind, error.to_string());
+    code.clone_into(&mut failure.diagnostics[0].code);
+    failure
 }

@@ -3,15 +3,20 @@
 //! There are two, so that trying an expression does not download schemas, lint and policies.
 //! js/types.ts describes what the replies hold. Only modules/ knows of WebAssembly.
 
+mod answer;
 mod assist;
 mod cache;
 mod expression;
 mod lint;
 mod mutation;
+mod old;
 mod options;
 mod reply;
+mod rules;
 mod text;
 mod types;
+mod undecided;
+mod uses;
 mod validation;
 mod values;
 
@@ -34,7 +39,11 @@ pub trait Engine {
 pub struct Expressions(Cache<Compiled>);
 
 /// Validates objects, and lints rules.
-pub struct Rules(Cache<Loaded>, kcel_ide::Environments);
+pub struct Rules {
+    loaded: Cache<Loaded>,
+    reader: rules::Reader,
+    environments: kcel_ide::Environments,
+}
 
 impl Default for Expressions {
     fn default() -> Self {
@@ -44,7 +53,11 @@ impl Default for Expressions {
 
 impl Default for Rules {
     fn default() -> Self {
-        Self(Cache::new(32), Default::default())
+        Self {
+            loaded: Cache::new(32),
+            reader: Default::default(),
+            environments: Default::default(),
+        }
     }
 }
 
@@ -64,12 +77,16 @@ impl Engine for Expressions {
 
 impl Engine for Rules {
     fn call(&mut self, method: &str, request: &str) -> String {
+        let Self { loaded, reader, environments } = self;
         answer(|| match method {
-            "validator" => write(self.0.add(id(request)?, Loaded::new(read(request)?)?).advice()),
-            "validate" => write(self.0.get(id(request)?)?.validate(read(request)?)?),
-            "lint" => write(lint::lint(read(request)?)?),
-            "complete" => write(assist::complete(assist::in_rules(&mut self.1, read(request)?)?)),
-            "hover" => write(assist::hover(assist::in_rules(&mut self.1, read(request)?)?)),
+            "validator" => {
+                let built = Loaded::new(reader, read(request)?)?;
+                write(loaded.add(id(request)?, built).advice())
+            }
+            "validate" => write(loaded.get(id(request)?)?.validate(read(request)?)?),
+            "lint" => write(lint::lint(reader, read(request)?)?),
+            "complete" => write(assist::complete(assist::in_rules(environments, read(request)?)?)),
+            "hover" => write(assist::hover(assist::in_rules(environments, read(request)?)?)),
             _ => common(method),
         })
     }

@@ -40,6 +40,7 @@ impl Failure {
 #[derive(Debug, Default, Serialize)]
 pub struct Told {
     pub severity: &'static str,
+    pub code: String,
     pub message: String,
     pub spans: Vec<Span>,
     pub notes: Vec<String>,
@@ -72,6 +73,7 @@ impl Texts<'_> {
     pub fn tell(self, diagnostic: &Diagnostic) -> Told {
         Told {
             severity: diagnostic.severity().as_str(),
+            code: diagnostic.code().to_owned(),
             message: diagnostic.message().to_owned(),
             spans: diagnostic.locations().iter().filter_map(|place| self.span(place)).collect(),
             notes: diagnostic.notes().to_vec(),

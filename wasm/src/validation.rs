@@ -1,24 +1,20 @@
 //! Objects against loaded rules.
 
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use kcel::{
-    Cause, Diagnostic, Document, Format, Operation, Request, Rule, RuleOutcome, Scratch,
-    Strictness, Validator, Verdict,
+    Diagnostic, Document, Format, Lookups, Operation, Request, Scratch, Severity, Strictness,
+    Validator,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
 
-use crate::mutation::Mutated;
-use crate::options::Options;
-use crate::reply::{Failure, Reply, Texts, Told, Written};
+use crate::answer::{Answer, Answers};
+use crate::old::{self, Identity, OldObjects};
+use crate::reply::{Reply, Texts};
+use crate::rules::{Reader, RuleText, Source};
 use crate::text::Text;
-
-#[derive(Deserialize)]
-pub struct Source {
-    pub rules: String,
-    pub options: Options,
-}
+use crate::uses::uses;
 
 #[derive(Deserialize)]
 pub struct Submission {
@@ -40,12 +36,13 @@ struct Described {
     #[serde(with = "Action")]
     unknown_kinds: Strictness,
     mutate: bool,
+    encrypted: bool,
     explain: bool,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Verb {
+pub enum Verb {
     Create,
     Update,
     Delete,
@@ -61,72 +58,100 @@ enum Action {
 
 pub struct Loaded {
     validator: Validator,
-    rules: Text,
+    lookups: Lookups,
+    rules: Rc<RuleText>,
 }
 
 impl Loaded {
-    pub fn new(Source { rules, options }: Source) -> Reply<Self> {
-        let rules = Text::new("rules", rules);
-        match options.builder()?.file(rules.name(), rules.content()).build() {
-            Ok(validator) => Ok(Self { validator, rules }),
-            Err(error) => Err(Texts(&[&rules]).refuse(error.diagnostics())),
-        }
+    pub fn new(reader: &mut Reader, Source { rules, options, .. }: Source) -> Reply<Self> {
+        let rules = reader.read(rules);
+        let RuleText { text, documents } = &*rules;
+        let builder = match !documents.is_empty() && documents.iter().all(Result::is_ok) {
+            true => options.builder()?.bundle(text.name(), documents.iter().flatten().cloned()),
+            false => options.builder()?.file(text.name(), text.content()),
+        };
+        let lookups = builder.lookups().clone();
+        let validator =
+            builder.build().map_err(|error| Texts(&[text]).refuse(error.diagnostics()))?;
+        Ok(Self { validator, lookups, rules })
     }
 
     pub fn advice(&self) -> impl Serialize {
-        BTreeMap::from([("advice", Texts(&[&self.rules]).tell_all(self.validator.advice()))])
+        BTreeMap::from([("advice", Texts(&[&self.rules.text]).tell_all(self.validator.advice()))])
     }
 
     pub fn validate(&self, Submission { objects, mut request }: Submission) -> Reply<Answers> {
         let objects = Text::new("object", objects);
         let old = Text::new("old", std::mem::take(&mut request.old));
-        let texts = Texts(&[&self.rules, &objects, &old]);
-        let mut old_objects = HashMap::new();
-        for stored in old.documents(Format::Manifests) {
-            let stored = stored.map_err(|error| texts.refuse(&[error]))?;
-            let header = stored.header();
-            if self.validator.has_subresource(header.api_version(), header.kind(), "scale") {
-                let [.., namespace, name] = request.identity(&stored);
-                let of_scale = ["autoscaling".to_owned(), "Scale".to_owned(), namespace, name];
-                old_objects.entry(of_scale).or_insert_with(|| stored.clone());
-            }
-            old_objects.insert(request.identity(&stored), stored);
-        }
-        let mut scratch = Scratch::new();
-        Answers::for_each(&objects, texts, |document| {
-            let stored = old_objects.get(&request.identity(document)).map(Document::json);
-            let shows_stored = request.explain && document.header().kind() != "Secret";
-            let asked = request.with(stored).keep_stored(shows_stored);
-            let verdict = self.validator.validate_with(&mut scratch, document.json(), &asked);
-            let rules = request.explain.then(|| self.uses(&verdict));
-            Answer { rules, ..Answer::of(&verdict, document, texts) }
-        })
+        let texts = Texts(&[&self.rules.text, &objects, &old]);
+        let old = OldObjects::read(&old, request.namespace(), &self.validator)
+            .map_err(|error| texts.refuse(&[error]))?;
+        let documents: Vec<_> = objects.documents(Format::Manifests).collect();
+        let (mut scratch, mut seen) = (Scratch::new(), HashMap::new());
+        let mut is_old_named = false;
+        let mut answers = Answers::for_each(&documents, texts, |document| {
+            let identity = Identity::of(document, request.namespace());
+            let wanted = identity.as_ref().filter(|_| request.may_update());
+            let stored = wanted.and_then(|identity| old.get(identity));
+            let miss = wanted.filter(|_| stored.is_none()).and_then(|new| old.near_miss(new));
+            is_old_named |= stored.is_some() || miss.is_some();
+            let earlier = identity.and_then(|identity| seen.insert(identity, document));
+            let repeat = earlier
+                .filter(|earlier| earlier.json() != document.json())
+                .map(|earlier| kcel_advice::repeated(document, &document.header(), earlier.line()));
+            let misplaced = (documents.len() > 1).then(|| self.misplaced(document)).flatten();
+            let mut answer = self.judge(document, stored, &request, &mut scratch, texts);
+            answer
+                .diagnostics
+                .extend([miss, repeat, misplaced].iter().flatten().map(|it| texts.tell(it)));
+            answer
+        })?;
+        let first = &mut answers.verdicts[0];
+        let is_unused = !is_old_named && first.operation.is_some();
+        let unused = old.first().filter(|_| is_unused).map(|old| request.unused(old));
+        first.diagnostics.extend(unused.into_iter().chain(old.notices()).map(|it| texts.tell(&it)));
+        Ok(answers)
     }
 
-    #[expect(clippy::mutable_key_type, reason = "a rule is hashed by its texts alone")]
-    fn uses(&self, verdict: &Verdict) -> Vec<Use> {
-        let unused = |rule: &Rule| Use {
-            rule: Texts(&[&self.rules]).written(rule.text(), rule.location().as_ref()),
-            runs: 0,
-            failures: 0,
-            cost: 0,
-            highest_cost: 0,
-        };
-        let loaded = self.validator.rules();
-        let mut uses: Vec<_> = loaded.iter().map(unused).collect();
-        let mut places: HashMap<_, _> = loaded.iter().zip(0..).collect();
-        for run in verdict.runs() {
-            let place = *places.entry(run.rule()).or_insert_with(|| {
-                uses.push(unused(run.rule()));
-                uses.len() - 1
-            });
-            let total = &mut uses[place];
-            total.runs += 1;
-            total.failures += usize::from(run.outcome() != RuleOutcome::Passed);
-            total.cost = total.cost.saturating_add(run.cost());
-            total.highest_cost = total.highest_cost.max(run.cost());
+    fn judge(
+        &self,
+        document: &Document,
+        stored: Option<&Document>,
+        request: &Described,
+        scratch: &mut Scratch,
+        texts: Texts<'_>,
+    ) -> Answer {
+        if let Some(error) = stored.and_then(|old| old::undecodable(old, &self.validator, scratch))
+        {
+            return Answer::unreadable(&error, texts);
         }
-        uses
+        let shows_stored = request.explain && document.header().kind() != "Secret";
+        let asked = request.with(stored.map(Document::json)).keep_stored(shows_stored);
+        let verdict = match request.encrypted {
+            true => self.validator.validate_encrypted(scratch, document.json(), &asked),
+            false => self.validator.validate_with(scratch, document.json(), &asked),
+        };
+        let mut answer = Answer::of(&verdict, document, texts);
+        answer.operation =
+            request.operation.or(stored.and(Some(Verb::Update))).or(Some(Verb::Create));
+        answer.rules =
+            request.explain.then(|| uses(&self.validator.rules(), verdict.runs(), texts));
+        answer
+    }
+
+    /// The command line would apply such a document to the objects beside it. A validator is loaded
+    /// before it meets them.
+    fn misplaced(&self, document: &Document) -> Option<Diagnostic> {
+        let header = document.header();
+        let kind = header.kind();
+        let holds_rules = matches!(kind, "CustomResourceDefinition" | "RuleSet")
+            || kind.trim_end_matches("Binding").ends_with("AdmissionPolicy");
+        (holds_rules || self.lookups.includes(document)).then(|| {
+            let message =
+                format!("this {kind} is judged, but has no effect on the objects beside it");
+            let advice = Diagnostic::new(Severity::Advice, message).with_code("idle-rule");
+            advice.at(document.locate("kind")).with_help("put it among the rules")
+        })
     }
 }
 
@@ -135,12 +160,23 @@ impl Described {
         self.namespace.as_deref().unwrap_or("default")
     }
 
-    /// What an object has in common with its old version.
-    fn identity(&self, document: &Document) -> [String; 4] {
-        let header = document.header();
-        let namespace = Some(header.namespace()).filter(|namespace| !namespace.is_empty());
-        [header.group(), header.kind(), namespace.unwrap_or(self.namespace()), header.name()]
-            .map(str::to_owned)
+    fn may_update(&self) -> bool {
+        self.operation.is_none_or(|verb| verb == Verb::Update)
+    }
+
+    /// Advice at the first old object, when none was used.
+    fn unused(&self, old: &Document) -> Diagnostic {
+        let advice = match self.operation {
+            Some(Verb::Delete) => {
+                kcel_advice::old::unmatched("a delete does not use the old object")
+                    .with_help("the object itself is the one that is deleted, and is `oldObject`")
+            }
+            Some(Verb::Create) => {
+                kcel_advice::old::unmatched("a create does not use the old object")
+            }
+            _ => kcel_advice::old::unused("the old objects"),
+        };
+        advice.at(old.locate("metadata.name"))
     }
 
     fn with<'a>(&'a self, stored: Option<&'a str>) -> Request<'a> {
@@ -163,107 +199,4 @@ impl Described {
             (_, Some(stored)) => request.old(stored),
         }
     }
-}
-
-#[derive(Serialize)]
-pub struct Answers {
-    verdicts: Vec<Answer>,
-}
-
-impl Answers {
-    /// A document that cannot be read is refused, and does not hide the others.
-    pub fn for_each(
-        text: &Text,
-        texts: Texts<'_>,
-        mut judge: impl FnMut(&Document) -> Answer,
-    ) -> Reply<Self> {
-        let verdicts = text.documents(Format::Manifests).map(|document| match document {
-            Ok(document) => judge(&document),
-            Err(error) => Answer::unreadable(&error, texts),
-        });
-        let verdicts: Vec<_> = verdicts.collect();
-        if verdicts.is_empty() {
-            return Err(Failure::input("no documents found"));
-        }
-        Ok(Self { verdicts })
-    }
-}
-
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Answer {
-    kind: String,
-    name: String,
-    allowed: bool,
-    skipped: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    status: Option<Json>,
-    errors: Vec<Json>,
-    warnings: Vec<String>,
-    further_denials: Vec<Json>,
-    audited: Vec<String>,
-    audit_annotations: Vec<[String; 2]>,
-    mutations: Vec<Mutated>,
-    diagnostics: Vec<Told>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stored: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rules: Option<Vec<Use>>,
-    #[serde(flatten)]
-    pub linted: Option<crate::lint::Linted>,
-}
-
-impl Answer {
-    pub fn of(verdict: &Verdict, document: &Document, texts: Texts<'_>) -> Self {
-        let header = document.header();
-        let causes = |all: &[Cause]| {
-            all.iter().map(|one| cause(one.reason(), one.field(), one.message())).collect()
-        };
-        let annotations = verdict.audit_annotations();
-        Self {
-            kind: header.kind().to_owned(),
-            name: header.name().to_owned(),
-            allowed: verdict.is_allowed(),
-            skipped: verdict.is_skipped(),
-            status: verdict.status().map(|given| status(given.code(), given.reason())),
-            errors: causes(verdict.causes()),
-            further_denials: causes(verdict.further_denials()),
-            audited: verdict.audited().iter().map(ToString::to_string).collect(),
-            mutations: verdict.mutations().iter().map(|one| Mutated::of(one, texts)).collect(),
-            warnings: verdict.warnings().iter().map(ToString::to_string).collect(),
-            audit_annotations: annotations.map(|(key, value)| [key.into(), value.into()]).collect(),
-            diagnostics: texts.tell_all(&verdict.diagnostics(document)),
-            stored: verdict.stored().map(str::to_owned),
-            ..Self::default()
-        }
-    }
-
-    fn unreadable(error: &Diagnostic, texts: Texts<'_>) -> Self {
-        Self {
-            status: Some(status(400, error.code())),
-            errors: vec![cause(error.code(), "", error.message())],
-            diagnostics: vec![texts.tell(error)],
-            ..Self::default()
-        }
-    }
-}
-
-fn status(code: u16, reason: &str) -> Json {
-    json!({"code": code, "reason": reason})
-}
-
-fn cause(reason: &str, field: &str, message: &str) -> Json {
-    json!({"reason": reason, "field": field, "message": message})
-}
-
-/// What one rule did for one object.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Use {
-    #[serde(flatten)]
-    rule: Written,
-    runs: usize,
-    failures: usize,
-    cost: u64,
-    highest_cost: u64,
 }

@@ -143,3 +143,91 @@ fn infers_what_a_lists_items_have_in_common() {
         })
     );
 }
+
+fn verdict(rules: &str, objects: &str, request: &Json) -> Json {
+    let mut engine = Rules::default();
+    let loaded = call(&mut engine, "validator", &json!({"id": 1, "rules": rules, "options": {}}));
+    assert!(loaded["Ok"].is_object(), "{loaded}");
+    let request = json!({"id": 1, "objects": objects, "request": request});
+    call(&mut engine, "validate", &request)["Ok"]["verdicts"][0].take()
+}
+
+#[test]
+fn a_run_and_its_estimate_are_placed_in_the_objects_version() {
+    let first = CRD.replace("RULE", "rule: self.weight > 0");
+    let again = &first[first.find("  - name: v1").unwrap()..];
+    let again = again.replace("v1", "v2").replace("storage: true", "storage: false");
+    for second in [again.clone(), again.replace("rule: {type: string}, ", "")] {
+        let rules = first.clone() + &second;
+        let object = "{apiVersion: example.com/v2, kind: Note, metadata: {name: a}, properties: [{weight: 1}]}";
+        let used = verdict(&rules, object, &json!({"explain": true}))["rules"].take();
+        assert_eq!(used[0]["span"]["line"], rules.lines().count());
+        assert_eq!((&used[0]["runs"], &used[1]), (&json!(1), &Json::Null));
+        let lint = call(&mut Rules::default(), "lint", &json!({"rules": rules, "options": {}}));
+        let estimate = &lint["Ok"]["verdicts"][0]["estimates"][1];
+        assert_eq!((&estimate["kind"], &estimate["version"]), (&json!("Note"), &json!("v2")));
+        assert_eq!(estimate["span"], used[0]["span"]);
+    }
+}
+
+#[test]
+fn says_what_became_of_the_old_object() {
+    let object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
+    for (old, asked, operation, advice) in [
+        (object.to_owned(), None, "UPDATE", ""),
+        (object.replace("a}", "b}"), None, "CREATE", "no object matches"),
+        (
+            object.replace("a}", "a, namespace: b}"),
+            None,
+            "CREATE",
+            "the old ConfigMap \"a\" is in another namespace",
+        ),
+        (object.to_owned(), Some("DELETE"), "DELETE", "a delete does not use"),
+        (object.replace("v1,", "v1, data: {}, data: {},"), None, "UPDATE", "duplicate key"),
+    ] {
+        let verdict = verdict("", object, &json!({"old": old, "operation": asked}));
+        let said = verdict["diagnostics"].as_array().unwrap();
+        assert_eq!(verdict["operation"], operation, "{old}");
+        assert_eq!(said.len(), usize::from(!advice.is_empty()), "{old}");
+        for one in said {
+            assert!(one["message"].as_str().unwrap().starts_with(advice), "{one}");
+            assert_eq!(one["spans"][0]["source"], "old");
+        }
+    }
+    let broken = verdict("", object, &json!({"old": object.replace("v1,", "v1, data: 3,")}));
+    assert_eq!((&broken["allowed"], &broken["undecided"]), (&json!(false), &json!("input")));
+    assert_eq!(broken["diagnostics"][0]["spans"][0]["source"], "old");
+}
+
+#[test]
+fn tells_its_own_limits_from_the_servers_answers() {
+    let binding = "---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: p}
+spec: {policyName: p, validationActions: [Deny]}
+";
+    let policy = POLICY.replace("apps]", "'']").replace("deployments", "configmaps") + binding;
+    let object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
+    let doubled = format!("[1]{}", ".map(x, [x, x])".repeat(26));
+    let costly = "lists.range(2000).all(a, lists.range(2000).all(b, a + b >= 0))";
+    for (expression, undecided) in [
+        (&*format!("{doubled} == {doubled}"), json!("limit")),
+        ("authorizer.path('/').check('get').allowed()", json!("cluster")),
+        (costly, Json::Null),
+        ("object.data.missing == ''", Json::Null),
+        ("'memory limit of' == ''", Json::Null),
+    ] {
+        let rules = policy.replace("RULE", &format!("expression: {expression:?}"));
+        let verdict = verdict(&rules, object, &json!({"user": "jo"}));
+        assert_eq!(
+            (&verdict["allowed"], &verdict["undecided"]),
+            (&json!(false), &undecided),
+            "{verdict}"
+        );
+    }
+    let lenient = policy
+        .replace("RULE", &format!("expression: '{doubled} == {doubled}'\n  failurePolicy: Ignore"));
+    let verdict = verdict(&lenient, object, &json!({}));
+    assert_eq!((&verdict["allowed"], &verdict["undecided"]), (&json!(true), &json!("cluster")));
+}
