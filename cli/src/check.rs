@@ -16,6 +16,10 @@ use crate::repeats::{Fingerprint, Seen};
 pub trait Finding {
     fn verdict(&self) -> &Verdict;
 
+    fn diagnostics(&self, document: &Document) -> Vec<Diagnostic> {
+        self.verdict().diagnostics(document)
+    }
+
     /// Further members of its JSON line.
     fn extend_json(&self, _line: &mut json::Line<'_>, _document: &Document) {}
 
@@ -159,7 +163,7 @@ fn add_finding(
         finding.extend_json(&mut line, document);
         return line.finish();
     }
-    let mut diagnostics = style.shown(verdict.diagnostics(document).into_iter().chain(repeat));
+    let mut diagnostics = style.shown(finding.diagnostics(document).into_iter().chain(repeat));
     unsubstituted::explain(&mut diagnostics, verdict, document);
     let entry = Entry {
         file: document.file(),

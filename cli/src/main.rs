@@ -47,6 +47,7 @@ enum Command {
     Generate(test::generate::Arguments),
     #[cfg(feature = "serve")]
     Serve(kcel_serve::Arguments),
+    Lsp(kcel_lsp::Arguments),
     Completions(commands::completions::Arguments),
 }
 
@@ -85,6 +86,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => test::run(&arguments),
         #[cfg(feature = "serve")]
         Command::Serve(arguments) => kcel_serve::run(&arguments),
+        Command::Lsp(arguments) => kcel_lsp::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

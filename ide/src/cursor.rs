@@ -44,7 +44,7 @@ impl Cursor {
 
     /// In a text that is one expression.
     pub fn in_expression(source: &str, offset: usize, environment: Environment) -> Self {
-        Self::new(Unquoted::plain(source, 0), offset, environment)
+        Self::new(Unquoted::verbatim(source, 0), offset, environment)
     }
 
     pub fn complete(&self) -> Completions {

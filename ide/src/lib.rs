@@ -3,12 +3,17 @@
 //! Every offset is a byte of the text that the user is editing. [`Text`] converts to other counts.
 
 mod cursor;
+mod fixes;
+mod keys;
+mod near_name;
 mod path;
 mod site;
 mod text;
 mod unquoted;
 
 pub use cursor::{Candidate, Completions, Cursor, Hover, type_name};
+pub use fixes::{QuickFix, edit_in_yaml, quick_fixes};
+pub use keys::{KeySite, Outline};
 pub use site::{Environments, Site};
-pub use text::Text;
+pub use text::{Position, Text, TextEdit};
 pub use unquoted::Unquoted;

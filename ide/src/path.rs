@@ -27,6 +27,35 @@ pub fn written(path: &[Segment]) -> String {
     path.iter().map(part).collect::<String>().trim_start_matches('.').to_owned()
 }
 
+/// The path that a field of a diagnostic stands for. A key may hold dots and brackets, so the
+/// document decides where each ends.
+pub fn parse(mut json: &Json, mut field: &str) -> Option<Vec<Segment>> {
+    let mut path = Vec::new();
+    while !field.is_empty() {
+        let (inside, close) = match field.strip_prefix('[') {
+            Some(inside) => (inside, "]"),
+            None => (field.trim_start_matches('.'), ""),
+        };
+        let after = |name: &str| {
+            let rest = inside.strip_prefix(name)?.strip_prefix(close)?;
+            (rest.len() < field.len() && (rest.is_empty() || rest.starts_with(['.', '['])))
+                .then_some(rest)
+        };
+        let (segment, rest) = match json.as_object() {
+            Some(members) => (members.keys())
+                .filter_map(|key| Some((Segment::Key(key.clone()), after(key)?)))
+                .min_by_key(|(_, rest)| rest.len())?,
+            None => {
+                let (index, rest) = inside.split_once(']')?;
+                (Segment::Index(index.parse().ok()?), rest)
+            }
+        };
+        (json, field) = (follow(json, std::slice::from_ref(&segment)), rest);
+        path.push(segment);
+    }
+    Some(path)
+}
+
 /// Null if there is nothing at the path.
 pub fn follow<'j>(json: &'j Json, path: &[Segment]) -> &'j Json {
     path.iter().fold(json, |json, segment| match segment {

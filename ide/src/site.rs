@@ -1,6 +1,8 @@
 //! Which expression of a CRD, a rule set or a policy lies at a place in YAML, and what it can see.
 
+use std::borrow::Borrow;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
 use kcel::{Document, Environment, Type, Validator};
 use serde_json::Value as Json;
@@ -45,17 +47,17 @@ pub struct Environments {
 }
 
 impl Environments {
-    /// `validator` knows the kinds that the document defines or names. It is called only if
-    /// something but the expression has changed: the text around it, or else `settings`.
-    pub fn cursor<V: std::borrow::Borrow<Validator>>(
+    /// `validator` knows the kinds that the document names, or else the CRD that it is given. It is
+    /// called only if more than the expression has changed: the text around it, or `settings`.
+    pub fn cursor<V: Borrow<Validator>>(
         &mut self,
         site: Site,
         settings: impl Hash,
-        validator: impl FnOnce() -> Option<V>,
+        validator: impl FnOnce(Option<Document>) -> Option<V>,
     ) -> Option<Cursor> {
         let key = (site.surroundings, hash(settings));
         self.last.take_if(|(last, _)| *last != key);
-        let find = || (key, validator().and_then(|it| site.environment(it.borrow())));
+        let find = || (key, validator(site.crd()).and_then(|it| site.environment(it.borrow())));
         let environment = self.last.get_or_insert_with(find).1.clone()?;
         Some(Cursor::new(site.expression, site.place, environment))
     }
@@ -75,16 +77,43 @@ impl Site {
 
     fn in_whole(text: &Text, place: usize) -> Option<Self> {
         let document = text.document_at(place)?;
-        let mut json = serde_json::from_str(document.json()).ok()?;
+        let json = serde_json::from_str(document.json()).ok()?;
         let at_place = |path: &[Segment], value: &Json| {
             (is_expression(path) && !value.is_object() && !value.is_array())
                 .then(|| scalar_at(text, &document, path, value, place))?
         };
         let (path, expression) = path::find(&json, &at_place)?;
+        Self::new(text, json, path, expression, place)
+    }
+
+    /// An expression in `text` from which the one at `field` of a CRD is generated.
+    pub fn behind(
+        crd: Json,
+        field: &str,
+        text: &Text,
+        expression: Unquoted,
+        place: usize,
+    ) -> Option<Self> {
+        let path = path::parse(&crd, field)?;
+        Self::new(text, crd, path, expression, place)
+    }
+
+    fn new(
+        text: &Text,
+        mut json: Json,
+        path: Vec<Segment>,
+        expression: Unquoted,
+        place: usize,
+    ) -> Option<Self> {
         *path::follow_mut(&mut json, &path)? = "dyn(true)".into();
         let (content, extent) = (text.content(), expression.extent());
         let surroundings = hash((content.get(..extent.start), content.get(extent.end..)));
         Some(Self { json, path, expression, place, surroundings })
+    }
+
+    fn crd(&self) -> Option<Document> {
+        (self.json["kind"] == "CustomResourceDefinition")
+            .then(|| Document::read("crd.json", self.json.to_string().as_bytes()).next()?.ok())?
     }
 
     fn environment(&self, validator: &Validator) -> Option<Environment> {
@@ -148,22 +177,33 @@ fn scalar_at(
     if value.is_null() && Some(written) == path.last()?.key() {
         // An empty value is located at its key.
         let is_there = after.strip_prefix(": ")?.trim_matches(' ').is_empty();
-        return is_there.then(|| Unquoted::plain("", place));
+        return is_there.then(|| Unquoted::bare("", place));
     }
     if place < span.start {
         return None;
     }
-    // A block scalar's place starts after its header, so a quote there is CEL's.
-    let is_block = !content[..span.start].trim_end().ends_with(':');
     let column = |offset: usize| offset - text.line_around(offset).start;
-    let goes_on = is_block && after.trim().is_empty() && column(place) >= column(span.start);
+    let goes_on =
+        is_block(text, &span) && after.trim().is_empty() && column(place) >= column(span.start);
     if !goes_on && !after.trim_matches(' ').is_empty() {
         return None;
     }
-    Some(match written.chars().next() {
-        Some(quote @ ('"' | '\'')) if !is_block => Unquoted::quoted(written, quote, span.start),
-        _ => Unquoted::plain(&format!("{written}{after}"), span.start),
-    })
+    Some(scalar(text, span, after))
+}
+
+/// A block scalar's place starts after its header, so a quote there is CEL's.
+fn is_block(text: &Text, span: &Range<usize>) -> bool {
+    !text.content()[..span.start].trim_end().ends_with(':')
+}
+
+/// The expression that is written at `span`, with `blanks` after it unless it ends in a quote.
+pub(crate) fn scalar(text: &Text, span: Range<usize>, blanks: &str) -> Unquoted {
+    let written = text.content().get(span.clone()).unwrap_or_default();
+    match written.chars().next() {
+        _ if is_block(text, &span) => Unquoted::verbatim(&[written, blanks].concat(), span.start),
+        Some(quote @ ('"' | '\'')) => Unquoted::quoted(written, quote, span.start),
+        _ => Unquoted::bare(&[written, blanks].concat(), span.start),
+    }
 }
 
 /// The field of an object, such as `spec.ports[*]`, that a path in a schema describes.

@@ -13,12 +13,23 @@ struct Offset {
 }
 
 /// A text that is being edited. Its name is the `file` of its documents.
+#[derive(Clone)]
 pub struct Text {
     name: String,
     content: String,
     /// The start, and the end of each character that is not ASCII. Between them all counts agree.
     anchors: Vec<Offset>,
     lines: Vec<Offset>,
+}
+
+/// A line and a UTF-16 unit in it, both from 0.
+pub type Position = (usize, usize);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextEdit {
+    pub file: String,
+    pub range: Range<Position>,
+    pub text: String,
 }
 
 impl Text {
@@ -84,8 +95,24 @@ impl Text {
         byte(location.line(), location.column())..byte(location.end_line(), location.end_column())
     }
 
-    /// The line and the UTF-16 unit in it, both from 0.
-    pub fn position(&self, byte: usize) -> (usize, usize) {
+    pub fn edit(&self, span: Range<usize>, text: String) -> TextEdit {
+        TextEdit { file: self.name.clone(), range: self.range(span), text }
+    }
+
+    /// Puts a line before the one that has `byte`, indented as what is at `byte`.
+    pub fn line_before(&self, byte: usize, line: &str) -> TextEdit {
+        let around = self.line_around(byte);
+        let blank = |character| if character == '\t' { '\t' } else { ' ' };
+        let indent: String = self.content[around.start..byte].chars().map(blank).collect();
+        let end = if self.content[around.end..].starts_with("\r\n") { "\r\n" } else { "\n" };
+        self.edit(byte..byte, format!("{line}{end}{indent}"))
+    }
+
+    pub fn range(&self, span: Range<usize>) -> Range<Position> {
+        self.position(span.start)..self.position(span.end)
+    }
+
+    pub fn position(&self, byte: usize) -> Position {
         let line = self.lines.partition_point(|start| start.bytes <= byte).saturating_sub(1);
         (line, self.units_at(byte).saturating_sub(self.lines[line].units))
     }

@@ -43,7 +43,9 @@ pub fn in_rules(
     let Some(site) = Site::find(&text, text.byte_at(offset)) else { return Ok(None) };
     let settings = options.cluster()?;
     let documents = || text.documents(kcel::Format::Manifests).flatten();
-    let validator = || crate::lint::with_crds(documents(), &options).ok()?.build().ok();
+    let validator = |crd: Option<kcel::Document>| {
+        crate::lint::with_crds(documents().chain(crd), &options).ok()?.build().ok()
+    };
     let cursor = environments.cursor(site, settings, validator);
     Ok(cursor.map(|cursor| Place { text, cursor, among_keys: None }))
 }

@@ -1,7 +1,7 @@
 //! What a command is given: its flags and `.kcel.yaml`, the files behind its paths, and the rules
 //! in them.
 
-mod config;
+pub mod config;
 pub mod files;
 mod git;
 mod kinds;

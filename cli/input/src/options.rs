@@ -2,6 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use kcel::{Release, Validator, ValidatorBuilder};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 #[derive(Args, Clone, Copy, Debug)]
@@ -53,7 +54,7 @@ impl Cluster {
     }
 }
 
-#[derive(ValueEnum, Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[derive(ValueEnum, Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
 pub enum Strictness {
     #[default]

@@ -57,8 +57,16 @@ pub struct Project {
 
 impl Selection {
     pub fn project(&self) -> Result<Project, Diagnostic> {
-        let path = self.config.clone().or_else(|| Config::find().filter(|_| !self.no_config));
-        let config = path.map(|path| Config::read(&path)).transpose()?.unwrap_or_default();
+        let config = self.config_path(Config::find).map(|path| Config::read(&path)).transpose()?;
+        self.project_of(config.unwrap_or_default())
+    }
+
+    /// The configuration that the flags name, or else the nearest.
+    pub fn config_path(&self, nearest: impl FnOnce() -> Option<PathBuf>) -> Option<PathBuf> {
+        self.config.clone().or_else(|| nearest().filter(|_| !self.no_config))
+    }
+
+    pub fn project_of(&self, config: Config) -> Result<Project, Diagnostic> {
         let wrong = |flag: &'static str| move |(_, message)| error(format!("{flag}: {message}"));
         let fault = |list: &'static str| {
             let config = &config;
@@ -143,6 +151,10 @@ impl Project {
 
     pub fn server_side(&self, given: bool) -> bool {
         given || self.config.settings.server_side == Some(true)
+    }
+
+    pub fn advice(&self) -> Levels {
+        self.advice
     }
 
     pub fn reporting(&self, given: Reporting) -> Reporting {

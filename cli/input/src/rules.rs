@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::convert::Infallible;
-use std::mem::{self, ManuallyDrop};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::{io, iter};
 
-use kcel::{Diagnostic, Document, Format, Validator, ValidatorBuilder};
+use kcel::{Diagnostic, Document, Format, Lookups, Validator, ValidatorBuilder};
 use kcel_report::Report;
 use kcel_report::failure::Failure;
 
@@ -31,8 +31,11 @@ pub fn add(builder: ValidatorBuilder, paths: &[PathBuf]) -> Result<ValidatorBuil
 }
 
 fn bundles(paths: &[PathBuf]) -> impl Iterator<Item = (&Path, Inputs)> {
-    let may_hold_rules = |file: &Input| file.may_hold(&RULE_KINDS).unwrap_or(true);
-    paths.iter().map(move |path| (&**path, search::rules(path, may_hold_rules)))
+    paths.iter().map(|path| (&**path, files_of_bundle(path)))
+}
+
+fn files_of_bundle(path: &Path) -> Inputs {
+    search::rules(path, |file| file.may_hold(&RULE_KINDS).unwrap_or(true))
 }
 
 /// Adds the rules among the files of each path, or else gives everything that could not be read.
@@ -93,12 +96,10 @@ pub fn validator(
     inputs: &Inputs,
 ) -> Result<ManuallyDrop<Validator>, Failure> {
     let builder = add_with(builder.lazy(true), bundles(paths), Crds::Deferred)?;
-    let mut builder = learn(builder, inputs, &RULE_KINDS, holds_rules);
+    let builder = rules_among(inputs).into_iter().fold(builder, ValidatorBuilder::learn_from);
     // Only now is it known which objects the policies need, and no others are kept.
-    let lookups = builder.lookups().clone();
-    let words: Vec<&str> = lookups.words().collect();
-    let is_needed = |document: &Document| !holds_rules(document) && lookups.includes(document);
-    builder = learn(builder, inputs, &words, is_needed);
+    let needed = looked_up(builder.lookups(), inputs);
+    let builder = needed.into_iter().fold(builder, ValidatorBuilder::learn_from);
     Ok(ManuallyDrop::new(builder.build()?))
 }
 
@@ -121,19 +122,33 @@ pub fn is_suite(document: &Document) -> bool {
         || is_ours && has_cases()
 }
 
-/// Learns from the documents that have one of the `words` and are wanted.
-fn learn(
-    mut builder: ValidatorBuilder,
+/// The documents of a path of `--rules`, for a lazy validator.
+pub fn bundle_at(path: &Path) -> Result<Vec<Document>, Vec<Diagnostic>> {
+    read_bundle_with(&files_of_bundle(path), Crds::Deferred)
+}
+
+/// The documents that [hold rules](holds_rules).
+pub fn rules_among(inputs: &Inputs) -> Vec<Document> {
+    wanted(inputs, &RULE_KINDS, holds_rules)
+}
+
+/// The other documents that policies need.
+pub fn looked_up(lookups: &Lookups, inputs: &Inputs) -> Vec<Document> {
+    let words: Vec<&str> = lookups.words().collect();
+    wanted(inputs, &words, |document| !holds_rules(document) && lookups.includes(document))
+}
+
+/// The documents that have one of the `words` and are wanted.
+fn wanted(
     inputs: &Inputs,
     words: &[&str],
     is_wanted: impl Fn(&Document) -> bool + Sync,
-) -> ValidatorBuilder {
+) -> Vec<Document> {
     // What cannot be read is reported when its turn comes to be validated.
     let keep = |outcome: Result<Document, _>| outcome.ok().filter(&is_wanted);
-    read(inputs.parts(words), Crds::Deferred, keep, |document| {
-        builder = mem::take(&mut builder).learn_from(document);
-    });
-    builder
+    let mut documents = Vec::new();
+    read(inputs.parts(words), Crds::Deferred, keep, |document| documents.push(document));
+    documents
 }
 
 /// Reports what the run has brought to light in the rules of the kinds that it met.

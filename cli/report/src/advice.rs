@@ -86,11 +86,11 @@ impl Levels {
     }
 
     /// Errors and warnings are always shown.
-    pub(crate) fn shows(&self, diagnostic: &Diagnostic) -> bool {
+    pub fn shows(&self, diagnostic: &Diagnostic) -> bool {
         diagnostic.severity() != Severity::Advice || !self.allowed.has(diagnostic)
     }
 
-    pub(crate) fn denies(&self, advice: &Diagnostic) -> bool {
+    pub fn denies(&self, advice: &Diagnostic) -> bool {
         self.denied.has(advice)
     }
 }

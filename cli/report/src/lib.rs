@@ -4,6 +4,7 @@
 //! with what the form needs before and after them.
 
 pub mod advice;
+pub mod cost;
 pub mod escape;
 pub mod failure;
 mod fold;

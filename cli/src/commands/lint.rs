@@ -1,18 +1,21 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use clap::Args;
 use kcel::{
-    Document, Header, Lint, LintOptions, Note, OldestRelease, Release, RuleCost, SchemaCost,
-    Scratch, Verdict,
+    Diagnostic, Document, Header, Lint, LintOptions, Note, OldestRelease, Release, RuleCost,
+    SchemaCost, Scratch, Verdict,
 };
 use kcel_input::files::Input;
 use kcel_input::old::Before;
 use kcel_input::options::{Cluster, Strictness};
 use kcel_input::project::Selection;
 use kcel_input::rules;
+use kcel_markers::Modules;
 use kcel_report::Reporting;
+use kcel_report::cost::{grouped, share};
 use kcel_report::failure::{Exit, Failure, error};
 use kcel_report::json::Line;
 use serde_json::{Value, json};
@@ -27,9 +30,6 @@ Examples:
 
 /// How much of an expression the table of costs shows, in characters.
 const EXPRESSION_WIDTH: usize = 60;
-
-/// From here up, an estimate is only a fraction of a size that is unknown.
-const UNBOUNDED: u64 = 1 << 59;
 
 /// Check that the API server would accept CRDs and policies, and give advice on their rules
 #[derive(Args)]
@@ -76,6 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let validator = rules::validator(builder, &project.rules(&arguments.rules), inputs)?;
     let options =
         LintOptions::new().unknown_fields(project.unknown_fields(arguments.unknown_fields).into());
+    let modules = &Mutex::default();
     let judge = |_: &mut Scratch, document: &Document, header: &Header<'_>| Linted {
         lint: match old.pair(document, header) {
             Some(old) => validator.lint_update(document.json(), old, &options),
@@ -83,6 +84,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         },
         oldest: validator.oldest_release(document.json()),
         shows_cost: arguments.cost,
+        modules,
     };
     let deny_warnings = project.denies_warnings(arguments.deny_warnings);
     let reporting = Reporting { deny_warnings, ..arguments.reporting };
@@ -102,15 +104,21 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     Ok(report.finish_under(validator.release())?)
 }
 
-struct Linted {
+struct Linted<'a> {
     lint: Lint,
     oldest: Option<OldestRelease>,
     shows_cost: bool,
+    modules: &'a Mutex<Modules>,
 }
 
-impl Finding for Linted {
+impl Finding for Linted<'_> {
     fn verdict(&self) -> &Verdict {
         self.lint.verdict()
+    }
+
+    fn diagnostics(&self, document: &Document) -> Vec<Diagnostic> {
+        let diagnostics = self.verdict().diagnostics(document);
+        self.modules.lock().unwrap_or_else(PoisonError::into_inner).relocate(document, diagnostics)
     }
 
     fn extend_json(&self, line: &mut Line<'_>, document: &Document) {
@@ -231,21 +239,4 @@ fn describe(rule: RuleCost<'_>) -> String {
     }
     let field = if rule.node().is_empty() { "(root)" } else { rule.node() };
     format!("{field}{}: {expression}", if rule.is_message() { " (message)" } else { "" })
-}
-
-fn share(cost: u64, limit: u64) -> String {
-    match cost as f64 / limit as f64 {
-        share if share > 1000.0 => "over 1000x".to_owned(),
-        share if share >= 10.0 => format!("{share:.0}x"),
-        share => format!("{:.1}%", share * 100.0),
-    }
-}
-
-/// With a comma between thousands.
-fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        UNBOUNDED.. => "unbounded".to_owned(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
 }

@@ -3,6 +3,7 @@
 use annotate_snippets::renderer::{AnsiColor, Style};
 use kcel::{Secrets, TokenKind, Value};
 pub use kcel_ide::type_name;
+pub use kcel_report::cost::grouped;
 use kcel_report::text::{harmless, stdout_has_colour};
 
 const WIDTH: usize = 80;
@@ -70,14 +71,6 @@ pub fn brief(text: &str) -> String {
     match text.char_indices().nth(BRIEF_WIDTH) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
-    }
-}
-
-/// Such as `10,000,000`.
-pub fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }
 

@@ -12,9 +12,8 @@ use kcel_report::advice::Levels;
 use kcel_report::failure::{Exit, Failure};
 use kcel_report::yaml;
 use kcel_report::{Output, Report, Reporting};
+use kcel_suite::Expectation;
 use serde_json::{Map, Value as Json, json};
-
-use super::expectation::Expectation;
 
 const EXAMPLES: &str = "\
 Examples:

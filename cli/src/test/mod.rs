@@ -1,14 +1,10 @@
 //! `kcel test`: files of cases, each an object and the answer expected for it.
 
-mod case;
 mod coverage;
-mod expectation;
 mod file;
 pub mod generate;
 mod layout;
 mod run;
-mod stored;
-mod suite;
 mod update;
 mod watch;
 

@@ -4,23 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use kcel::{Cause, Diagnostic, Document, Secrets, Validator, Verdict};
+use kcel::{Diagnostic, Validator};
 use kcel_input::project::Project;
 use kcel_input::rules;
-use kcel_report::failure::{Exit, Failure, error};
-use kcel_report::{Batch, Entry, Outcome, Output, Report, mutations};
-use serde_json::{Value as Json, json};
+use kcel_report::failure::{Exit, Failure};
+use kcel_report::{Batch, Entry, Outcome, Output, Report};
+use kcel_suite::{Case, Expectation, Judged, Suite, difference, is_unjudged};
+use serde_json::json;
 
 use super::Arguments;
-use super::case::Case;
 use super::coverage::Coverage;
-use super::expectation::{Difference, Expectation, difference, is_unjudged};
-use super::suite::{self, Suite};
 use super::update::{self, Change};
 use super::watch::Watched;
-
-/// Of a case's unexpected errors, this many are explained.
-const MOST_EXPLAINED: usize = 3;
 
 struct Runner<'a> {
     arguments: &'a Arguments,
@@ -30,12 +25,6 @@ struct Runner<'a> {
     /// By the rules' paths and `extensions`; `None` for those that could not be loaded.
     validators: BTreeMap<(Vec<PathBuf>, bool), Option<Rc<Validator>>>,
     coverage: Coverage,
-}
-
-struct Judged {
-    case: Case,
-    verdict: Verdict,
-    secrets: Secrets,
 }
 
 pub fn all(
@@ -53,7 +42,7 @@ pub fn all(
     for path in &arguments.paths {
         let inputs = project.files(std::slice::from_ref(path));
         runner.report.note(inputs.passed_over.describe(arguments.reporting.verbose));
-        for suite in suite::find(path, inputs) {
+        for suite in kcel_suite::find(path, inputs) {
             match suite {
                 Ok(suite) => runner.suite(&suite)?,
                 Err(problem) => runner.report.problem(&problem)?,
@@ -105,11 +94,13 @@ impl Runner<'_> {
     fn update(&mut self) -> Result<(), Failure> {
         let mut by_file: BTreeMap<String, Vec<Change>> = BTreeMap::new();
         let project = self.project;
-        let find = |path: &Path| suite::find(path, project.files(&[path.to_owned()]));
+        let find = |path: &Path| kcel_suite::find(path, project.files(&[path.to_owned()]));
         for suite in self.arguments.paths.iter().map(PathBuf::as_path).flat_map(find).flatten() {
             let Some(validator) = self.validator(&suite)? else { continue };
             for index in 0..suite.cases.len() {
-                let Ok(case) = Case::read(&suite, index, self.watched) else { continue };
+                let Ok(case) = Case::read(&suite, index, |path| self.watched.add(path)) else {
+                    continue;
+                };
                 if case.is_skipped(project) {
                     continue;
                 }
@@ -128,7 +119,7 @@ impl Runner<'_> {
                     changes.push(Change {
                         line,
                         index,
-                        name: name(&suite, index).to_owned(),
+                        name: suite.name(index).to_owned(),
                         expectation,
                     });
                 }
@@ -146,31 +137,28 @@ impl Runner<'_> {
         let Some(validator) = self.validator(suite)? else { return Ok(()) };
         let mut batch = Batch::new(self.report.style());
         for index in 0..suite.cases.len() {
-            let judged = Case::read(suite, index, self.watched).map(|case| {
+            let judged = Case::read(suite, index, |path| self.watched.add(path)).map(|case| {
                 if case.is_skipped(self.project) {
                     batch.name_skipped(case.kind());
                     return None;
                 }
-                let verdict = case.judge(&validator);
-                Some(Judged { secrets: case.secrets(&validator, &verdict), verdict, case })
+                Some(Judged::new(case, &validator))
             });
             let (outcome, problem) = match &judged {
                 Err(problem) => (Outcome::Unreadable, Some(problem.clone())),
                 Ok(None) => (Outcome::Skipped, None),
-                Ok(Some(judged @ Judged { verdict, case, .. })) => {
-                    match difference(case.expectation.as_ref(), verdict) {
-                        Some(found) => (Outcome::Failed, Some(tell(suite, index, judged, found))),
-                        None => {
-                            self.coverage.count(verdict);
-                            (Outcome::Passed, None)
-                        }
+                Ok(Some(judged)) => match judged.failure(suite, index) {
+                    Some(failure) => (Outcome::Failed, Some(failure)),
+                    None => {
+                        self.coverage.count(&judged.verdict);
+                        (Outcome::Passed, None)
                     }
-                }
+                },
             };
             let entry = Entry {
                 file: suite.document.file(),
                 line: suite.document.locate(&format!("cases[{index}]")).line(),
-                subject: &format!("case \"{}\"", name(suite, index)),
+                subject: &format!("case \"{}\"", suite.name(index)),
                 outcome,
                 diagnostics: problem.as_slice(),
                 details: "",
@@ -179,7 +167,7 @@ impl Runner<'_> {
                 Output::Json => add_json(
                     &mut batch,
                     &entry,
-                    name(suite, index),
+                    suite.name(index),
                     judged.as_ref().ok().and_then(Option::as_ref),
                 ),
                 _ => batch.add(&entry),
@@ -187,62 +175,6 @@ impl Runner<'_> {
         }
         Ok(self.report.add(batch)?)
     }
-}
-
-fn name(suite: &Suite, index: usize) -> &str {
-    suite.cases[index].get("name").and_then(Json::as_str).unwrap_or_default()
-}
-
-/// Whether no rules are loaded for the object's kind, which is a fault of the test and no answer.
-fn is_unknown(verdict: &Verdict) -> bool {
-    verdict.status().is_some_and(|status| status.code() == 404)
-}
-
-fn tell(
-    suite: &Suite,
-    index: usize,
-    Judged { case, verdict, secrets }: &Judged,
-    found: Difference<'_>,
-) -> Diagnostic {
-    let key = if case.expectation.is_some() { "expect" } else { "name" };
-    let place = suite.document.locate(&format!("cases[{index}].{key}"));
-    let mut told = error(found.headline).at(place).with_code("TestFailed");
-    if found.missing.len() + found.actual.len() + found.stored.len() > 0 {
-        let lines = found.missing.iter().map(|line| format!("- {}", secrets.conceal_error(line)));
-        let stored = found.stored.iter().map(|line| format!("+ {}", secrets.conceal_error(line)));
-        let lines: Vec<_> = lines.chain(found.actual).chain(stored).collect();
-        told = told.with_note(format!("- expected, + actual\n{}", lines.join("\n")));
-    }
-    if is_unknown(verdict) {
-        return told.with_help("name the file that holds its CRD or its policy in `rules`");
-    }
-    for cause in found.unexpected.iter().take(MOST_EXPLAINED) {
-        told = explained(told, cause, &suite.document);
-    }
-    told = verdict.advice().iter().fold(told, |told, advice| told.with_note(advice.message()));
-    let mutations = verdict.mutations().iter().take(MOST_EXPLAINED);
-    told = mutations.fold(told, |told, one| told.with_note(mutations::in_a_line(one)));
-    if verdict.is_allowed() && verdict.runs().is_empty() && verdict.mutations().is_empty() {
-        told = told.with_note("no rule ran: one that reads oldSelf needs `old`, and a policy needs a binding that matches");
-    }
-    match case.expectation {
-        _ if is_unjudged(verdict) => {
-            told.with_help("--update records no refusal that comes before the rules: mend the case")
-        }
-        Some(_) => told,
-        None => told.with_help("write `expect`, or record this answer with --update"),
-    }
-}
-
-fn explained(told: Diagnostic, cause: &Cause, document: &Document) -> Diagnostic {
-    let own = cause.diagnostic(document);
-    let told = own.help().iter().fold(told, Diagnostic::with_help);
-    let rule =
-        own.rule_location().map_or("a built-in rule".to_owned(), |at| format!("the rule at {at}"));
-    cause
-        .explanation()
-        .into_iter()
-        .fold(told, |told, drawn| told.with_note(format!("{rule}:\n{drawn}")))
 }
 
 fn add_json(batch: &mut Batch, entry: &Entry<'_>, name: &str, judged: Option<&Judged>) {

@@ -7,9 +7,9 @@ use std::path::Path;
 use kcel::{Diagnostic, Document};
 use kcel_report::failure::{cannot_read, error};
 use kcel_report::text::harmless;
+use kcel_suite::Expectation;
 use serde_json::{Value as Json, json};
 
-use super::expectation::Expectation;
 use super::file;
 use super::layout::{self, Node};
 

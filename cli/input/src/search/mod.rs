@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 
 use self::patterns::Filter;
 pub(crate) use self::patterns::{Excludes, Patterns};
+pub use self::tools::KUSTOMIZE_GROUP;
 pub(crate) use self::tools::Tools;
 use crate::files::{Input, Inputs, Task};
 use crate::parallel;
@@ -98,6 +99,13 @@ impl PassedOver {
         self.0.entry(reason).or_default().push(name);
     }
 
+    /// Whether a file is left out for where it is, whatever it holds.
+    pub fn covers(&self, file: &str) -> bool {
+        let by_place =
+            self.0.iter().filter(|(why, _)| ![Reason::RuleTest, Reason::NoManifest].contains(why));
+        by_place.flat_map(|(_, names)| names).any(|name| Path::new(file).starts_with(name))
+    }
+
     /// A line or two on them, after a line for each if it is `verbose`.
     pub fn describe(&self, verbose: bool) -> Vec<String> {
         let mut lines = Vec::new();
@@ -146,7 +154,7 @@ impl Reason {
 }
 
 /// Without `.` and `..`, going by its text alone.
-pub(crate) fn normalised(path: &Path) -> PathBuf {
+pub fn normalised(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
         match part {

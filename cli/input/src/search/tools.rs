@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::{Reason, normalised};
 
-pub(super) const KUSTOMIZE_GROUP: &str = "kustomize.config.k8s.io";
+pub const KUSTOMIZE_GROUP: &str = "kustomize.config.k8s.io";
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const CHART: &str = "Chart.yaml";

@@ -4,14 +4,15 @@ use kcel::{Cause, Diagnostic, Document, Note, Secrets, Verdict};
 use kcel_input::written::decode;
 use kcel_report::failure::error;
 use kcel_report::yaml;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::stored::{self, Mismatch};
+use crate::stored::{self, Mismatch};
 
 const HIDDEN: &str = "<hidden>";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, JsonSchema, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Expectation {
     Allowed,
@@ -21,29 +22,33 @@ pub enum Expectation {
 }
 
 /// All the errors and all the warnings, in any order, and what is stored.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Lists {
+    /// Each error, by any of its field, its reason and its message.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<Pattern>,
-    /// A part of each.
+    /// A part of each warning.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
-    /// A part of it.
+    /// A part of the object that is stored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stored: Option<Json>,
+    /// All of the object that is stored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stored_exactly: Option<Json>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
 #[serde(deny_unknown_fields, expecting = "an error, with `field`, `reason` or `message`")]
 pub struct Pattern {
+    /// Such as `spec.replicas`.
     #[serde(skip_serializing_if = "Option::is_none")]
     field: Option<String>,
+    /// Such as `FieldValueInvalid`.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
-    /// A part of it.
+    /// A part of the message.
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
 }

@@ -7,12 +7,12 @@ use kcel_input::project::Project;
 use kcel_input::rules;
 use kcel_input::written::{decode, parse};
 use kcel_report::failure::{Failure, error};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::expectation::Expectation;
-use super::suite::{self, Suite};
-use super::watch::Watched;
+use crate::expectation::Expectation;
+use crate::suite::{self, Suite};
 
 pub struct Case {
     /// The object's `apiVersion` and `kind`.
@@ -23,32 +23,50 @@ pub struct Case {
     pub expectation: Option<Expectation>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a case, with `name`, `object` and `expect`")]
-struct Written {
+#[schemars(rename = "Case")]
+pub(crate) struct Written {
+    /// What reports call the case.
     #[serde(rename = "name")]
     _name: String,
+    /// An object, or the name of a file that holds one.
+    #[schemars(extend("type" = ["object", "string", "null"]))]
     object: Option<Json>,
+    /// The stored object, in the same way. It makes the request an update.
+    #[schemars(extend("type" = ["object", "string", "null"]))]
     old: Option<Json>,
+    /// A merge patch or a JSON Patch for `object`, or else for a copy of `old`.
+    #[schemars(extend("type" = ["object", "array", "null"]))]
     patch: Option<Json>,
+    /// Who asks, and for what.
     #[serde(default)]
     request: WrittenRequest,
+    /// `allowed`, `denied`, or all the errors and warnings and what is stored.
+    #[schemars(with = "Option<Expectation>")]
     expect: Option<Json>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a request, such as `{user: jo}`")]
+#[schemars(rename = "Request")]
 struct WrittenRequest {
+    /// By default an update if there is `old`, and otherwise a create.
     operation: Option<Operation>,
+    /// The subresource that the write goes through.
     subresource: Option<Subresource>,
+    /// That of an object which names none.
     namespace: Option<String>,
+    /// By default `admin`, who is in `system:masters`.
     user: Option<String>,
+    /// The user's groups.
     groups: Option<Vec<String>>,
+    /// Whether the defaults of rule sets are written first.
     #[serde(default)]
     mutate: bool,
 }
 
-#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "UPPERCASE")]
 enum Operation {
     Create,
@@ -56,7 +74,7 @@ enum Operation {
     Delete,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Subresource {
     Status,
@@ -65,7 +83,12 @@ enum Subresource {
 }
 
 impl Case {
-    pub fn read(suite: &Suite, index: usize, watched: &mut Watched) -> Result<Self, Diagnostic> {
+    /// `opens` is told of each file that the case names.
+    pub fn read(
+        suite: &Suite,
+        index: usize,
+        mut opens: impl FnMut(&Path),
+    ) -> Result<Self, Diagnostic> {
         let (document, field) = (&suite.document, format!("cases[{index}]"));
         let wrong =
             |key: &str, message: &str| error(message).at(document.locate(&format!("{field}{key}")));
@@ -75,7 +98,7 @@ impl Case {
             None | Some(Json::Object(_)) => Ok(given),
             Some(Json::String(path)) => {
                 let path = suite::beside(document, Path::new(&path));
-                watched.add(&path);
+                opens(&path);
                 only_object(&path)
                     .map(Some)
                     .map_err(|cause| cause.at(document.locate(&format!("{field}{key}"))))

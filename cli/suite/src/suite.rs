@@ -7,6 +7,7 @@ use kcel_input::files::Inputs;
 use kcel_input::rules::is_suite;
 use kcel_input::written::{API_VERSION, decode, parse_as};
 use kcel_report::failure::error;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -21,17 +22,25 @@ pub struct Suite {
     pub cases: Vec<Json>,
 }
 
-#[derive(Deserialize)]
+/// Requests, and the answers that some rules must give them.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
-struct Written {
+#[schemars(title = KIND)]
+pub struct Written {
     #[serde(rename = "apiVersion")]
+    #[schemars(extend("enum" = [API_VERSION]))]
     _api_version: String,
     #[serde(rename = "kind")]
+    #[schemars(extend("enum" = [KIND]))]
     _kind: String,
+    /// Files and folders of rules to load, relative to this file.
     #[serde(default)]
     rules: Vec<PathBuf>,
+    /// Whether their CRDs and policies may use what stock Kubernetes lacks.
     #[serde(default)]
     extensions: bool,
+    /// Each is a request and its answer.
+    #[schemars(with = "Vec<crate::case::Written>", length(min = 1))]
     cases: Vec<Json>,
 }
 
@@ -68,6 +77,11 @@ impl Suite {
         }
         let rules = rules.iter().map(|path| beside(&document, path)).collect();
         Ok(Self { document, rules, extensions, cases })
+    }
+
+    /// That of a case.
+    pub fn name(&self, index: usize) -> &str {
+        self.cases[index].get("name").and_then(Json::as_str).unwrap_or_default()
     }
 }
 

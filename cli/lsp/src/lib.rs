@@ -1,0 +1,52 @@
+//! Internal to kcel: the language server.
+//!
+//! One thread answers messages in order. Whenever none is waiting, it analyses a file whose
+//! diagnostics are out of date, the last that was edited first.
+
+mod analysis;
+mod assist;
+mod convert;
+mod editor;
+mod schemas;
+mod server;
+mod transport;
+mod workspace;
+
+use std::path::PathBuf;
+
+use clap::Args;
+use kcel_input::options::{Cluster, Strictness};
+use kcel_input::project::Selection;
+use kcel_report::failure::{Exit, Failure};
+
+/// Run a language server for an editor, on standard input and output
+#[derive(Args)]
+pub struct Arguments {
+    /// Load these rules too, besides those of the workspace and its .kcel.yaml
+    #[arg(short, long, value_name = "PATH")]
+    rules: Vec<PathBuf>,
+
+    /// What an unknown field does, in an object or a loaded CRD [default: error]
+    #[arg(long, value_name = "ACTION")]
+    unknown_fields: Option<Strictness>,
+
+    /// What a kind with no schema does [default: error]
+    #[arg(long, value_name = "ACTION")]
+    unknown_kinds: Option<Strictness>,
+
+    /// There is no other transport, but some editors ask for this one
+    #[arg(long, hide = true)]
+    stdio: bool,
+
+    #[command(flatten)]
+    cluster: Cluster,
+
+    #[command(flatten)]
+    selection: Selection,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
+    // A wrong flag is told at once. A wrong configuration is told in the editor.
+    arguments.selection.project_of(Default::default())?;
+    server::Server::new(arguments).run(&transport::listen())
+}
