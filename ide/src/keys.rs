@@ -36,7 +36,7 @@ impl KeySite {
     /// The YAML may be broken by a key that still lacks its colon.
     pub fn find(text: &Text, place: usize) -> Option<Self> {
         let (before, after) = text.content().split_at_checked(place)?;
-        let is_in_word = |it: char| it.is_alphanumeric() || "_/".contains(it);
+        let is_in_word = |it: char| it.is_alphanumeric() || "_/-".contains(it);
         let (before, after) =
             (before.trim_end_matches(is_in_word), after.trim_start_matches(is_in_word));
         let span = before.len()..text.content().len() - after.len();

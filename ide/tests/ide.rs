@@ -8,15 +8,15 @@ use kcel_ide::{Cursor, Environments, Site, Text};
 const CRD: &str = "\
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: notes.example.com}
+metadata: {name: plans.example.com}
 spec:
   group: example.com
-  names: {kind: Note, plural: notes}
-  scope: Cluster
+  names: {kind: Plan, plural: plans}
+  scope: Namespaced
   versions:
   - name: v1
-    served: true
     storage: true
+    served: true
     schema:
       openAPIV3Schema:
         type: object

@@ -18,9 +18,7 @@ use kcel_report::cost::{grouped, share};
 use kcel_suite::{Case, Judged, Suite};
 
 use crate::editor::{Editor, File, Language};
-use crate::workspace::build;
-
-const CRD: &str = "CustomResourceDefinition";
+use crate::workspace::{CRD, build};
 
 #[derive(Default)]
 pub struct Analysis {

@@ -140,14 +140,16 @@ impl<'a> Editor<'a> {
 
     /// Each CRD that has a part from this file of Go, as it would be generated now.
     pub fn generated_from(&mut self, name: &str) -> Vec<Origins> {
-        let mut generated = Vec::new();
+        let mut generated = BTreeMap::new();
         for crd in self.workspace(name).crds() {
             let Some(sources) = self.modules.around(crd.file()) else { continue };
             let open = self.files.values().filter(|file| file.language == Language::Go);
             open.for_each(|file| sources.set(&file.text));
-            generated.extend(sources.regenerate(&crd).filter(|origins| origins.reach(name)));
+            // A patch for a CRD has its name, and no origins.
+            let origins = sources.regenerate(&crd).filter(|origins| origins.reach(name));
+            generated.extend(origins.map(|origins| (crd.header().name().to_owned(), origins)));
         }
-        generated
+        generated.into_values().collect()
     }
 
     /// The folder is the editor's, or that of the configuration if it lies inside. With neither,

@@ -18,6 +18,7 @@ use lsp_types::{
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
+use crate::analysis::Analysis;
 use crate::editor::{Editor, File};
 use crate::transport::{self, Incoming, send};
 use crate::{Arguments, convert};
@@ -260,7 +261,7 @@ impl<'a> Server<'a> {
     }
 
     /// An analysis that is made for a request still has to be published.
-    fn analysed(&mut self, uri: &Uri) -> Option<(Rc<File>, Rc<crate::analysis::Analysis>)> {
+    fn analysed(&mut self, uri: &Uri) -> Option<(Rc<File>, Rc<Analysis>)> {
         let file = self.file(uri)?;
         self.open.get_mut(file.name())?.is_published &=
             self.editor.analyses.contains_key(file.name());
@@ -280,6 +281,10 @@ impl<'a> Server<'a> {
 
     /// Those of each problem on the lines of the range.
     fn code_actions(&mut self, params: &CodeActionParams) -> Option<Vec<CodeAction>> {
+        // An editor may apply unseen whatever it gets when it asks for, say, sorted imports.
+        if params.context.only.as_ref().is_some_and(|it| !it.contains(&CodeActionKind::QUICKFIX)) {
+            return Some(Vec::new());
+        }
         let (file, analysis) = self.analysed(&params.text_document.uri)?;
         let mut actions = Vec::new();
         for problem in &analysis.problems {

@@ -1,10 +1,10 @@
 //! The rules of one folder under one `.kcel.yaml`, with open files in place of those on disk.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{self, Path, PathBuf};
 use std::rc::Rc;
 
-use kcel::{Diagnostic, Document, Validator, ValidatorBuilder};
+use kcel::{Diagnostic, Document, Lookups, Validator, ValidatorBuilder};
 use kcel_input::config::Config;
 use kcel_input::project::Project;
 use kcel_input::rules;
@@ -12,8 +12,10 @@ use kcel_input::search::{PassedOver, normalised};
 
 use crate::Arguments;
 
+pub const CRD: &str = "CustomResourceDefinition";
+
 /// The documents of each open file, as of when it could last be read.
-pub type Unsaved = BTreeMap<String, Vec<Document>>;
+type Unsaved = BTreeMap<String, Vec<Document>>;
 
 /// What a file is judged with: the folder to search, and its configuration.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -35,6 +37,7 @@ pub struct Workspace<'a> {
     /// By a path of `rules`.
     bundles: HashMap<PathBuf, Result<Vec<Document>, Vec<Diagnostic>>>,
     unsaved: Unsaved,
+    lookups: Option<Lookups>,
     /// For manifests, with what is wrong with the configured rules.
     validator: Option<(Loaded, Vec<Diagnostic>)>,
     /// By a test's `rules` and `extensions`.
@@ -55,10 +58,11 @@ impl<'a> Workspace<'a> {
             found: rules::rules_among(&inputs),
             bundles: HashMap::new(),
             unsaved: Unsaved::new(),
+            lookups: None,
             validator: None,
             for_tests: HashMap::new(),
         };
-        let needed = rules::looked_up(workspace.learning().lookups(), &inputs);
+        let needed = rules::looked_up(workspace.lookups(), &inputs);
         workspace.found.extend(needed);
         workspace
     }
@@ -69,10 +73,11 @@ impl<'a> Workspace<'a> {
         let saved = self.bundles.values().flatten().flatten().chain(&self.found);
         let before =
             before.unwrap_or_else(|| saved.filter(|it| it.file() == file).cloned().collect());
-        let lookups = self.learning().lookups().clone();
-        let counts = |it: &&Document| rules::holds_rules(it) || lookups.includes(it);
         // A moved line matters too, since diagnostics point at rules.
-        let has_changed = before.iter().chain(&documents).any(|it| counts(&it));
+        let has_rules = before.iter().chain(&documents).any(rules::holds_rules);
+        self.lookups.take_if(|_| has_rules);
+        let has_changed =
+            has_rules || before.iter().chain(&documents).any(|it| self.lookups().includes(it));
         if has_changed {
             self.validator = None;
             self.for_tests.clear();
@@ -113,22 +118,28 @@ impl<'a> Workspace<'a> {
         self.for_tests.entry(key).or_insert(loaded).clone()
     }
 
-    /// The last of each name.
+    /// Those on disk. Of two with one name, the later counts.
     pub fn crds(&mut self) -> Vec<Document> {
-        let mut all = self.configured();
-        all.extend(self.found.iter().cloned());
-        let mut names = HashSet::new();
-        all.reverse();
-        all.retain(|it| {
-            it.header().kind() == "CustomResourceDefinition"
-                && names.insert(it.header().name().to_owned())
-        });
+        let mut all = self.saved();
+        all.retain(|it| it.header().kind() == CRD);
         all
+    }
+
+    fn saved(&mut self) -> Vec<Document> {
+        let paths = self.project.rules(&self.arguments.rules);
+        let configured = paths.iter().filter_map(|path| self.bundle(path).ok()).flatten();
+        let configured: Vec<_> = configured.collect();
+        configured.into_iter().chain(self.found.iter().cloned()).collect()
+    }
+
+    fn lookups(&mut self) -> &Lookups {
+        let lookups = self.lookups.take().unwrap_or_else(|| self.learning().lookups().clone());
+        self.lookups.insert(lookups)
     }
 
     /// With whatever can be loaded.
     fn learning(&mut self) -> ValidatorBuilder {
-        let all = [self.configured(), self.found.clone()].concat();
+        let all = self.saved();
         self.learn(self.builder(false), &all)
     }
 
@@ -139,11 +150,6 @@ impl<'a> Workspace<'a> {
             .chain(open.flat_map(|(_, it)| it))
             .cloned()
             .fold(builder, ValidatorBuilder::learn_from)
-    }
-
-    fn configured(&mut self) -> Vec<Document> {
-        let paths = self.project.rules(&self.arguments.rules);
-        paths.iter().filter_map(|path| self.bundle(path).ok()).flatten().collect()
     }
 
     /// Adds the configured rules, and those of `paths`.

@@ -25,6 +25,8 @@ pub enum Meaning {
     Bound(&'static str, Unquoted),
     /// Whether every stored object has the field.
     IsAlwaysThere(bool),
+    /// The field's type adds nothing to its schema.
+    Schemaless,
 }
 
 impl Marker {
@@ -36,6 +38,7 @@ impl Marker {
         let (is_for_items, name) = name.strip_prefix(ITEMS).map_or((false, name), |it| (true, it));
         let meaning = match name.split_once([':', '=']) {
             _ if !text.starts_with('+') => return None,
+            None if name == "Schemaless" => Meaning::Schemaless,
             None if ["+optional", "Optional"].contains(&name) => Meaning::IsAlwaysThere(false),
             None if ["+required", "Required"].contains(&name) => Meaning::IsAlwaysThere(true),
             _ if name.starts_with("+kubebuilder:default") || name.starts_with("+default=") => {

@@ -61,7 +61,11 @@ impl Walk<'_> {
             bounded_by: Some(Owner::of(declared)),
             ..Node::default()
         };
-        self.node(schema, path, node, &declared.0, &declared.1.ty);
+        let (file, declaration) = declared;
+        match declaration.markers.iter().any(|it| matches!(it.meaning, Meaning::Schemaless)) {
+            true => self.node(schema, path, node, file, &Type::Named("any".to_owned())),
+            false => self.node(schema, path, node, file, &declaration.ty),
+        }
     }
 
     /// `node` has the owners that are known so far, and `ty` is written in `file`.
@@ -211,7 +215,7 @@ fn apply_markers(schema: &mut Map<String, Json>, node: &Node) {
                 let bound = value.text().parse::<i64>().ok();
                 schema.extend(bound.map(|bound| ((*keyword).to_owned(), bound.into())));
             }
-            Meaning::IsAlwaysThere(_) => {}
+            Meaning::IsAlwaysThere(_) | Meaning::Schemaless => {}
         }
     }
     schema.remove(RULES);

@@ -45,7 +45,12 @@ fn keys_and_words_are_completed() {
         ("test.yaml", TEST.replace("denied", "^^"), "allowed", "errors: "),
         ("test.yaml", TEST.replace("denied", "\n    errors:\n    - ^^"), "field: ", "allowed"),
         (".kcel.yaml", format!("{CONFIG}skip^^"), "skipKinds: ", "kind: "),
-        (".kcel.yaml", format!("{CONFIG}advice: {{allow: [^^]}}"), "unguarded-field", "deny: "),
+        (
+            ".kcel.yaml",
+            format!("{CONFIG}advice: {{allow: [unguarded-f^^]}}"),
+            "unguarded-field",
+            "deny: ",
+        ),
         (".kcel.yaml", "^^".to_owned(), "apiVersion: ", "spec: "),
         (
             "a.yaml",

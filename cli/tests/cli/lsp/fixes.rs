@@ -83,6 +83,14 @@ x-kubernetes-validations:
         client.apply(&both[1], "new.yaml").text("new.yaml"),
         with("has(self.a) && self.a > 0")
     );
+    let mut params = serde_json::json!({"textDocument": {"uri": client.uri("new.yaml")}});
+    client.set("new.yaml", &with("self.a > 0"));
+    params["range"] = both[0]["diagnostics"][0]["range"].clone();
+    for (only, count) in [("quickfix", 2), ("source.organizeImports", 0)] {
+        params["context"] = serde_json::json!({"diagnostics": [], "only": [only]});
+        let actions = client.request("textDocument/codeAction", params.clone());
+        assert_eq!(actions["result"].as_array().unwrap().len(), count);
+    }
     // Outside the loop there is no `x` to test.
     let in_value = with("size(self.xs.map(x, x.b)) > 0");
     assert_eq!(client.set("new.yaml", &in_value).in_all("codeAction", "new.yaml").len(), 0);

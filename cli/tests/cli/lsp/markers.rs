@@ -1,9 +1,13 @@
 use super::client::Client;
 use crate::markers::{CRD, TYPES, UNIQUE, module, without_bounds};
+use crate::support::object;
 
 #[test]
 fn a_marker_is_judged_as_it_is_typed() {
     let folder = module();
+    let patch =
+        object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "backups.example.com");
+    folder.write("config/patches/unused.yaml", patch);
     let mut client = Client::start(&folder);
     assert_eq!(client.set(TYPES, &folder.read(TYPES)).marked(TYPES), [""; 0]);
     assert_eq!(client.in_all("inlayHint", TYPES).len(), 7);

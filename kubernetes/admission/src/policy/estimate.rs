@@ -31,14 +31,8 @@ impl Policy {
     ) -> Vec<(String, Vec<Estimate>)> {
         let mut kinds = self.typed(libraries, catalogue);
         if kinds.is_empty() {
-            let variables: Vec<_> =
-                self.variables.iter().map(|(name, it)| (&**name, &*it.text)).collect();
-            kinds.push(Typed::of_any_kind(
-                self.param_kind.as_ref(),
-                &variables,
-                libraries,
-                catalogue,
-            ));
+            let (params, variables) = (self.param_kind.as_ref(), self.variable_sources());
+            kinds.push(Typed::of_any_kind(params, &variables, libraries, catalogue));
         }
         let behaviour = Behaviour::of(catalogue.release());
         let of_kind = |kind: &Typed| {

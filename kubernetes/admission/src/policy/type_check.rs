@@ -117,9 +117,12 @@ impl Policy {
 
     /// Its declarations under each kind that has a schema.
     pub(super) fn typed(&self, libraries: &Environment, catalogue: &Catalogue) -> Vec<Typed> {
-        let variables: Vec<_> =
-            self.variables.iter().map(|(name, it)| (&**name, &*it.text)).collect();
-        Typed::all(&self.constraints, self.param_kind.as_ref(), &variables, libraries, catalogue)
+        let (params, variables) = (self.param_kind.as_ref(), self.variable_sources());
+        Typed::all(&self.constraints, params, &variables, libraries, catalogue)
+    }
+
+    pub(super) fn variable_sources(&self) -> Vec<(&str, &str)> {
+        self.variables.iter().map(|(name, variable)| (&**name, &*variable.text)).collect()
     }
 }
 
