@@ -19,8 +19,14 @@ use kcel_input::options::{Cluster, Strictness};
 use kcel_input::project::Selection;
 use kcel_report::failure::{Exit, Failure};
 
+const EXAMPLES: &str = "\
+Examples, as the command in an editor's settings:
+  kcel lsp
+  kcel lsp --kubernetes 1.32 --unknown-kinds ignore";
+
 /// Run a language server for an editor, on standard input and output
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Load these rules too, besides those of the workspace and its .kcel.yaml
     #[arg(short, long, value_name = "PATH")]
