@@ -212,6 +212,14 @@ fn defaults_are_constant_or_computed() {
 }
 
 #[test]
+fn an_absent_map_is_made_only_for_a_computed_key() {
+    for (value, spec) in [("'1'", r#"{"map":{"a":1}}"#), ("optional.none()", "{}")] {
+        let block = format!("fields: {{map: {{computedDefaults: {{a: {value}}}}}}}");
+        assert_eq!(seen(&block, json!({}), Request::new()), spec);
+    }
+}
+
+#[test]
 fn defaults_heed_their_conditions() {
     let old = thing(json!({}));
     for (condition, on_create, on_update) in [

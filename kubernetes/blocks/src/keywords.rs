@@ -337,31 +337,42 @@ impl Checks {
     }
 
     fn range_fault(&self, number: &Number) -> Option<(&'static str, String)> {
+        let Keywords { minimum, exclusive_minimum, maximum, .. } = &*self.keywords;
+        let is_past = |limit: &Option<Number>, wrong: fn(Ordering) -> bool| {
+            limit.as_ref().is_some_and(|limit| wrong(order(number, limit)))
+        };
+        let keyword = match () {
+            () if is_past(exclusive_minimum, Ordering::is_le) => "exclusiveMinimum",
+            () if is_past(minimum, Ordering::is_lt) => "minimum",
+            () if is_past(maximum, Ordering::is_gt) => "maximum",
+            () => return None,
+        };
+        Some((keyword, self.keywords.range_detail(keyword)))
+    }
+}
+
+impl Keywords {
+    /// What is said of a number that is past the bound `keyword`.
+    pub fn range_detail(&self, keyword: &str) -> String {
         let spelt = |limit: &Number| match limit.as_f64().filter(|_| limit.is_f64()) {
             Some(real) if real.fract() == 0.0 => format!("{real:.0}"),
             Some(real) => Float(real).to_string(),
             None => limit.to_string(),
         };
-        let (below, above) =
-            (|limit| order(number, limit).is_lt(), |limit| order(number, limit).is_gt());
-        let Keywords { minimum, exclusive_minimum, maximum, .. } = &*self.keywords;
-        if let Some(least) = exclusive_minimum.as_ref().filter(|least| !above(least)) {
-            return Some(("exclusiveMinimum", format!("must be greater than {}", spelt(least))));
+        match [&self.exclusive_minimum, &self.minimum, &self.maximum]
+            .map(|it| it.as_ref().map(spelt))
+        {
+            [Some(least), ..] if keyword == "exclusiveMinimum" => {
+                format!("must be greater than {least}")
+            }
+            [_, Some(least), Some(most)] => {
+                format!("must be between {least} and {most}, inclusive")
+            }
+            [_, Some(least), None] => format!("must be greater than or equal to {least}"),
+            [_, None, most] => {
+                format!("must be less than or equal to {}", most.unwrap_or_default())
+            }
         }
-        let keyword = if minimum.as_ref().is_some_and(below) { "minimum" } else { "maximum" };
-        let detail = match (minimum, maximum) {
-            (Some(least), Some(most)) if below(least) || above(most) => {
-                format!("must be between {} and {}, inclusive", spelt(least), spelt(most))
-            }
-            (Some(least), None) if below(least) => {
-                format!("must be greater than or equal to {}", spelt(least))
-            }
-            (None, Some(most)) if above(most) => {
-                format!("must be less than or equal to {}", spelt(most))
-            }
-            _ => return None,
-        };
-        Some((keyword, detail))
     }
 }
 
@@ -419,7 +430,7 @@ fn follow(mut schema: &Schema, path: &[Selector]) -> Result<(), String> {
     Ok(())
 }
 
-fn at_least(limit: i64, unit: &str) -> String {
+pub fn at_least(limit: i64, unit: &str) -> String {
     format!("must have at least {limit} {unit}{}", if limit == 1 { "" } else { "s" })
 }
 

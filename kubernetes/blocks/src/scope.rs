@@ -98,6 +98,10 @@ impl Deferrable for Computed {
 }
 
 impl Frame {
+    pub fn outer(&self) -> &RuleScope {
+        &self.outer
+    }
+
     /// Of every variable in scope. Those of the frames outside keep their slots.
     pub fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| {

@@ -114,6 +114,18 @@ impl Plan {
         &self.site.schema
     }
 
+    /// The type of `self`, unless a server's walk does not come here.
+    pub fn visible_type(&self) -> Option<&Arc<CelType>> {
+        self.site.self_type.as_ref().filter(|_| !self.site.is_hidden)
+    }
+
+    /// Whether its computed defaults make a map where there is none, which counts as an empty one.
+    /// Kubernetes' own code leaves such a map absent.
+    #[inline]
+    pub fn fills_map(&self) -> bool {
+        !self.block.is_built_in() && !self.block.in_schema && self.site.schema.values().is_some()
+    }
+
     /// The inputs of a definition's plan.
     pub fn inputs(&self) -> Option<&Arc<Frame>> {
         self.outer.frame()

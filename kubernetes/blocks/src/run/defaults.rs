@@ -143,7 +143,26 @@ impl<'p, 'a> Changes<'p, 'a> {
         let applies = (!cursor.is_missing() || is_filled())
             && block.applies_during(self.operation)
             && block.has(effect);
-        if applies { self.enter(plan, cursor, above, effect) } else { cursor.value }
+        match applies {
+            true => self.enter(plan, cursor, above, effect),
+            false if effect == Effect::ComputedDefault && plan.fills_map() => {
+                self.fill_map(plan, cursor, above)
+            }
+            false => cursor.value,
+        }
+    }
+
+    /// The map stays absent unless it gains a key.
+    #[cold]
+    fn fill_map(&mut self, plan: &'a Plan, cursor: &Cursor<'_, 'a>, above: Value<'a>) -> Value<'a> {
+        let effect = Effect::ComputedDefault;
+        let is_due = plan.block.has(effect) && plan.block.applies_during(self.operation);
+        if !is_due || !cursor.value.is_absent() {
+            return cursor.value;
+        }
+        let empty = cursor.with(self.cx.arena().map([].into_iter()));
+        let filled = self.enter(plan, &empty, above, effect);
+        if filled.size() == Some(0) { cursor.value } else { filled }
     }
 
     fn enter(
