@@ -59,7 +59,7 @@ impl Spans {
 
     /// The macro call that this node replaced, if it is the root of an expansion.
     pub fn expanded_macro(&self, id: ExprId) -> Option<Macro> {
-        self.0[id.index()].expanded
+        self.0.get(id.index())?.expanded
     }
 
     /// An error in the node `id`.
@@ -163,6 +163,11 @@ pub struct Message {
 }
 
 impl Expr {
+    /// A node of no [`Ast`], which is only to be printed.
+    pub fn unparsed(kind: ExprKind) -> Self {
+        Self { id: ExprId(u32::MAX), kind }
+    }
+
     pub fn as_literal(&self) -> Option<&Literal> {
         if let ExprKind::Literal(literal) = &self.kind { Some(literal) } else { None }
     }

@@ -18,6 +18,7 @@ pub use grammar::parse;
 pub use issue::{Issue, Issues};
 pub use lexer::{Token, TokenKind, is_identifier, tokens};
 pub use macros::{MACROS, Macro, MacroDefinition, Receiver, Syntax};
+pub use print::MacroCall;
 
 /// The longest expression, in code points.
 pub const MAX_LENGTH: usize = 100_000;

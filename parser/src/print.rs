@@ -17,6 +17,21 @@ impl Ast {
         printer.expr(expr, Precedence::Conditional);
         printer.out
     }
+
+    /// The call that `expr` was expanded from, unless that is `has` or belongs to a `cel.block`.
+    pub fn macro_call<'a>(&self, expr: &'a Expr) -> Option<(Macro, MacroCall<'a>)> {
+        let definition = self.spans.expanded_macro(expr.id)?;
+        Some((definition, unexpand(definition, expr)?))
+    }
+}
+
+/// For a tree in which macros are plain calls.
+impl fmt::Display for Expr {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut printer = Printer { spans: &Spans::default(), out: String::new() };
+        printer.expr(self, Precedence::Conditional);
+        out.write_str(&printer.out)
+    }
 }
 
 impl fmt::Display for Ast {
@@ -59,10 +74,10 @@ struct Printer<'a> {
 }
 
 /// A macro call, recovered from its expansion.
-struct MacroCall<'a> {
-    target: Option<&'a Expr>,
-    variables: Vec<&'a str>,
-    args: Vec<&'a Expr>,
+pub struct MacroCall<'a> {
+    pub target: Option<&'a Expr>,
+    pub variables: Vec<&'a str>,
+    pub args: Vec<&'a Expr>,
 }
 
 impl Printer<'_> {

@@ -15,6 +15,11 @@ pub trait SizeHints {
     /// value it starts with a step, not a variable: the items of `[a, b]` are at `["@items"]`.
     /// Kubernetes skips the first element unread, and so answers there for `self`.
     fn size(&self, path: &[&str]) -> Option<Bounds>;
+
+    /// The size of a value that nothing else bounds. A server takes it for endless.
+    fn unknown(&self) -> Option<Bounds> {
+        None
+    }
 }
 
 /// Knows no sizes.
@@ -97,7 +102,8 @@ impl Operand<'_> {
     /// The size of an item, as Kubernetes finds it: from the hints alone, so that it is unknown
     /// even for a list of literals.
     pub fn item_size(&self) -> Bounds {
-        self.sizes.hinted_item_size(self.expr).unwrap_or(Bounds::UNKNOWN)
+        let hinted = self.sizes.hinted_item_size(self.expr);
+        hinted.or_else(|| self.sizes.hints.unknown()).unwrap_or(Bounds::UNKNOWN)
     }
 
     /// As [`item_size`](Self::item_size), but it also knows literals, scalars and results of macros.

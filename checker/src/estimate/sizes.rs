@@ -62,7 +62,7 @@ pub(super) struct HintUse {
 
 pub(super) struct Sizes<'a> {
     pub checked: &'a Checked,
-    hints: &'a dyn SizeHints,
+    pub hints: &'a dyn SizeHints,
     pub paths: Paths<'a>,
     nodes: Vec<Facts>,
     /// The variables of the enclosing comprehensions, innermost last.
@@ -129,7 +129,8 @@ impl<'a> Sizes<'a> {
             is_unit.then(|| Bounds::ONE.into()),
             self.local(expr).and_then(|local| local.facts.size),
         );
-        if self.is_model() { local.or(unit) } else { unit.or(local) }
+        let known = if self.is_model() { local.or(unit) } else { unit.or(local) };
+        known.or_else(|| self.hints.unknown().map(Size::from))
     }
 
     pub fn size_or_unknown(&mut self, expr: &Expr) -> Bounds {

@@ -83,7 +83,7 @@ fn hover_gives_the_innermost_expression() {
         ("self.ports.$map(p, p.name)", Some("self.ports.map(p, p.name): list(string)")),
         ("self.ports.map(p, $p.name)", Some("p: Port")),
         ("1 + $zebra", None),
-        ("$1 +", None),
+        ("$1 +", Some("1: int")),
     ] {
         let (source, offset) = cursor(marked);
         let found = hover(&source, offset, Syntax::ALL, &declarations());
