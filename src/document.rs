@@ -286,3 +286,13 @@ impl Chunk {
         documents.map(|read| read.map(Document).map_err(Diagnostic))
     }
 }
+
+/// JSON text as block YAML that kubectl reads as the same value, with no line break at the end.
+/// `None` if the text is not JSON.
+///
+/// ```
+/// assert_eq!(kcel::to_yaml(r#"{"answers": ["no", 1]}"#).unwrap(), "answers:\n  - 'no'\n  - 1");
+/// ```
+pub fn to_yaml(json: &str) -> Option<String> {
+    json::parse_serde(json).ok().map(|value| kcel_document::to_yaml(&value))
+}

@@ -63,6 +63,7 @@ mod authorizer;
 mod diagnostic;
 mod document;
 mod evolution;
+mod export;
 mod expression;
 mod fix;
 #[cfg(feature = "kube")]
@@ -78,13 +79,14 @@ mod verdict;
 
 pub use authorizer::{AccessCheck, Authorizer, Decision};
 pub use diagnostic::{Diagnostic, Severity};
-pub use document::{Chunk, Chunks, Document, Format, Header};
+pub use document::{Chunk, Chunks, Document, Format, Header, to_yaml};
 pub use evolution::{Change, Example, Generated, GeneratedCase, SearchOptions};
+pub use export::{Export, ExportOptions};
 pub use expression::{
     BindError, Bindings, Callable, CompileError, CompileIssue, Completion, CompletionKind,
     Completions, ConvertError, Environment, EvalError, EvalErrorKind, Evaluation, Explanation,
-    FromCel, Function, FunctionHelp, Hover, IntoCel, Opaque, Program, TokenKind, Type, Value,
-    tokens,
+    FromCel, Function, FunctionHelp, Hover, IntoCel, Opaque, Program, Rewrite, TokenKind, Type,
+    Value, tokens,
 };
 pub use fix::{Edit, Fix};
 pub use lint::{Lint, LintOptions, OldestRelease, RuleCost, SchemaCost, rule_set_schema};

@@ -18,6 +18,7 @@ Examples:
   kcel validate --rules crds/ manifests/
   kcel lint --cost crds/
   kcel diff old/crds/ crds/
+  kcel export rules/
   kcel eval '[1, 2, 3].all(n, n > 0)'
   kcel repl crd.yaml object.yaml
   kcel test --coverage
@@ -41,6 +42,7 @@ enum Command {
     Validate(commands::validate::Arguments),
     Lint(commands::lint::Arguments),
     Diff(commands::diff::Arguments),
+    Export(commands::export::Arguments),
     Eval(commands::eval::Arguments),
     Repl(repl::Arguments),
     Test(test::Arguments),
@@ -80,6 +82,7 @@ fn main() -> ExitCode {
         Command::Validate(arguments) => commands::validate::run(&arguments),
         Command::Lint(arguments) => commands::lint::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Export(arguments) => commands::export::run(&arguments),
         Command::Generate(arguments) => test::generate::run(&arguments),
         Command::Eval(arguments) => commands::eval::run(&arguments),
         Command::Repl(arguments) => repl::run(&arguments),

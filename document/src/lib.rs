@@ -21,6 +21,7 @@ pub use document::{Document, Unreadable};
 pub use location::{Excerpt, Location};
 pub use source::{Remark, Source};
 pub use split::{Format, Splitter};
+pub use yaml::write::to_yaml;
 
 /// How deeply lists and objects may nest.
 pub const MAX_DEPTH: u32 = 500;

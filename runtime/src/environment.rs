@@ -97,7 +97,8 @@ impl Environment {
                  `--kubernetes` selects the release."
             )),
             _ => Some(format!(
-                "`{name}` is an addition of kcel, which Kubernetes refuses; turn on extensions to allow it."
+                "`{name}` is an addition of kcel, which Kubernetes refuses; turn on extensions to allow it. \
+                 `kcel export` writes most additions in stock CEL."
             )),
         };
         for overload in library.overloads {

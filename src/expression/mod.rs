@@ -8,6 +8,7 @@ mod error;
 mod explanation;
 mod function;
 mod program;
+mod rewrite;
 mod types;
 mod value;
 
@@ -19,5 +20,6 @@ pub use error::{BindError, CompileError, CompileIssue, ConvertError, EvalError, 
 pub use explanation::Explanation;
 pub use function::{Callable, Function};
 pub use program::{Evaluation, Program};
+pub use rewrite::Rewrite;
 pub use types::Type;
 pub use value::Value;

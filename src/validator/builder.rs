@@ -225,7 +225,7 @@ impl ValidatorBuilder {
     }
 }
 
-/// Why rules could not be loaded. It displays as one line for each problem.
+/// Why rules could not be loaded or exported. It displays as one line for each problem.
 ///
 /// ```
 /// let error = kcel::Validator::builder().file("rules.yaml", "kind: [").build().unwrap_err();
@@ -234,7 +234,7 @@ impl ValidatorBuilder {
 /// ```
 #[derive(Clone, Debug)]
 pub struct LoadError {
-    errors: Vec<Diagnostic>,
+    pub(crate) errors: Vec<Diagnostic>,
 }
 
 impl LoadError {

@@ -45,6 +45,10 @@ pub struct Cluster {
 }
 
 impl Cluster {
+    pub fn with_additions(kubernetes: Kubernetes) -> Self {
+        Self { kubernetes, extensions: true, no_extensions: false, no_built_in_rules: false }
+    }
+
     pub fn builder(self, unknown_fields: Strictness) -> ValidatorBuilder {
         Validator::builder()
             .release(self.kubernetes.release())

@@ -6,6 +6,7 @@ use kcel::{Diagnostic, Severity};
 pub const CODES: &[&str] = &[
     "addition",
     "audit",
+    "cost-limit",
     "duplicate-object",
     "empty-input",
     "encrypted",
@@ -18,6 +19,7 @@ pub const CODES: &[&str] = &[
     "lost-text",
     "needs-cluster",
     "needs-release",
+    "needs-webhook",
     "old-self-in-message",
     "pattern-changed",
     "policy-types",

@@ -1,7 +1,8 @@
 //! The library's help speaks of settings. Here they get the names of their flags.
 
 /// A phrase of the library, and the same for the command line.
-const FLAGS: [(&str, &str); 3] = [
+const FLAGS: [(&str, &str); 4] = [
+    ("export it into the kind's CRD", "give the kind's CRD too, and pass --into-crds"),
     ("turn on extensions", "pass --extensions"),
     ("among the rules", "with --rules"),
     ("pass over unknown kinds", "pass over such kinds with --unknown-kinds=ignore"),

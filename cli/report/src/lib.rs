@@ -76,6 +76,14 @@ pub struct Reporting {
     pub advice: Levels,
 }
 
+impl Reporting {
+    /// For a command whose standard output is a file of its own, so that its report only gives advice.
+    pub fn of_advice(deny_advice: bool) -> Self {
+        let advice = Levels::default();
+        Self { output: Output::Text, deny_advice, deny_warnings: false, verbose: false, advice }
+    }
+}
+
 /// The result for one document, or for one test case.
 pub struct Entry<'a> {
     pub file: &'a str,

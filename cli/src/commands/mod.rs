@@ -3,5 +3,6 @@
 pub mod completions;
 pub mod diff;
 pub mod eval;
+pub mod export;
 pub mod lint;
 pub mod validate;

@@ -77,6 +77,7 @@ pub const COMMANDS: &[Command] = &[
     command(("type", "[EXPR]", Takes::Expression), evaluate::type_of, "Show the type of this or the last expression"),
     command(("cost", "[EXPR]", Takes::Expression), evaluate::cost, "Show its estimated and actual cost"),
     command(("explain", "[EXPR]", Takes::Expression), evaluate::explain, "Show the values that decide it"),
+    command(("stock", "[EXPR]", Takes::Expression), evaluate::stock, "Show it as a stock cluster would take it"),
     command(("kubernetes", "[RELEASE]", Takes::Word(&["latest"])), kubernetes, "Show or change the release"),
     command(("extensions", "on|off", SWITCH), extensions, "Offer kcel's additions, or only stock Kubernetes"),
     command(("optional", "on|off", SWITCH), optional, "Make oldSelf an optional, as optionalOldSelf does"),

@@ -38,6 +38,12 @@ pub fn type_of(session: &mut Session, source: &str) -> Reply {
     Ok(type_name(&compile(session, source)?.result_type().to_string()))
 }
 
+pub fn stock(session: &mut Session, source: &str) -> Reply {
+    let program = compile(session, source)?;
+    let stock = session.environment.stock_form(program.source(), session.settings.release);
+    stock.map_err(|refused| Refusal::Drawn(marked(program.source(), &refused)))
+}
+
 pub fn cost(session: &mut Session, source: &str) -> Reply {
     let program = compile(session, source)?;
     let actual = match missing(session, &program) {

@@ -8,10 +8,9 @@ use kcel::{Diagnostic, GeneratedCase, SearchOptions, Severity, Validator};
 use kcel_input::options::{Cluster, Strictness};
 use kcel_input::project::{Project, Selection};
 use kcel_input::rules;
-use kcel_report::advice::Levels;
 use kcel_report::failure::{Exit, Failure};
 use kcel_report::yaml;
-use kcel_report::{Output, Report, Reporting};
+use kcel_report::{Report, Reporting};
 use kcel_suite::Expectation;
 use serde_json::{Map, Value as Json, json};
 
@@ -58,14 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let project = &arguments.selection.project()?;
     let builder = project.builder(arguments.cluster, arguments.unknown_fields);
     let validator = rules::add(builder, &project.rules(&arguments.rules))?.build()?;
-    let Arguments { deny_advice, .. } = *arguments;
-    let reporting = Reporting {
-        output: Output::Text,
-        deny_advice,
-        deny_warnings: false,
-        verbose: false,
-        advice: Levels::default(),
-    };
+    let reporting = Reporting::of_advice(arguments.deny_advice);
     // Standard output is the test's, so this report only gives advice.
     let mut report = Report::start("generate", project.reporting(reporting))?;
     let generated = validator.generate(&options(arguments, project, &validator, &mut report)?);

@@ -6,6 +6,7 @@ mod docs;
 mod eval;
 mod evolution;
 mod explain;
+mod export;
 mod kubectl;
 mod large_crds;
 #[cfg(target_os = "linux")]

@@ -5,6 +5,7 @@ mod errors;
 mod scalar;
 pub(crate) mod shortcut;
 mod strictness;
+pub(crate) mod write;
 
 use std::ops::Range;
 

@@ -31,7 +31,7 @@ pub use kinds::{GROUP, Phase, PolicyKind};
 pub use lookups::Lookups;
 pub use mutate::language::with_patch_types;
 pub use mutate::{Mutated, Subject};
-pub use policies::Policies;
+pub use policies::{Policies, is_exempt};
 pub use policy::{Estimate, Policy, TypeWarning};
 pub use problem::read_strays;
 pub use resources::{Resources, guess_plural};

@@ -42,6 +42,11 @@ const EXEMPT: [(&str, &[&str]); 3] = [
     ),
 ];
 
+#[inline]
+pub fn is_exempt(group: &str, resource: &str) -> bool {
+    EXEMPT.iter().any(|(exempt, resources)| *exempt == group && resources.contains(&resource))
+}
+
 /// Immutable, and shared between threads.
 #[derive(Debug, Default)]
 pub struct Policies {
@@ -163,10 +168,7 @@ impl Policies {
     }
 
     pub(crate) fn candidates(&self, group: &str, resource: &str) -> &[usize] {
-        if EXEMPT
-            .iter()
-            .any(|(exempt, resources)| *exempt == group && resources.contains(&resource))
-        {
+        if is_exempt(group, resource) {
             return &[];
         }
         self.by_resource.get(resource).unwrap_or(&self.for_any_resource)

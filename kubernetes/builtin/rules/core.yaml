@@ -156,26 +156,28 @@ spec:
             volumeID, secretRef.name: {required: true}
 
         fc:
+          variables: {hasNames: "size(self.?targetWWNs.orValue([])) > 0", hasIDs: "size(self.?wwids.orValue([])) > 0"}
           rules:
-          - rule: has(self.targetWWNs) || has(self.wwids)
+          - rule: variables.hasNames || variables.hasIDs
             fieldPath: .targetWWNs
             reason: Required
             message: must specify either targetWWNs or wwids, but not both
-          - rule: '!has(self.targetWWNs) || !has(self.wwids)'
+          - rule: '!variables.hasNames || !variables.hasIDs'
             fieldPath: .targetWWNs
             valueExpression: self.targetWWNs
             message: targetWWNs and wwids can not be specified simultaneously
           groups:
-          - when: has(self.targetWWNs)
+          - when: variables.hasNames
             fields:
               lun: {required: lun is required if targetWWNs is specified, minimum: 0, maximum: 255}
 
         flocker:
+          variables: {hasName: "self.?datasetName.orValue('') != ''", hasUUID: "self.?datasetUUID.orValue('') != ''"}
           rules:
-          - rule: has(self.datasetName) || has(self.datasetUUID)
+          - rule: variables.hasName || variables.hasUUID
             reason: Required
             message: one of datasetName and datasetUUID is required
-          - rule: '!has(self.datasetName) || !has(self.datasetUUID)'
+          - rule: '!variables.hasName || !variables.hasUUID'
             valueExpression: "'resource'"
             message: datasetName and datasetUUID can not be specified simultaneously
           fields:

@@ -119,10 +119,10 @@ spec:
         capacity: {required: true}
         capacity[*]:
           rules:
-          - rule: sign(quantity(self)) >= 0
+          - rule: sign(quantity(string(self))) >= 0
             valueExpression: int(math.floor(quantity(self).asApproximateFloat()))
             message: must be a valid resource quantity
-          - {rule: sign(quantity(self)) > 0, message: must be greater than zero}
+          - {rule: sign(quantity(string(self))) > 0, message: must be greater than zero}
 
     nodeAffinity:
       fields:

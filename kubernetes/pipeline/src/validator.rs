@@ -53,6 +53,10 @@ impl Validator {
         self.sources.get(number).map(Arc::as_ref)
     }
 
+    pub fn rule_sets(&self) -> &[RuleSet] {
+        &self.rule_sets
+    }
+
     pub(crate) fn rule_set_name(&self, source: usize) -> Option<&str> {
         self.rule_sets.iter().find(|set| set.source() == source).map(RuleSet::name)
     }

@@ -23,7 +23,7 @@ pub(crate) fn addition(mark: Mark, what: &str, fate: &str) -> Finding {
         mark,
         format!("{what} is an addition of kcel: a stock cluster {fate}"),
     )
-    .with_help("turn on extensions if only kcel will enforce this CRD")
+    .with_help("turn on extensions if only kcel will enforce this CRD, or write it for a cluster with `kcel export`")
 }
 
 /// Whether a CRD, or a part of one, is worth linting for additions that a stock reading drops

@@ -78,6 +78,18 @@ impl RuleSet {
         &self.root
     }
 
+    pub fn namespaced(&self) -> Option<bool> {
+        self.namespaced
+    }
+
+    pub fn name_format(&self) -> Option<&str> {
+        self.name_format.as_deref()
+    }
+
+    pub fn deprecation_warning(&self) -> Option<&str> {
+        self.deprecation_warning.as_deref()
+    }
+
     pub fn has_targets(&self) -> bool {
         !self.targets.is_empty()
     }
