@@ -76,7 +76,7 @@ fn legacy_address([after_v4, after_v6, after_any]: [&str; 3]) -> Vec<String> {
     let v6 = format!(
         "((({group}:)*{group})?::(({group}:)*({group}|{v4}))?|({group}:){{6}}({group}:{group}|{v4}))"
     );
-    let count = r"([^:]+(:[^:]+)*|:*([^:./]+:+){0,6}[^:./]*|:*([^:.]+:+){0,5}[^:]*\.[^:]*)";
+    let count = r"([^:]+(:[^:]+)*|:*([^:./]+:+){0,6}[^:./]*:*|:*([^:.]+:+){0,5}[^:]*\.[^:]*)";
     vec![format!("({v4}{after_v4}|{v6}{after_v6})"), format!("{count}{after_any}")]
 }
 

@@ -96,7 +96,7 @@ fn hold_equal(is_wanted: fn(&Kind) -> bool) {
                 (!source.contains("reverse")).then(|| Pair::new(&source, &untyped, release));
             let mut rng = Rng::with_seed(release.minor().into());
             for pair in pair.into_iter().chain(as_dyn.into_iter().flatten()) {
-                for _ in 0..RUNS {
+                for _ in 0..if matches!(kinds, [Address]) { 5 * RUNS } else { RUNS } {
                     let arena = Arena::new();
                     let values = Vec::from_iter(kinds.iter().map(|it| it.value(&mut rng, &arena)));
                     answers.insert(pair.assert_equal(&values, &arena));
