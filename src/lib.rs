@@ -56,6 +56,8 @@
 //!
 //! `kube` adds methods that take the types of kube-rs 5. Your program picks k8s-openapi's `v1_*`
 //! feature, as with kube-rs itself.
+//!
+//! `protobuf` adds protocol buffer messages: start with `Descriptors`.
 #![deny(missing_docs, missing_debug_implementations)]
 #![deny(clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
@@ -88,6 +90,8 @@ pub use expression::{
     FromCel, Function, FunctionHelp, Hover, IntoCel, Opaque, Program, Rewrite, TokenKind, Type,
     Value, tokens,
 };
+#[cfg(feature = "protobuf")]
+pub use expression::{DescriptorError, Descriptors};
 pub use fix::{Edit, Fix};
 pub use lint::{Lint, LintOptions, OldestRelease, RuleCost, SchemaCost, rule_set_schema};
 pub use location::{Excerpt, Location};
@@ -104,3 +108,7 @@ pub use verdict::{Cause, CauseKind, Note, PathSegment, Status, Verdict};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
+
+#[cfg(all(doctest, feature = "protobuf"))]
+#[doc = include_str!("../docs/protobuf.md")]
+struct ProtobufPage;

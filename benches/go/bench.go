@@ -69,6 +69,8 @@ func prepare(j *job) (workload, error) {
 		return decodeWorkload(j)
 	case "expression":
 		return expressionWorkload(j)
+	case "protobuf":
+		return protobufWorkload(j)
 	case "policies":
 		return policiesWorkload(j)
 	}

@@ -26,8 +26,8 @@ func unmeteredEnvironment() (*cel.Env, error) {
 	)
 }
 
-func planOverObject(base *cel.Env, expression string) (cel.Program, error) {
-	env, err := base.Extend(cel.Variable("object", cel.DynType))
+func plan(base *cel.Env, expression string, declarations []cel.EnvOption) (cel.Program, error) {
+	env, err := base.Extend(declarations...)
 	if err != nil {
 		return nil, err
 	}
@@ -38,17 +38,21 @@ func planOverObject(base *cel.Env, expression string) (cel.Program, error) {
 	return env.Program(ast, cel.EvalOptions(cel.OptOptimize))
 }
 
-// expressionWorkload times cel-go at its fastest, and takes the cost from a second, metered program.
-func expressionWorkload(j *job) (workload, error) {
+// planBoth gives cel-go at its fastest, which is timed, and a metered program, which gives the cost.
+func planBoth(expression string, declarations ...cel.EnvOption) (fast, metered cel.Program, err error) {
 	env, err := unmeteredEnvironment()
 	if err != nil {
-		return workload{}, err
+		return nil, nil, err
 	}
-	fast, err := planOverObject(env, j.Expression)
-	if err != nil {
-		return workload{}, err
+	if fast, err = plan(env, expression, declarations); err != nil {
+		return nil, nil, err
 	}
-	metered, err := planOverObject(serverEnvironment(), j.Expression)
+	metered, err = plan(serverEnvironment(), expression, declarations)
+	return fast, metered, err
+}
+
+func expressionWorkload(j *job) (workload, error) {
+	fast, metered, err := planBoth(j.Expression, cel.Variable("object", cel.DynType))
 	if err != nil {
 		return workload{}, err
 	}

@@ -22,6 +22,9 @@ pub enum Task {
     Expression,
     /// The same from a Rust struct, which is bound through serde each time.
     Bind,
+    /// From the wire format of a `google.rpc.context.AttributeContext` to the result of `expression`.
+    /// The objects, and the descriptors in `rules`, are in base64.
+    Protobuf,
     /// From JSON bytes through the policies and bindings in `rules`.
     Policies,
 }

@@ -211,8 +211,8 @@ impl Inference {
                     .zip(arguments(second))
                     .all(|(first, second)| self.says_no_more(first, second))
             }
-            (Type::Wrapper(_), _) | (_, Type::Null) if self.options.widens_to_nullable => true,
-            (_, Type::Wrapper(_)) if self.options.widens_to_nullable => false,
+            (_, Type::Null) if self.options.widens_to_nullable => true,
+            (_, Type::Wrapper(_)) if self.options.widens_to_nullable => first == second,
             _ => first.unwrapped() == second.unwrapped(),
         }
     }

@@ -120,6 +120,16 @@ impl Bindings {
         decoded.map(drop)
     }
 
+    /// After an error the variable has no value.
+    #[inline]
+    pub fn set_message(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
+        let position = self.position(name)?;
+        variable_at(position, &mut self.first, &mut self.rest.values)
+            .rebuild(&self.rest.plan, |plan, arena| {
+                plan.variables[position].decode_message(bytes, arena)
+            })
+    }
+
     pub fn set_lazy<T: Serialize>(
         &mut self,
         name: &str,

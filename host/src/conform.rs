@@ -41,6 +41,9 @@ pub(crate) fn conform<'a>(
             go::parse_rfc3339(text).or_else(|| go::parse_date(text)).map(Value::timestamp)
         }
         (Type::Duration | Type::Timestamp, View::Map(_)) => time::from_struct(given, declared),
+        (Type::Object(object), _) if object.message.is_some() => {
+            return Err(format!("a {declared} is bound from the wire format, with set_protobuf"));
+        }
         _ => None,
     };
     converted

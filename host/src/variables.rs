@@ -5,14 +5,14 @@ use std::sync::OnceLock;
 
 use kcel_document::json::{Malformed, Reader, decode_shaped};
 use kcel_runtime::{Environment, PathId, Reads};
-use kcel_value::{Arena, Shape, Type, Value};
+use kcel_value::{Arena, MessageContext, MessageDecoder, Meter, Shape, Type, Value};
 use serde::Serialize;
 
 use crate::Program;
 use crate::guide::Part;
 use crate::serde::serialize;
 
-/// The longest JSON text that is bound.
+/// The longest JSON text or message that is bound.
 const MAX_DOCUMENT: usize = 32 << 20;
 
 /// Which programs some bindings serve, and what those read of each variable.
@@ -30,6 +30,8 @@ pub(crate) struct Variable {
     part: OnceLock<Part>,
     /// As `shape`, with all of what is converted to a scalar.
     typed_shape: OnceLock<Shape>,
+    /// Set if it is a protocol buffer message.
+    decoder: Option<Box<dyn MessageDecoder>>,
 }
 
 impl Plan {
@@ -54,12 +56,21 @@ impl Plan {
         shape: impl Fn(usize) -> Shape,
     ) -> Self {
         let variables = environment.declarations.variables().enumerate();
-        let variables = variables.map(|(index, (name, declared))| Variable {
-            name: name.into(),
-            declared: declared.clone(),
-            shape: shape(index),
-            part: OnceLock::new(),
-            typed_shape: OnceLock::new(),
+        let variables = variables.map(|(index, (name, declared))| {
+            let shape = shape(index);
+            let decoder = match declared {
+                Type::Object(object) => object.message.as_ref().map(|it| it.decoder(&shape)),
+                _ => None,
+            };
+            let (part, typed_shape) = Default::default();
+            Variable {
+                name: name.into(),
+                declared: declared.clone(),
+                shape,
+                part,
+                typed_shape,
+                decoder,
+            }
         });
         Self { environment: id, programs, variables: variables.collect() }
     }
@@ -107,6 +118,24 @@ impl Variable {
         arena: &'a Arena,
     ) -> Result<Value<'a>, String> {
         serialize(value, self.part().guide(), arena)
+    }
+
+    /// What is read of a message in the wire format.
+    #[inline]
+    pub fn decode_message<'a>(
+        &'a self,
+        bytes: &[u8],
+        arena: &'a Arena,
+    ) -> Result<Value<'a>, String> {
+        let no_message = || format!("it is declared as {}, and not as a message", self.declared);
+        let decoder = self.decoder.as_ref().ok_or_else(no_message)?;
+        if bytes.len() > MAX_DOCUMENT {
+            return Err("the message is longer than the limit of 32 MiB".into());
+        }
+        // Strings borrow from the copy.
+        let message =
+            decoder.decode(arena.slice(bytes), MessageContext::new(arena, &Meter::unlimited()));
+        message.map_err(|refusal| refusal.to_string())
     }
 
     /// What is read of JSON text, before it is held to any type.

@@ -8,6 +8,8 @@ mod error;
 mod explanation;
 mod function;
 mod program;
+#[cfg(feature = "protobuf")]
+mod protobuf;
 mod rewrite;
 mod types;
 mod value;
@@ -20,6 +22,8 @@ pub use error::{BindError, CompileError, CompileIssue, ConvertError, EvalError, 
 pub use explanation::Explanation;
 pub use function::{Callable, Function};
 pub use program::{Evaluation, Program};
+#[cfg(feature = "protobuf")]
+pub use protobuf::{DescriptorError, Descriptors};
 pub use rewrite::Rewrite;
 pub use types::Type;
 pub use value::Value;

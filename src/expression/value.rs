@@ -135,9 +135,9 @@ impl<'a> Value<'a> {
         self.0.as_map().map(|map| map.iter().map(|(key, value)| (Self(key), Self(value))))
     }
 
-    /// A map's value for a string key.
+    /// A map's value for a string key, or a message's field as an expression reads it.
     pub fn get(self, key: &str) -> Option<Self> {
-        self.0.field(key).map(Self)
+        self.0.field(key).or_else(|| self.0.as_message()?.get(key)).map(Self)
     }
 
     /// Converts it to a type of yours, much as its JSON would be. Bytes also fit a `Vec<u8>`, and times

@@ -1,9 +1,11 @@
 //! Runs the CEL specification's suite, given as one protojson `SimpleTest` a line.
 //!
-//! A case passes if it does so both as stock Kubernetes and with the additions. Where the file
-//! records that Kubernetes answers otherwise, that answer is the one wanted, unless the additions
-//! are on and supply what Kubernetes lacked.
+//! A case must give the specification's answer in the most general environment: the additions, mixed
+//! literals and the suite's messages. One that a server can run is tried as stock Kubernetes and with
+//! the additions too. Where the file records that Kubernetes answers otherwise, that answer is the one
+//! wanted instead, unless the additions are on and supply what Kubernetes lacked.
 
+mod messages;
 mod protojson;
 
 use std::collections::BTreeMap;
@@ -16,42 +18,53 @@ use kcel_value::{Arena, Release, Value};
 use pico_args::Arguments;
 use serde_json::Value as Json;
 
+use self::messages::Messages;
+
 /// The release whose answers the file records.
 const RELEASE: Release = Release::v1(36);
+
+const CASES: &str = "../shared/corpus/conformance/cases.jsonl";
+/// An enum is an int here, as in cel-go. These sections want a type for each.
+const STRONG_ENUMS: &str = "enums/strong_";
 
 #[derive(Clone, Copy, Default)]
 struct Tally {
     passed: usize,
+    /// Those of them that give Kubernetes' answer, and in no environment the specification's.
+    departing: usize,
     failed: usize,
     not_attempted: usize,
 }
 
 pub fn run(mut args: Arguments) -> Result<()> {
-    let path: PathBuf = args.free_from_str().context("conformance needs the file of cases")?;
+    let path: Option<PathBuf> = args.opt_free_from_str()?;
+    let path = path.unwrap_or_else(|| crate::workspace::root().join(CASES));
     crate::finish(args)?;
     let text = fs::read_to_string(&path).with_context(|| format!("reading {}", path.display()))?;
+    let messages = Messages::new(&crate::peer::descriptors()?)?;
     let mut files = BTreeMap::<String, Tally>::new();
     let mut total = Tally::default();
     for (index, line) in text.lines().enumerate() {
         let place = || format!("{}:{}", path.display(), index + 1);
         let case: Json = serde_json::from_str(line).with_context(place)?;
         let id = case["id"].as_str().context("the case has no id").with_context(place)?;
-        let attempted = protojson::items(&case["needs"]).is_empty();
-        let failure = attempted.then(|| attempt(&case).err()).flatten();
-        if let Some(failure) = &failure {
+        let outcome = (!id.starts_with(STRONG_ENUMS)).then(|| attempt(&case, &messages));
+        if let Some(Err(failure)) = &outcome {
             eprintln!("{id}: {}\n    {failure:#}", case["expr"]);
         }
         let file = id.split('/').next().unwrap_or(id);
         for tally in [files.entry(file.into()).or_default(), &mut total] {
-            tally.passed += usize::from(attempted && failure.is_none());
-            tally.failed += usize::from(failure.is_some());
-            tally.not_attempted += usize::from(!attempted);
+            tally.passed += usize::from(matches!(outcome, Some(Ok(_))));
+            tally.departing += usize::from(matches!(outcome, Some(Ok(Pass::AsKubernetes))));
+            tally.failed += usize::from(matches!(outcome, Some(Err(_))));
+            tally.not_attempted += usize::from(outcome.is_none());
         }
     }
     for (name, tally) in files.into_iter().chain([("total".into(), total)]) {
-        let Tally { passed, failed, not_attempted } = tally;
+        let Tally { passed, departing, failed, not_attempted } = tally;
         println!(
-            "{name:<15} {passed:>5} passed {failed:>5} failed {not_attempted:>5} not attempted"
+            "{name:<15} {passed:>5} passed {failed:>5} failed {not_attempted:>5} not attempted \
+             {departing:>5} of the passed depart as Kubernetes does"
         );
     }
     ensure!(total.passed > 0, "no case passed in {}", path.display());
@@ -59,13 +72,38 @@ pub fn run(mut args: Arguments) -> Result<()> {
     Ok(())
 }
 
-fn attempt(case: &Json) -> Result<()> {
-    let kubernetes = &case["kubernetes"];
-    let stock = if kubernetes.is_null() { specified(case)? } else { recorded(case, kubernetes)? };
-    stock.expect(&answer(case, false)?).context("as stock Kubernetes")?;
+enum Pass {
+    AsSpecified,
+    AsKubernetes,
+}
 
-    let extended = answer(case, true)?;
-    let wanted = if lacked_an_addition(case) { specified(case)? } else { stock };
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Stock,
+    Additions,
+    General,
+}
+
+fn attempt(case: &Json, messages: &Messages) -> Result<Pass> {
+    if protojson::items(&case["needs"]).is_empty() {
+        attempt_as_kubernetes(case, messages)?;
+    }
+    match specified(case, messages)?.expect(&answer(case, Dialect::General, messages)?) {
+        Ok(()) => Ok(Pass::AsSpecified),
+        Err(_) if !case["kubernetes"].is_null() => Ok(Pass::AsKubernetes),
+        Err(failure) => Err(failure),
+    }
+}
+
+fn attempt_as_kubernetes(case: &Json, messages: &Messages) -> Result<()> {
+    let stock = match &case["kubernetes"] {
+        Json::Null => specified(case, messages)?,
+        kubernetes => recorded(case, kubernetes, messages)?,
+    };
+    stock.expect(&answer(case, Dialect::Stock, messages)?).context("as stock Kubernetes")?;
+
+    let extended = answer(case, Dialect::Additions, messages)?;
+    let wanted = if lacked_an_addition(case) { specified(case, messages)? } else { stock };
     match &extended {
         // Past the backquotes, Kubernetes' rule that a literal holds one type still applies.
         Answer::CompileError(Some(text)) if has_backquotes(case) && text.contains(MIXED) => Ok(()),
@@ -115,32 +153,33 @@ impl Answer {
         Ok(())
     }
 
-    fn of_protojson(value: &Json, static_type: &Json) -> Result<Self> {
-        let arena = Arena::new();
-        let value = (!value.is_null()).then(|| protojson::value(value, &arena)).transpose()?;
-        let static_type =
-            (!static_type.is_null()).then(|| protojson::ty(static_type)).transpose()?;
+    fn of_protojson(value: &Json, static_type: &Json, messages: &Messages) -> Result<Self> {
+        let value = (!value.is_null()).then(|| protojson::wanted_text(value, messages));
+        let static_type = (!static_type.is_null()).then(|| protojson::ty(static_type, messages));
         Ok(Self::Value {
-            value: value.map(protojson::exact_text),
-            static_type: static_type.map(|ty| ty.to_string()),
+            value: value.transpose()?,
+            static_type: static_type.transpose()?.map(|ty| ty.to_string()),
         })
     }
 }
 
-fn specified(case: &Json) -> Result<Answer> {
+fn specified(case: &Json, messages: &Messages) -> Result<Answer> {
     let typed = &case["typedResult"];
     if !case["evalError"].is_null() {
         Ok(Answer::Error(None))
     } else if !typed.is_null() {
-        Answer::of_protojson(&typed["result"], &typed["deducedType"])
+        Answer::of_protojson(&typed["result"], &typed["deducedType"], messages)
     } else if case["value"].is_null() {
-        Ok(Answer::Value { value: Some(protojson::exact_text(Value::TRUE)), static_type: None })
+        Ok(Answer::Value {
+            value: Some(protojson::exact_text(Value::TRUE, messages)?),
+            static_type: None,
+        })
     } else {
-        Answer::of_protojson(&case["value"], &Json::Null)
+        Answer::of_protojson(&case["value"], &Json::Null, messages)
     }
 }
 
-fn recorded(case: &Json, kubernetes: &Json) -> Result<Answer> {
+fn recorded(case: &Json, kubernetes: &Json, messages: &Messages) -> Result<Answer> {
     if let Some(text) = kubernetes["compile_error"].as_str() {
         // We word syntax errors ourselves, and spell a case's own abstract types otherwise.
         let ours =
@@ -149,12 +188,12 @@ fn recorded(case: &Json, kubernetes: &Json) -> Result<Answer> {
     } else if let Some(text) = kubernetes["error"].as_str() {
         Ok(Answer::Error(Some(text.into())))
     } else {
-        Answer::of_protojson(&kubernetes["value"], &kubernetes["deducedType"])
+        Answer::of_protojson(&kubernetes["value"], &kubernetes["deducedType"], messages)
     }
 }
 
-fn answer(case: &Json, extensions: bool) -> Result<Answer> {
-    let environment = environment(case, extensions)?;
+fn answer(case: &Json, dialect: Dialect, messages: &Messages) -> Result<Answer> {
+    let environment = environment(case, dialect, messages)?;
     let source = case["expr"].as_str().context("the case has no expression")?;
     let mut static_type = None;
     let program = if case["disableCheck"] == true {
@@ -175,18 +214,23 @@ fn answer(case: &Json, extensions: bool) -> Result<Answer> {
     let arena = Arena::new();
     let bound = |(name, _)| match &case["bindings"][name] {
         Json::Null => Ok(Value::ABSENT),
-        binding => protojson::value(&binding["value"], &arena),
+        binding => protojson::value(&binding["value"], messages, &arena),
     };
     let variables = environment.declarations.variables().map(bound).collect::<Result<Vec<_>>>()?;
     let mut cx = Context::new(&arena);
     Ok(match program.evaluate(&mut cx, &variables) {
-        Ok(value) => Answer::Value { value: Some(protojson::exact_text(value)), static_type },
+        Ok(value) => {
+            Answer::Value { value: Some(protojson::exact_text(value, messages)?), static_type }
+        }
         Err(_) => Answer::Error(Some(cx.failure().to_string())),
     })
 }
 
-fn environment(case: &Json, extensions: bool) -> Result<Environment> {
-    let mut environment = kcel_libs::environment(RELEASE, extensions);
+fn environment(case: &Json, dialect: Dialect, messages: &Messages) -> Result<Environment> {
+    let mut environment = match dialect {
+        Dialect::General => messages.environment.clone(),
+        _ => kcel_libs::environment(RELEASE, dialect == Dialect::Additions),
+    };
     environment.declarations.set_container(case["container"].as_str().unwrap_or(""));
     if case["disableCheck"] == true {
         for name in case["bindings"].as_object().into_iter().flat_map(|bindings| bindings.keys()) {
@@ -196,10 +240,10 @@ fn environment(case: &Json, extensions: bool) -> Result<Environment> {
     for declaration in protojson::items(&case["typeEnv"]) {
         let name = declaration["name"].as_str().context("a declaration has no name")?;
         if let Some(variable) = declaration.get("ident") {
-            environment.add_variable(name, protojson::ty(&variable["type"])?);
+            environment.add_variable(name, protojson::ty(&variable["type"], messages)?);
         }
         for overload in protojson::items(&declaration["function"]["overloads"]) {
-            environment.add_overload(protojson::overload(name, overload)?);
+            environment.add_overload(protojson::overload(name, overload, messages)?);
         }
     }
     Ok(environment)

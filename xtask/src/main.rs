@@ -26,9 +26,10 @@ Usage: cargo xtask COMMAND
       Time kcel beside its peers on the workloads in FOLDER (../shared/bench). --alone leaves out
       the peers but serde_json; --callgrind counts kcel's instructions instead; --chart writes
       docs/performance.svg. The groups: whole, rules, update, yaml, compile, policies, decode, expr,
-      bind, quadratic, unique, process, tools, threads, scaling.
-  conformance FILE
-      Run the CEL specification's suite, as stock Kubernetes and with the additions.
+      bind, protobuf, quadratic, unique, process, tools, threads, scaling.
+  conformance [FILE]
+      Run the CEL specification's suite (../shared/corpus/conformance/cases.jsonl): as stock
+      Kubernetes, with the additions, and with its protocol buffer messages.
   differential [--kubernetes RELEASE] [--seed N] [--count N] [--output FILE]
       Compare kcel with the Go library on random expressions.
   differential --objects [--seed N] [--count N] [--output FILE] [--kind KIND]... [--kcel PROGRAM]

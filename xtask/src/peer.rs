@@ -48,6 +48,17 @@ pub fn build_go(release: Release) -> Result<PathBuf> {
     Ok(binary)
 }
 
+/// The `FileDescriptorSet` of the messages in the specification's suite and in the benchmark, from the
+/// modules that the Go peer is built with.
+pub fn descriptors() -> Result<Vec<u8>> {
+    let mut go = Command::new("go");
+    go.env("GOTOOLCHAIN", "auto").args(["run", "./descriptors"]).stderr(Stdio::inherit());
+    let output = go.current_dir(workspace::root().join("benches/go")).output();
+    let output = output.context("cannot run go, which makes the descriptors")?;
+    ensure!(output.status.success(), "go could not make the descriptors ({})", output.status);
+    Ok(output.stdout)
+}
+
 /// `name`, and the version of a module that a Go program was built with, if that can be told.
 pub fn versioned(name: &str, program: Option<&Path>, module: &str) -> String {
     let version = program.and_then(|program| {

@@ -50,6 +50,12 @@ fn is_in<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
             let found = call.metered(|meter| map.get(wanted, meter))?;
             found.map_or(Ok(Value::FALSE), |found| call.read(found).map(|_| Value::TRUE))
         }
+        // As `has`, since a graph makes one test of both.
+        _ if let Some((message, name)) = call.arg(1).as_message().zip(wanted.as_str())
+            && message.get(name).is_some() =>
+        {
+            Ok(Value::bool(message.field(name).is_some()))
+        }
         _ => Err(call.no_such_overload()),
     }
 }

@@ -53,15 +53,19 @@ impl<'a> Packed<'a> {
     }
 
     /// Its value, if it is of a well-known type.
-    pub fn unpack(self, cx: MessageContext<'a, '_>) -> Result<Value<'a>, Refusal> {
-        let known = WellKnown::named(self.type_name()).ok_or_else(|| self.unknown())?;
-        known.decode(self.bytes, cx)
+    pub(super) fn unpack(self, cx: MessageContext<'a, '_>) -> Result<Value<'a>, Refusal> {
+        let known = WellKnown::named(self.type_name());
+        known.ok_or_else(|| Refusal::Invalid(self.unconvertible()))?.decode(self.bytes, cx)
     }
 
-    /// Protobuf puts a no-break space in these, or a plain one, by a hash of the program.
-    pub fn unknown(self) -> Refusal {
-        let problem = if self.type_url.is_empty() { "invalid empty type URL" } else { "not found" };
-        Refusal::Invalid(format!("proto:\u{a0}{problem}"))
+    /// All that cel-go's `Registry.NativeToValue` says, whatever is wrong.
+    pub(super) fn unconvertible(self) -> String {
+        let fields = [("type_url", self.type_url.as_bytes()), ("value", self.bytes)];
+        let given = fields.into_iter().filter(|(_, bytes)| !bytes.is_empty());
+        let text = Vec::from_iter(
+            given.map(|(name, bytes)| format!("{name}:\"{}\"", bytes.escape_ascii())),
+        );
+        format!("unsupported conversion to ref.Val: (*dynamicpb.Message){}", text.join(" "))
     }
 }
 

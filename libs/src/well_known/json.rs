@@ -26,7 +26,7 @@ pub fn to_json<'a>(value: Value<'a>, cx: MessageContext<'a, '_>) -> Result<Value
         View::Map(map) => {
             let mut fields = MapBuilder::with_capacity(cx.arena, map.len());
             for &(key, field) in map.visible(cx.arena) {
-                let (key, field) = (Scalar::String.convert(key)?, to_json(field, cx)?);
+                let (key, field) = (Scalar::String.convert(key, cx.arena)?, to_json(field, cx)?);
                 fields.try_insert(key, field, cx.meter).map_err(Refusal::Stopped)?;
             }
             Ok(fields.finish())

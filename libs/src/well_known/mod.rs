@@ -147,7 +147,7 @@ impl WellKnown {
             }
             (Self::Any, _) | (Self::Duration, Kind::Duration) => Ok(value),
             (_, Kind::Null) => Ok(Value::ABSENT),
-            (Self::Wrapper(scalar), _) => scalar.convert(value),
+            (Self::Wrapper(scalar), _) => scalar.convert(value, cx.arena),
             (Self::Empty, Kind::Message) if value.type_name() == EMPTY => Ok(value),
             _ => Err(mismatch(value, self.name())),
         }
@@ -166,7 +166,7 @@ impl WellKnown {
             let index = fields.iter().position(|(known, _)| *known == name);
             let index = index.ok_or_else(|| no_such_field(name))?;
             let converted = match fields[index].1 {
-                Content::Scalar(scalar) => scalar.convert(value),
+                Content::Scalar(scalar) => scalar.convert(value, cx.arena),
                 Content::Message(known) => known.convert(value, cx),
                 Content::Itself if value.type_name() == self.default(cx.arena).type_name() => {
                     to_json(value, cx)
@@ -226,7 +226,10 @@ impl MessageType for WellKnown {
         Ok(match *self {
             Self::Wrapper(scalar) => given(&values).unwrap_or(scalar.zero()),
             Self::Duration | Self::Timestamp => time(*self, [values[0], values[1]])?,
-            Self::Any => Packed::of_fields([values[0], values[1]]).unpack(cx)?,
+            Self::Any => {
+                let packed = Packed::of_fields([values[0], values[1]]);
+                packed.unpack(cx).map_err(|refusal| refusal.map(|_| packed.unconvertible()))?
+            }
             // The first is `null_value`.
             Self::Value => given(&values[1..]).unwrap_or(Value::NULL),
             _ => given(&values).unwrap_or_else(|| self.default(cx.arena)),
@@ -274,7 +277,7 @@ impl MessageClass for Empty {
     }
 
     fn go_type(&self) -> &str {
-        "*emptypb.Empty"
+        "*dynamicpb.Message"
     }
 
     fn default(&self, _: &str) -> Option<Value<'_>> {

@@ -1,9 +1,13 @@
 //! The scalar types of protocol buffers: what a field of each takes, and how it lies on the wire.
 
 use kcel_formats::wire::{self, Malformed, Payload};
-use kcel_value::{Refusal, Type, Value, View};
+use kcel_value::{Arena, Refusal, Type, Value, View};
 
 use crate::standard::arithmetic::{INT_OVERFLOW, UINT_OVERFLOW};
+
+/// Their `ConvertToNative` gives a string too.
+const TAKEN_AS_TEXT: [&str; 5] =
+    ["kubernetes.Quantity", "kubernetes.URL", "kubernetes.Semver", "net.IP", "net.CIDR"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {
@@ -66,8 +70,13 @@ impl Scalar {
     }
 
     /// What a field of this type holds once a literal has given it `value`.
-    pub fn convert(self, value: Value<'_>) -> Result<Value<'_>, Refusal> {
+    pub fn convert<'a>(self, value: Value<'a>, arena: &'a Arena) -> Result<Value<'a>, Refusal> {
         let value = held(value)?;
+        if let (Self::String, View::Opaque(opaque)) = (self, value.view())
+            && TAKEN_AS_TEXT.contains(&opaque.class.name)
+        {
+            return Ok(arena.string(&(opaque.class.text)(opaque)));
+        }
         if value.kind() != self.zero().kind() {
             return Err(mismatch(value, self.go_type()));
         }

@@ -3,6 +3,7 @@
 mod chart;
 mod contenders;
 mod json_schema;
+mod messages;
 mod process;
 #[path = "../../../benches/src/protocol.rs"]
 mod protocol;

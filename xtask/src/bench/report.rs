@@ -42,7 +42,7 @@ const TITLES: [(&str, &str); 9] = [
 
 /// Each ratio's key, its group, and the peers of which the first present in a row counts.
 /// `cel` has no Kubernetes functions; where one is called, kube-cel stands in for it.
-const RATIOS: [(&str, &str, &[Contender]); 8] = [
+const RATIOS: [(&str, &str, &[Contender]); 9] = [
     ("rules_vs_go", "rules", &[Contender::Go]),
     ("whole_vs_go", "whole", &[Contender::Go]),
     ("whole_vs_serde_json", "whole", &[Contender::SerdeJson]),
@@ -51,6 +51,7 @@ const RATIOS: [(&str, &str, &[Contender]); 8] = [
     ("expr_vs_cel_rust", "expr", &[Contender::Cel, Contender::KubeCel]),
     ("expr_vs_handwritten", "expr", &[Contender::Handwritten]),
     ("bind_vs_cel_rust", "bind", &[Contender::Cel, Contender::KubeCel]),
+    ("protobuf_vs_cel_go", "protobuf", &[Contender::Go]),
 ];
 
 #[derive(Default)]

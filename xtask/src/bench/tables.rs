@@ -20,10 +20,9 @@ fn memory(usage: Usage) -> String {
 pub fn all(report: &Report) -> String {
     let releases = Vec::from_iter(report.go_releases().into_iter().rev());
     let in_process = |is_expression| {
-        let rows = report
-            .rows
-            .iter()
-            .filter(move |row| matches!(row.group(), "expr" | "bind") == is_expression);
+        let rows = report.rows.iter().filter(move |row| {
+            matches!(row.group(), "expr" | "bind" | "protobuf") == is_expression
+        });
         let heading = [&["Work", "kcel"], &*releases, &["Other"]].concat();
         table(&heading, rows.map(|one| row(one, &releases)))
     };

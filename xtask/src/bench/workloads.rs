@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::contenders::Contender::{self, Cel, Go, Handwritten, KubeCel, SerdeJson};
 use super::protocol::{Job, Outcome, Task};
-use super::yaml;
+use super::{messages, yaml};
 use crate::workspace;
 
-pub const GROUPS: [&str; 15] = [
+pub const GROUPS: [&str; 16] = [
     "whole",
     "rules",
     "update",
@@ -21,6 +21,7 @@ pub const GROUPS: [&str; 15] = [
     "decode",
     "expr",
     "bind",
+    "protobuf",
     "quadratic",
     "unique",
     "process",
@@ -126,6 +127,10 @@ impl Inputs {
             }
             "expr" => self.expressions.iter().map(|each| self.expression(each)).collect(),
             "bind" => self.expressions.iter().map(|each| self.binding(each)).collect(),
+            "protobuf" => {
+                let workload = |(name, job)| Workload::new(&format!("{group}/{name}"), job, &[Go]);
+                messages::jobs()?.into_iter().map(workload).collect()
+            }
             "decode" => one(self.deployment_job(Task::Decode), &[Go, SerdeJson, Cel]),
             "update" => {
                 let old = self.map_routes(|route| earlier_version(route).to_string())?;

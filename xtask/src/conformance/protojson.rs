@@ -6,7 +6,9 @@ use base64::prelude::BASE64_STANDARD;
 use kcel_libs::go;
 use kcel_runtime::Overload;
 use kcel_value::{Arena, Type, Value, View};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
+
+use super::Messages;
 
 /// The items of a repeated field, which is left out when it is empty.
 pub fn items(repeated: &Json) -> &[Json] {
@@ -19,7 +21,7 @@ fn variant(message: &Json) -> Result<(&str, &Json)> {
     field.map(|(name, content)| (name.as_str(), content)).context("an empty value or type")
 }
 
-pub fn value<'a>(message: &'a Json, arena: &'a Arena) -> Result<Value<'a>> {
+pub fn value<'a>(message: &'a Json, messages: &Messages, arena: &'a Arena) -> Result<Value<'a>> {
     let (kind, content) = variant(message)?;
     let text = || content.as_str().context("expected a string");
     Ok(match kind {
@@ -33,56 +35,70 @@ pub fn value<'a>(message: &'a Json, arena: &'a Arena) -> Result<Value<'a>> {
         "bytesValue" => Value::bytes(arena.slice(&BASE64_STANDARD.decode(text()?)?)),
         "typeValue" => Value::type_named(text()?),
         "listValue" => {
-            let values = items(&content["values"]).iter().map(|item| value(item, arena));
+            let values = items(&content["values"]).iter().map(|item| value(item, messages, arena));
             arena.list(values.collect::<Result<Vec<_>>>()?)
         }
         "mapValue" => {
-            let entries = items(&content["entries"])
-                .iter()
-                .map(|entry| Ok((value(&entry["key"], arena)?, value(&entry["value"], arena)?)));
+            let entries = items(&content["entries"]).iter().map(|entry| {
+                Ok((
+                    value(&entry["key"], messages, arena)?,
+                    value(&entry["value"], messages, arena)?,
+                ))
+            });
             arena.map(entries.collect::<Result<Vec<_>>>()?)
         }
-        "objectValue" => time(content).with_context(|| format!("unsupported message {content}"))?,
+        "objectValue" => messages.bind(content, arena)?,
         _ => bail!("unsupported value {message}"),
     })
 }
 
-fn time(message: &Json) -> Option<Value<'static>> {
-    let text = message["value"].as_str()?;
-    match message["@type"].as_str()?.rsplit('/').next()? {
-        "google.protobuf.Duration" => go::parse_duration(text).ok().map(Value::duration),
-        "google.protobuf.Timestamp" => go::parse_rfc3339(text).map(Value::timestamp),
-        _ => None,
+/// The [`exact_text`] of an expected value. That of a message owes nothing to kcel's decoder.
+pub fn wanted_text(wanted: &Json, messages: &Messages) -> Result<String> {
+    let object = &wanted["objectValue"];
+    match object["value"].as_str() {
+        Some(text) if let Some(at) = go::parse_rfc3339(text) => {
+            exact_text(Value::timestamp(at), messages)
+        }
+        Some(text) => {
+            let nanos = go::parse_duration(text).ok().context("expected a time")?;
+            exact_text(Value::duration(nanos), messages)
+        }
+        None if object.is_null() => exact_text(value(wanted, messages, &Arena::new())?, messages),
+        None => messages.text_of_json(object),
     }
 }
 
 /// A text that two values share only if they have the same type and content.
-pub fn exact_text(value: Value<'_>) -> String {
-    match value.view() {
+pub fn exact_text(value: Value<'_>, messages: &Messages) -> Result<String> {
+    let text = |part| exact_text(part, messages);
+    Ok(match value.view() {
         View::List(list) => {
-            format!(
-                "[{}]",
-                list.items.iter().copied().map(exact_text).collect::<Vec<_>>().join(", ")
-            )
+            let items: Vec<_> = list.items.iter().copied().map(text).collect::<Result<_>>()?;
+            format!("[{}]", items.join(", "))
         }
         View::Map(map) => {
-            let entry = |(key, value)| format!("{}: {}", exact_text(key), exact_text(value));
-            let mut entries: Vec<_> = map.iter().map(entry).collect();
+            let entry = |(key, value)| Ok(format!("{}: {}", text(key)?, text(value)?));
+            let mut entries: Vec<_> = map.iter().map(entry).collect::<Result<_>>()?;
             entries.sort();
             format!("{{{}}}", entries.join(", "))
         }
+        _ if let Some(message) = value.as_message() => messages.text_of(message)?,
         scalar => format!("{scalar:?}"),
-    }
+    })
 }
 
-pub fn ty(message: &Json) -> Result<Type> {
+pub fn ty(message: &Json, messages: &Messages) -> Result<Type> {
     Ok(match variant(message)? {
         ("dyn", _) => Type::Dyn,
         ("null", _) => Type::Null,
-        ("listType", list) => Type::list(ty(&list["elemType"])?),
-        ("mapType", map) => Type::map(ty(&map["keyType"])?, ty(&map["valueType"])?),
-        ("abstractType", named) => abstract_type(named)?,
+        ("listType", list) => Type::list(ty(&list["elemType"], messages)?),
+        ("mapType", map) => {
+            Type::map(ty(&map["keyType"], messages)?, ty(&map["valueType"], messages)?)
+        }
+        ("abstractType", named) => abstract_type(named, messages)?,
         ("typeParam", name) => Type::Param(leaked(name)?),
+        ("messageType", Json::String(name)) => messages.cel_type(name)?,
+        ("wrapper", name) => Type::Wrapper(ty(&json!({"primitive": name}), messages)?.into()),
         (_, name) => match name.as_str().unwrap_or("") {
             "BOOL" => Type::Bool,
             "INT64" => Type::Int,
@@ -90,8 +106,8 @@ pub fn ty(message: &Json) -> Result<Type> {
             "DOUBLE" => Type::Double,
             "STRING" => Type::String,
             "BYTES" => Type::Bytes,
-            "DURATION" | "google.protobuf.Duration" => Type::Duration,
-            "TIMESTAMP" | "google.protobuf.Timestamp" => Type::Timestamp,
+            "DURATION" => Type::Duration,
+            "TIMESTAMP" => Type::Timestamp,
             _ => bail!("unsupported type {message}"),
         },
     })
@@ -99,12 +115,12 @@ pub fn ty(message: &Json) -> Result<Type> {
 
 /// Our own opaque types take no parameters, so `tuple(A, B)` is declared as
 /// `map(map(tuple, A), B)`, which the checker unifies in the same way.
-fn abstract_type(named: &Json) -> Result<Type> {
+fn abstract_type(named: &Json, messages: &Messages) -> Result<Type> {
     match items(&named["parameterTypes"]) {
-        [inner] if named["name"] == "optional_type" => Ok(Type::optional(ty(inner)?)),
+        [inner] if named["name"] == "optional_type" => Ok(Type::optional(ty(inner, messages)?)),
         parameters => {
             parameters.iter().try_fold(Type::Opaque(leaked(&named["name"])?), |so_far, next| {
-                Ok(Type::map(so_far, ty(next)?))
+                Ok(Type::map(so_far, ty(next, messages)?))
             })
         }
     }
@@ -115,10 +131,13 @@ fn leaked(name: &Json) -> Result<&'static str> {
     Ok(name.as_str().context("expected a name")?.to_owned().leak())
 }
 
-pub fn overload(function: &str, message: &Json) -> Result<Overload> {
+pub fn overload(function: &str, message: &Json, messages: &Messages) -> Result<Overload> {
     let id = message["overloadId"].as_str().context("an overload has no id")?;
-    let params = items(&message["params"]).iter().map(ty).collect::<Result<Vec<_>>>()?;
-    let result = ty(&message["resultType"])?;
+    let params = items(&message["params"])
+        .iter()
+        .map(|param| ty(param, messages))
+        .collect::<Result<Vec<_>>>()?;
+    let result = ty(&message["resultType"], messages)?;
     Ok(if message["isInstanceFunction"] == true {
         Overload::member(function, id, params, result)
     } else {

@@ -3,7 +3,10 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
-use kcel::{Document, Environment, Program, Release, Request, Scratch, Type, Validator};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use kcel::{
+    Descriptors, Document, Environment, Program, Release, Request, Scratch, Type, Validator,
+};
 use kcel_benches::protocol::{Job, Task};
 use kcel_benches::{Result, Stopwatch, deployments};
 use kcel_openapi::Reader;
@@ -21,6 +24,7 @@ pub fn prepare(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
         Task::Decode => decode(job, stopwatch),
         Task::Expression => expression(job, stopwatch),
         Task::Bind => bind(job, stopwatch),
+        Task::Protobuf => protobuf(job, stopwatch),
     }
 }
 
@@ -118,6 +122,25 @@ fn bind(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
     let mut bindings = program.bindings();
     stopwatch.time(None, |index| {
         bindings.set("object", &deployments[index])?;
+        Ok(usize::from(program.evaluate(&mut bindings)?.value().as_bool() == Some(true)))
+    })
+}
+
+fn protobuf(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
+    let descriptors = Descriptors::decode(&BASE64_STANDARD.decode(job.rules.concat())?)?;
+    let program = Environment::new(RELEASE)
+        .with_descriptors(&descriptors)
+        .with_variable("object", descriptors.message("google.rpc.context.AttributeContext")?)
+        .compile(&job.expression)?;
+    let (mut bindings, mut messages, mut cost) = (program.bindings(), Vec::new(), 0);
+    for text in &job.objects {
+        let bytes = BASE64_STANDARD.decode(text)?;
+        bindings.set_protobuf("object", &bytes)?;
+        cost += program.evaluate(&mut bindings)?.cost();
+        messages.push(bytes);
+    }
+    stopwatch.time(Some(cost), |index| {
+        bindings.set_protobuf("object", &messages[index])?;
         Ok(usize::from(program.evaluate(&mut bindings)?.value().as_bool() == Some(true)))
     })
 }
