@@ -159,6 +159,11 @@ fn pod_security_gives_the_servers_answers() {
 }
 
 #[test]
+fn well_known_types_in_rules_get_the_servers_answers() {
+    assert_eq!(replay("well-known", ""), 24);
+}
+
+#[test]
 fn built_in_kinds_get_the_answers_of_older_servers() {
     assert!(replay("releases", "built-in-1.") > 1000);
 }
