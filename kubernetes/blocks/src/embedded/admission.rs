@@ -113,7 +113,11 @@ fn as_declared(result: &Type) -> Type {
     match result {
         Type::List(item) => Type::list(as_declared(item)),
         Type::Map(types) => Type::map(as_declared(&types.0), as_declared(&types.1)),
-        Type::Object(_) | Type::Opaque(_) | Type::Optional(_) | Type::Type(_) => Type::Dyn,
+        Type::Object(_)
+        | Type::Opaque(_)
+        | Type::Optional(_)
+        | Type::Type(_)
+        | Type::Wrapper(_) => Type::Dyn,
         scalar => scalar.clone(),
     }
 }

@@ -93,7 +93,7 @@ fn runtime_name(of: &Type) -> String {
         Type::Map(types) => format!("map({}, {})", runtime_name(&types.0), runtime_name(&types.1)),
         Type::Optional(inner) => format!("optional_type({})", runtime_name(inner)),
         Type::Type(Some(inner)) => format!("type({})", runtime_name(inner)),
-        other => other.unwrapped().to_string(),
+        other => other.to_string(),
     }
 }
 
