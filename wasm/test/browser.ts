@@ -1,11 +1,11 @@
-// The built site on a static server under a base path, and Chromium.
+// The built site on a static server under a base path, and a browser.
 
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { delimiter, extname, join, resolve } from "node:path";
-import { gzipSync } from "node:zlib";
-import { chromium, type Page } from "playwright-core";
+import { deflateRawSync, gzipSync } from "node:zlib";
+import { type Browser, chromium, firefox, type Page } from "playwright-core";
 import { ROOT } from "./support.js";
 
 const SITE = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "playground");
@@ -19,16 +19,29 @@ const TYPES: Record<string, string> = {
   ".wasm": "application/wasm",
 };
 
-function findChromium(): string {
+/** The first name is that of Debian's package. */
+function find(variable: string, ...names: string[]): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
   const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const found = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!found) throw new Error("install Chromium (apt-get install chromium), or set CHROMIUM");
+  const found = process.env[variable] ?? onPath.find(existsSync);
+  if (!found) throw new Error(`install ${names[0]}, or set ${variable}`);
   return found;
 }
 
-export async function start() {
+function launchChromium(): Promise<Browser> {
+  return chromium.launch({
+    executablePath: find("CHROMIUM", "chromium", "chromium-browser", "google-chrome"),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+}
+
+/** The channel has Playwright speak WebDriver BiDi, so that no patched build is needed. */
+export function launchFirefox(): Promise<Browser> {
+  const executablePath = find("FIREFOX", "firefox-esr", "firefox");
+  return firefox.launch({ channel: "moz-firefox", executablePath });
+}
+
+export async function start(launch = launchChromium) {
   if (!existsSync(SITE)) throw new Error("run `cargo xtask playground --build-only` first");
   const gzipped = new Map<string, Buffer>();
   const server = createServer((request, response) => {
@@ -39,10 +52,7 @@ export async function start() {
     response.writeHead(200, { "content-type": TYPES[extname(file)], "content-encoding": "gzip" });
     return response.end(gzipped.get(file));
   });
-  const browser = await chromium.launch({
-    executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
+  const browser = await launch();
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   return {
     browser,
@@ -69,3 +79,33 @@ export async function choose(page: Page, mode: string, example?: string): Promis
   await page.locator("#modes").getByText(mode, { exact: true }).click();
   if (example) await page.getByLabel("Example").selectOption(example);
 }
+
+/** A link of version 1. */
+export function link(state: object): string {
+  return `#v1=${deflateRawSync(JSON.stringify(state)).toString("base64url")}`;
+}
+
+export function editor(page: Page, name: string) {
+  return page.locator(`[data-editor="${name}"] .cm-content`);
+}
+
+/** Replaces an editor's text, and does not wait for the result. */
+export async function fill(page: Page, name: string, text: string): Promise<void> {
+  await editor(page, name).focus();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+  // CodeMirror reads the change from the DOM a moment later.
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+}
+
+export async function write(page: Page, name: string, text: string): Promise<string> {
+  await fill(page, name, text);
+  return headline(page);
+}
+
+export async function underlined(page: Page, name: string, severity = "error"): Promise<string> {
+  const marks = editor(page, name).locator(`.cm-lintRange-${severity}`);
+  return (await marks.allTextContents()).join("");
+}
+
+export const details = (page: Page) => page.locator("#details").innerText();

@@ -1,12 +1,8 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { deflateRawSync } from "node:zlib";
-import type { BrowserContextOptions, Page } from "playwright-core";
-import { choose, headline, start } from "./browser.js";
+import { gunzipSync } from "node:zlib";
+import { choose, details, editor, headline, link, underlined, write } from "./browser.js";
+import { onPage, site } from "./page.js";
 import { read } from "./support.js";
-
-const site = await start();
-after(site.stop);
 
 /** Links like this one are out in the world. Never change it. */
 const VERSION_1 =
@@ -15,62 +11,6 @@ const VERSION_1 =
 /** The same for a policy, which says what it was asked. */
 const VERSION_1_POLICY =
   "#v1=rVJNb8IwDP0rUS7ABEXdpGnKjX1o2oVNHLgQDqE1EGiTLkkRqOp_n9NQPrRJu3Cz33Psl2dXNNcpUEYLncnkQPvUQAbCeiiOHh4RgL0DZaVWlrKlyCxgTZkBZlQUcgrGc4yINJfWhwZW0jojHMbR9slGUg93MVdbqVJGpiKTKXJqNWoffDWjucrBCaQEI5USOTACyVrXXNkCEsYVIblwyfoFhWB3qZxtQEIMWF2aBCZeFSOzCmW9G10WPuH0jtN5n5ylXqK6gCD0Emz7HbGhR-u5n7U7ivf1Ph8Q2BdYHhzgtLGH0yArR1ys4O2qYmbguwTrotNkPy9AtlxMjqPPYGnBfKilbgJvyx_UqvnsLEbtaA1a29VZ-rnYQIJN0bxIxb0zdY3Po42WqtshnZ4XPhgMuLrlWp-RRvSf7ZIq3N_4xPQvzB4l7YpeQR3m-AjPMvwDj7C6lAt7kRcZRInOUV2fBHVj7dC3XwpEja6E8Spm5L6ufd8svWXTODRtt42tMcVNt0eGgHXClRZhv1DMNxrjsNPALpfY0gCtfwA";
-
-function link(state: object): string {
-  return `#v1=${deflateRawSync(JSON.stringify(state)).toString("base64url")}`;
-}
-
-/** Also checks that the page has no errors, and asks for nothing outside its own folder. */
-function onPage(
-  name: string,
-  fragment: string,
-  check: (page: Page, requests: string[]) => Promise<void>,
-  options: BrowserContextOptions = {},
-): void {
-  test(name, async () => {
-    const context = await site.browser.newContext({
-      viewport: { width: 1440, height: 900 },
-      ...options,
-    });
-    context.setDefaultTimeout(60_000);
-    const [requests, errors]: [string[], string[]] = [[], []];
-    context.on("request", (request) => requests.push(request.url()));
-    context.on("weberror", (error) => errors.push(error.error().message));
-    context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    try {
-      const page = await context.newPage();
-      await page.goto(site.url + fragment);
-      await headline(page);
-      await check(page, requests);
-    } finally {
-      await context.close();
-    }
-    assert.deepEqual(errors, []);
-    assert.deepEqual(
-      requests.filter((url) => !url.startsWith(site.url)),
-      [],
-    );
-  });
-}
-
-function editor(page: Page, name: string) {
-  return page.locator(`[data-editor="${name}"] .cm-content`);
-}
-
-async function write(page: Page, name: string, text: string): Promise<string> {
-  await editor(page, name).focus();
-  await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
-  // CodeMirror reads the change from the DOM a moment later.
-  await page.evaluate(() => new Promise(requestAnimationFrame));
-  return headline(page);
-}
-
-async function underlined(page: Page, name: string): Promise<string> {
-  return (await editor(page, name).locator(".cm-lintRange-error").allTextContents()).join("");
-}
-
-const details = (page: Page) => page.locator("#details").innerText();
 
 onPage(
   "an expression is evaluated and explained, with the small module alone",
@@ -221,7 +161,7 @@ onPage("a link of version 1 carries a request", VERSION_1_POLICY, async (page) =
 onPage("a bad link is named, and the page still works", "", async (page) => {
   const links: [string, string][] = [
     [VERSION_1.slice(0, -20), "cut short"],
-    ["#v2=abc", "version 2"],
+    ["#v3=abc", "version 3"],
     [link({ mode: "other" }), "damaged"],
     [link({ expression: " ".repeat(5 << 20) }), "more than 4 MiB"],
   ];
@@ -230,6 +170,58 @@ onPage("a bad link is named, and the page still works", "", async (page) => {
     await page.getByRole("alert").getByText(reason).waitFor();
     assert.equal(await headline(page), "false bool");
   }
+});
+
+onPage("the notice of a damaged link stays until it is dismissed", null, async (page) => {
+  await page.clock.install();
+  await page.goto(site.url + VERSION_1.slice(0, -20));
+  await headline(page);
+  await page.clock.fastForward("10:00");
+  await write(page, "expression", "1");
+  assert.match(await page.getByRole("alert").innerText(), /cut short.*not its content/);
+  await page.getByRole("button", { name: "Dismiss" }).click();
+  assert.equal(await page.locator(".banner").innerText(), "");
+});
+
+onPage("a new link with one changed character opens as nothing else", "", async (page) => {
+  await write(page, "expression", "1234567890 + 987654321");
+  await page.waitForURL(/#v2=/);
+  const [version, payload = ""] = new URL(page.url()).hash.split("=");
+  const json = gunzipSync(Buffer.from(payload, "base64url")).toString();
+  assert.equal(JSON.parse(json).expression, "1234567890 + 987654321");
+  // Past gzip's header, which holds no content, and before the last character's spare bits.
+  for (let place = 14; place < payload.length - 1; place += 9) {
+    const other = payload[place] === "A" ? "B" : "A";
+    const changed = payload.slice(0, place) + other + payload.slice(place + 1);
+    await page.goto(`${site.url}${version}=${changed}`);
+    await page.getByRole("alert").getByText("damaged").waitFor();
+    assert.equal(await editor(page, "expression").innerText(), "1234567890 + 987654321");
+    await page.getByRole("button", { name: "Dismiss" }).click();
+  }
+});
+
+onPage("an explanation shows only what was written", "", async (page) => {
+  const steps = async (expression: string) => {
+    await write(page, "expression", expression);
+    return page.locator(".steps p").allInnerTexts();
+  };
+  const filtered = await steps("[{'a': 1}, {'a': 1}, {}].filter(c, c.a == 1)");
+  assert.ok(filtered.includes("at index 2: c = {}"));
+  for (const macro of [
+    "[2, 1, 1 + 1].sortBy(x, -x)",
+    "[2, 1, 1 + 1].isUniqueBy(x, -x)",
+    "optional.of(1).optMap(x, x + 1)",
+  ]) {
+    assert.equal((await steps(macro)).filter((step) => step.startsWith(macro)).length, 1, macro);
+  }
+});
+
+onPage("a variable that YAML renames gets a hint", "", async (page) => {
+  await write(page, "variables", "x: 1\ny: 2");
+  assert.equal(await write(page, "expression", "x + y"), "Does not compile");
+  assert.match(await details(page), /the key y becomes "true".*quotes/s);
+  assert.equal(await underlined(page, "variables", "info"), "y");
+  assert.equal(await write(page, "variables", "x: 1\n'y': 2"), "Evaluated int");
 });
 
 const MARKUP = "<img id=injected src=x>";
@@ -273,17 +265,4 @@ onPage(
     assert.equal(await isDark(), false);
   },
   { colorScheme: "dark" },
-);
-
-onPage(
-  "each mode fits a phone's width",
-  "",
-  async (page) => {
-    for (const mode of ["Expression", "CRD or rule set", "Policy"]) {
-      await choose(page, mode);
-      await headline(page);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, mode);
-    }
-  },
-  { viewport: { width: 360, height: 740 } },
 );

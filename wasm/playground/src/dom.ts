@@ -25,3 +25,10 @@ export function prose(text: string): Child[] {
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
+
+/** `name` is as for `el`. */
+export function button(label: string, onClick: () => void, name = "button"): HTMLElement {
+  const element = el(name, label);
+  element.addEventListener("click", onClick);
+  return element;
+}

@@ -11,7 +11,7 @@ import {
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { lintKeymap, type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";
-import { type Extension, Transaction } from "@codemirror/state";
+import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, lineNumbers, tooltips } from "@codemirror/view";
 import type { Completions, Diagnostic, Hover, Span } from "kcel";
 import { el, prose } from "./dom.ts";
@@ -36,9 +36,10 @@ export type Underline = [Span, Diagnostic];
 
 export class Editor {
   readonly #view: EditorView;
+  readonly #extensions: Extension;
 
   constructor({ parent, label, language, assistant, onEdit }: Setup) {
-    const extensions = [
+    this.#extensions = [
       language,
       lineNumbers(),
       history(),
@@ -51,35 +52,31 @@ export class Editor {
         { key: "Tab", run: acceptCompletion },
         ...closeBracketsKeymap,
         ...defaultKeymap,
-        ...historyKeymap,
+        // With nothing left to undo here, the key is the page's.
+        ...historyKeymap.map((binding) => ({ ...binding, preventDefault: false })),
         ...lintKeymap,
       ]),
       EditorView.contentAttributes.of({ "aria-label": label }),
-      EditorView.updateListener.of(({ docChanged, state, transactions }) => {
-        const isOurs = transactions.some((one) => one.annotation(Transaction.remote));
-        if (docChanged && !isOurs) onEdit(state.doc.toString());
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged) onEdit(state.doc.toString());
       }),
+      // On a phone the verdict floats over the foot of the page.
+      EditorView.cursorScrollMargin.of({ x: 5, y: 64 }),
       assistant ? assistance(assistant) : [],
     ];
-    this.#view = new EditorView({ parent, extensions });
+    this.#view = new EditorView({ parent });
   }
 
-  /** With its line breaks as the editor counts them. */
-  get text(): string {
-    return this.#view.state.doc.toString();
+  get state(): EditorState {
+    return this.#view.state;
   }
 
-  /** It can be undone, so a slip of the examples' menu loses nothing. */
-  replace(text: string): void {
-    if (text === this.text) return;
-    this.#view.dispatch({
-      changes: { from: 0, to: this.#view.state.doc.length, insert: text },
-      selection: { anchor: 0 },
-      scrollIntoView: false,
-      annotations: Transaction.remote.of(true),
-    });
+  /** A text starts with nothing to undo. */
+  open(content: string | EditorState): void {
+    const isText = typeof content === "string";
+    const extensions = this.#extensions;
+    this.#view.setState(isText ? EditorState.create({ doc: content, extensions }) : content);
     this.#view.scrollDOM.scrollTo(0, 0);
-    this.underline([]);
   }
 
   underline(underlines: Underline[]): void {

@@ -2,12 +2,14 @@
 
 import type {
   Completions,
+  Diagnostic,
   Evaluation,
   Explanation,
   Expressions,
   Failure,
   Hover,
   Lint,
+  LintOptions,
   Program,
   Request,
   Rules,
@@ -15,10 +17,13 @@ import type {
   Verdict,
 } from "kcel";
 import { loadExpressions, loadRules } from "kcel";
-import type { Mode, State } from "./state.ts";
+import { haveSameRules, isBlank, type State } from "./state.ts";
+
+export type Module = "expressions" | "rules";
 
 export interface Evaluated {
-  kind: "expression";
+  /** On the variables. */
+  advice: Diagnostic[];
   /** Absent while there is no expression. */
   result?: { ok: true; evaluation: Omit<Evaluation, "value"> } | { ok: false; error: Failure };
   estimate?: Program["estimate"];
@@ -26,43 +31,34 @@ export interface Evaluated {
 }
 
 export interface Validated {
-  kind: "validation";
-  lints: Lint[];
-  /** Whether a stock cluster would refuse what only the additions let through. */
-  needsAdditions: boolean;
   /** Why the rules do not load. */
   failure?: Failure;
-  advice: Verdict["diagnostics"];
+  advice: Diagnostic[];
   verdicts: Verdict[];
-  isUpdate: boolean;
 }
-
-export type Outcome = Evaluated | Validated;
 
 function options({ release, extensions }: State) {
   return { release, extensions };
 }
 
-function isBlank(yaml: string): boolean {
-  return yaml.split("\n").every((line) => /^\s*(#|$)/.test(line));
-}
-
 function evaluate(kcel: Expressions, state: State): Evaluated {
-  const kind = "expression";
   const inferred = kcel.infer(state.variables);
-  if (!inferred.ok) return { kind, result: inferred };
-  if (state.expression.trim() === "") return { kind };
+  if (!inferred.ok) return { advice: [], result: inferred };
+  const { advice } = inferred;
+  if (state.expression.trim() === "") return { advice };
   // Untyped, as in `kcel eval`. The inferred types only help with typing.
   const variables = Object.keys(inferred.variables);
   const compiled = kcel.compile(state.expression, { ...options(state), variables });
-  if (!compiled.ok) return { kind, result: compiled };
+  if (!compiled.ok) return { advice, result: compiled };
   const { program } = compiled;
   const result = program.evaluate(state.variables);
-  const explained = program.explain(state.variables);
+  // What has met a limit would only take as long again.
+  const canExplain = result.ok || result.error.kind === "evaluation";
+  const explained = canExplain ? program.explain(state.variables) : result;
   // The page shows only the text, and the value may be large to send.
   const evaluation = ({ type, text, json, cost }: Evaluation) => ({ type, text, json, cost });
   return {
-    kind,
+    advice,
     result: result.ok ? { ok: true, evaluation: evaluation(result) } : result,
     estimate: program.estimate,
     ...(explained.ok && { explanation: explained.explanation }),
@@ -70,13 +66,16 @@ function evaluate(kcel: Expressions, state: State): Evaluated {
 }
 
 function request(state: State): Request {
-  const common = { old: state.old, explain: true };
+  const common = { old: state.old, explain: true, encrypted: true };
   if (state.mode !== "policy") return common;
   const user = state.user.trim();
   return {
     ...common,
     subresource: state.subresource.trim(),
-    groups: state.groups.split(/[\s,]+/).filter(Boolean),
+    groups: state.groups
+      .split(",")
+      .map((group) => group.trim())
+      .filter(Boolean),
     ...(user && { user }),
     ...(state.operation === "DELETE" && { operation: "DELETE" }),
   };
@@ -90,20 +89,18 @@ function verdicts(validator: Validator, state: State): Verdict[] {
   return strict.map((verdict, index) => (lax[index]?.allowed === false ? lax[index] : verdict));
 }
 
+let last: { state: State; loaded: ReturnType<Rules["validator"]> } | undefined;
+
 function validate(kcel: Rules, state: State): Validated {
-  const lint = (extensions: boolean) =>
-    isBlank(state.rules) ? [] : kcel.lint(state.rules, { ...options(state), extensions });
-  const areAllowed = (lints: Lint[]) => lints.every(({ allowed }) => allowed);
-  const lints = lint(state.extensions);
-  const loaded = kcel.validator(state.rules, options(state));
-  const canRun = loaded.ok && !isBlank(state.object);
+  if (!last || !haveSameRules(last.state, state)) {
+    last = { state, loaded: kcel.validator(state.rules, options(state)) };
+  }
+  const { loaded } = last;
+  if (!loaded.ok) return { failure: loaded.error, advice: [], verdicts: [] };
+  const { validator } = loaded;
   return {
-    kind: "validation",
-    lints,
-    needsAdditions: state.extensions && areAllowed(lints) && !areAllowed(lint(false)),
-    ...(loaded.ok ? { advice: loaded.validator.advice } : { advice: [], failure: loaded.error }),
-    verdicts: canRun ? verdicts(loaded.validator, state) : [],
-    isUpdate: !isBlank(state.old),
+    advice: validator.advice,
+    verdicts: isBlank(state.object) ? [] : verdicts(validator, state),
   };
 }
 
@@ -114,14 +111,20 @@ function typed(kcel: Expressions, state: State) {
 
 /** Each loads only the module that the mode needs. */
 export const methods = {
-  async releases(mode: Mode): Promise<readonly string[]> {
-    return (await (mode === "expression" ? loadExpressions() : loadRules())).releases;
+  async load(module: Module): Promise<readonly string[]> {
+    return (await (module === "rules" ? loadRules() : loadExpressions())).releases;
   },
 
-  async run(state: State): Promise<Outcome> {
-    return state.mode === "expression"
-      ? evaluate(await loadExpressions(), state)
-      : validate(await loadRules(), state);
+  async evaluate(state: State): Promise<Evaluated> {
+    return evaluate(await loadExpressions(), state);
+  },
+
+  async lint(rules: string, options: LintOptions): Promise<Lint[]> {
+    return isBlank(rules) ? [] : (await loadRules()).lint(rules, options);
+  },
+
+  async validate(state: State): Promise<Validated> {
+    return validate(await loadRules(), state);
   },
 
   async complete(state: State, offset: number): Promise<Completions | null> {

@@ -2,33 +2,29 @@
 
 import { EditorView } from "@codemirror/view";
 import { Client } from "./client.ts";
-import { byId, el, prose } from "./dom.ts";
+import * as controls from "./controls.ts";
+import { byId } from "./dom.ts";
+import { type Draft, Drafts, type Visit } from "./drafts.ts";
 import { type Assistant, Editor } from "./editor.ts";
-import { EXAMPLES, type Example } from "./examples/index.ts";
+import { EXAMPLES, type Example, exampleOf } from "./examples/index.ts";
 import { cel, data, rules } from "./languages.ts";
 import { fromFragment, toFragment } from "./link.ts";
+import { notify, warn } from "./notices.ts";
+import { Panel } from "./results/panel.ts";
 import { Runner } from "./runner.ts";
 import { BLANK, EDITORS, type EditorName, type Mode, REQUEST_FIELDS, type State } from "./state.ts";
 import { setUpTheme } from "./theme.ts";
 
 /** In milliseconds. Browsers limit how often the address may change. */
 const ADDRESS_DELAY = 400;
-const NOTICE_TIME = 6000;
 
-const RULES_TITLES = { expression: "", schema: "CRD or rule set", policy: "Policy and binding" };
-
-const client = new Client();
+const client = new Client(controls.offerReleases);
+const drafts = new Drafts();
 
 let state = BLANK;
-/** What each mode held when it was left. */
-const drafts = new Map<Mode, State>();
+/** The one that was last opened or written. The state may have moved on since. */
+let fragment = "";
 let addressTimer = 0;
-let noticeTimer = 0;
-
-const exampleMenu = byId<HTMLSelectElement>("example");
-const releaseMenu = byId<HTMLSelectElement>("release");
-const extensionsSwitch = byId<HTMLInputElement>("extensions");
-const modeButtons = byId("modes").querySelectorAll("input");
 
 const assistant: Assistant = {
   complete: (offset) => client.call("complete", state, offset),
@@ -48,84 +44,103 @@ function createEditor(name: EditorName): Editor {
   });
 }
 
-const editors = Object.fromEntries(EDITORS.map((name) => [name, createEditor(name)])) as Record<
-  EditorName,
-  Editor
->;
-const runner = new Runner(client, editors);
-
-function notify(message: string): void {
-  byId("notice").textContent = message;
-  clearTimeout(noticeTimer);
-  noticeTimer = window.setTimeout(() => byId("notice").replaceChildren(), NOTICE_TIME);
+function forEachEditor<T>(make: (name: EditorName) => T): Record<EditorName, T> {
+  return Object.fromEntries(EDITORS.map((name) => [name, make(name)])) as Record<EditorName, T>;
 }
 
-/** The address is always a link to the state, so a reload loses nothing. */
-async function updateAddress(): Promise<void> {
-  clearTimeout(addressTimer);
-  history.replaceState(null, "", await toFragment(state));
+const editors = forEachEditor(createEditor);
+const panel = new Panel(editors);
+const runner = new Runner(client, panel);
+
+function setState(next: State): void {
+  state = next;
+  drafts.set({ state, editors: forEachEditor((name) => editors[name].state) });
+  controls.showExample(state);
+  // An example is easily chosen again; one's own work is not.
+  const before = drafts.get(state.mode, -1);
+  byId("undo").hidden = !before || exampleOf(before.state) !== undefined;
+  runner.run(state);
 }
 
 /** For what the user does to the state that is shown. */
 function change(changes: Partial<State>): void {
-  state = { ...state, ...changes };
-  showExample();
-  void runner.run(state);
+  setState({ ...state, ...changes });
+  updateAddressSoon();
+}
+
+/** Puts another draft on the page. */
+function open({ state: next, editors: contents }: Draft): void {
+  for (const name of EDITORS) editors[name].open(contents?.[name] ?? next[name]);
+  controls.showControls(next);
+  panel.withdraw();
+  // The editors have their own way with line breaks.
+  setState({ ...next, ...forEachEditor((name) => editors[name].state.doc.toString()) });
+}
+
+function draftOf(example: Example, mode: Mode): Draft {
+  return { state: { ...BLANK, mode, ...example.state } };
+}
+
+function currentDraft(mode: Mode): Draft {
+  return drafts.get(mode) ?? draftOf(EXAMPLES[mode][0], mode);
+}
+
+/** The release and the additions are the user's settings, and belong to no one draft. */
+function switchTo(mode: Mode): void {
+  const draft = currentDraft(mode);
+  const { release, extensions } = state;
+  open({ ...draft, state: { ...draft.state, release, extensions } });
+  updateAddressSoon();
+}
+
+/** Takes back an example or a link, or with a step of 1 brings it again. */
+function travel(step: number): void {
+  if (!drafts.get(state.mode, step)) return;
+  drafts.move(state.mode, step);
+  switchTo(state.mode);
+}
+
+function updateAddressSoon(): void {
   clearTimeout(addressTimer);
   // A state too large for a link is reported when it is shared.
   addressTimer = window.setTimeout(() => updateAddress().catch(() => {}), ADDRESS_DELAY);
 }
 
-function stateOf(example: Example, mode: Mode): State {
-  return { ...BLANK, release: state.release, mode, ...example.state };
-}
-
-function showExample(): void {
-  const isShown = ({ state: given }: Example) =>
-    EDITORS.every((name) => (given[name] ?? "") === state[name]);
-  const example = EXAMPLES[state.mode].find(isShown);
-  exampleMenu.value = example?.title ?? "";
-  byId("about").replaceChildren(el("span", ...prose(example?.about ?? "")));
-}
-
-function showRelease(): void {
-  // A link may name a release that is not offered. The engine then says so.
-  if (![...releaseMenu.options].some(({ value }) => value === state.release)) {
-    releaseMenu.add(new Option(state.release));
-  }
-  releaseMenu.value = state.release;
-}
-
-/** Puts another state on the page. */
-function open(next: State): void {
-  for (const name of EDITORS) editors[name].replace(next[name]);
-  state = { ...next, ...Object.fromEntries(EDITORS.map((name) => [name, editors[name].text])) };
-  document.body.dataset.mode = state.mode;
-  for (const button of modeButtons) button.checked = button.value === state.mode;
-  for (const name of REQUEST_FIELDS) byId<HTMLInputElement>(name).value = state[name];
-  byId("rules-title").textContent = RULES_TITLES[state.mode];
-  byId<HTMLDetailsElement>("old").open = state.old !== "";
-  extensionsSwitch.checked = state.extensions;
-  const own = new Option("Your own", "");
-  own.hidden = true;
-  exampleMenu.replaceChildren(own, ...EXAMPLES[state.mode].map(({ title }) => new Option(title)));
-  showExample();
-  showRelease();
-  void runner.run(state);
-}
-
-function draft(mode: Mode): State {
-  return { ...(drafts.get(mode) ?? stateOf(EXAMPLES[mode][0], mode)), release: state.release };
-}
-
-async function openAddress(): Promise<void> {
+/** With no link to the state, the address holds none rather than one to other content. */
+async function updateAddress(): Promise<void> {
   clearTimeout(addressTimer);
+  let link = "";
   try {
-    open(location.hash.length > 1 ? await fromFragment(location.hash) : draft("expression"));
-  } catch (cause) {
-    notify(`This link cannot be opened: ${(cause as Error).message}.`);
-    open(state === BLANK ? draft("expression") : state);
+    link = await toFragment(state);
+  } finally {
+    // Otherwise the user has gone to another link, which is about to open.
+    if (location.hash === fragment) {
+      history.replaceState(null, "", location.pathname + location.search + link);
+      fragment = link;
+    }
   }
+}
+
+function save(): void {
+  if (state !== BLANK) drafts.save({ fragment, mode: state.mode });
+}
+
+/** After a reload the drafts are newer than the address, which lags behind the keys. */
+async function openAddress(visit?: Visit): Promise<void> {
+  clearTimeout(addressTimer);
+  const given = location.hash;
+  const linked =
+    given === "" ? undefined : await fromFragment(given).catch((cause: Error) => cause);
+  if (given !== location.hash) return;
+  fragment = given;
+  const isDamaged = linked instanceof Error;
+  const instead = "What is shown here is not its content.";
+  warn(isDamaged ? `This link cannot be opened: ${linked.message}. ${instead}` : "");
+  if (!linked || isDamaged || visit?.fragment === given) {
+    return open(currentDraft(visit?.mode ?? state.mode));
+  }
+  drafts.add({ state: linked });
+  open({ state: linked });
 }
 
 async function share(): Promise<void> {
@@ -142,17 +157,25 @@ async function share(): Promise<void> {
   }
 }
 
+/** For the keys that no editor has had a use for. */
+function onKey(event: KeyboardEvent): void {
+  const { target, ctrlKey, metaKey, altKey, shiftKey, defaultPrevented } = event;
+  const key = event.key?.toLowerCase();
+  const hasOwnUndo = target instanceof HTMLInputElement && target.type === "text";
+  if (defaultPrevented || hasOwnUndo || altKey || !(ctrlKey || metaKey)) return;
+  if (key !== "z" && !(key === "y" && ctrlKey)) return;
+  event.preventDefault();
+  travel(key === "y" || shiftKey ? 1 : -1);
+}
+
+const { modeButtons, exampleMenu, releaseMenu, extensionsSwitch } = controls;
 for (const button of modeButtons) {
-  button.addEventListener("change", () => {
-    drafts.set(state.mode, state);
-    open(draft(button.value as Mode));
-    change({});
-  });
+  button.addEventListener("change", () => switchTo(button.value as Mode));
 }
 exampleMenu.addEventListener("change", () => {
   const example = EXAMPLES[state.mode].find(({ title }) => title === exampleMenu.value);
-  if (example) open(stateOf(example, state.mode));
-  change({});
+  if (example) drafts.add(draftOf(example, state.mode));
+  switchTo(state.mode);
 });
 for (const name of REQUEST_FIELDS) {
   const field = byId<HTMLInputElement>(name);
@@ -161,15 +184,13 @@ for (const name of REQUEST_FIELDS) {
 releaseMenu.addEventListener("change", () => change({ release: releaseMenu.value }));
 extensionsSwitch.addEventListener("change", () => change({ extensions: extensionsSwitch.checked }));
 byId("share").addEventListener("click", share);
-byId("jump").addEventListener("click", () => byId("result").scrollIntoView());
-addEventListener("hashchange", openAddress);
-new IntersectionObserver(([seen]) => {
-  byId("jump").hidden = seen?.isIntersecting ?? false;
-}).observe(byId("headline").parentElement ?? document.body);
+byId("undo").addEventListener("click", () => travel(-1));
+byId("stop").addEventListener("click", () => runner.stop(state));
+addEventListener("keydown", onKey);
+addEventListener("hashchange", () => openAddress());
+// A phone may discard a tab that is out of sight, with no further event.
+document.addEventListener("visibilitychange", save);
+addEventListener("pagehide", save);
 
 setUpTheme();
-await openAddress();
-// If the engine does not load, the result says so.
-const offered = await client.call("releases", state.mode).catch(() => []);
-releaseMenu.replaceChildren(...offered.map((release) => new Option(release)));
-showRelease();
+await openAddress(drafts.restore());

@@ -1,88 +1,114 @@
-// Runs the state as it changes, and shows what comes of it.
+// Runs the state as it changes, and stops a run that takes too long.
 
-import type { Span } from "kcel";
 import type { Client } from "./client.ts";
-import { byId, el } from "./dom.ts";
-import type { Editor, Underline } from "./editor.ts";
-import { expressionView } from "./results/expression.ts";
+import { button, el } from "./dom.ts";
+import type { Panel } from "./results/panel.ts";
 import type { View } from "./results/parts.ts";
-import { validationView } from "./results/validation.ts";
-import { EDITORS, type EditorName, type State } from "./state.ts";
+import type { State } from "./state.ts";
+import { steps } from "./steps.ts";
 
-/** In milliseconds: how long a run whose input is out of date may keep the worker. */
-const PATIENCE = 2000;
+/** In milliseconds: how long a step may keep the worker once its input is out of date. */
+const PATIENCE = 1000;
+/** How long it may keep the worker at all. */
+const TIME_LIMIT = 10_000;
+/** The wait after an incomplete result. The next key then finds the worker free. */
+const PAUSE = 300;
 
-const MOST_UNDERLINED = 500;
+class Stopped extends Error {}
+
+function delay(time: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, time));
+}
 
 export class Runner {
   readonly #client: Client;
-  readonly #editors: Record<EditorName, Editor>;
-  #latest: State | undefined;
-  #isRunning = false;
-  /** The modes that have had a result, so that a slow run is not waiting for the network. */
-  readonly #warm = new Set<State["mode"]>();
+  readonly #panel: Panel;
+  #latest = new AbortController();
+  #queue = Promise.resolve();
 
-  constructor(client: Client, editors: Record<EditorName, Editor>) {
+  constructor(client: Client, panel: Panel) {
     this.#client = client;
-    this.#editors = editors;
+    this.#panel = panel;
   }
 
   /** One run at a time. Of the states that come meanwhile, only the last is run. */
-  async run(state: State): Promise<void> {
-    this.#latest = state;
-    byId("result").ariaBusy = "true";
-    if (this.#isRunning) return;
-    this.#isRunning = true;
-    for (let shown: State | undefined; shown !== this.#latest; ) {
-      shown = this.#latest;
-      const view = await this.#view(shown);
-      if (shown === this.#latest) this.#show(view);
-    }
-    this.#isRunning = false;
-    byId("result").ariaBusy = "false";
+  run(state: State, hasTimeLimit = true): void {
+    this.#latest.abort();
+    this.#latest = new AbortController();
+    const { signal } = this.#latest;
+    this.#panel.expire();
+    this.#queue = this.#queue.then(async () => {
+      if (signal.aborted) return;
+      const view = await this.#answer(state, signal, hasTimeLimit).catch((cause: Error) =>
+        cause instanceof Stopped ? this.#stopped(state, cause) : this.#failed(state, cause),
+      );
+      if (view && !signal.aborted) this.#panel.conclude(view);
+    });
   }
 
-  async #view(state: State): Promise<View> {
-    const reveal = (span: Span) => this.#editors[span.source].reveal(span);
-    const watch = setInterval(() => {
-      if (state === this.#latest || !this.#warm.has(state.mode)) return;
-      this.#warm.clear();
-      this.#client.stop("it took too long");
-    }, PATIENCE);
-    try {
-      const outcome = await this.#client.call("run", state);
-      this.#warm.add(state.mode);
-      return outcome.kind === "expression"
-        ? expressionView(outcome, state.expression, reveal)
-        : validationView(outcome, state.release, reveal);
-    } catch (cause) {
-      const headline = { tone: "bad", title: "The engine is not running" } as const;
-      return { headline, sections: [el("p", `${cause}. Any edit tries again.`)], diagnostics: [] };
-    } finally {
-      clearInterval(watch);
-    }
+  /** Ends the run, at whichever step it is. */
+  stop(state: State): void {
+    const cause = new Stopped("at your request");
+    this.#latest.abort();
+    this.#client.stop(cause);
+    this.#panel.conclude(this.#stopped(state, cause));
   }
 
-  #show({ headline: { tone, title, detail }, sections, diagnostics }: View): void {
-    const line = el(`p.headline.${tone}`, el("strong", title), " ", detail && el("span", detail));
-    // A screen reader speaks each change of this region.
-    if (!byId("headline").firstChild?.isEqualNode(line)) byId("headline").replaceChildren(line);
-    byId("jump").replaceChildren(
-      el(`span.headline.${tone}`, el("strong", title), el("span", detail)),
-    );
-
-    const details = byId("details");
-    const folds = () => [...details.querySelectorAll("details")];
-    const titleOf = (fold: Element) => fold.firstChild?.textContent;
-    const opened = new Set(folds().flatMap((fold) => (fold.open ? [titleOf(fold)] : [])));
-    details.replaceChildren(...el("div", ...sections).childNodes);
-    for (const fold of folds()) fold.open = opened.has(titleOf(fold));
-
-    const underlines = diagnostics
-      .flatMap((diagnostic) => diagnostic.spans.map((span): Underline => [span, diagnostic]))
-      .slice(0, MOST_UNDERLINED);
-    for (const name of EDITORS) {
-      this.#editors[name].underline(underlines.filter(([span]) => span.source === name));
+  async #answer(state: State, signal: AbortSignal, hasTimeLimit: boolean) {
+    const outdated = new Promise((resolve) => signal.addEventListener("abort", resolve));
+    this.#panel.setActivity("Loading the engine…");
+    const module = state.mode === "expression" ? "expressions" : "rules";
+    await Promise.race([this.#client.load(module), outdated]);
+    this.#panel.setActivity("Running…");
+    const views = steps(this.#client, state, this.#panel.reveal);
+    while (!signal.aborted) {
+      const { done, value } = await this.#watch(views.next(), outdated, hasTimeLimit);
+      if (done || signal.aborted) return value;
+      this.#panel.show(value);
+      await Promise.race([delay(PAUSE), outdated]);
     }
+    return undefined;
+  }
+
+  async #watch<T>(step: Promise<T>, outdated: Promise<unknown>, hasTimeLimit: boolean) {
+    const ends = [
+      Promise.all([outdated, delay(PATIENCE)]).then(() => new Stopped("by an edit")),
+      ...(hasTimeLimit
+        ? [delay(TIME_LIMIT).then(() => new Stopped(`after ${TIME_LIMIT / 1000} seconds`))]
+        : []),
+    ];
+    const first = await Promise.race([step, ...ends]);
+    if (first instanceof Stopped) this.#client.stop(first);
+    return step;
+  }
+
+  #stopped(state: State, { message }: Stopped): View {
+    const sections = [
+      el("p", "There is no result. This says nothing of what a server would answer."),
+      el(
+        "p",
+        button("Run with no time limit", () => this.run(state, false)),
+      ),
+    ];
+    return {
+      headline: { tone: "unsure", title: "Stopped", detail: message },
+      sections,
+      diagnostics: [],
+    };
+  }
+
+  #failed(state: State, { message }: Error): View {
+    const sections = [
+      el("p", message),
+      el(
+        "p",
+        button("Try again", () => this.run(state)),
+      ),
+    ];
+    return {
+      headline: { tone: "unsure", title: "The engine is not running" },
+      sections,
+      diagnostics: [],
+    };
   }
 }

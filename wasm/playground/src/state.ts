@@ -17,7 +17,7 @@ export type State = Record<(typeof TEXTS)[number], string> & {
   extensions: boolean;
 };
 
-/** What a version 1 link means by a member that it leaves out, so this never changes. */
+/** What a link means by a member that it leaves out, so this never changes. */
 export const BLANK: State = {
   mode: "expression",
   release: "1.34",
@@ -32,3 +32,24 @@ export const BLANK: State = {
   user: "",
   groups: "",
 };
+
+/** Throws if `given`, which comes from a link or from storage, is no state. */
+export function toState(given: Record<string, unknown>): State {
+  const members = Object.entries(BLANK).map(([key, blank]) => {
+    const value = given[key] ?? blank;
+    if (typeof value !== typeof blank) throw new TypeError(key);
+    return [key, value];
+  });
+  const state = Object.fromEntries(members) as State;
+  if (!MODES.includes(state.mode)) throw new TypeError("mode");
+  return state;
+}
+
+export function haveSameRules(a: State, b: State): boolean {
+  return a.release === b.release && a.extensions === b.extensions && a.rules === b.rules;
+}
+
+/** Whether it has only comments. */
+export function isBlank(yaml: string): boolean {
+  return !/^[ \t]*[^\s#]/m.test(yaml);
+}

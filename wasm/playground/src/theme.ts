@@ -1,21 +1,13 @@
 // The theme follows the system until the button is pressed.
 
 import { byId } from "./dom.ts";
+import { withStorage } from "./storage.ts";
 
 const KEY = "kcel-theme";
 
-/** A browser may forbid storage; the choice then lasts as long as the page. */
-function withStorage<T>(use: (storage: Storage) => T): T | undefined {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
-  }
-}
-
 export function setUpTheme(): void {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  let chosen = withStorage((storage) => storage.getItem(KEY));
+  let chosen = withStorage("localStorage", (storage) => storage.getItem(KEY));
   const isDark = () => (chosen ? chosen === "dark" : system.matches);
   const apply = () => {
     document.documentElement.style.colorScheme = isDark() ? "dark" : "light";
@@ -24,7 +16,7 @@ export function setUpTheme(): void {
   byId("theme").addEventListener("click", () => {
     const other = isDark() ? "light" : "dark";
     chosen = other;
-    withStorage((storage) => storage.setItem(KEY, other));
+    withStorage("localStorage", (storage) => storage.setItem(KEY, other));
     apply();
   });
   system.addEventListener("change", apply);

@@ -26,6 +26,7 @@ pod:
   },
   {
     title: "Port names",
+    needsAdditions: true,
     about: "`format.portName` is an addition: the check that Kubernetes makes in Go, in its words.",
     state: {
       expression: `names.transformMapEntry(i, name,
@@ -35,6 +36,7 @@ pod:
   },
   {
     title: "Path cleaning",
+    needsAdditions: true,
     about: "A prefix test lets two of these out of the folder. `path.isWithin` does not.",
     state: {
       expression: `mounts
@@ -50,6 +52,7 @@ mounts:
   },
   {
     title: "Duplicate detection",
+    needsAdditions: true,
     about:
       "Which ports repeat an earlier one, in linear time. Switch the additions off to compare.",
     state: {

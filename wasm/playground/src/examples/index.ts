@@ -1,4 +1,4 @@
-import type { Mode, State } from "../state.ts";
+import { EDITORS, type Mode, type State } from "../state.ts";
 import { expressions } from "./expressions.ts";
 import { policies } from "./policies.ts";
 import { schemas } from "./schemas.ts";
@@ -7,6 +7,7 @@ export interface Example {
   title: string;
   /** One sentence: what to look at, or to try. */
   about: string;
+  needsAdditions?: true;
   state: Partial<State>;
 }
 
@@ -18,3 +19,10 @@ export const EXAMPLES: Record<Mode, Examples> = {
   schema: schemas,
   policy: policies,
 };
+
+/** The example whose texts the editors hold. */
+export function exampleOf(state: State): Example | undefined {
+  return EXAMPLES[state.mode].find((example) =>
+    EDITORS.every((name) => (example.state[name] ?? "") === state[name]),
+  );
+}

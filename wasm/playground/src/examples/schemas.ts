@@ -127,6 +127,7 @@ properties:
   },
   {
     title: "Port names and duplicates",
+    needsAdditions: true,
     about: "Additions: a name format, and a duplicate that is reported at its own index.",
     state: {
       rules: crd(

@@ -1,15 +1,18 @@
 // Bars for cost against the budget.
 
-import type { Lint, RuleEstimate, RuleUse } from "kcel";
+import type { Lint, RuleEstimate, RuleUse, Verdict } from "kcel";
 import { type Child, count, el } from "../dom.ts";
 import { code } from "../languages.ts";
-import { list, oneLine, place, type Reveal, section } from "./parts.ts";
+import { folded, list, oneLine, place, type Reveal, section } from "./parts.ts";
 
 /** What one evaluation may cost. */
 export const RUN_LIMIT = 1_000_000;
 
 /** The checker's estimates saturate; nothing with a real bound comes near this. */
-const UNBOUNDED = 1e18;
+const UNBOUNDED = 2 ** 59;
+
+/** The rows that are drawn until more are asked for. */
+const FIRST_ROWS = 12;
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
@@ -43,22 +46,57 @@ export function costSection(note: string, ...content: Child[]): HTMLElement {
 
 interface Row {
   rule: RuleEstimate | RuleUse;
-  estimate?: RuleEstimate;
+  estimate?: number;
+  /** Only a CRD's rule has one. */
+  limit?: number;
   use?: RuleUse;
 }
 
-/** One row for each rule: the loaded ones in the order of the text, then the built-in ones. */
-function rows(estimates: RuleEstimate[], uses: RuleUse[]): Row[] {
-  const key = (rule: Row["rule"]) => rule.span?.from ?? rule.text;
-  const byRule = new Map<number | string, Row>();
-  for (const estimate of estimates) byRule.set(key(estimate), { rule: estimate, estimate });
-  for (const use of uses) {
-    const row = byRule.get(key(use)) ?? { rule: use };
-    byRule.set(key(use), { ...row, use: row.use ? add(row.use, use) : use });
+const placeOf = (rule: Row["rule"]) => rule.span?.from ?? rule.text;
+
+/** One for each rule of the objects' kinds and versions; with no object, for every rule. */
+function rows(lints: Lint[], verdicts: Verdict[]): Row[] {
+  const isFor = ({ kind, version }: RuleEstimate) =>
+    verdicts.some((one) => one.kind === kind && one.apiVersion.split("/").at(-1) === version);
+  const byPlace = new Map<number | string, Row>();
+  for (const { kind, estimates } of lints) {
+    for (const rule of estimates.filter((one) => verdicts.length === 0 || isFor(one))) {
+      // A definition has an estimate for each of its uses.
+      const estimate = Math.max(Number(rule.total), byPlace.get(placeOf(rule))?.estimate ?? 0);
+      const isLimited = kind === "CustomResourceDefinition";
+      byPlace.set(placeOf(rule), {
+        rule,
+        estimate,
+        ...(isLimited && { limit: Number(rule.limit) }),
+      });
+    }
   }
-  const order = ({ rule }: Row) => rule.span?.from ?? Number.MAX_SAFE_INTEGER;
-  const failures = ({ use }: Row) => use?.failures ?? 0;
-  return [...byRule.values()].sort((a, b) => order(a) - order(b) || failures(b) - failures(a));
+
+  const estimated = new Set(lints.flatMap((lint) => lint.estimates.map(placeOf)));
+  const policies = new Set(
+    lints.flatMap(({ kind, name }) => (kind.endsWith("Policy") ? name : [])),
+  );
+  const idle = new Map<string, RuleUse>();
+  for (const { kind, rules = [] } of verdicts) {
+    for (const use of rules) {
+      const isPolicy = policies.has(use.subject);
+      // An idle rule is placed in any one version, so its estimate has the row if there is one.
+      const hasRow = isPolicy || (use.subject === kind && !estimated.has(placeOf(use)));
+      if (use.runs === 0) idle.set(use.text, use);
+      if (use.runs === 0 && !hasRow) continue;
+      const row = byPlace.get(placeOf(use)) ?? { rule: use };
+      byPlace.set(placeOf(use), { ...row, use: row.use ? add(row.use, use) : use });
+    }
+  }
+  return [...byPlace.values()].map((row) => {
+    const use = row.use ?? idle.get(row.rule.text);
+    return use ? { ...row, use } : row;
+  });
+}
+
+/** What failed, what is over its limit, what ran, and the rest. */
+function rank({ use, estimate = 0, limit = Infinity }: Row): number {
+  return [use?.failures, estimate > limit, use?.runs, true].findIndex(Boolean);
 }
 
 function add(one: RuleUse, other: RuleUse): RuleUse {
@@ -77,31 +115,35 @@ function outcome({ runs, failures }: RuleUse): HTMLElement {
   return el("span.tag.bad", runs > 1 ? `failed ${failures} of ${runs}` : "failed");
 }
 
-export function ruleCosts(lints: Lint[], uses: RuleUse[], reveal: Reveal): Child {
-  const estimates = lints.flatMap((lint) => lint.estimates);
-  const isLimited = lints.some((lint) => lint.kind !== "RuleSet" && lint.estimates.length > 0);
-  const draw = ({ rule, estimate, use }: Row) =>
-    el(
+export function ruleCosts(lints: Lint[], verdicts: Verdict[], reveal: Reveal): Child {
+  const draw = ({ rule, estimate, limit, use }: Row) => {
+    const text = el("p.rule", code(oneLine(rule.text)));
+    text.title = rule.text;
+    return el(
       "li",
-      el("p.rule", code(oneLine(rule.text))),
+      text,
       el("div.meta", use && outcome(use), place(rule.span, reveal)),
-      estimate &&
-        bar("Estimated", Number(estimate.total), isLimited ? Number(estimate.limit) : undefined),
+      estimate !== undefined && bar("Estimated", estimate, limit),
       use && use.runs > 0 && bar("Actual", use.highestCost, RUN_LIMIT),
     );
-  const all = rows(estimates, uses);
-  const own = all.filter(({ rule }) => rule.span);
-  const builtIn = all.filter(({ rule }) => !rule.span);
-  const summary = el("summary", `${count(builtIn.length, "built-in rule")} ran`);
-  const note = isLimited
-    ? "The estimate is for the largest object that fits the schema; over the limit, the CRD is refused."
+  };
+  const start = ({ rule }: Row) => rule.span?.from ?? Number.MAX_SAFE_INTEGER;
+  const judged = verdicts.filter((verdict) => verdict.rules);
+  const all = rows(lints, judged).sort((a, b) => rank(a) - rank(b) || start(a) - start(b));
+  const isShown = (row: Row) => row.rule.span || row.use?.failures;
+  const builtIn = all.filter((row) => !isShown(row));
+  const note = all.some((row) => row.limit)
+    ? "The estimate is for the largest object that fits the schema; over its limit, a CRD is refused."
     : "Only a CRD's rules are held to an estimate.";
   return (
     all.length > 0 &&
     costSection(
       `${note} Actual is the costliest run; with the additions, each error adds to it.`,
-      list("ul.costs", own, draw),
-      builtIn.length > 0 && el("details.folded", summary, list("ul.costs", builtIn, draw)),
+      list("ul.costs", all.filter(isShown), draw, FIRST_ROWS),
+      builtIn.length > 0 &&
+        folded(`${count(builtIn.length, "built-in rule")} passed`, () =>
+          list("ul.costs", builtIn, draw),
+        ),
     )
   );
 }

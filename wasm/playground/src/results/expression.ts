@@ -5,15 +5,26 @@ import { el } from "../dom.ts";
 import type { Evaluated } from "../engine.ts";
 import { code } from "../languages.ts";
 import { bar, costSection, RUN_LIMIT } from "./costs.ts";
-import { folded, indented, problems, type Reveal, section, tree, type View } from "./parts.ts";
+import {
+  foldedText,
+  type Headline,
+  indented,
+  problems,
+  type Reveal,
+  section,
+  tree,
+  type View,
+} from "./parts.ts";
 
-const TITLES: Record<Failure["kind"], string> = {
-  input: "The input cannot be used",
-  compile: "Does not compile",
-  evaluation: "Evaluation failed",
-  limit: "Over a limit",
-  internal: "The engine gave up",
+const FAILURES: Record<Failure["kind"], Headline> = {
+  input: { tone: "unsure", title: "The input cannot be used" },
+  compile: { tone: "bad", title: "Does not compile" },
+  evaluation: { tone: "bad", title: "Evaluation failed" },
+  limit: { tone: "unsure", title: "No result", detail: "over a limit of kcel's, not the server's" },
+  internal: { tone: "unsure", title: "No result", detail: "the engine gave up" },
 };
+
+const TOO_COSTLY: Headline = { tone: "bad", title: "Over the server's limit on cost" };
 
 /** In characters. */
 const LONGEST_SHOWN = 100_000;
@@ -34,6 +45,15 @@ function spread(value: string): string {
 }
 
 export function expressionView(outcome: Evaluated, source: string, reveal: Reveal): View {
+  const { headline, sections, diagnostics } = resultView(outcome, source, reveal);
+  return {
+    headline,
+    sections: [problems(outcome.advice, reveal), ...sections],
+    diagnostics: [...diagnostics, ...outcome.advice],
+  };
+}
+
+function resultView(outcome: Evaluated, source: string, reveal: Reveal): View {
   const { result, estimate, explanation } = outcome;
   if (!result) {
     return {
@@ -47,7 +67,8 @@ export function expressionView(outcome: Evaluated, source: string, reveal: Revea
     const { kind, diagnostics: given } = result.error;
     const diagnostics = given.map((one) => (explanation ? placed(one, explanation, source) : one));
     const sections = [problems(diagnostics, reveal), why];
-    return { headline: { tone: "bad", title: TITLES[kind] }, sections, diagnostics };
+    const headline = given[0]?.code === "cost-limit" ? TOO_COSTLY : FAILURES[kind];
+    return { headline, sections, diagnostics };
   }
   const { text, type, json, cost } = result.evaluation;
   const isBool = type === "bool";
@@ -67,7 +88,7 @@ export function expressionView(outcome: Evaluated, source: string, reveal: Revea
         el(
           "div",
           el("p.block.result", code(spread(cut(text)))),
-          folded("As JSON", indented(cut(json))),
+          foldedText("As JSON", indented(cut(json))),
         ),
       why,
       costs,

@@ -1,14 +1,20 @@
 // What the results of all modes are made of.
 
 import type { Diagnostic, Explanation, Span } from "kcel";
-import { type Child, count, el, prose } from "../dom.ts";
+import { button, type Child, count, el, prose } from "../dom.ts";
 import { code } from "../languages.ts";
 
-export type Tone = "good" | "bad" | "warn" | "quiet";
+export interface Headline {
+  /** `warn` is a yes with a doubt; `unsure` is neither yes nor no. */
+  tone: "good" | "bad" | "warn" | "unsure" | "quiet" | "busy";
+  title: string;
+  detail?: string;
+}
 
 /** A result, ready to be shown. */
 export interface View {
-  headline: { tone: Tone; title: string; detail?: string };
+  headline: Headline;
+  /** From top to bottom. `section` and `folded` make them. */
   sections: Child[];
   /** What to underline. */
   diagnostics: Diagnostic[];
@@ -17,7 +23,7 @@ export interface View {
 /** Moves the cursor to a place in an editor. */
 export type Reveal = (span: Span) => void;
 
-/** The most items of one list that are drawn. */
+/** The most items of one list that are drawn at a time. */
 const MOST_SHOWN = 100;
 
 const SOURCES = {
@@ -32,22 +38,41 @@ export function section(title: string, ...content: Child[]): HTMLElement {
   return el("section", el("h3", title), ...content);
 }
 
-export function folded(title: string, content: string): HTMLElement {
-  return el("details.folded", el("summary", title), el("pre.block", content));
+/** The content is made when it is first opened. Numbers aside, its title keeps it open in the next result. */
+export function folded(title: string, content: () => Child): HTMLElement {
+  const fold = el("details.folded", el("summary", title)) as HTMLDetailsElement;
+  fold.dataset.title = title.replace(/[\d,]|s\b/g, "");
+  fold.addEventListener("toggle", () => {
+    if (fold.open && fold.childNodes.length === 1) fold.append(el("div", content()));
+  });
+  return fold;
 }
 
-export function list<T>(name: string, items: T[], draw: (item: T) => HTMLElement): HTMLElement {
-  const rest = items.length - MOST_SHOWN;
-  const drawn = items.slice(0, MOST_SHOWN).map(draw);
-  return el(name, ...drawn, rest > 0 && el("li.quiet", `and ${count(rest, "other")}`));
+export function foldedText(title: string, text: string): HTMLElement {
+  return folded(title, () => el("pre.block", text));
+}
+
+export function list<T>(
+  name: string,
+  items: T[],
+  draw: (item: T) => HTMLElement,
+  most = MOST_SHOWN,
+): HTMLElement {
+  const from = (start: number, end: number): HTMLElement[] => {
+    const drawn = items.slice(start, end).map(draw);
+    if (end >= items.length) return drawn;
+    const showMore = () => more.replaceWith(...from(end, end + MOST_SHOWN));
+    const more = el("li.more", button(`Show ${count(items.length - end, "other")}`, showMore));
+    return [...drawn, more];
+  };
+  return el(name, ...from(0, most));
 }
 
 export function place(span: Span | undefined, reveal: Reveal): Child {
   if (!span) return undefined;
-  const button = el("button.place", `${SOURCES[span.source]}:${span.line}`);
-  button.title = `Go to line ${span.line}, column ${span.column}`;
-  button.addEventListener("click", () => reveal(span));
-  return button;
+  const link = button(`${SOURCES[span.source]}:${span.line}`, () => reveal(span), "button.place");
+  link.title = `Go to line ${span.line}, column ${span.column}`;
+  return link;
 }
 
 export function problems(diagnostics: Diagnostic[], reveal: Reveal): Child {

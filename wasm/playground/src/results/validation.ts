@@ -1,115 +1,73 @@
 // The result of the two modes that judge an object.
 
-import type { Diagnostic, Verdict } from "kcel";
-import { type Child, count, el } from "../dom.ts";
+import type { Diagnostic, Lint, Verdict } from "kcel";
+import { el } from "../dom.ts";
 import type { Validated } from "../engine.ts";
+import type { State } from "../state.ts";
+import { acceptance } from "./acceptance.ts";
 import { ruleCosts } from "./costs.ts";
+import { headline, subject } from "./headline.ts";
 import { differences } from "./mutations.ts";
-import { folded, indented, list, problems, type Reveal, section, type View } from "./parts.ts";
+import { foldedText, indented, list, problems, type Reveal, section, type View } from "./parts.ts";
 
-export function validationView(outcome: Validated, release: string, reveal: Reveal): View {
-  const { lints, verdicts } = outcome;
-  const ofRules = aboutRules(outcome);
-  const rules =
-    lints.length + ofRules.length > 0 &&
-    section("The rules", acceptance(outcome, release), problems(ofRules, reveal));
-  const objects = (verdict: Verdict) => judged(verdict, verdicts.length > 1, reveal);
-  const costs = ruleCosts(
-    lints,
-    verdicts.flatMap((verdict) => verdict.rules ?? []),
-    reveal,
-  );
-  const ofObjects = verdicts.length > 0 && list("ul.verdicts", verdicts, objects);
+/** What steps.ts has found so far. */
+export interface Findings {
+  lints: Lint[];
+  validated?: Validated;
+  /** Lint with no additions. */
+  stock?: Lint[];
+}
+
+export function validationView(findings: Findings, state: State, reveal: Reveal): View {
+  const { lints, validated } = findings;
+  const verdicts = validated?.verdicts ?? [];
+  const areRefused = validated?.failure !== undefined || lints.some((lint) => !lint.allowed);
+  const ofRules = aboutRules(findings);
+  const accepted = acceptance(findings, state.release, ofRules, reveal);
+  const aboutThem = [...accepted, problems(ofRules, reveal)];
+  const rules = aboutThem.some(Boolean) && section("The rules", ...aboutThem);
+  const isTagged = areRefused || verdicts.length > 1;
+  const objects =
+    verdicts.length > 0 && list("ul.verdicts", verdicts, (one) => judged(one, isTagged, reveal));
+  const costs = ruleCosts(lints, verdicts, reveal);
   return {
-    headline: headline(outcome),
-    sections: areRefused(outcome)
-      ? [rules, ofObjects && section("The object", ofObjects), costs]
-      : [ofObjects, rules, costs],
+    headline: headline(findings),
+    sections: areRefused
+      ? [rules, objects && section("If the rules were in force", objects), costs]
+      : [objects, rules, costs],
     diagnostics: [...ofRules, ...verdicts.flatMap((verdict) => verdict.diagnostics)],
   };
 }
 
-function areRefused({ failure, lints }: Validated): boolean {
-  return failure !== undefined || lints.some((lint) => !lint.allowed);
-}
-
-/** Loading and lint often find the same fault, in other words. */
-function aboutRules({ lints, failure, advice }: Validated): Diagnostic[] {
+/** Loading and lint often find the same error in other words, and the same advice in the same. */
+function aboutRules({ lints, validated }: Findings): Diagnostic[] {
   const linted = lints.flatMap((lint) => lint.diagnostics);
-  const key = ({ severity, spans, message }: Diagnostic) =>
-    `${severity} ${spans[0]?.from ?? message}`;
+  const key = ({ severity, spans: [span], message }: Diagnostic) =>
+    severity === "error" && span ? span.from : `${span?.from} ${message}`;
   const known = new Set(linted.map(key));
-  const loading = [...(failure?.diagnostics ?? []), ...advice];
+  const loading = [...(validated?.failure?.diagnostics ?? []), ...(validated?.advice ?? [])];
   return [...linted, ...loading.filter((one) => !known.has(key(one)))];
 }
 
-function headline(outcome: Validated): View["headline"] {
-  const { failure, verdicts, isUpdate } = outcome;
-  const [first] = verdicts;
-  const denied = verdicts.filter((verdict) => !verdict.allowed).length;
-  const warnings = verdicts.flatMap((verdict) => verdict.warnings).length;
-  if (failure) return { tone: "bad", title: "The rules do not load" };
-  if (areRefused(outcome)) return { tone: "bad", title: "The server would refuse these rules" };
-  if (!first) return { tone: "quiet", title: "Give an object to check" };
-  if (denied > 0 && verdicts.length > 1) {
-    return { tone: "bad", title: "Denied", detail: `${denied} of ${verdicts.length} objects` };
-  }
-  if (first.status) {
-    return { tone: "bad", title: "Denied", detail: `${first.status.code} ${first.status.reason}` };
-  }
-  if (warnings > 0) return { tone: "warn", title: "Allowed", detail: count(warnings, "warning") };
-  const detail = verdicts.length > 1 ? count(verdicts.length, "object") : subject(first);
-  return {
-    tone: "good",
-    title: "Allowed",
-    detail: isUpdate ? `${detail}, with an old object` : detail,
-  };
+function tag({ undecided, allowed }: Verdict): HTMLElement {
+  if (undecided) return el("span.tag.warn", "no verdict");
+  return allowed ? el("span.tag.good", "allowed") : el("span.tag.bad", "denied");
 }
 
-function subject({ kind, name }: Verdict): string {
-  return `${kind} ${name}`.trim() || "An unreadable document";
-}
-
-function judged(verdict: Verdict, isOneOfMany: boolean, reveal: Reveal): HTMLElement {
-  const { allowed, errors, warnings, auditAnnotations, diagnostics, stored } = verdict;
+function judged(verdict: Verdict, isTagged: boolean, reveal: Reveal): HTMLElement {
+  const { undecided, errors, warnings, auditAnnotations, diagnostics, stored } = verdict;
   const words = [
     ...errors.map(({ field, message }) => (field ? `${field}: ${message}` : message)),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ];
   const annotations = auditAnnotations.map(([key, value]) => `${key}: ${value}`);
-  const tag = allowed ? el("span.tag.good", "allowed") : el("span.tag.bad", "denied");
   return el(
     "li",
-    isOneOfMany && el("p.subject", tag, " ", subject(verdict)),
+    isTagged && el("p.subject", tag(verdict), " ", subject(verdict)),
     differences(verdict.mutations, reveal),
     problems(diagnostics, reveal),
-    words.length > 0 && folded("In the server's words", words.join("\n\n")),
-    annotations.length > 0 && folded("Audit annotations", annotations.join("\n")),
-    stored && folded("As stored, after pruning, defaulting and mutation", indented(stored)),
+    !undecided && words.length > 0 && foldedText("In the server's words", words.join("\n\n")),
+    annotations.length > 0 && foldedText("Audit annotations", annotations.join("\n")),
+    stored && foldedText("As stored, after pruning, defaulting and mutation", indented(stored)),
   );
-}
-
-function acceptance(outcome: Validated, release: string): Child {
-  const { lints, needsAdditions } = outcome;
-  const judged = lints.filter((lint) => !lint.skipped);
-  if (areRefused(outcome) || judged.length === 0) return undefined;
-  const say = (tag: HTMLElement, text: string) => el("p.acceptance", tag, " ", text);
-  if (judged.some((lint) => lint.kind === "RuleSet")) {
-    return say(el("span.tag", "kcel"), "A cluster enforces a rule set through kcel's webhook.");
-  }
-  if (needsAdditions) {
-    return say(el("span.tag.warn", "additions"), "A stock cluster would refuse these rules.");
-  }
-  if (judged.some((lint) => lint.kind === "CustomResourceDefinition" && !lint.oldestRelease)) {
-    return say(el("span.tag.warn", "additions"), "A stock cluster would ignore part of this.");
-  }
-  const isUnserved = ({ severity, message }: Diagnostic) =>
-    severity === "advice" && message.includes("mutating policies");
-  if (judged.some((lint) => lint.diagnostics.some(isUnserved))) {
-    return say(el("span.tag.warn", "off"), `A stock cluster of ${release} lacks this version.`);
-  }
-  const oldest = judged.length === 1 ? judged[0]?.oldestRelease : undefined;
-  const newest = judged[0]?.newestRelease;
-  const since = oldest ? ` They work on ${oldest} ${newest ? `to ${newest}` : "and later"}.` : "";
-  return say(el("span.tag.good", "accepted"), `Kubernetes ${release} takes these rules.${since}`);
 }
