@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use kcel::{
@@ -11,7 +11,7 @@ use kcel::{
 };
 use kcel_ide::QuickFix;
 use kcel_input::config::Config;
-use kcel_input::rules::{holds_rules, is_suite};
+use kcel_input::rules::{holds_rules, is_suite, read_all};
 use kcel_input::search::KUSTOMIZE_GROUP;
 use kcel_markers::Origins;
 use kcel_report::cost::{grouped, share};
@@ -90,6 +90,12 @@ fn label(rule: RuleCost<'_>, has_limit: bool) -> String {
         label += &format!(" ({} of the limit)", share(rule.total(), rule.limit()));
     }
     label
+}
+
+/// Whether a test in the file on disk has this among its `rules`.
+fn is_saved(file: &str, rules: &PathBuf) -> bool {
+    let saved = read_all(&[file.into()]).unwrap_or_default().into_iter().filter(is_suite);
+    saved.flat_map(Suite::read).any(|suite| suite.rules.contains(rules))
 }
 
 impl Editor<'_> {
@@ -209,6 +215,17 @@ impl Editor<'_> {
             return;
         };
         let workspace = self.workspace(document.file());
+        // On the way to `/srv/crds` comes `/`, and a search of that would hold up every answer.
+        let is_unsafe =
+            |it: &&PathBuf| workspace.leads_outside(it) && !is_saved(document.file(), it);
+        if let Some(folder) = suite.rules.iter().find(is_unsafe) {
+            let message = format!(
+                "{} is outside the workspace: the cases run once this file is saved",
+                folder.display()
+            );
+            return analysis
+                .add([Diagnostic::new(Severity::Warning, message).at(document.locate("rules"))]);
+        }
         let validator = workspace.for_test(&suite.rules, suite.extensions).map_err(|problems| {
             let named = |it: &Diagnostic| {
                 Diagnostic::new(Severity::Error, it.to_string()).at(document.locate("rules"))

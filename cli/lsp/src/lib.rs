@@ -12,12 +12,16 @@ mod server;
 mod transport;
 mod workspace;
 
+use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
 use kcel_input::options::{Cluster, Strictness};
 use kcel_input::project::Selection;
 use kcel_report::failure::{Exit, Failure};
+
+use crate::server::Server;
+use crate::transport::Output;
 
 const EXAMPLES: &str = "\
 Examples, as the command in an editor's settings:
@@ -54,5 +58,10 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     // A wrong flag is told at once. A wrong configuration is told in the editor.
     arguments.selection.project_of(Default::default())?;
-    server::Server::new(arguments).run(&transport::listen())
+    Server::new(arguments, Output(&mut io::stdout().lock())).run(&transport::listen())
+}
+
+/// Answers a whole session that is given in advance, with no threads. It is for fuzzing.
+pub fn replay(arguments: &Arguments, input: &[u8], output: &mut Vec<u8>) -> Result<Exit, Failure> {
+    Server::new(arguments, Output(output)).replay(transport::messages(input))
 }

@@ -20,7 +20,7 @@ use serde_json::{Value as Json, json};
 
 use crate::analysis::Analysis;
 use crate::editor::{Editor, File};
-use crate::transport::{self, Incoming, send};
+use crate::transport::{Incoming, Output};
 use crate::{Arguments, convert};
 
 /// The files whose changes on disk bear on any answer.
@@ -35,6 +35,7 @@ enum State {
 
 pub struct Server<'a> {
     editor: Editor<'a>,
+    output: Output<'a>,
     state: State,
     /// What the editor can do.
     capabilities: Json,
@@ -55,10 +56,10 @@ struct Open {
 type Answer = Result<Json, (ErrorCode, String)>;
 
 impl<'a> Server<'a> {
-    pub fn new(arguments: &'a Arguments) -> Self {
+    pub fn new(arguments: &'a Arguments, output: Output<'a>) -> Self {
         let (capabilities, open, last_edited, requests) = Default::default();
         let editor = Editor::new(arguments);
-        Self { editor, state: State::New, capabilities, open, last_edited, requests }
+        Self { editor, output, state: State::New, capabilities, open, last_edited, requests }
     }
 
     pub fn run(mut self, incoming: &Receiver<Incoming>) -> Result<Exit, Failure> {
@@ -68,20 +69,38 @@ impl<'a> Server<'a> {
                 Err(_) => incoming.recv().ok(),
                 Ok(next) => Some(next),
             };
-            match next {
-                Some(Incoming::Message(Message::Request(request))) => self.request(request)?,
-                Some(Incoming::Message(Message::Notification(told))) if told.method != "exit" => {
-                    self.notification(told)?;
-                }
-                Some(Incoming::Message(Message::Response(_))) => {}
-                Some(Incoming::Malformed(error)) => transport::refuse(&error)?,
-                Some(Incoming::Broken(error)) => {
-                    return Err(Failure::new(format!("cannot read a message: {error}")));
-                }
-                _ if self.state == State::ShutDown => return Ok(Exit::Passed),
-                _ => return Ok(Exit::Failed),
+            if let Some(exit) = self.receive(next)? {
+                return Ok(exit);
             }
         }
+    }
+
+    /// As if each message came after a pause.
+    pub fn replay(mut self, mut incoming: impl Iterator<Item = Incoming>) -> Result<Exit, Failure> {
+        loop {
+            while self.publish_one()? {}
+            if let Some(exit) = self.receive(incoming.next())? {
+                return Ok(exit);
+            }
+        }
+    }
+
+    /// `None` is the end of the input.
+    fn receive(&mut self, next: Option<Incoming>) -> Result<Option<Exit>, Failure> {
+        match next {
+            Some(Incoming::Message(Message::Request(request))) => self.request(request)?,
+            Some(Incoming::Message(Message::Notification(told))) if told.method != "exit" => {
+                self.notification(told)?;
+            }
+            Some(Incoming::Message(Message::Response(_))) => {}
+            Some(Incoming::Malformed(error)) => self.output.refuse(&error)?,
+            Some(Incoming::Broken(error)) => {
+                return Err(Failure::new(format!("cannot read a message: {error}")));
+            }
+            _ if self.state == State::ShutDown => return Ok(Some(Exit::Passed)),
+            _ => return Ok(Some(Exit::Failed)),
+        }
+        Ok(None)
     }
 
     /// Gives whether there was a file whose diagnostics were out of date.
@@ -100,11 +119,8 @@ impl<'a> Server<'a> {
             analysis.problems.iter().flat_map(|it| convert::diagnostics(it, &file.text));
         if let Some(open) = self.open.get_mut(file.name()) {
             open.is_published = true;
-            publish(PublishDiagnosticsParams::new(
-                open.uri.clone(),
-                diagnostics.collect(),
-                Some(open.version),
-            ))?;
+            let (uri, version) = (open.uri.clone(), Some(open.version));
+            self.publish(PublishDiagnosticsParams::new(uri, diagnostics.collect(), version))?;
         }
         // An editor asks for the hints of a file again by itself only when that file has changed.
         if file.name() != self.last_edited
@@ -114,6 +130,10 @@ impl<'a> Server<'a> {
             self.ask("workspace/inlayHint/refresh", Json::Null)?;
         }
         Ok(true)
+    }
+
+    fn publish(&mut self, params: PublishDiagnosticsParams) -> io::Result<()> {
+        self.output.send(Notification::new("textDocument/publishDiagnostics".to_owned(), params))
     }
 
     fn request(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
@@ -142,7 +162,7 @@ impl<'a> Server<'a> {
             (_, "textDocument/inlayHint") => read(params).map(|it| json!(self.inlay_hints(&it))),
             _ => refuse(ErrorCode::MethodNotFound, &format!("there is no method {method:?}")),
         };
-        send(match answer {
+        self.output.send(match answer {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
         })
@@ -169,7 +189,7 @@ impl<'a> Server<'a> {
         };
         let Err((_, why)) = done else { return Ok(()) };
         let message = json!({"type": 1, "message": format!("{method}: {why}")});
-        send(Notification::new("window/logMessage".to_owned(), message))
+        self.output.send(Notification::new("window/logMessage".to_owned(), message))
     }
 
     /// Editors differ in what they send, so only what is needed is read.
@@ -200,7 +220,7 @@ impl<'a> Server<'a> {
 
     fn ask(&mut self, method: &str, params: Json) -> io::Result<()> {
         self.requests = self.requests.wrapping_add(1);
-        send(Request::new(self.requests.into(), method.to_owned(), params))
+        self.output.send(Request::new(self.requests.into(), method.to_owned(), params))
     }
 
     fn watch(&mut self) -> io::Result<()> {
@@ -253,7 +273,7 @@ impl<'a> Server<'a> {
         let name = convert::name(&uri);
         self.open.remove(&name);
         self.editor.close(&name);
-        publish(PublishDiagnosticsParams::new(uri, Vec::new(), None))
+        self.publish(PublishDiagnosticsParams::new(uri, Vec::new(), None))
     }
 
     fn file(&self, uri: &Uri) -> Option<Rc<File>> {
@@ -335,8 +355,4 @@ impl<'a> Server<'a> {
 
 fn read<T: DeserializeOwned>(params: Json) -> Result<T, (ErrorCode, String)> {
     serde_json::from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))
-}
-
-fn publish(params: PublishDiagnosticsParams) -> io::Result<()> {
-    send(Notification::new("textDocument/publishDiagnostics".to_owned(), params))
 }

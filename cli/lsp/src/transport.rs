@@ -1,9 +1,9 @@
-//! Messages on standard input and output.
+//! Messages as streams of bytes.
 //!
 //! lsp-server's own reader ends at the first message that is not JSON-RPC, and allocates whatever a
 //! header asks for, so this one takes its place.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
@@ -21,21 +21,19 @@ pub enum Incoming {
     Broken(io::Error),
 }
 
-/// The channel closes at the end of the input.
+/// Reads standard input. The channel closes at its end.
 pub fn listen() -> Receiver<Incoming> {
     let (sender, receiver) = mpsc::sync_channel(64);
-    thread::spawn(move || {
-        let mut input = io::stdin().lock();
-        while let Some(body) = body(&mut input).transpose() {
-            let parse = |body: Vec<u8>| {
-                serde_json::from_slice(&body).map_or_else(Incoming::Malformed, Incoming::Message)
-            };
-            if sender.send(body.map_or_else(Incoming::Broken, parse)).is_err() {
-                break;
-            }
-        }
-    });
+    thread::spawn(move || messages(io::stdin().lock()).try_for_each(|it| sender.send(it).ok()));
     receiver
+}
+
+pub fn messages(mut input: impl BufRead) -> impl Iterator<Item = Incoming> {
+    let parse = |body: Vec<u8>| {
+        serde_json::from_slice(&body).map_or_else(Incoming::Malformed, Incoming::Message)
+    };
+    std::iter::from_fn(move || body(&mut input).transpose())
+        .map(move |body| body.map_or_else(Incoming::Broken, parse))
 }
 
 fn body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
@@ -59,18 +57,19 @@ fn body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(body))
 }
 
-pub fn send(message: impl Into<Message>) -> io::Result<()> {
-    message.into().write(&mut io::stdout().lock())
-}
+pub struct Output<'a>(pub &'a mut dyn Write);
 
-/// The answer has no id, which a [`Message`] cannot say.
-pub fn refuse(error: &serde_json::Error) -> io::Result<()> {
-    use io::Write;
+impl Output<'_> {
+    pub fn send(&mut self, message: impl Into<Message>) -> io::Result<()> {
+        message.into().write(&mut self.0)
+    }
 
-    let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::ParseError };
-    let error = json!({"code": code as i32, "message": error.to_string()});
-    let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
-    let mut output = io::stdout().lock();
-    write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
-    output.flush()
+    /// The answer has no id, which a [`Message`] cannot say.
+    pub fn refuse(&mut self, error: &serde_json::Error) -> io::Result<()> {
+        let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::ParseError };
+        let error = json!({"code": code as i32, "message": error.to_string()});
+        let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+        write!(self.0, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+        self.0.flush()
+    }
 }

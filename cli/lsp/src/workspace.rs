@@ -28,6 +28,7 @@ pub type Loaded = Result<Rc<Validator>, Vec<Diagnostic>>;
 
 pub struct Workspace<'a> {
     arguments: &'a Arguments,
+    folder: Option<PathBuf>,
     pub project: Project,
     /// Why the configuration is not heeded, if it is not.
     pub problem: Option<Diagnostic>,
@@ -52,6 +53,7 @@ impl<'a> Workspace<'a> {
         let mut inputs = project.manifests(home.folder.as_slice());
         let mut workspace = Self {
             arguments,
+            folder: home.folder.clone(),
             project,
             problem,
             passed_over: std::mem::take(&mut inputs.passed_over),
@@ -118,6 +120,11 @@ impl<'a> Workspace<'a> {
         self.for_tests.entry(key).or_insert(loaded).clone()
     }
 
+    /// Whether reading it would search a folder outside this one.
+    pub fn leads_outside(&self, path: &Path) -> bool {
+        path.is_dir() && self.folder.as_ref().is_none_or(|it| !absolute(path).starts_with(it))
+    }
+
     /// Those on disk. Of two with one name, the later counts.
     pub fn crds(&mut self) -> Vec<Document> {
         let mut all = self.saved();
@@ -165,13 +172,17 @@ impl<'a> Workspace<'a> {
     }
 
     fn bundle(&mut self, path: &Path) -> Result<Vec<Document>, Vec<Diagnostic>> {
-        let path = normalised(&path::absolute(path).unwrap_or_else(|_| path.to_owned()));
-        let saved = self.bundles.entry(path).or_insert_with_key(|path| rules::bundle_at(path));
+        let saved =
+            self.bundles.entry(absolute(path)).or_insert_with_key(|path| rules::bundle_at(path));
         let by_file = saved.as_ref().map_err(Clone::clone)?.chunk_by(|a, b| a.file() == b.file());
         let current =
             by_file.flat_map(|saved| self.unsaved.get(saved[0].file()).map_or(saved, |it| it));
         Ok(current.cloned().collect())
     }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    normalised(&path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }
 
 pub fn build(builder: ValidatorBuilder) -> Loaded {

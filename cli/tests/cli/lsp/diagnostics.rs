@@ -111,3 +111,16 @@ fn each_rule_has_its_cost_beside_it() {
     assert_eq!(client.set("policy.yaml", POLICY).in_all("inlayHint", "policy.yaml").len(), 2);
     assert_eq!(client.set("set.yaml", RULE_SET).in_all("inlayHint", "set.yaml").len(), 1);
 }
+
+#[test]
+fn a_folder_outside_the_workspace_is_searched_once_a_saved_test_names_it() {
+    let (folder, outside) = (Folder::new(), Folder::new());
+    outside.write("rules/crd.yaml", folder.read("crd.yaml"));
+    let test = TEST.replace("crd.yaml", &outside.path().join("rules").to_string_lossy());
+    let mut client = Client::start(&folder);
+    let told = client.set("test.yaml", &test).diagnostics("test.yaml");
+    assert!(told[0]["message"].as_str().unwrap().ends_with("once this file is saved"));
+    folder.write("test.yaml", &test);
+    assert_eq!(client.replace("test.yaml", "denied", "allowed").marked("test.yaml").len(), 1);
+    assert_eq!(client.replace("test.yaml", "allowed", "denied").marked("test.yaml"), NONE);
+}
