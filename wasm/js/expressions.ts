@@ -1,7 +1,7 @@
 import * as glue from "../generated/expressions.js";
 import { type Engine, loader } from "./engine.js";
-import type { Evaluation, ExpressionOptions, Expressions, Program, Result, Type } from "./types.js";
-import { fromTagged, type Tagged, toText } from "./values.js";
+import type { Evaluation, ExpressionOptions, Expressions, Program, Result } from "./types.js";
+import { declare, fromTagged, type Tagged, toText } from "./values.js";
 
 /** Loads the module for expressions, once. Rejects only if it cannot be fetched. */
 export const loadExpressions = loader(
@@ -17,14 +17,6 @@ export const loadExpressions = loader(
       engine.find("hover", () => ({ text, offset, options: declare(options) })),
   }),
 );
-
-/** The same options, with a type for every variable. */
-function declare({ variables = {}, ...options }: ExpressionOptions = {}) {
-  const typed = Array.isArray(variables)
-    ? Object.fromEntries(variables.map((name) => [name, "dyn"]))
-    : structuredClone(variables);
-  return { ...options, variables: typed as Record<string, Type> };
-}
 
 function compile(
   engine: Engine,

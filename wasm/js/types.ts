@@ -4,7 +4,7 @@ export type Result<T> = ({ ok: true } & T) | { ok: false; error: Failure };
 export interface Failure {
   /**
    * - `input`: an option, a variable or a document cannot be used
-   * - `compile`: the expression does not compile
+   * - `compile`: the expression does not compile, or what was given has no stock form
    * - `evaluation`: it failed on these values
    * - `limit`: it passed the server's limit on cost (the code is `cost-limit`), or one of kcel's
    * - `internal`: the engine ran out of memory or stack, and has been restarted
@@ -66,6 +66,13 @@ export interface Options {
 export interface LintOptions extends Options {
   /** Tries no other release, which saves over half of the time. `oldestRelease` is then absent. */
   quick?: boolean;
+}
+
+export interface ExportOptions extends Pick<Options, "release"> {
+  /** Leaves out what has no stock form, with the advice `needs-webhook` for each. */
+  partial?: boolean;
+  /** Puts a rule set into the CRD of its kind, where that is among the rules, and not into policies. */
+  intoCrds?: boolean;
 }
 
 /** A variable's type. */
@@ -282,6 +289,10 @@ export interface Rules {
   validator(rules: Input, options?: Options): Result<{ validator: Validator }>;
   /** One answer for each document. There is always one at least: bad input is a refusal. */
   lint(rules: Input, options?: LintOptions): Lint[];
+  /** The expression as a stock cluster takes it in a new rule: itself, if it needs no change. */
+  stockForm(expression: string, options?: ExpressionOptions): Result<{ expression: string }>;
+  /** CRDs, rule sets and policies as those of a stock cluster, as from `kcel export`. */
+  export(rules: Input, options?: ExportOptions): Result<{ yaml: string; advice: Diagnostic[] }>;
   /** What can be typed at `offset` of the YAML, if that lies in an expression. */
   complete(rules: string, offset: number, options?: Options): Completions | null;
   /** The type of the innermost sub-expression at `offset` of the YAML. */

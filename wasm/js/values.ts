@@ -1,6 +1,6 @@
 // Values on their way into the engine, and out of it.
 
-import type { Input, Type, Value } from "./types.js";
+import type { ExpressionOptions, Input, Type, Value } from "./types.js";
 
 const MAX_DEPTH = 500;
 
@@ -90,4 +90,12 @@ export function fromTagged(tagged: Tagged): Value {
   if ("other" in tagged) return tagged.other;
   if ("bytes" in tagged) return Uint8Array.from(tagged.bytes);
   return new Map(tagged.map.map(([key, value]) => [fromTagged(key), fromTagged(value)]));
+}
+
+/** The same options, with a type for every variable. */
+export function declare({ variables = {}, ...options }: ExpressionOptions = {}) {
+  const typed = Array.isArray(variables)
+    ? Object.fromEntries(variables.map((name) => [name, "dyn"]))
+    : structuredClone(variables);
+  return { ...options, variables: typed as Record<string, Type> };
 }

@@ -23,8 +23,8 @@ const COST_LIMIT: &str = "cost-limit";
 
 #[derive(Deserialize)]
 pub struct Source {
-    expression: String,
-    options: Options,
+    pub expression: String,
+    pub options: Options,
 }
 
 /// The YAML or JSON of an object whose keys name variables.
@@ -144,7 +144,7 @@ impl Values {
     }
 }
 
-fn not_compiled(error: &CompileError, source: &Text) -> Failure {
+pub fn not_compiled(error: &CompileError, source: &Text) -> Failure {
     let diagnostics = error.issues().iter().map(|issue| Told {
         spans: vec![source.span(issue.span())],
         help: issue.help().map(str::to_owned).into_iter().collect(),

@@ -13,6 +13,7 @@ mod old;
 mod options;
 mod reply;
 mod rules;
+mod stock;
 mod text;
 mod types;
 mod undecided;
@@ -38,7 +39,7 @@ pub trait Engine {
 /// Compiles, evaluates and explains expressions.
 pub struct Expressions(Cache<Compiled>);
 
-/// Validates objects, and lints rules.
+/// Validates objects, lints rules, and finds stock forms.
 pub struct Rules {
     loaded: Cache<Loaded>,
     reader: rules::Reader,
@@ -84,6 +85,8 @@ impl Engine for Rules {
                 write(loaded.add(id(request)?, built).advice())
             }
             "validate" => write(loaded.get(id(request)?)?.validate(read(request)?)?),
+            "stockForm" => write(stock::form(read(request)?)?),
+            "export" => write(stock::export(reader, read(request)?)?),
             "lint" => write(lint::lint(reader, read(request)?)?),
             "complete" => write(assist::complete(assist::in_rules(environments, read(request)?)?)),
             "hover" => write(assist::hover(assist::in_rules(environments, read(request)?)?)),

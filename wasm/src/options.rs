@@ -42,7 +42,7 @@ impl Options {
         Ok((self.release()?, self.extensions == Some(true)))
     }
 
-    fn release(&self) -> Reply<Release> {
+    pub fn release(&self) -> Reply<Release> {
         let release = self.release.as_deref().map(str::parse::<Release>).transpose();
         Ok(release.map_err(|error| Failure::input(error.to_string()))?.unwrap_or_default())
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kcel::{Diagnostic, Document, Format};
+use kcel::{Diagnostic, Document, Format, ValidatorBuilder};
 use serde::Deserialize;
 
 use crate::options::Options;
@@ -20,6 +20,17 @@ pub struct Source {
 pub struct RuleText {
     pub text: Text,
     pub documents: Vec<Result<Document, Diagnostic>>,
+}
+
+impl RuleText {
+    /// A text that cannot all be read goes in whole, so that the builder words the error.
+    pub fn load(&self, builder: ValidatorBuilder) -> ValidatorBuilder {
+        let Self { text, documents } = self;
+        match !documents.is_empty() && documents.iter().all(Result::is_ok) {
+            true => builder.bundle(text.name(), documents.iter().flatten().cloned()),
+            false => builder.file(text.name(), text.content()),
+        }
+    }
 }
 
 /// Keeps the rules that were read last.

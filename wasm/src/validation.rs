@@ -65,14 +65,10 @@ pub struct Loaded {
 impl Loaded {
     pub fn new(reader: &mut Reader, Source { rules, options, .. }: Source) -> Reply<Self> {
         let rules = reader.read(rules);
-        let RuleText { text, documents } = &*rules;
-        let builder = match !documents.is_empty() && documents.iter().all(Result::is_ok) {
-            true => options.builder()?.bundle(text.name(), documents.iter().flatten().cloned()),
-            false => options.builder()?.file(text.name(), text.content()),
-        };
+        let builder = rules.load(options.builder()?);
         let lookups = builder.lookups().clone();
         let validator =
-            builder.build().map_err(|error| Texts(&[text]).refuse(error.diagnostics()))?;
+            builder.build().map_err(|error| Texts(&[&rules.text]).refuse(error.diagnostics()))?;
         Ok(Self { validator, lookups, rules })
     }
 

@@ -60,7 +60,10 @@ test("the package has its licence, its notice and its manual", () => {
   assert.equal(installed("README.md"), read("docs/javascript.md"));
 });
 
-test("the module for the first result is at most 900 kB gzipped", () => {
-  const wasm = readFileSync(join(project, "node_modules/kcel/generated/expressions_bg.wasm"));
-  assert.ok(gzipSync(wasm).length <= 900_000);
-});
+for (const [module, limit] of Object.entries({ expressions: 800, rules: 1500 })) {
+  test(`the module for ${module} is at most ${limit} kB gzipped`, () => {
+    const wasm = readFileSync(join(project, `node_modules/kcel/generated/${module}_bg.wasm`));
+    const size = gzipSync(wasm).length;
+    assert.ok(size <= limit * 1000, `${size} bytes`);
+  });
+}

@@ -12,6 +12,7 @@ import type {
   LintOptions,
   Program,
   Request,
+  Result,
   Rules,
   Validator,
   Verdict,
@@ -28,7 +29,12 @@ export interface Evaluated {
   result?: { ok: true; evaluation: Omit<Evaluation, "value"> } | { ok: false; error: Failure };
   estimate?: Program["estimate"];
   explanation?: Explanation;
+  /** Whether it compiles only with the additions. */
+  usesAdditions?: boolean;
 }
+
+/** An expression, or the YAML of some rules. */
+export type StockForm = Result<{ text: string; advice: Diagnostic[] }>;
 
 export interface Validated {
   /** Why the rules do not load. */
@@ -61,6 +67,9 @@ function evaluate(kcel: Expressions, state: State): Evaluated {
     advice,
     result: result.ok ? { ok: true, evaluation: evaluation(result) } : result,
     estimate: program.estimate,
+    usesAdditions:
+      state.extensions &&
+      !kcel.compile(state.expression, { release: state.release, extensions: false, variables }).ok,
     ...(explained.ok && { explanation: explained.explanation }),
   };
 }
@@ -109,7 +118,22 @@ function typed(kcel: Expressions, state: State) {
   return { ...options(state), variables: inferred.ok ? inferred.variables : {} };
 }
 
-/** Each loads only the module that the mode needs. */
+function typedIfItFits(kcel: Expressions, state: State) {
+  const guessed = typed(kcel, state);
+  const fits = kcel.compile(state.expression, guessed).ok;
+  return { ...guessed, variables: fits ? guessed.variables : Object.keys(guessed.variables) };
+}
+
+async function stockForm(kcel: Rules, state: State): Promise<StockForm> {
+  if (state.mode !== "expression") {
+    const exported = kcel.export(state.rules, { release: state.release });
+    return exported.ok ? { ok: true, text: exported.yaml, advice: exported.advice } : exported;
+  }
+  const found = kcel.stockForm(state.expression, typedIfItFits(await loadExpressions(), state));
+  return found.ok ? { ok: true, text: found.expression, advice: [] } : found;
+}
+
+/** Each loads only the modules that it needs. */
 export const methods = {
   async load(module: Module): Promise<readonly string[]> {
     return (await (module === "rules" ? loadRules() : loadExpressions())).releases;
@@ -127,6 +151,10 @@ export const methods = {
     return validate(await loadRules(), state);
   },
 
+  async stockForm(state: State): Promise<StockForm> {
+    return stockForm(await loadRules(), state);
+  },
+
   async complete(state: State, offset: number): Promise<Completions | null> {
     if (state.mode !== "expression") {
       return (await loadRules()).complete(state.rules, offset, options(state));
@@ -140,10 +168,7 @@ export const methods = {
       return (await loadRules()).hover(state.rules, offset, options(state));
     }
     const kcel = await loadExpressions();
-    const guessed = typed(kcel, state);
-    const fits = kcel.compile(state.expression, guessed).ok;
-    const variables = fits ? guessed.variables : Object.keys(guessed.variables);
-    return kcel.hover(state.expression, offset, { ...guessed, variables });
+    return kcel.hover(state.expression, offset, typedIfItFits(kcel, state));
   },
 };
 

@@ -17,6 +17,18 @@ export function needsAdditions({ lints, stock = lints }: Findings): boolean {
   return areAllowed(lints) && !areAllowed(stock);
 }
 
+/** Whether a stock cluster would refuse or ignore some of them. */
+export function usesAdditions(findings: Findings): boolean {
+  const { lints, stock = [] } = findings;
+  return hasRuleSet(lints) || needsAdditions(findings) || hasCode(stock, "addition");
+}
+
+const hasRuleSet = (lints: Lint[]) => lints.some(({ kind }) => kind === "RuleSet");
+
+function hasCode(lints: Lint[], code: string): boolean {
+  return forServer(lints).some((lint) => lint.diagnostics.some((one) => one.code === code));
+}
+
 function say(tone: string, tag: string, text: string): HTMLElement {
   return el("p.acceptance", el(`span.tag.${tone}`, tag), " ", text);
 }
@@ -34,10 +46,10 @@ export function acceptance(
   const own = forServer(stock).flatMap((lint) => lint.diagnostics);
   const further = own.filter((one) => !known.has(key(one)));
   const needs = stock.flatMap((lint) => lint.needs);
-  const hasRuleSet = lints.some(({ kind }) => kind === "RuleSet");
-  const what = hasRuleSet ? "the other rules" : "these rules";
+  const what = hasRuleSet(lints) ? "the other rules" : "these rules";
   return [
-    hasRuleSet && say("quiet", "kcel", "A cluster enforces a rule set through kcel's webhook."),
+    hasRuleSet(lints) &&
+      say("quiet", "kcel", "A cluster needs a rule set's stock form, or kcel's webhook."),
     forServer(lints).length > 0 && ofCluster(findings, release, what),
     areAllowed(lints) &&
       further.length > 0 &&
@@ -54,12 +66,10 @@ function ofCluster(findings: Findings, release: string, what: string): Child {
   if (needsAdditions(findings)) {
     return say("warn", "additions", `A stock cluster of ${release} would refuse ${what}.${range}`);
   }
-  const has = (code: string) =>
-    forServer(stock).some((lint) => lint.diagnostics.some((one) => one.code === code));
-  if (has("addition")) {
+  if (hasCode(stock, "addition")) {
     return say("warn", "additions", `A stock cluster would ignore part of ${what}.`);
   }
-  if (has("needs-release")) {
+  if (hasCode(stock, "needs-release")) {
     return say("warn", "off", `A stock cluster of ${release} lacks this version.`);
   }
   return say("good", "accepted", `Kubernetes ${release} takes ${what}.${range}`);

@@ -1,7 +1,7 @@
 // The result of the expression mode.
 
 import type { Diagnostic, Explanation, Failure } from "kcel";
-import { el } from "../dom.ts";
+import { type Child, el } from "../dom.ts";
 import type { Evaluated } from "../engine.ts";
 import { code } from "../languages.ts";
 import { bar, costSection, RUN_LIMIT } from "./costs.ts";
@@ -44,11 +44,16 @@ function spread(value: string): string {
   });
 }
 
-export function expressionView(outcome: Evaluated, source: string, reveal: Reveal): View {
+export function expressionView(
+  outcome: Evaluated,
+  source: string,
+  reveal: Reveal,
+  stockForm: Child,
+): View {
   const { headline, sections, diagnostics } = resultView(outcome, source, reveal);
   return {
     headline,
-    sections: [problems(outcome.advice, reveal), ...sections],
+    sections: [problems(outcome.advice, reveal), ...sections, outcome.usesAdditions && stockForm],
     diagnostics: [...diagnostics, ...outcome.advice],
   };
 }

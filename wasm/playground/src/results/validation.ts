@@ -1,10 +1,10 @@
 // The result of the two modes that judge an object.
 
 import type { Diagnostic, Lint, Verdict } from "kcel";
-import { el } from "../dom.ts";
+import { type Child, el } from "../dom.ts";
 import type { Validated } from "../engine.ts";
 import type { State } from "../state.ts";
-import { acceptance } from "./acceptance.ts";
+import { acceptance, usesAdditions } from "./acceptance.ts";
 import { ruleCosts } from "./costs.ts";
 import { headline, subject } from "./headline.ts";
 import { differences } from "./mutations.ts";
@@ -18,13 +18,22 @@ export interface Findings {
   stock?: Lint[];
 }
 
-export function validationView(findings: Findings, state: State, reveal: Reveal): View {
+export function validationView(
+  findings: Findings,
+  state: State,
+  reveal: Reveal,
+  stockForm?: Child,
+): View {
   const { lints, validated } = findings;
   const verdicts = validated?.verdicts ?? [];
   const areRefused = validated?.failure !== undefined || lints.some((lint) => !lint.allowed);
   const ofRules = aboutRules(findings);
   const accepted = acceptance(findings, state.release, ofRules, reveal);
-  const aboutThem = [...accepted, problems(ofRules, reveal)];
+  const aboutThem = [
+    ...accepted,
+    !areRefused && usesAdditions(findings) && stockForm,
+    problems(ofRules, reveal),
+  ];
   const rules = aboutThem.some(Boolean) && section("The rules", ...aboutThem);
   const isTagged = areRefused || verdicts.length > 1;
   const objects =
