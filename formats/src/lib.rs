@@ -10,5 +10,6 @@ pub mod quantity;
 pub mod re2;
 pub mod semver;
 pub mod strfmt;
+mod unicode;
 pub mod wire;
 pub mod x509;

@@ -3,7 +3,9 @@
 use std::fmt::{self, Write};
 use std::sync::LazyLock;
 
-use regex_syntax::hir::{Class, ClassUnicodeRange, HirKind};
+use regex_syntax::hir::ClassUnicode;
+
+use crate::unicode::{PRINTABLE, of_pairs};
 
 /// Displays a string as Go's `%q` and `strconv.Quote` do.
 #[derive(Debug, Clone, Copy)]
@@ -59,18 +61,12 @@ pub fn short_escape(c: char) -> Option<&'static str> {
 /// `strconv.IsPrint`: the space, and the letters, marks, numbers, punctuation and symbols of
 /// Unicode 15.0.
 pub fn is_print(c: char) -> bool {
-    static PRINTABLE: LazyLock<Vec<ClassUnicodeRange>> = LazyLock::new(|| {
-        let class = regex_syntax::parse(r"[[\pL\pM\pN\pP\pS]&&\p{Age=15.0}]");
-        match class.map(regex_syntax::hir::Hir::into_kind) {
-            Ok(HirKind::Class(Class::Unicode(class))) => class.ranges().to_vec(),
-            _ => Vec::new(),
-        }
-    });
+    static CLASS: LazyLock<ClassUnicode> = LazyLock::new(|| of_pairs(PRINTABLE));
     if c.is_ascii() {
         return !c.is_ascii_control();
     }
-    let at = PRINTABLE.partition_point(|range| range.end() < c);
-    PRINTABLE.get(at).is_some_and(|range| range.start() <= c)
+    let at = CLASS.ranges().partition_point(|range| range.end() < c);
+    CLASS.ranges().get(at).is_some_and(|range| range.start() <= c)
 }
 
 #[cfg(test)]

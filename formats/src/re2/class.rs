@@ -3,32 +3,17 @@
 use std::sync::LazyLock;
 
 use kcel_value::Meter;
-use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
+use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use super::error::{CompileError, ErrorKind, PatternError};
 use super::escape::{code_point, eat, next_char};
+use crate::unicode::{ASSIGNED, named, of_pairs};
 
-/// The scripts that Go can name. Its `canonicalName` drops underscores and inner capitals before
-/// looking in a table that has them, so `Old_Italic` and its like cannot be reached.
-const SCRIPTS: &str = "\
-    adlam ahom arabic armenian avestan balinese bamum batak bengali bhaiksuki bopomofo brahmi \
-    braille buginese buhid carian chakma cham cherokee chorasmian common coptic cuneiform \
-    cypriot cyrillic deseret devanagari dogra duployan elbasan elymaic ethiopic georgian \
-    glagolitic gothic grantha greek gujarati gurmukhi han hangul hanunoo hatran hebrew hiragana \
-    inherited javanese kaithi kannada katakana kawi kharoshthi khmer khojki khudawadi lao latin \
-    lepcha limbu lisu lycian lydian mahajani makasar malayalam mandaic manichaean marchen \
-    medefaidrin miao modi mongolian mro multani myanmar nabataean nandinagari newa nko nushu \
-    ogham oriya osage osmanya palmyrene phoenician rejang runic samaritan saurashtra sharada \
-    shavian siddham sinhala sogdian soyombo sundanese syriac tagalog tagbanwa takri tamil \
-    tangsa tangut telugu thaana thai tibetan tifinagh tirhuta toto ugaritic vai vithkuqi wancho \
-    yezidi yi";
-
-/// Go's tables are Unicode 15.0 and regex-syntax's are newer, so classes are cut down to this.
-static UNICODE_15: LazyLock<ClassUnicode> = LazyLock::new(|| known_property("age=15.0"));
+static UNICODE_15: LazyLock<ClassUnicode> = LazyLock::new(|| of_pairs(ASSIGNED));
 
 /// Every character with another case in Unicode 15.0, and few besides: folding visits each.
 static FOLDABLE: LazyLock<ClassUnicode> = LazyLock::new(|| {
-    let mut class = known_property("gc=LC");
+    let mut class = named("lc").unwrap_or_else(ClassUnicode::empty);
     class.union(&of_pairs("\u{345}\u{345}\u{2160}\u{217f}\u{24b6}\u{24e9}"));
     class.intersect(&UNICODE_15);
     // These were paired in 15.1.
@@ -36,14 +21,6 @@ static FOLDABLE: LazyLock<ClassUnicode> = LazyLock::new(|| {
     class.difference(&of_pairs("\u{fb05}\u{fb06}"));
     class
 });
-
-/// The class whose ranges are given by their first and last characters in turn.
-pub(super) fn of_pairs(pairs: &str) -> ClassUnicode {
-    let mut chars = pairs.chars();
-    ClassUnicode::new(std::iter::from_fn(|| {
-        Some(ClassUnicodeRange::new(chars.next()?, chars.next()?))
-    }))
-}
 
 /// The characters from `first` to `last`, which leaves out surrogates.
 pub(super) fn range(first: u32, last: u32) -> Option<ClassUnicodeRange> {
@@ -188,40 +165,4 @@ fn unicode(rest: &mut &str, fold: Fold<'_>, negate: bool) -> Result<ClassUnicode
     // Go's `unicode.FoldCategory` has no entry for cased letters.
     let fold = fold.filter(|_| !matches!(name.as_str(), "lc" | "casedletter"));
     Ok(finish(class, fold, negate))
-}
-
-/// The general category or script of Unicode 15.0 that has this name, given in lower case.
-fn named(name: &str) -> Option<ClassUnicode> {
-    // regex-syntax would overlook other characters, and a leading "is".
-    if !name.bytes().all(|byte| byte.is_ascii_lowercase()) || name.starts_with("is") {
-        return None;
-    }
-    let mut class = match name {
-        "any" => return Some(of_pairs("\0\u{10ffff}")),
-        "cs" | "surrogate" => return Some(ClassUnicode::empty()),
-        _ if SCRIPTS.split(' ').any(|script| script == name) => property(&format!("sc={name}"))?,
-        _ => property(&format!("gc={name}"))?,
-    };
-    class.intersect(&UNICODE_15);
-    match name {
-        "c" | "other" | "cn" | "unassigned" => class.union(&finish(UNICODE_15.clone(), None, true)),
-        // The one character whose category has changed since.
-        "mn" | "nonspacingmark" => class.union(&of_pairs("\u{1171e}\u{1171e}")),
-        "mc" | "spacingmark" => class.difference(&of_pairs("\u{1171e}\u{1171e}")),
-        _ => {}
-    }
-    Some(class)
-}
-
-fn property(query: &str) -> Option<ClassUnicode> {
-    match regex_syntax::parse(&format!("\\p{{{query}}}")).ok()?.into_kind() {
-        HirKind::Class(Class::Unicode(class)) => Some(class),
-        HirKind::Literal(only) => Some(of_pairs(&str::from_utf8(&only.0).ok()?.repeat(2))),
-        _ => None,
-    }
-}
-
-#[expect(clippy::expect_used, reason = "Cargo.toml asks for these tables")]
-fn known_property(query: &str) -> ClassUnicode {
-    property(query).expect("regex-syntax has the property")
 }
