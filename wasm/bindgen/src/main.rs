@@ -1,6 +1,7 @@
 //! wasm-bindgen's own step, built from the lock file so that nobody has to install its CLI.
 
 mod order;
+mod traps;
 
 use std::path::PathBuf;
 
@@ -10,14 +11,14 @@ use wasm_bindgen_cli_support::Bindgen;
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [module, folder] = &arguments[..] else { bail!("usage: kcel-bindgen MODULE FOLDER") };
-    let mut bindgen = Bindgen::new();
-    bindgen
-        .input_path(module)
+    let name = module.file_stem().unwrap_or_default().to_string_lossy();
+    Bindgen::new()
+        .input_bytes(&name, traps::shorten(&std::fs::read(module)?)?)
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
         .reset_state_function(true)
         .generate(folder)?;
-    let written = folder.join(format!("{}_bg.wasm", bindgen.stem()?));
-    Ok(std::fs::write(&written, order::by_name(&std::fs::read(&written)?)?)?)
+    let written = folder.join(format!("{name}_bg.wasm"));
+    Ok(std::fs::write(&written, order::by_likeness(&std::fs::read(&written)?)?)?)
 }

@@ -1,21 +1,26 @@
-//! Puts a module's functions in the order of their names, and drops the names.
+//! Puts functions that are alike side by side, and drops their names.
 //!
-//! gzip looks back only 32 kB. With the instances of each generic function side by side, the
-//! download is a tenth smaller. `wasm-opt -Oz` makes it larger.
+//! gzip looks back only 32 kB, so the download is an eighth smaller. `wasm-opt -Oz` makes it larger.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 
 use anyhow::Result;
 use wasm_encoder::reencode::{Error, Reencode};
 use wasm_encoder::{CodeSection, FunctionSection, Module};
 use wasmparser::{
-    CodeSectionReader, CustomSectionReader, FunctionSectionReader, KnownCustom, Name, Parser,
-    Payload, TypeRef,
+    CodeSectionReader, CustomSectionReader, FunctionSectionReader, Parser, Payload, TypeRef,
 };
 
-pub fn by_name(wasm: &[u8]) -> Result<Vec<u8>> {
-    let (mut imported, mut bodies, mut names) = (0, Vec::new(), HashMap::new());
+/// Functions are compared by their runs of this many bytes.
+const RUN: usize = 6;
+/// A run in more functions than this is always within reach.
+const COMMON: usize = 200;
+/// In bytes: how much of the code that has been placed counts.
+const WINDOW: usize = 20_000;
+
+pub fn by_likeness(wasm: &[u8]) -> Result<Vec<u8>> {
+    let (mut imported, mut bodies) = (0, Vec::new());
     for payload in Parser::new(0).parse_all(wasm) {
         match payload? {
             Payload::ImportSection(imports) => {
@@ -24,12 +29,10 @@ pub fn by_name(wasm: &[u8]) -> Result<Vec<u8>> {
                 }
             }
             Payload::CodeSectionEntry(body) => bodies.push(body.as_bytes()),
-            Payload::CustomSection(section) => names.extend(function_names(&section)?),
             _ => {}
         }
     }
-    let mut order: Vec<_> = (0..bodies.len()).collect();
-    order.sort_by_key(|&old| (names.get(&(imported + old)), bodies[old].len(), bodies[old]));
+    let order = greedy_order(&bodies);
     let mut indexes: Vec<_> = (0..(imported + order.len()) as u32).collect();
     for (new, old) in order.iter().enumerate() {
         indexes[imported + old] = (imported + new) as u32;
@@ -41,18 +44,52 @@ pub fn by_name(wasm: &[u8]) -> Result<Vec<u8>> {
     Ok(reordered)
 }
 
-/// By index, and without the hash that ends each.
-fn function_names<'a>(section: &CustomSectionReader<'a>) -> Result<Vec<(usize, &'a str)>> {
-    let KnownCustom::Name(parts) = section.as_known() else { return Ok(Vec::new()) };
-    let mut names = Vec::new();
-    for part in parts {
-        let Name::Function(functions) = part? else { continue };
-        for function in functions {
-            let wasmparser::Naming { index, name } = function?;
-            names.push((index as usize, name.rsplit_once("::h").map_or(name, |(path, _)| path)));
+/// Next comes the function with the greatest share of its runs in the window.
+fn greedy_order(bodies: &[&[u8]]) -> Vec<usize> {
+    let mut owners: HashMap<&[u8], Vec<usize>> = HashMap::new();
+    for (function, body) in bodies.iter().enumerate() {
+        for run in body.windows(RUN) {
+            let all = owners.entry(run).or_default();
+            all.extend((all.last() != Some(&function)).then_some(function));
         }
     }
-    Ok(names)
+    let owners = Vec::from_iter(owners.into_values().filter(|it| (2..=COMMON).contains(&it.len())));
+    let mut runs = vec![Vec::new(); bodies.len()];
+    for (run, functions) in owners.iter().enumerate() {
+        functions.iter().for_each(|&function| runs[function].push(run));
+    }
+
+    // How many functions in the window have each run, and how many of each function's runs it has.
+    let (mut copies, mut shared) = (vec![0; owners.len()], vec![0; bodies.len()]);
+    let (mut left, mut order) = (Vec::from_iter(0..bodies.len()), Vec::new());
+    let (mut window, mut size) = (VecDeque::new(), 0);
+    while let Some(best) = (0..left.len()).max_by_key(|&place| {
+        // The 20 keeps a tiny function from winning by one run.
+        shared[left[place]] * 10_000 / (runs[left[place]].len() + 20)
+    }) {
+        let next = left.swap_remove(best);
+        order.push(next);
+        window.push_back(next);
+        size += bodies[next].len();
+        for &run in &runs[next] {
+            copies[run] += 1;
+            if copies[run] == 1 {
+                owners[run].iter().for_each(|&function| shared[function] += 1);
+            }
+        }
+        while size > WINDOW
+            && let Some(first) = window.pop_front_if(|first| *first != next)
+        {
+            size -= bodies[first].len();
+            for &run in &runs[first] {
+                copies[run] -= 1;
+                if copies[run] == 0 {
+                    owners[run].iter().for_each(|&function| shared[function] -= 1);
+                }
+            }
+        }
+    }
+    order
 }
 
 struct Reordering {
