@@ -5,7 +5,7 @@ import type { Failure, Result } from "./types.js";
 /** A module's address or bytes, for a bundler that does not follow `new URL`. */
 export type WasmSource = URL | string | BufferSource;
 
-/** What wasm-bindgen writes for either module. */
+/** What wasm-bindgen writes for each module. */
 interface Glue {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
   call(method: string, request: string): string;

@@ -10,7 +10,7 @@ import type {
   Validator,
   Verdict,
 } from "./types.js";
-import { declare, toText } from "./values.js";
+import { toText } from "./values.js";
 
 /** Loads the module for CRDs, rule sets and policies, once. Rejects only if it cannot be fetched. */
 export const loadRules = loader(
@@ -24,13 +24,6 @@ export const loadRules = loader(
       lint(engine, () => {
         const { quick, ...others } = options;
         return { rules: toText(rules), options: others, quick };
-      }),
-    stockForm: (expression, options) =>
-      engine.call("stockForm", () => ({ expression, options: declare(options) })),
-    export: (rules, options = {}) =>
-      engine.call("export", () => {
-        const { partial, intoCrds, ...others } = options;
-        return { rules: toText(rules), options: others, partial, intoCrds };
       }),
     complete: (text, offset, options = {}) =>
       engine.find("complete", () => ({ text, offset, options })),

@@ -289,12 +289,15 @@ export interface Rules {
   validator(rules: Input, options?: Options): Result<{ validator: Validator }>;
   /** One answer for each document. There is always one at least: bad input is a refusal. */
   lint(rules: Input, options?: LintOptions): Lint[];
-  /** The expression as a stock cluster takes it in a new rule: itself, if it needs no change. */
-  stockForm(expression: string, options?: ExpressionOptions): Result<{ expression: string }>;
-  /** CRDs, rule sets and policies as those of a stock cluster, as from `kcel export`. */
-  export(rules: Input, options?: ExportOptions): Result<{ yaml: string; advice: Diagnostic[] }>;
   /** What can be typed at `offset` of the YAML, if that lies in an expression. */
   complete(rules: string, offset: number, options?: Options): Completions | null;
   /** The type of the innermost sub-expression at `offset` of the YAML. */
   hover(rules: string, offset: number, options?: Options): Hover | null;
+}
+
+export interface Exporter {
+  /** The expression as a stock cluster takes it in a new rule: itself, if it needs no change. */
+  stockForm(expression: string, options?: ExpressionOptions): Result<{ expression: string }>;
+  /** CRDs, rule sets and policies as those of a stock cluster, as from `kcel export`. */
+  export(rules: Input, options?: ExportOptions): Result<{ yaml: string; advice: Diagnostic[] }>;
 }

@@ -1,6 +1,7 @@
 //! The engines behind the JavaScript package: each is one function from JSON text to JSON text.
 //!
-//! There are two, so that trying an expression does not download schemas, lint and policies.
+//! There are three, so that trying an expression does not download schemas, lint and policies, nor
+//! validating an object the exporter.
 //! js/types.ts describes what the replies hold. Only modules/ knows of WebAssembly.
 
 mod answer;
@@ -39,12 +40,16 @@ pub trait Engine {
 /// Compiles, evaluates and explains expressions.
 pub struct Expressions(Cache<Compiled>);
 
-/// Validates objects, lints rules, and finds stock forms.
+/// Validates objects, and lints rules.
 pub struct Rules {
     loaded: Cache<Loaded>,
     reader: rules::Reader,
     environments: kcel_ide::Environments,
 }
+
+/// Finds stock forms.
+#[derive(Default)]
+pub struct Exporter;
 
 impl Default for Expressions {
     fn default() -> Self {
@@ -85,11 +90,19 @@ impl Engine for Rules {
                 write(loaded.add(id(request)?, built).advice())
             }
             "validate" => write(loaded.get(id(request)?)?.validate(read(request)?)?),
-            "stockForm" => write(stock::form(read(request)?)?),
-            "export" => write(stock::export(reader, read(request)?)?),
             "lint" => write(lint::lint(reader, read(request)?)?),
             "complete" => write(assist::complete(assist::in_rules(environments, read(request)?)?)),
             "hover" => write(assist::hover(assist::in_rules(environments, read(request)?)?)),
+            _ => common(method),
+        })
+    }
+}
+
+impl Engine for Exporter {
+    fn call(&mut self, method: &str, request: &str) -> String {
+        answer(|| match method {
+            "stockForm" => write(stock::form(read(request)?)?),
+            "export" => write(stock::export(read(request)?)?),
             _ => common(method),
         })
     }

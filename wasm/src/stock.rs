@@ -36,8 +36,8 @@ pub fn form(source: expression::Source) -> Reply<impl Serialize> {
     }
 }
 
-pub fn export(reader: &mut Reader, source: Source) -> Reply<Exported> {
-    let rules = reader.read(source.rules);
+pub fn export(source: Source) -> Reply<Exported> {
+    let rules = Reader::default().read(source.rules);
     let texts = Texts(&[&rules.text]);
     let validator = rules.load(source.options.builder()?.extensions(true)).build();
     let validator = validator.map_err(|error| texts.refuse(error.diagnostics()))?;

@@ -35,7 +35,10 @@ function launchChromium(): Promise<Browser> {
   });
 }
 
-/** The channel has Playwright speak WebDriver BiDi, so that no patched build is needed. */
+/**
+ * The channel has Playwright speak WebDriver BiDi, so that no patched build is needed. From 1.65
+ * on, Playwright sends a command that Firefox 153 ESR lacks.
+ */
 export function launchFirefox(): Promise<Browser> {
   const executablePath = find("FIREFOX", "firefox-esr", "firefox");
   return firefox.launch({ channel: "moz-firefox", executablePath });
@@ -93,9 +96,12 @@ export function editor(page: Page, name: string) {
 export async function fill(page: Page, name: string, text: string): Promise<void> {
   await editor(page, name).focus();
   await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
-  // CodeMirror reads the change from the DOM a moment later.
-  await page.evaluate(() => new Promise(requestAnimationFrame));
+  // Pasted: Chromium takes minutes to insert thousands of lines as typed text.
+  await editor(page, name).evaluate((content, pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    content.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+  }, text);
 }
 
 export async function write(page: Page, name: string, text: string): Promise<string> {

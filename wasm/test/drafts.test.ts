@@ -37,7 +37,7 @@ onPage("a reload keeps every mode's work, up to the last key", null, async (page
   await write(page, "object", "kind: Mine");
   await page.waitForURL(/#v2=/);
   // The address is not written again.
-  await page.clock.pauseAt((await page.evaluate(Date.now)) + 5000);
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 5000);
   await page.keyboard.type("Too");
   await page.reload();
   await page.clock.resume();

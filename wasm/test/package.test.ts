@@ -60,7 +60,7 @@ test("the package has its licence, its notice and its manual", () => {
   assert.equal(installed("README.md"), read("docs/javascript.md"));
 });
 
-for (const [module, limit] of Object.entries({ expressions: 800, rules: 1500 })) {
+for (const [module, limit] of Object.entries({ expressions: 800, rules: 1500, exporter: 1600 })) {
   test(`the module for ${module} is at most ${limit} kB gzipped`, () => {
     const wasm = readFileSync(join(project, `node_modules/kcel/generated/${module}_bg.wasm`));
     const size = gzipSync(wasm).length;

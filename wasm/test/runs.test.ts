@@ -65,6 +65,20 @@ onPage("a runaway is stopped by itself, unless the limit is lifted", null, async
   assert.match(await page.locator("#headline").innerText(), /Running/);
 });
 
+onPage("completion outlasts a run that is stopped", null, async (page) => {
+  await page.goto(site.url + link(RUNAWAY));
+  await running(page);
+  await editor(page, "rules")
+    .getByText("object.metadata")
+    .first()
+    .click({ position: { x: 15, y: 5 } });
+  await page.keyboard.press("Control+Space");
+  await page.waitForTimeout(500);
+  // A real click would take the focus from the editor.
+  await page.getByRole("button", { name: "Stop" }).dispatchEvent("click");
+  await page.getByRole("option", { name: /^object/ }).waitFor();
+});
+
 onPage("a download that hangs holds up no other mode", "", async (page) => {
   await page.context().route(/rules_bg/, () => {});
   await choose(page, "Policy");
@@ -133,7 +147,7 @@ onPage("a fault in large rules is shown after one load", null, async (page) => {
   await editor(page, "rules")
     .getByText("self.n < 10")
     .dblclick({ position: { x: 15, y: 5 } });
-  await page.clock.pauseAt((await page.evaluate(Date.now)) + 5000);
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 5000);
   await page.keyboard.press("Backspace");
   await page.locator("#headline").getByText("would refuse").waitFor();
   assert.notEqual(await underlined(page, "rules"), "");

@@ -15,7 +15,7 @@ onPage(
   async (page, requests) => {
     assert.doesNotMatch(await details(page), /Stock form/);
     await write(page, "expression", "path.isAbs(dir)");
-    assert.ok(!requests.some((url) => url.includes("rules_bg")));
+    assert.ok(!requests.some((url) => url.includes("exporter_bg")));
     await open(page);
     assert.equal(await form(page), "dir.startsWith('/')");
     await write(page, "expression", "!path.isAbs(dir)");
@@ -32,7 +32,7 @@ onPage(
   "a stock form that cannot be fetched leaves the result, and can be tried again",
   link({ expression: "path.isAbs(dir)", variables: "dir: /a" }),
   async (page) => {
-    await page.context().route(/rules_bg/, (route) => route.abort());
+    await page.context().route(/exporter_bg/, (route) => route.abort());
     await open(page);
     const again = page.getByRole("button", { name: "Try again" });
     await again.waitFor();

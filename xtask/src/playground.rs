@@ -11,7 +11,7 @@ use crate::workspace;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-const MODULES: [&str; 2] = ["expressions", "rules"];
+const MODULES: [&str; 3] = ["expressions", "rules", "exporter"];
 
 /// Names the `bin` folder of a Rust toolchain to use for wasm, in place of the default one.
 const TOOLCHAIN_VARIABLE: &str = "KCEL_WASM_TOOLCHAIN";

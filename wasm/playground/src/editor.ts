@@ -129,7 +129,11 @@ function describe({ type, overloads }: Hover): HTMLElement {
 function assistance(assistant: Assistant): Extension {
   const complete = async (context: CompletionContext) => {
     if (!context.explicit && !context.matchBefore(/([A-Za-z_]\w*|\.\??)$/)) return null;
-    const found = await assistant.complete(context.pos).catch(() => null);
+    const ask = () => assistant.complete(context.pos);
+    // Stopping a slow run also fails the calls that waited behind it.
+    const found = await ask()
+      .catch(ask)
+      .catch(() => null);
     if (!found) return null;
     return { ...found, options: found.candidates.map(option), validFor: /^\w*$/ };
   };

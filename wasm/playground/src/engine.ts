@@ -5,6 +5,7 @@ import type {
   Diagnostic,
   Evaluation,
   Explanation,
+  Exporter,
   Expressions,
   Failure,
   Hover,
@@ -17,7 +18,7 @@ import type {
   Validator,
   Verdict,
 } from "kcel";
-import { loadExpressions, loadRules } from "kcel";
+import { loadExporter, loadExpressions, loadRules } from "kcel";
 import { haveSameRules, isBlank, type State } from "./state.ts";
 
 export type Module = "expressions" | "rules";
@@ -124,7 +125,7 @@ function typedIfItFits(kcel: Expressions, state: State) {
   return { ...guessed, variables: fits ? guessed.variables : Object.keys(guessed.variables) };
 }
 
-async function stockForm(kcel: Rules, state: State): Promise<StockForm> {
+async function stockForm(kcel: Exporter, state: State): Promise<StockForm> {
   if (state.mode !== "expression") {
     const exported = kcel.export(state.rules, { release: state.release });
     return exported.ok ? { ok: true, text: exported.yaml, advice: exported.advice } : exported;
@@ -152,7 +153,7 @@ export const methods = {
   },
 
   async stockForm(state: State): Promise<StockForm> {
-    return stockForm(await loadRules(), state);
+    return stockForm(await loadExporter(), state);
   },
 
   async complete(state: State, offset: number): Promise<Completions | null> {
