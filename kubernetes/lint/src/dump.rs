@@ -17,7 +17,18 @@ pub(crate) fn dump(type_name: &'static str, value: &Json) -> Shown {
 
 /// `Semantic.DeepEqual`.
 pub(crate) fn are_equal(ty: &Type, one: &Json, other: &Json) -> bool {
-    one == other || marshal(ty, one, Empty::Nil) == marshal(ty, other, Empty::Nil)
+    let marshalled = |own, other| marshal(ty, &without_shared(own, other), Empty::Nil);
+    one == other || marshalled(one, other) == marshalled(other, one)
+}
+
+/// Less the members that `other` has too. Two versions' schemas are large, and mostly the same.
+fn without_shared(own: &Json, other: &Json) -> Json {
+    let (Some(own), Some(other)) = (own.as_object(), other.as_object()) else { return own.clone() };
+    let differing = own.iter().filter_map(|(key, value)| match other.get(key) {
+        Some(theirs) if theirs == value => None,
+        theirs => Some((key.clone(), without_shared(value, theirs.unwrap_or(&Json::Null)))),
+    });
+    Json::Object(differing.collect())
 }
 
 pub(crate) fn dump_rule(rule: &Rule, release: Release) -> Shown {
