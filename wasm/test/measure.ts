@@ -35,7 +35,9 @@ async function timeKeys(rules: string, object: string): Promise<void> {
   for (const name of ["object", "rules"]) {
     if (name === "rules") await page.locator(".costs .place").first().click();
     else await editor(page, name).getByText("name").first().click();
-    await page.keyboard.press(name === "rules" ? "ArrowLeft" : "End");
+    // In the rules, the key goes into an expression and breaks it.
+    const keys = name === "rules" ? ["ArrowLeft", "ArrowRight", "ArrowRight"] : ["End"];
+    for (const key of keys) await page.keyboard.press(key);
     const [times, cpuTimes]: [number[], number[]] = [[], []];
     for (let round = 0; round < 4 * ROUNDS; round++) {
       const pending = await page.evaluateHandle(() => ({
@@ -59,7 +61,12 @@ async function timeKeys(rules: string, object: string): Promise<void> {
       cpuTimes.push((await cpuTime()) - before);
       await headline(page);
     }
-    console.log(`a key in the ${name}: ${summary(times)}; CPU time: ${summary(cpuTimes)}`);
+    for (const [turn, what] of ["typed", "deleted"].entries()) {
+      const [wall, cpu] = [times, cpuTimes].map((all) =>
+        summary(all.filter((_, round) => round % 2 === turn)),
+      );
+      console.log(`a key ${what} in the ${name}: ${wall}; CPU time: ${cpu}`);
+    }
   }
 }
 
@@ -75,7 +82,7 @@ for (const [name, fragment] of Object.entries({
     const page = await site.browser.newPage();
     await page.addInitScript(() => {
       new MutationObserver(() => {
-        if (document.querySelector("#headline strong")) performance.mark("result");
+        if (document.querySelector('#result[aria-busy="false"]')) performance.mark("result");
       }).observe(document, { childList: true, subtree: true });
     });
     await page.goto(site.url + fragment);

@@ -144,11 +144,10 @@ onPage("a fault in large rules is shown after one load", null, async (page) => {
   await page.goto(site.url + link({ mode: "schema", rules: LARGE_RULES, object: note(1) }));
   assert.match(await headline(page), /^Allowed/);
   const loads = await countLoads(page);
-  await editor(page, "rules")
-    .getByText("self.n < 10")
-    .dblclick({ position: { x: 15, y: 5 } });
+  // This selects the rule.
+  await page.locator(".costs .place").click();
   await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 5000);
-  await page.keyboard.press("Backspace");
+  await page.keyboard.press("x");
   await page.locator("#headline").getByText("would refuse").waitFor();
   assert.notEqual(await underlined(page, "rules"), "");
   assert.equal(await loads(), 1);

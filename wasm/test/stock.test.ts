@@ -55,7 +55,7 @@ for (const example of ["Port names and duplicates", "Path cleaning in a rule set
   });
 }
 
-const RULES = documents(crd({ v1: ["self.n > 0", "json.decode(string(self.n)) == 1"] }));
+const RULES = documents(crd({ v1: ["self.n > 0", "json.decode('1') == self.n"] }));
 
 onPage(
   "a rule with no stock form is named at its line",

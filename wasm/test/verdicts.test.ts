@@ -42,7 +42,9 @@ kind: Secret
 metadata: {name: a}
 data: {word: "ENC[AES256_GCM,data:AA==,iv:AA==,tag:AA==,type:str]"}
 sops: {version: 3.9.0}`;
-  const namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}";
+  const namespace = `apiVersion: v1
+kind: Namespace
+metadata: {name: a, labels: {pod-security.kubernetes.io/enforce: baseline}}`;
   const cases: [string, RegExp][] = [
     [`${CONFIG_MAP}---\n${CONFIG_MAP}data: {a: b}`, /^Allowed.*occurs twice/s],
     [CONFIG_MAP.replace("name: a", `name: "\${APP}"`), /^Denied.*has not been substituted/s],
@@ -83,7 +85,8 @@ onPage("what cannot be read is not denied", link({ ...POLICY, old: "a: [" }), as
 });
 
 const OWN_LIMIT = "over a limit of kcel's, not the server's";
-const TOO_COSTLY = "lists.range(2000).all(a, lists.range(2000).all(b, a + b >= 0))";
+const ONES = `[${Array(100).fill(1)}]`;
+const TOO_COSTLY = `${ONES}.all(a, ${ONES}.all(b, ${ONES}.all(c, a + b > c)))`;
 const AUTHORIZED = "authorizer.path('/').check('get').allowed()";
 const LIMITS: [string, object, string][] = [
   ["kcel's limit in an expression", { expression: TOO_MUCH_WORK }, `No result ${OWN_LIMIT}`],
@@ -103,7 +106,7 @@ const LIMITS: [string, object, string][] = [
     "kcel's limit in a CRD",
     {
       mode: "schema",
-      rules: documents(crd({ v1: ["quantity('1e5000').add(1).sign() > 0"] })),
+      rules: documents(crd({ v1: ["quantity('1e5000').add(1).isGreaterThan(quantity('1'))"] })),
       object: note(1),
     },
     `No verdict ${OWN_LIMIT}`,
