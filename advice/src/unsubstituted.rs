@@ -44,8 +44,8 @@ fn is_at_variable(cause: &Cause, object: &Json) -> bool {
 
 /// Each `${NAME}`, with any default or other operator after the name.
 fn variables(text: &str) -> impl Iterator<Item = &str> {
-    text.match_indices("${").filter_map(|(start, _)| {
-        let inside = &text[start + 2..];
+    text.match_indices('$').filter_map(|(start, _)| {
+        let inside = text[start + 1..].strip_prefix('{')?;
         let end = inside.find(['}', '{', '\n']).filter(|&end| inside[end..].starts_with('}'))?;
         let is_named =
             inside.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');

@@ -61,14 +61,16 @@ fn is_label(name: &[u8]) -> bool {
 }
 
 fn is_subdomain(name: &[u8]) -> bool {
-    let (alphanumeric, mut previous) = (LOWER | DIGIT, DOT);
-    // A label neither starts nor ends with a dash, so beside each dot stand letters or digits.
-    let fits = name.iter().all(|&byte| {
-        let kind = KINDS[usize::from(byte)];
-        let pair = std::mem::replace(&mut previous, kind) | kind;
-        kind & (alphanumeric | DASH | DOT) != 0 && pair & (alphanumeric | DOT) != DOT
-    });
-    fits && previous & alphanumeric != 0
+    let is_inner = |byte: &u8| KINDS[usize::from(*byte)] & (LOWER | DIGIT | DASH) != 0;
+    let mut rest = name;
+    loop {
+        let (label, tail) = rest.split_at(rest.iter().take_while(|byte| is_inner(byte)).count());
+        match (label, tail) {
+            ([] | [b'-', ..] | [.., b'-'], _) => return false,
+            (_, [b'.', next @ ..]) => rest = next,
+            _ => return tail.is_empty(),
+        }
+    }
 }
 
 fn is_key(name: &str) -> bool {
@@ -85,10 +87,12 @@ fn dotted(label_regex: &str) -> String {
     format!("{label_regex}(\\.{label_regex})*")
 }
 
+#[inline]
 fn length_faults(name: &[u8], limit: usize, unit: &str) -> Vec<String> {
     fault_if(name.len() > limit, || format!("must be no more than {limit} {unit}"))
 }
 
+#[inline]
 pub fn fault_if(wrong: bool, message: impl FnOnce() -> String) -> Vec<String> {
     if wrong { vec![message()] } else { Vec::new() }
 }
@@ -214,6 +218,22 @@ fn misshapen_key() -> String {
 
 /// `IsQualifiedName`: the key of a label or an annotation, or a finalizer.
 pub fn qualified_name(key: &str, release: Release) -> Vec<String> {
+    let ends_name = |byte: &u8| KINDS[usize::from(*byte)] == 0;
+    let bytes = key.as_bytes();
+    let (prefix, name) = bytes.split_at(bytes.iter().rposition(ends_name).map_or(0, |at| at + 1));
+    let has_ends = |end: Option<&u8>| end.is_some_and(u8::is_ascii_alphanumeric);
+    let is_valid = name.len() <= MAX_LABEL
+        && has_ends(name.first())
+        && has_ends(name.last())
+        && match prefix {
+            [domain @ .., b'/'] => domain.len() <= MAX_SUBDOMAIN && is_subdomain(domain),
+            other => other.is_empty(),
+        };
+    if is_valid { Vec::new() } else { qualified_name_faults(key, release) }
+}
+
+#[cold]
+fn qualified_name_faults(key: &str, release: Release) -> Vec<String> {
     let unit = label_unit(release);
     let (mut faults, name) = match key.split_once('/') {
         None => (Vec::new(), key),
@@ -261,6 +281,9 @@ pub fn label_value(value: &str, release: Release) -> Vec<String> {
 /// `IsValidPortName`: an IANA service name.
 pub fn port_name(name: &str, _: Release) -> Vec<String> {
     let mut faults = length_faults(name.as_bytes(), MAX_PORT_NAME, "characters");
+    if made_of(name, LOWER) {
+        return faults;
+    }
     for (wrong, fault) in [
         (
             !made_of(name, LOWER | DIGIT | DASH),

@@ -52,7 +52,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 keys: BTreeSet::new(),
                 used: BTreeSet::new(),
             };
-            search.block(block, name);
+            search.block(block, name, false);
             Vec::from_iter(search.keys)
         });
         format!("[&{own:?}, &{all:?}],")
@@ -78,16 +78,24 @@ struct KeySearch<'j> {
     definitions: &'j BTreeMap<String, Json>,
     with_fields: bool,
     keys: BTreeSet<&'j str>,
-    used: BTreeSet<String>,
+    used: BTreeSet<(String, bool)>,
 }
 
 impl<'j> KeySearch<'j> {
     /// `home` is the definition that the block is in.
-    fn block(&mut self, block: &'j Json, home: &str) {
+    fn block(&mut self, block: &'j Json, home: &str, mut is_conditional: bool) {
         self.keys.extend(block.as_object().into_iter().flatten().map(|(key, _)| key.as_str()));
+        is_conditional |= block.get("when").is_some();
+        if is_conditional && block.get("default").is_some() {
+            // It is filled in with those.
+            self.keys.insert("computedDefaults");
+        }
         let fields = block["fields"].as_object().filter(|_| self.with_fields).into_iter().flatten();
         let groups = block["groups"].as_array().into_iter().flatten();
-        fields.map(|(_, field)| field).chain(groups).for_each(|part| self.block(part, home));
+        fields
+            .map(|(_, field)| field)
+            .chain(groups)
+            .for_each(|part| self.block(part, home, is_conditional));
 
         let uses =
             block["use"].as_array().map_or(std::slice::from_ref(&block["use"]), Vec::as_slice);
@@ -97,10 +105,12 @@ impl<'j> KeySearch<'j> {
         {
             let set = home.split('/').next().unwrap_or_default();
             let name = if name.contains('/') { name.to_owned() } else { format!("{set}/{name}") };
-            if let Some(used) =
-                self.definitions.get(&name).filter(|_| self.used.insert(name.clone()))
+            if let Some(used) = self
+                .definitions
+                .get(&name)
+                .filter(|_| self.used.insert((name.clone(), is_conditional)))
             {
-                self.block(used, &name);
+                self.block(used, &name, is_conditional);
             }
         }
     }

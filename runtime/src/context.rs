@@ -23,6 +23,8 @@ const LARGE_ALLOCATION: usize = 4096;
 const MAX_LAZY_HEIGHT: usize = 1024;
 /// Starting a lazy variable takes about as much of the stack as this many nodes.
 const LAZY_FRAMES: usize = 2;
+/// Room is made for so many lazy variables at once.
+const USUAL_DEFERRED: usize = 32;
 
 /// Runs any number of programs, one after another, over the values of one arena.
 pub struct Context<'a> {
@@ -54,6 +56,22 @@ pub(crate) struct ColdState<'a> {
     hosts: ArenaVec<'a, &'a dyn Any>,
     ambient: &'a [Value<'a>],
     pub(crate) trace: ArenaVec<'a, Event<'a>>,
+}
+
+impl<'a> ColdState<'a> {
+    #[cold]
+    fn new(arena: &'a Arena) -> &'a mut Self {
+        arena.bump().alloc(Self {
+            spilled: arena.vec(0),
+            deferred: arena.vec(0),
+            scoped: 0,
+            deferred_cost: 0,
+            lazy_height: 0,
+            hosts: arena.vec(0),
+            ambient: &[],
+            trace: arena.vec(0),
+        })
+    }
 }
 
 /// A lazy variable's program, which need not exist until the variable is read.
@@ -148,20 +166,10 @@ impl<'a> Context<'a> {
         self.meter.set_interrupt(interrupt);
     }
 
+    #[inline(always)]
     pub(crate) fn cold(&mut self) -> &mut ColdState<'a> {
         let arena = self.arena;
-        self.cold.get_or_insert_with(|| {
-            arena.bump().alloc(ColdState {
-                spilled: arena.vec(0),
-                deferred: arena.vec(0),
-                scoped: 0,
-                deferred_cost: 0,
-                lazy_height: 0,
-                hosts: arena.vec(0),
-                ambient: &[],
-                trace: arena.vec(0),
-            })
-        })
+        self.cold.get_or_insert_with(|| ColdState::new(arena))
     }
 
     /// Fails the evaluation with an error that CEL may absorb.
@@ -378,9 +386,18 @@ impl<'a> Context<'a> {
         if value.kind() >= Kind::Null { Ok(value) } else { self.read_marker(value) }
     }
 
-    #[cold]
+    /// For a lazy variable that has been evaluated, its value. Anything else stays as it is.
+    #[inline(always)]
+    pub(crate) fn evaluated(&self, value: Value<'a>) -> Value<'a> {
+        let known = value.as_deferred().and_then(|number| self.cold.as_ref()?.deferred.get(number));
+        known.map(|known| known.value).filter(|known| known.kind() > Kind::Null).unwrap_or(value)
+    }
+
+    #[inline(never)]
     fn read_marker(&mut self, marker: Value<'a>) -> Outcome<'a> {
+        let known = self.evaluated(marker);
         match marker.as_deferred() {
+            _ if known.kind() > Kind::Null => Ok(known),
             Some(number) => self.force(number),
             None => Err(self.fail_with(marker.as_invalid().unwrap_or("no such attribute"))),
         }
@@ -389,13 +406,18 @@ impl<'a> Context<'a> {
     /// A value that stands for the result of `program`, which runs when the value is first read,
     /// under a cost limit of its own. Put it in an object, then call
     /// [`scope_deferred`](Self::scope_deferred).
+    #[inline]
     pub fn defer(&mut self, name: &'a str, program: &'a dyn Deferrable) -> Value<'a> {
         let deferred = &mut self.cold().deferred;
+        if deferred.capacity() == 0 {
+            deferred.reserve(USUAL_DEFERRED);
+        }
         deferred.push(Deferred { name, program, variables: &[], value: Value::ABSENT });
         Value::deferred(deferred.len() as u32 - 1)
     }
 
     /// Gives their variables to the programs deferred since the last call.
+    #[inline]
     pub fn scope_deferred(&mut self, variables: &'a [Value<'a>]) {
         let cold = self.cold();
         cold.deferred[cold.scoped..].iter_mut().for_each(|deferred| deferred.variables = variables);
@@ -408,6 +430,7 @@ impl<'a> Context<'a> {
         self.cold.as_mut().map_or(0, |cold| std::mem::take(&mut cold.deferred_cost))
     }
 
+    #[inline(never)]
     fn force(&mut self, number: usize) -> Outcome<'a> {
         let Some(&deferred) = self.cold().deferred.get(number) else {
             return Err(self.fail_with("a lazy variable was read outside its evaluation"));

@@ -150,7 +150,10 @@ impl Arena {
 
     #[inline]
     pub fn vec<T>(&self, capacity: usize) -> ArenaVec<'_, T> {
-        ArenaVec::with_capacity_in(capacity, &self.bump)
+        match capacity {
+            0 => ArenaVec::new_in(&self.bump),
+            _ => ArenaVec::with_capacity_in(capacity, &self.bump),
+        }
     }
 
     #[inline]

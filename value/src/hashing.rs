@@ -231,6 +231,12 @@ impl<'a> ValueSet<'a> {
         Self { items: arena.vec(0), index: Index::default(), arena }
     }
 
+    /// With room for so many items, as far as they are only scanned.
+    #[inline]
+    pub fn with_capacity(arena: &'a Arena, items: usize) -> Self {
+        Self { items: arena.vec(items.min(SCANNED_ITEMS)), ..Self::new(arena) }
+    }
+
     pub fn of(arena: &'a Arena, items: &[Value<'a>]) -> Self {
         let mut set = Self::new(arena);
         for &item in items {
@@ -269,7 +275,11 @@ impl<'a> ValueSet<'a> {
         if self.items.len() >= SCANNED_ITEMS {
             return self.insert_hashed(value, meter);
         }
-        let found = first(0..self.items.len(), |at| self.items[at].try_equals(value, meter))?;
+        let found =
+            first(0..self.items.len(), |at| match self.items[at].as_int().zip(value.as_int()) {
+                Some((item, number)) => Ok(item == number),
+                None => self.items[at].try_equals(value, meter),
+            })?;
         if found.is_none() {
             self.items.push(value);
         }

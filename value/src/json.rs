@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use serde::ser::{Error, Serialize, Serializer};
+use serde::ser::{Error, Serialize, SerializeMap, Serializer};
+use serde_json::ser::Formatter;
 
-use crate::{Arena, MAX_DEPTH, MAX_MEMORY, Value, View};
+use crate::{Arena, MAX_DEPTH, MAX_MEMORY, Map, Value, View};
 
 /// Borrows a parsed JSON tree as plain maps and lists. A number is an int if it is written as one
 /// and fits, else a double.
@@ -41,6 +42,22 @@ impl<'a> Json<'a> {
     /// are not strings. Types and opaque values write themselves.
     pub fn with_text(value: Value<'a>, text: fn(Value<'_>) -> Option<String>) -> Self {
         Self { value, text }
+    }
+
+    /// As text. With keys that are sorted below the top, that takes no memory but the arena's.
+    pub fn write_in(
+        mut self,
+        arena: &'a Arena,
+        formatter: impl Formatter,
+    ) -> Result<&'a str, serde_json::Error> {
+        if let Some(entries) = self.value.as_map().and_then(Map::as_entries) {
+            let sorted = arena.bump().alloc_slice_copy(entries);
+            sorted.sort_unstable_by_key(|(key, _)| key.as_str());
+            self.value = Value::small_map(sorted);
+        }
+        let mut text = arena.vec(64);
+        self.serialize(&mut serde_json::Serializer::with_formatter(&mut text, formatter))?;
+        str::from_utf8(text.into_bump_slice()).map_err(Error::custom)
     }
 }
 
@@ -89,6 +106,10 @@ impl<'a> BoundedValue<'a, '_> {
     }
 }
 
+fn in_order(key: Value<'_>, next: Value<'_>) -> bool {
+    key.as_str().zip(next.as_str()).is_some_and(|(key, next)| key <= next)
+}
+
 impl Serialize for BoundedValue<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if self.depth > MAX_DEPTH {
@@ -104,6 +125,13 @@ impl Serialize for BoundedValue<'_, '_> {
             View::Optional(Some(inner)) => self.child(inner).serialize(serializer),
             View::List(list) => {
                 serializer.collect_seq(list.items.iter().map(|&item| self.child(item)))
+            }
+            View::Map(map) if map.iter().is_sorted_by(|a, b| in_order(a.0, b.0)) => {
+                let mut members = serializer.serialize_map(Some(map.len()))?;
+                for (key, value) in map.iter() {
+                    members.serialize_entry(&self.text(key)?, &self.child(value))?;
+                }
+                members.end()
             }
             View::Map(map) => {
                 let entries =

@@ -14,6 +14,7 @@ pub struct Expression {
     pub checked: Checked,
     pub program: Program,
     pub tracer: Box<Tracer>,
+    pub reads_variables: bool,
 }
 
 /// Why an expression cannot be run.
@@ -247,5 +248,6 @@ pub fn compile(
             )
         },
     })?;
-    Ok(Expression { checked, program, tracer: Tracer::new(environment) })
+    let reads_variables = program.uses_variable(input::VARIABLES);
+    Ok(Expression { checked, program, tracer: Tracer::new(environment), reads_variables })
 }

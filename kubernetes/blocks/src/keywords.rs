@@ -1,16 +1,17 @@
 //! The checks that need no expression, worded as Kubernetes' own validation words them.
 
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use kcel_libs::go::Float;
 use kcel_libs::names;
 use kcel_libs::re2::Pattern;
 use kcel_openapi::formats::Format;
-use kcel_openapi::node::{Allowed, Node, Selector};
+use kcel_openapi::node::{Allowed, Count, Node, Selector};
 use kcel_openapi::{CelType, Schema};
 use kcel_status::{Cause, Path, RuleInfo, Shown, shown};
-use kcel_value::{Arena, Meter, Release, Stop, Value, ValueSet, work};
+use kcel_value::{Arena, Kind, Map, Meter, Object, Release, Stop, Value, ValueSet, text, work};
 use serde_json::{Number, Value as Json};
 
 use crate::block::{Block, suggestion};
@@ -67,6 +68,37 @@ pub struct Checks {
     /// For `immutable`: the type of the value, and the expression that gives `except`.
     pub compared: Option<Box<(Arc<CelType>, Option<Expression>)>>,
     infos: OnceLock<Vec<Arc<RuleInfo>>>,
+    /// `None` if only [`Checks::judge`] can tell whether a value passes.
+    limits: Option<Limits>,
+}
+
+/// The bounds of the keywords, as far as a value that is within them is sure to pass.
+struct Limits {
+    bytes: Count,
+    items: Count,
+    ints: RangeInclusive<i64>,
+}
+
+impl Limits {
+    fn of(keywords: &Keywords) -> Option<Self> {
+        let is_simple = keywords.forbidden.is_none()
+            && keywords.immutable.is_none()
+            && keywords.pattern.is_none()
+            && keywords.expression.is_none();
+        let count = |min: Option<i64>, max: Option<i64>, most: i64| Count {
+            min: min.unwrap_or(0).max(keywords.required.is_some().into()),
+            max: max.unwrap_or(most).min(most),
+        };
+        let int = |bound: &Option<Number>, none| bound.as_ref().map_or(Some(none), Number::as_i64);
+        let above = int(&keywords.exclusive_minimum, i64::MIN)?.checked_add(1)?;
+        let most_items = if keywords.unique.is_some() { 1 } else { i64::MAX };
+        is_simple.then_some(Self {
+            // Reading a longer one counts as work.
+            bytes: count(keywords.min_length, keywords.max_length, text::LONG as i64),
+            items: count(keywords.min_items, keywords.max_items, most_items),
+            ints: int(&keywords.minimum, above)?.max(above)..=int(&keywords.maximum, i64::MAX)?,
+        })
+    }
 }
 
 /// A value to check.
@@ -186,6 +218,7 @@ impl Checks {
         Ok(Self {
             keywords: written.clone(),
             compared: None,
+            limits: Limits::of(written),
             infos: OnceLock::new(),
             allowed: Allowed::of(values, false),
             format: format.transpose()?,
@@ -214,6 +247,23 @@ impl Checks {
 
     pub fn are_warnings(&self) -> bool {
         self.keywords.warning
+    }
+
+    /// Whether [`judge`](Self::judge) is sure to have nothing to say. It may only be hard to tell.
+    pub fn pass(&self, value: Value<'_>) -> bool {
+        let Some(limits) = &self.limits else { return false };
+        if let Some(text) = value.as_str() {
+            return limits.bytes.holds(text.len())
+                && self.allowed.as_ref().is_none_or(|allowed| allowed.has_string(text))
+                && self.format.is_none_or(|format| format.accepts(text));
+        }
+        self.allowed.is_none()
+            && match value.kind() {
+                Kind::Int => value.as_int().is_some_and(|number| limits.ints.contains(&number)),
+                Kind::List => value.as_items().is_some_and(|items| limits.items.holds(items.len())),
+                Kind::Object => self.keywords.union.as_ref().is_none_or(|it| it.has_one(value)),
+                _ => false,
+            }
     }
 
     /// False if nothing more is to be said of the value: it is required and empty, or forbidden.
@@ -318,7 +368,7 @@ impl Checks {
             failures.push(("maxItems", Cause::too_many(at(), count, limit)));
         }
         let Some(field) = self.keywords.unique.as_deref().filter(|_| count > 1) else { return };
-        let mut seen = ValueSet::new(subject.arena);
+        let mut seen = ValueSet::with_capacity(subject.arena, count);
         let keys =
             items.iter().map(|&item| if field.is_empty() { Some(item) } else { item.field(field) });
         let repeats = keys.enumerate().filter_map(|(index, key)| {
@@ -380,14 +430,38 @@ impl Keywords {
 const MOST_REPEATS: usize = 1000;
 
 /// Those of `members` that an object has, in order.
-pub fn given<'m>(members: &'m [String], value: Value<'_>) -> impl Iterator<Item = &'m str> {
+fn given<'m>(members: &'m [String], value: Value<'_>) -> impl Iterator<Item = &'m str> {
     members
         .iter()
         .map(String::as_str)
         .filter(move |name| value.field(name).is_some_and(|it| !it.is_null()))
 }
 
+/// The first of those.
+pub fn first_given<'m>(members: &'m [String], value: Value<'_>) -> Option<&'m str> {
+    positions(members, value).min().map(|position| &*members[position])
+}
+
+/// Where they are among the members, in no order. An object has few fields, and a union many members.
+fn positions(members: &[String], value: Value<'_>) -> impl Iterator<Item = usize> {
+    let (slots, names, rest) = match value.as_object() {
+        Some(Object { layout, slots, extras }) => (slots, layout.names(), extras),
+        None => (&[][..], &[][..], value.as_map()),
+    };
+    let filled =
+        (0..slots.len()).filter(|&slot| !(slots[slot].is_absent() || slots[slot].is_null()));
+    let rest = rest.and_then(Map::as_entries).unwrap_or_default();
+    let rest = rest.iter().filter(|(_, it)| !it.is_null()).filter_map(|(name, _)| name.as_str());
+    (filled.map(|slot| &*names[slot]).chain(rest))
+        .filter_map(|name| members.iter().position(|member| member == name))
+}
+
 impl Union {
+    #[inline(never)]
+    fn has_one(&self, value: Value<'_>) -> bool {
+        positions(&self.members, value).count() == 1
+    }
+
     fn surplus(&self, value: Value<'_>) -> impl Iterator<Item = &str> {
         given(&self.members, value).skip(1).filter(|name| self.exempt.iter().all(|one| one != name))
     }

@@ -45,6 +45,10 @@ pub struct Frame {
     outer: RuleScope,
     /// Arguments see neither each other nor, once bound, the variables outside.
     pub is_arguments: bool,
+    /// Whether there are variables outside, which it starts from.
+    pub extends: bool,
+    /// Whether an expression gives any of its own.
+    pub computes: bool,
     pub variables: Box<[Declared]>,
     positions: HashMap<Box<str>, usize>,
     slot_count: usize,
@@ -63,7 +67,7 @@ pub enum Source {
     Given(Given, Type),
     Constant(Constant, Type),
     Computed(Box<Computed>),
-    /// An argument that is `self`.
+    /// One that is `self`.
     Own,
     /// An argument that is the variable in this slot.
     Passed(usize, Type),
@@ -218,9 +222,16 @@ impl RuleScope {
             variables.push(Declared { name: name.into(), slot, shadows, source });
         }
         let count = Some(variables.len()).filter(|count| *count > 0)?;
-        let (outer, variables, layout) = (self.clone(), variables.into(), OnceLock::new());
-        let frame =
-            Arc::new(Frame { outer, is_arguments, variables, positions, slot_count, layout });
+        let frame = Arc::new(Frame {
+            extends: outer.and_then(Self::frame).is_some(),
+            computes: variables.iter().any(|one| matches!(one.source, Source::Computed(_))),
+            outer: self.clone(),
+            variables: variables.into(),
+            layout: OnceLock::new(),
+            is_arguments,
+            positions,
+            slot_count,
+        });
         self.frame = Some((frame.clone(), count));
         Some(frame)
     }
@@ -315,8 +326,12 @@ impl RuleScope {
         match path {
             ["variables", name, steps @ ..] if self.frame.is_some() => {
                 let (frame, position) = self.find(name)?;
-                let chain =
-                    frame.compiled(position)?.as_ref().ok()?.checked.root().qualified_name()?;
+                let chain = match frame.variables[position].source {
+                    Source::Own => input::NAMES[input::SELF].to_owned(),
+                    _ => {
+                        frame.compiled(position)?.as_ref().ok()?.checked.root().qualified_name()?
+                    }
+                };
                 let chain: Vec<&str> = chain.split('.').collect();
                 let (start, mut way) =
                     frame.scope_at(position).part(&chain, hops.checked_sub(1)?)?;

@@ -7,12 +7,15 @@ spec:
     labels:
       inputs: {}
       fields:
-        '[*]':
-          key: key
-          reportAs: ^
-          format: labelValue
-          rules:
-          - {messageExpression: format.qualifiedName().validate(variables.key), valueExpression: variables.key}
+        '[*]': {reportAs: ^, format: labelValue}
+      groups:
+      - when: self.exists(key, format.qualifiedName().validate(key).hasValue())
+        fields:
+          '[*]':
+            key: key
+            reportAs: ^
+            rules:
+            - {messageExpression: format.qualifiedName().validate(variables.key), valueExpression: variables.key}
 
     annotations:
       inputs: {}

@@ -6,8 +6,6 @@ spec:
   definitions:
     os:
       description: For a Pod's spec.
-      variables:
-        containers: "['initContainers', 'containers', 'ephemeralContainers'].map(list, dyn(self)[?list].orValue([])).flatten()"
       fields:
         hostUsers: {droppedWithout: UserNamespacesSupport}
         os.name:
@@ -26,8 +24,12 @@ spec:
             os.name: {reportAs: ^, enum: [linux, windows]}
         - {when: self.os.name == 'linux', use: linux}
         - {when: self.os.name == 'windows', use: windows}
-      - {when: '!self.?hostUsers.orValue(true)', use: userNamespace}
-      - when: has(self.securityContext.windowsOptions) || variables.containers.exists(one, one.?securityContext.?windowsOptions.hasValue())
+      - {when: has(self.hostUsers) && !self.hostUsers, use: userNamespace}
+      - when: |
+          has(self.securityContext.windowsOptions) ||
+          has(self.containers) && self.containers.exists(one, has(one.securityContext) && has(one.securityContext.windowsOptions)) ||
+          has(self.initContainers) && self.initContainers.exists(one, has(one.securityContext) && has(one.securityContext.windowsOptions)) ||
+          has(self.ephemeralContainers)
         use: hostProcess
 
     linux:
@@ -70,6 +72,7 @@ spec:
 
     hostProcess:
       variables:
+        containers: "['initContainers', 'containers', 'ephemeralContainers'].map(list, dyn(self)[?list].orValue([])).flatten()"
         ofPod: self.securityContext.?windowsOptions.?hostProcess
         ofEach: variables.containers.map(one, bool(one.?securityContext.?windowsOptions.?hostProcess.orValue(variables.ofPod.orValue(false))))
       fields:

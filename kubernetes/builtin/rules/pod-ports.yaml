@@ -8,7 +8,9 @@ spec:
 
     ports:
       rules:
-      - forEach: self.duplicateIndexesBy(port, port.?name).filter(i, !format.portName().validate(self[i].?name.orValue('')).hasValue())
+      - forEach: |
+          self.duplicateIndexesBy(port, has(port.name) ? port.name : '')
+            .filter(i, has(self[i].name) && !format.portName().validate(self[i].name).hasValue())
         fieldExpression: "'[%d].name'.format([item])"
         valueExpression: self[item].name
         reason: Duplicate
@@ -28,6 +30,7 @@ spec:
       description: For a Pod's spec.
       fields:
         containers:
+          when: self.exists(container, has(container.ports) && container.ports.exists(port, has(port.hostPort)))
           variables:
             together: self
             # The place and the address of each host port.
@@ -67,10 +70,9 @@ spec:
 
     warnings:
       description: For a Pod's spec.
-      path: specPath
       variables:
         lists: '[self.?initContainers.orValue([]), self.?containers.orValue([])]'
-        ports: variables.lists.flatten().map(container, container.?ports.orValue([])).flatten()
+        ports: variables.lists.flatten().map(container, has(container.ports), container.ports).flatten()
       fields:
         containers[*].ports[*], initContainers[*].ports[*]:
           variables:
@@ -91,10 +93,11 @@ spec:
             .format([variables.port.?name.orValue(''), variables.port.containerPort, variables.port.protocol, self])
 
     repeats:
+      path: specPath
       variables:
         fields: |
-          variables.lists.transformList(l, list, list.transformList(c, container, container.?ports.orValue([]).transformList(p, port,
-            '%s[%d].ports[%d]'.format([['initContainers', 'containers'][l], c, p])))).flatten(2)
+          variables.lists.transformList(l, list, list.transformList(c, container, has(container.ports), container.ports.transformList(p, port,
+            '%s[%d].ports[%d]'.format([l == 0 ? 'initContainers' : 'containers', c, p])))).flatten(2)
         numbers: variables.ports.map(port, '%d/%s'.format([port.containerPort, port.protocol]))
         names: variables.ports.map(port, port.?name.orValue(''))
       rules:

@@ -6,7 +6,7 @@ spec:
   definitions:
     profiles:
       description: For a new Pod, or a template.
-      when: self.metadata.?annotations.orValue({}).exists(key, key.contains('.security.'))
+      when: has(self.metadata.annotations) && self.metadata.annotations.exists(key, key.contains('.security.'))
       variables:
         annotations: self.metadata.annotations
       fields:

@@ -6,16 +6,25 @@ spec:
   definitions:
     requirements:
       parameters: {isPodLevel: false}
+      fields:
+        claims: {droppedWithout: DynamicResourceAllocation, use: claims}
+      groups:
+      # Most have only CPU and memory, and ask for no more than their limits.
+      - when: |
+          has(self.limits) && self.limits.exists(name, amount, amount.startsWith('-') || !(name in ['cpu', 'memory'])) ||
+          has(self.requests) && self.requests.exists(name, amount, amount.startsWith('-') || !(name in ['cpu', 'memory']) ||
+            has(self.limits) && name in self.limits && quantity(amount).isGreaterThan(quantity(self.limits[name])))
+        use: amounts
+
+    amounts:
       variables:
         limits: self.?limits.orValue({})
         lists: '[variables.limits, self.?requests.orValue({})]'
       groups:
-      - when: variables.lists.exists(list, list.exists(name, amount, amount.startsWith('-') || !(name in ['cpu', 'memory'])))
-        use: backedHugePages
+      - use: backedHugePages
         fields:
           limits[*], requests[*]: {key: name, use: amount}
       fields:
-        claims: {droppedWithout: DynamicResourceAllocation, use: claims}
         requests[*]:
           key: name
           when: self != variables.limits[?variables.name].orValue('')

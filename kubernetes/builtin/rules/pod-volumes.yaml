@@ -6,8 +6,6 @@ spec:
   definitions:
     volumes:
       description: For a Pod's spec.
-      variables:
-        images: self.volumes.filter(volume, has(volume.image)).map(volume, volume.name)
       fields:
         # The volumes of a StatefulSet's claims come first, and replace any of the same name.
         volumes[*]:
@@ -20,15 +18,17 @@ spec:
       groups:
       - passed: {sound: volumes}
         fields:
-          volumes: {when: '!self.isUniqueBy(volume, volume.name)', use: repeatedNames}
+          volumes: {when: 'size(self) > 1 && !self.isUniqueBy(volume, volume.name)', use: repeatedNames}
       # An image volume is dropped whole, and its mounts with it.
       - featureGate: '!ImageVolume'
-        when: has(self.volumes) && variables.images != []
+        when: has(self.volumes) && self.volumes.exists(volume, has(volume.image))
         groups:
         - {during: [create], use: withoutImages}
         - {during: [update], when: '!variables.stored.?volumes.orValue([]).exists(volume, has(volume.image))', use: withoutImages}
 
     withoutImages:
+      variables:
+        images: self.volumes.filter(volume, has(volume.image)).map(volume, volume.name)
       set:
         volumes: optional.ofNonZeroValue(variables.spec.volumes.filter(volume, !has(volume.image)))
       fields:

@@ -1,13 +1,12 @@
 //! Changing a decoded object, by copying it and sharing its parts.
 
 use kcel_status::SegmentRef;
-use kcel_value::{Arena, Object, ObjectBuilder, Value};
+use kcel_value::{Arena, Map, Object, ObjectBuilder, Value};
 
 /// A builder that starts as a copy of `object`.
 #[inline]
 pub fn reopen<'a>(object: Object<'a>, arena: &'a Arena) -> ObjectBuilder<'a> {
-    let mut copy = ObjectBuilder::new(arena, object.layout);
-    copy.slots().copy_from_slice(object.slots);
+    let mut copy = ObjectBuilder::starting_with(arena, object.layout, object.slots);
     if let Some(extras) = object.extras {
         copy.set_extras(extras.as_value());
     }
@@ -64,40 +63,34 @@ pub fn map_children<'a>(
     arena: &'a Arena,
     change: &mut dyn FnMut(SegmentRef<'a>, Value<'a>) -> Value<'a>,
 ) -> Value<'a> {
-    let mut changed = false;
-    let mut apply = |step, child: Value<'a>| {
-        let result = change(step, child);
-        changed |= !result.is_identical(child);
-        result
-    };
-    let copy = if let Some(list) = value.as_list() {
+    if let Some(list) = value.as_list() {
+        let mut results = (list.items.iter().enumerate())
+            .map(|(index, &item)| (index, change(SegmentRef::Index(index), item)));
+        let first = results.find(|&(index, result)| !result.is_identical(list.items[index]));
+        let Some((index, result)) = first else { return value };
         let mut items = arena.vec(list.items.len());
-        items.extend(
-            list.items
-                .iter()
-                .enumerate()
-                .map(|(index, &item)| apply(SegmentRef::Index(index), item))
-                .filter(|item| !item.is_absent()),
-        );
-        Value::list_of_kind(items.into_bump_slice(), list.kind)
-    } else if let Some(object) = value.as_object() {
-        let mut copy = reopen(object, arena);
-        for (slot, name) in
-            copy.slots().iter_mut().zip(object.layout.names()).filter(|(slot, _)| !slot.is_absent())
-        {
-            *slot = apply(SegmentRef::Field(name), *slot);
+        items.extend_from_slice_copy(&list.items[..index]);
+        items.extend(result.present());
+        items.extend(results.filter_map(|(_, result)| result.present()));
+        return Value::list_of_kind(items.into_bump_slice(), list.kind);
+    }
+    if let Some(entries) = value.as_map().and_then(Map::as_entries) {
+        let mut results = entries.iter().map(|&(key, child)| {
+            (key, change(SegmentRef::Key(key.as_str().unwrap_or_default()), child))
+        });
+        let mut compared = results.by_ref().zip(entries).enumerate();
+        let first = compared.find(|(_, (result, entry))| !result.1.is_identical(entry.1));
+        let Some((index, (result, _))) = first else { return value };
+        let all = entries[..index].iter().copied().chain([result]).chain(results);
+        return arena.map(all.filter(|(_, child)| !child.is_absent()));
+    }
+    let Some(object) = value.as_object() else { return value };
+    let mut copy = None;
+    for (slot, (name, &field)) in object.layout.names().iter().zip(object.slots).enumerate() {
+        let result = field.present().map_or(field, |field| change(SegmentRef::Field(name), field));
+        if !result.is_identical(field) {
+            copy.get_or_insert_with(|| reopen(object, arena)).set(slot, result);
         }
-        copy.finish()
-    } else if let Some(map) = value.as_map() {
-        arena.map(
-            map.iter()
-                .map(|(key, child)| {
-                    (key, apply(SegmentRef::Key(key.as_str().unwrap_or_default()), child))
-                })
-                .filter(|(_, child)| !child.is_absent()),
-        )
-    } else {
-        value
-    };
-    if changed { copy } else { value }
+    }
+    copy.map_or(value, ObjectBuilder::finish)
 }

@@ -243,7 +243,7 @@ impl Cause {
         value: impl Into<Shown>,
         detail: impl Into<String>,
     ) -> Self {
-        let (field, value, detail) = (path.to_string(), value.into(), detail.into());
+        let (field, value, detail) = (path.text(), value.into(), detail.into());
         Self {
             kind: Kind::Other,
             reason,

@@ -22,5 +22,6 @@ pub use verdict::{
     trim_warnings,
 };
 pub use wording::{
-    NOT_SHOWN, go_print, go_type, is_showable, marshal, shown, to_json, to_text, tree_bytes,
+    NOT_SHOWN, go_print, go_type, is_showable, marshal, marshal_in, shown, to_json, to_text,
+    tree_bytes,
 };

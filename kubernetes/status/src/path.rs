@@ -43,6 +43,10 @@ impl Path {
         self.0.pop()
     }
 
+    pub fn append(&mut self, mut tail: Path) {
+        self.0.append(&mut tail.0);
+    }
+
     pub fn field(&self, name: impl Into<String>) -> Self {
         self.with(Segment::Field(name.into()))
     }
@@ -61,6 +65,29 @@ impl Path {
 
     fn with(&self, segment: Segment) -> Self {
         self.0.iter().cloned().chain([segment]).collect()
+    }
+
+    /// As the server's errors write it.
+    pub fn text(&self) -> String {
+        /// Enough for most, which then need not grow.
+        const USUAL_BYTES: usize = 64;
+        if self.is_root() {
+            return "<nil>".to_owned();
+        }
+        let mut text = String::with_capacity(USUAL_BYTES);
+        for (position, segment) in self.0.iter().enumerate() {
+            match segment {
+                // `field.Path.String` takes a nameless step for a subscript.
+                Segment::Field(name) if name.is_empty() => text.push_str("[]"),
+                Segment::Field(name) if position == 0 => text.push_str(name),
+                Segment::Field(name) => text.extend([".", name]),
+                Segment::Key(key) => text.extend(["[", key, "]"]),
+                Segment::Index(index) => {
+                    text.extend(["[", itoa::Buffer::new().format(*index), "]"])
+                }
+            }
+        }
+        text
     }
 
     /// As the OpenAPI validator and the pruner write it: map keys after dots, the root empty.
@@ -89,20 +116,7 @@ impl FromIterator<Segment> for Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_root() {
-            return f.write_str("<nil>");
-        }
-        for (position, segment) in self.0.iter().enumerate() {
-            match segment {
-                // `field.Path.String` takes a nameless step for a subscript.
-                Segment::Field(name) if name.is_empty() => f.write_str("[]")?,
-                Segment::Field(name) if position == 0 => f.write_str(name)?,
-                Segment::Field(name) => write!(f, ".{name}")?,
-                Segment::Key(key) => write!(f, "[{key}]")?,
-                Segment::Index(index) => write!(f, "[{index}]")?,
-            }
-        }
-        Ok(())
+        f.write_str(&self.text())
     }
 }
 

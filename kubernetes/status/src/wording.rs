@@ -1,10 +1,12 @@
 //! Values as the server's messages show them, and the wording of other releases.
 
 use std::fmt::Write;
+use std::io;
 
 use kcel_libs::go::{Float, JsonFloat, Quoted};
-use kcel_value::{Kind, Release, Value, View};
+use kcel_value::{Arena, Kind, Release, Value, View};
 use serde_json::Value as Json;
+use serde_json::ser::Formatter;
 
 use crate::behaviour::Behaviour;
 use crate::cause::{Cause, Reason, Shown};
@@ -130,6 +132,21 @@ pub fn marshal(value: &Json) -> String {
     let mut out = String::new();
     write_json(&mut out, value);
     out
+}
+
+/// Text that reads back as that of [`marshal`] would.
+pub fn marshal_in<'a>(
+    value: kcel_value::Json<'a>,
+    arena: &'a Arena,
+) -> Result<&'a str, serde_json::Error> {
+    struct GoNumbers;
+
+    impl Formatter for GoNumbers {
+        fn write_f64<W: io::Write + ?Sized>(&mut self, out: &mut W, number: f64) -> io::Result<()> {
+            write!(out, "{}", JsonFloat(number))
+        }
+    }
+    value.write_in(arena, GoNumbers)
 }
 
 /// A decoded value as JSON text, in which a double stays one.

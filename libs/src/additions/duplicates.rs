@@ -8,8 +8,9 @@ use kcel_value::{Type, Value, ValueSet};
 use super::items::{any_list, hashable, insert, linear};
 
 fn is_unique<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
-    let mut seen = ValueSet::new(call.arena());
-    for &item in call.items(0)? {
+    let items = call.items(0)?;
+    let mut seen = ValueSet::with_capacity(call.arena(), items.len());
+    for &item in items {
         let item = hashable(call, item)?;
         if insert(call, &mut seen, item)? {
             return Ok(Value::FALSE);
@@ -30,8 +31,9 @@ fn duplicates<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
 }
 
 fn duplicate_indexes<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
-    let (mut seen, mut indexes) = (ValueSet::new(call.arena()), call.arena().vec(0));
-    for (index, &item) in (0..).zip(call.items(0)?) {
+    let (items, mut indexes) = (call.items(0)?, call.arena().vec(0));
+    let mut seen = ValueSet::with_capacity(call.arena(), items.len());
+    for (index, &item) in (0..).zip(items) {
         let item = hashable(call, item)?;
         if insert(call, &mut seen, item)? {
             indexes.push(Value::int(index));

@@ -9,10 +9,11 @@ use crate::go::Quoted;
 use crate::{labels, names};
 
 /// An entry of `matchExpressions`, or one of `matchLabels` as `In` with one value.
-struct Requirement<'a> {
-    key: &'a str,
-    operator: &'a str,
-    values: Vec<&'a str>,
+struct Requirement<'r> {
+    key: &'r str,
+    operator: &'r str,
+    /// They are strings.
+    values: &'r [Value<'r>],
 }
 
 /// Go reads a null as a field that is not there.
@@ -43,21 +44,23 @@ fn items<'a>(
 /// Goes through the first argument's requirements until `visit` gives something.
 fn find<'a, T>(
     call: &mut Call<'_, 'a>,
-    mut visit: impl FnMut(&mut Call<'_, 'a>, &Requirement<'a>) -> Result<Option<T>, Failed>,
+    mut visit: impl FnMut(&mut Call<'_, 'a>, &Requirement<'_>) -> Result<Option<T>, Failed>,
 ) -> Result<Option<T>, Failed> {
     let selector = call.arg(0);
     let expressions = items(call, selector, "matchExpressions")?;
     let pairs = field(selector, "matchLabels").map(|map| typed(call, map.as_map())).transpose()?;
     for (key, value) in pairs.into_iter().flat_map(|pairs| pairs.iter()) {
-        let (key, values) = (string(call, Some(key))?, vec![string(call, Some(value))?]);
+        let (key, values) = (string(call, Some(key))?, &[value]);
+        string(call, Some(value))?;
         if let Some(found) = visit(call, &Requirement { key, operator: "In", values })? {
             return Ok(Some(found));
         }
     }
     for &expression in expressions {
-        let values = items(call, expression, "values")?.iter();
+        let values = items(call, expression, "values")?;
+        values.iter().try_for_each(|&value| string(call, Some(value)).map(drop))?;
         let requirement = Requirement {
-            values: values.map(|&value| string(call, Some(value))).collect::<Result<_, _>>()?,
+            values,
             key: string(call, field(expression, "key"))?,
             operator: string(call, field(expression, "operator"))?,
         };
@@ -70,17 +73,21 @@ fn find<'a, T>(
 
 fn matches<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let given = call.map(1)?;
-    let unmet = find(call, |call, Requirement { key, operator, values }| {
+    let unmet = find(call, |call, requirement @ Requirement { key, operator, .. }| {
         let label = call.metered(|meter| given.get(Value::string(key), meter))?;
         let label = label.map(|label| label.as_str().ok_or_else(|| call.no_such_overload()));
-        Ok((!labels::meets(label.transpose()?, operator, values.iter().copied())).then_some(()))
+        Ok((!labels::meets(label.transpose()?, operator, requirement.values())).then_some(()))
     })?;
     Ok(Value::bool(unmet.is_none()))
 }
 
-impl<'a> Requirement<'a> {
+impl Requirement<'_> {
+    fn values(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().filter_map(|value| value.as_str())
+    }
+
     /// The error of `labels.NewRequirement`.
-    fn fault(&self, call: &mut Call<'_, 'a>, release: Release) -> Result<Option<String>, Failed> {
+    fn fault(&self, call: &mut Call<'_, '_>, release: Release) -> Result<Option<String>, Failed> {
         let name_fault = |place: &str, name: &str, check: names::Validator| {
             let faults = Some(check(name, release)).filter(|faults| !faults.is_empty())?;
             Some(format!("{place}: Invalid value: {}: {}", Quoted(name), faults.join("; ")))
@@ -93,7 +100,7 @@ impl<'a> Requirement<'a> {
                     .into(),
             ),
             ("Exists" | "DoesNotExist", false) => {
-                let values = Vec::from_iter(self.values.iter().map(|one| Quoted(one).to_string()));
+                let values = Vec::from_iter(self.values().map(|one| Quoted(one).to_string()));
                 faults.push(format!(
                     "values: Invalid value: [{}]: values set must be empty for exists and does not exist",
                     values.join(",")
@@ -103,7 +110,7 @@ impl<'a> Requirement<'a> {
                 return Ok(Some(format!("{} is not a valid label selector operator", Quoted(other))));
             }
         }
-        for (index, value) in self.values.iter().enumerate() {
+        for (index, value) in self.values().enumerate() {
             if let Some(fault) = name_fault("", value, names::label_value) {
                 // Each repeats the key.
                 let size = self.key.len() + fault.len();

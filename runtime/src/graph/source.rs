@@ -135,7 +135,7 @@ impl Search {
         let mut value = root;
         for (key, cache) in source.keys.iter().zip(&source.caches) {
             value = match (cache.get(value), key) {
-                (Some(found), _) => found,
+                (Some(found), _) => cx.evaluated(found),
                 (_, Key::Index(index)) => *value.as_items()?.get(*index)?,
                 (_, Key::Variable(slot)) => by_variable(value, *slot, cx)?,
                 _ if value.is_absent() => return None,

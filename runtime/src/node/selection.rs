@@ -35,6 +35,7 @@ impl Field {
         match self.cached(container) {
             Some(found) if found.kind() > Kind::Null => Ok(Some(found)),
             Some(found) if found.is_absent() => Ok(None),
+            Some(found) if found.kind() == Kind::Deferred => cx.read(found).map(Some),
             _ => self.find_by_name(cx, container),
         }
     }
@@ -305,7 +306,7 @@ impl Selection {
     fn cached<'a>(&'a self, cx: &Context<'a>) -> Option<Value<'a>> {
         let step = |value: Value<'a>, step: &'a Qualifier| match &step.key {
             _ if step.optional => None,
-            Key::Field(field) => field.cached(value),
+            Key::Field(field) => field.cached(value).map(|found| cx.evaluated(found)),
             Key::Computed(key, _) => match (key.peek(cx)?, value.as_items()) {
                 (index, Some(items)) => items.get(usize::try_from(index.as_int()?).ok()?).copied(),
                 (key, None) => {
@@ -349,6 +350,15 @@ impl Path {
     pub fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         match self.cached(cx) {
             Some(value) if value.kind() > Kind::Null => Ok(value),
+            _ => self.read(cx),
+        }
+    }
+
+    #[inline(never)]
+    fn read<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
+        match self.cached(cx) {
+            // As a last step, it has no refund to make if it fails.
+            Some(lazy) if lazy.kind() == Kind::Deferred && !self.fields.is_empty() => cx.read(lazy),
             _ => self.walk(cx, Ending::Value),
         }
     }

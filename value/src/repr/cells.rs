@@ -48,6 +48,15 @@ impl<'a> ObjectBuilder<'a> {
         Self { cells, layout, arena }
     }
 
+    /// One that starts with these values in its first slots.
+    #[inline]
+    pub fn starting_with(arena: &'a Arena, layout: &'a Layout, first: &[Value<'a>]) -> Self {
+        let mut object = Self::new(arena, layout);
+        let length = first.len().min(layout.len());
+        object.slots()[..length].copy_from_slice(&first[..length]);
+        object
+    }
+
     #[inline(always)]
     pub fn slots(&mut self) -> &mut [Value<'a>] {
         &mut self.cells[1..]

@@ -52,9 +52,8 @@ impl Block {
             // It may be said to have an effect that it lacks, which only costs a visit.
             return match effect {
                 Effect::ConstantDefault => all.contains(&"default"),
-                Effect::AnyDefault | Effect::ComputedDefault => {
-                    all.contains(&"default") || all.contains(&"computedDefaults")
-                }
+                Effect::ComputedDefault => all.contains(&"computedDefaults"),
+                Effect::AnyDefault => all.contains(&"default") || all.contains(&"computedDefaults"),
                 Effect::Change => all.contains(&"set") || all.contains(&"droppedWithout"),
                 Effect::OwnDefault => own.contains(&"default"),
                 Effect::MindsAbsence => own.contains(&"required") || own.contains(&"immutable"),

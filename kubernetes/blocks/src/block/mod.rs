@@ -75,12 +75,50 @@ pub enum Operation {
 }
 
 impl Operation {
+    pub const ALL: [Self; 8] = [
+        Self::Create,
+        Self::Update,
+        Self::Delete,
+        Self::Read,
+        Self::Through(Subresource::Status),
+        Self::Through(Subresource::Scale),
+        Self::Through(Subresource::EphemeralContainers),
+        Self::Through(Subresource::Other),
+    ];
+
     pub fn of(has_old: bool, subresource: Option<Subresource>) -> Self {
         match subresource {
             Some(subresource) => Self::Through(subresource),
             None if has_old => Self::Update,
             None => Self::Create,
         }
+    }
+
+    /// Its place in [`Operation::ALL`].
+    #[inline]
+    pub fn index(self) -> usize {
+        match self {
+            Self::Create => 0,
+            Self::Update => 1,
+            Self::Delete => 2,
+            Self::Read => 3,
+            Self::Through(which) => 4 + which as usize,
+        }
+    }
+}
+
+/// A set of operations.
+#[derive(Clone, Copy)]
+pub struct Operations(u8);
+
+impl Operations {
+    pub fn only(operation: Operation) -> Self {
+        Self(1 << operation.index())
+    }
+
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
     }
 }
 
@@ -117,7 +155,7 @@ pub trait BuiltIn: std::fmt::Debug + Sync {
     fn definition(&self, name: &str) -> Result<Arc<NamedBlock>, String>;
 
     /// Without reading it: the keys that it and the definitions which it uses have at its own place,
-    /// and those that they have anywhere.
+    /// and those that they have anywhere. A `default` below a `when` counts as `computedDefaults` too.
     fn keys(&self, name: &str) -> Option<[&'static [&'static str]; 2]>;
 
     /// Whether any release serves this kind, in this version if one is given.
@@ -200,6 +238,21 @@ impl Block {
                 Operation::Create | Operation::Update | Operation::Delete => false,
             };
         is_named && !self.not_during.contains(&operation)
+    }
+
+    pub fn operations(&self) -> Operations {
+        let named = Operation::ALL.into_iter().filter(|&one| self.applies_during(one));
+        Operations(named.map(|one| Operations::only(one).0).sum())
+    }
+
+    /// Whether it is for the same operations as the block above.
+    pub fn during_is_inherited(&self) -> bool {
+        self.during.is_empty() && self.not_during.is_empty()
+    }
+
+    /// Whether it has `set`, or is dropped in this release.
+    pub fn changes_itself(&self, release: Release) -> bool {
+        !self.assignments.is_empty() || self.dropped_without.iter().any(|gate| !gate.is_on(release))
     }
 
     /// Whether it checks nothing and sets nothing.

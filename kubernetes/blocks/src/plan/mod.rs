@@ -1,8 +1,11 @@
 //! Blocks compiled against types. Each part of a plan is compiled when an object first reaches it.
 
+mod constants;
 mod planner;
 mod route;
 mod rules;
+mod screen;
+mod steps;
 mod survey;
 
 use std::sync::{Arc, OnceLock};
@@ -12,15 +15,33 @@ use kcel_openapi::{CelType, ComputedDefault, Schema, Variable};
 use kcel_value::{Arena, Constant, Type, escape, from_json};
 use serde_json::Value as Json;
 
-use crate::block::{Block, Effect, Given, NamedBlock, Use};
+use crate::block::{Block, Effect, Given, NamedBlock, Operation, Use};
 use crate::compile::{Expression, RuleError};
 use crate::keywords::Checks;
 use crate::scope::{Frame, RuleScope, Source};
+pub use constants::Constants;
 pub use planner::Planner;
 pub use route::Route;
 pub use rules::{PlannedRule, Rules};
+pub use screen::Screening;
+pub use steps::{Action, Entry, Pass, Step};
 pub use survey::Survey;
 pub use survey::Visit;
+
+/// The work of getting to a rule or a block, beside what it costs.
+pub const STEPS_A_BLOCK: u64 = 8;
+
+/// An index that no object has a slot at.
+const NO_SLOT: usize = usize::MAX;
+
+/// As `get_or_init`, which sets its closure up even when the value is there.
+#[inline(always)]
+fn once<T>(lock: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    lock.get().unwrap_or_else(|| {
+        std::hint::cold_path();
+        lock.get_or_init(make)
+    })
+}
 
 /// A block at one type, with the variables that it sees there.
 pub struct Plan {
@@ -65,20 +86,36 @@ pub struct Body {
     pub frames: Box<[Arc<Frame>]>,
     pub when: Option<Result<Expression, RuleError>>,
     /// Or the keyword that cannot apply here.
-    pub checks: Option<Result<Checks, RuleError>>,
-    rules: OnceLock<Rules>,
+    pub checks: Option<Result<Arc<Checks>, RuleError>>,
+    rules: OnceLock<Arc<Rules>>,
     field: OnceLock<Box<Result<Expression, RuleError>>>,
-    default: OnceLock<Option<Preset>>,
+    default: OnceLock<Option<Arc<Preset>>>,
     /// The computed defaults, and then `set`.
     computed: Box<[OnceLock<Result<Expression, RuleError>>]>,
     /// A definition that has inputs, or why a definition cannot be used.
     pub call: Option<Result<Call, String>>,
-    pub parts: Box<[Plan]>,
+    pub parts: Box<[Arc<Plan>]>,
+    /// By pass.
+    only_steps: [bool; 3],
+    passes: steps::Passes,
+    screens: [OnceLock<Option<Box<screen::Screen>>>; 3],
+    /// By operation.
+    constants: OnceLock<Box<[OnceLock<Box<Constants>>; Operation::ALL.len()]>>,
+}
+
+impl Body {
+    /// Whether for this pass, entering the block is no more than taking its [steps](Plan::steps).
+    #[inline(always)]
+    pub fn only_steps(&self, pass: Pass) -> bool {
+        self.only_steps[pass as usize]
+    }
 }
 
 pub struct Call {
     pub arguments: Option<Arc<Frame>>,
     pub callee: Arc<Plan>,
+    /// The way into it for the checks.
+    pub entry: Entry,
 }
 
 impl Plan {
@@ -142,7 +179,13 @@ impl Plan {
     /// `node` is any that was compiled from the block's type.
     #[inline]
     pub fn body(&self, node: &Node, planner: &Planner) -> &Body {
-        self.body.get_or_init(|| self.plan(node, planner))
+        once::<Box<_>>(&self.body, move || self.plan(node, planner))
+    }
+
+    /// The body, if an object has reached it.
+    #[inline(always)]
+    pub fn planned(&self) -> Option<&Body> {
+        self.body.get().map(Box::as_ref)
     }
 
     #[cold]
@@ -152,8 +195,10 @@ impl Plan {
         let mut scope =
             self.outer.below(self.site.self_type.clone().unwrap_or_else(CelType::dynamic));
         let given = block.given.iter().map(|(name, given)| (name.as_str(), self.source_of(given)));
-        let computed =
-            block.variables.iter().map(|one| (&*one.name, Source::computed(one.clone())));
+        let computed = block.variables.iter().map(|one| match one.expression.as_str() {
+            "self" if !block.in_schema => (&*one.name, Source::Own),
+            _ => (&*one.name, Source::computed(one.clone())),
+        });
         let mut frames: Vec<_> =
             [scope.add(given, false), scope.add(computed, false)].into_iter().flatten().collect();
 
@@ -174,14 +219,15 @@ impl Plan {
             inlined.into_iter().chain(&block.parts).filter(|part| part.is_for(planner.release));
         let parts = parts.map(|part| {
             let (reach, site) = self.site.follow(part.step.as_ref(), node);
-            Self::new(part.clone(), reach, site, scope.clone())
+            Arc::new(Self::new(part.clone(), reach, site, scope.clone()))
         });
         let computed = block.computed_defaults.iter().chain(&block.assignments);
-        Box::new(Body {
+        let mut body = Box::new(Body {
             frames: frames.into(),
             when: (!block.when.is_empty()).then(|| scope.compile_condition(&block.when)),
             checks: block.keywords.as_ref().map(|keywords| {
-                Checks::of(keywords, &self.site.schema, planner.release)?.in_scope(&scope)
+                let checks = Checks::of(keywords, &self.site.schema, planner.release)?;
+                checks.in_scope(&scope).map(Arc::new)
             }),
             rules: OnceLock::new(),
             field: OnceLock::new(),
@@ -190,7 +236,14 @@ impl Plan {
             call,
             parts: parts.collect(),
             scope,
-        })
+            only_steps: [false; 3],
+            passes: steps::Passes::default(),
+            screens: Default::default(),
+            constants: OnceLock::new(),
+        });
+        body.only_steps = [Pass::Default, Pass::Change, Pass::Check]
+            .map(|pass| pass.only_steps(block, &body, planner.release));
+        body
     }
 
     fn source_of(&self, given: &Given) -> Source {
@@ -234,12 +287,12 @@ impl Plan {
         });
         let arguments = scope.clone().add(parameters(used, definition).chain(inputs), true);
         let callee = planner.instance(definition, &self.site, arguments.as_ref(), scope);
-        Call { arguments, callee }
+        Call { arguments, entry: Entry::of(&callee, Pass::Check), callee }
     }
 
     #[inline]
-    pub fn rules<'p>(&self, body: &'p Body, planner: &Planner) -> &'p Rules {
-        body.rules.get_or_init(|| Rules::plan(&self.block, &self.site, &body.scope, planner))
+    pub fn rules<'p>(&self, body: &'p Body, planner: &Planner) -> &'p Arc<Rules> {
+        body.rules.get_or_init(|| Rules::plan(&self.block, &self.site, &body.scope, planner).into())
     }
 
     /// The block's `fieldExpression`, which only an error needs.
@@ -250,9 +303,9 @@ impl Plan {
     }
 
     /// The block's `default`, as a value of `node`.
-    pub fn default<'p>(&self, body: &'p Body, node: &Node) -> Option<&'p Preset> {
+    pub fn default<'p>(&self, body: &'p Body, node: &Node) -> Option<&'p Arc<Preset>> {
         let default = self.block.default.as_ref()?;
-        body.default.get_or_init(|| Preset::of(node, default)).as_ref()
+        body.default.get_or_init(|| Preset::of(node, default).map(Arc::new)).as_ref()
     }
 
     /// One of the block's computed defaults, or after them of its assignments.

@@ -19,9 +19,12 @@ pub struct Cursor<'p, 'a> {
     pub value: Value<'a>,
     pub old: Option<Value<'a>>,
     unchanged: Cell<Option<bool>>,
+    /// The members of a union here that the block in hand passes over.
+    surplus: Option<&'a &'a [&'a str]>,
 }
 
 impl<'p, 'a> Cursor<'p, 'a> {
+    #[inline(always)]
     pub fn root(node: &'a Node, value: Value<'a>, old: Option<Value<'a>>) -> Self {
         Self {
             parent: None,
@@ -31,6 +34,7 @@ impl<'p, 'a> Cursor<'p, 'a> {
             value,
             old,
             unchanged: Cell::new(None),
+            surplus: None,
         }
     }
 
@@ -76,8 +80,24 @@ impl<'p, 'a> Cursor<'p, 'a> {
     }
 
     /// The same place, once its value has been changed.
+    #[inline(always)]
     pub fn with(&self, value: Value<'a>) -> Self {
         Self { value, unchanged: Cell::new(None), ..*self }
+    }
+
+    /// The same place, for a block whose union passes over these members.
+    pub fn without(&self, surplus: &'a &'a [&'a str]) -> Self {
+        Self { surplus: Some(surplus), unchanged: self.unchanged.clone(), ..*self }
+    }
+
+    #[inline(always)]
+    pub fn has_surplus(&self) -> bool {
+        self.surplus.is_some()
+    }
+
+    #[inline(always)]
+    pub fn passes_over(&self, member: &Plan) -> bool {
+        self.surplus.is_some_and(|surplus| surplus.contains(&member.name()))
     }
 
     #[inline(always)]
@@ -140,7 +160,8 @@ impl<'p, 'a> Cursor<'p, 'a> {
     }
 
     pub fn path(&self) -> Path {
-        let steps: Vec<_> = self.ancestry().filter_map(|cursor| cursor.step).collect();
+        let mut steps = Vec::with_capacity(self.depth());
+        steps.extend(self.ancestry().filter_map(|cursor| cursor.step));
         steps.into_iter().rev().map(Segment::from).collect()
     }
 

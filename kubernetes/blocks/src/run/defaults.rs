@@ -3,22 +3,24 @@
 use kcel_libs::go::Printed;
 use kcel_openapi::correlate::OldItems;
 use kcel_openapi::decode::{Decoder, Flags, Mode};
-use kcel_openapi::edit::{map_children, with_field};
-use kcel_openapi::node::Node;
+use kcel_openapi::edit::{map_children, reopen, with_field};
+use kcel_openapi::node::{Node, Preset};
 use kcel_openapi::view::view;
 use kcel_openapi::{ComputedDefault, go};
 use kcel_runtime::{Context, Failed, Failure};
 use kcel_status::{
     BYTES_AN_ERROR, BoundedList, Cause, FeatureGate, Finding, Path, Requester, SegmentRef, Shown,
-    Verdict, marshal, to_json, tree_bytes,
+    Verdict, marshal_in, tree_bytes,
 };
-use kcel_value::{Arena, MAX_MEMORY, Meter, Stop, Value};
-use serde_json::Value as Json;
+use kcel_value::{Arena, Kind, MAX_MEMORY, Meter, ObjectBuilder, Stop, Value};
 
-use super::{Binding, Cursor, OBJECT_COST_LIMIT, RootPlan, STEPS_A_BLOCK, inputs, introduce};
-use crate::block::{Effect, Operation};
+use super::{
+    Binding, Cursor, Declarer, Inputs, OBJECT_COST_LIMIT, Opened, RootPlan, STEPS_A_BLOCK, Scope,
+    introduce,
+};
+use crate::block::{Effect, Operation, Operations};
 use crate::compile::Expression;
-use crate::plan::{Body, Plan, Planner, Reach};
+use crate::plan::{Action, Body, Constants, Entry, Pass, Plan, Planner, Reach, Screening};
 
 pub struct Changes<'p, 'a> {
     cx: Context<'a>,
@@ -61,13 +63,13 @@ impl<'p, 'a> Changes<'p, 'a> {
     /// The object with its defaults: the constant ones, and then the others from the root down.
     pub fn defaults(&mut self, plans: &'a [RootPlan], root: &Cursor<'_, 'a>) -> Value<'a> {
         let mut value = self.constants(plans, root, root.value);
-        value = self.pass(plans.iter(), root, value, Effect::ComputedDefault);
+        value = self.pass(plans, root, value, Pass::Default);
         if self.grew { self.constants(plans, root, value) } else { value }
     }
 
     /// The object once `set` and `droppedWithout` have had their way.
     pub fn prepared(&mut self, plans: &'a [RootPlan], root: &Cursor<'_, 'a>) -> Value<'a> {
-        let value = self.pass(plans.iter(), root, root.value, Effect::Change);
+        let value = self.pass(plans, root, root.value, Pass::Change);
         if self.gated.is_empty() || self.operation == Operation::Read {
             return value;
         }
@@ -85,10 +87,10 @@ impl<'p, 'a> Changes<'p, 'a> {
         if let Some(old) = root.old {
             self.gated.clear();
             let operation = std::mem::replace(&mut self.operation, Operation::Read);
-            self.pass(plans.iter(), &Cursor::root(root.node, old, None), old, Effect::Change);
+            self.pass(plans, &Cursor::root(root.node, old, None), old, Pass::Change);
             self.operation = operation;
             self.gates_in_use = self.gated.drain(..).map(|(gate, _)| gate).collect();
-            value = self.pass(plans.iter(), root, root.value, Effect::Change);
+            value = self.pass(plans, root, root.value, Pass::Change);
         }
         let release = self.planner.release;
         for (gate, path) in self.gated.drain(..) {
@@ -107,166 +109,301 @@ impl<'p, 'a> Changes<'p, 'a> {
         root: &Cursor<'_, 'a>,
         mut value: Value<'a>,
     ) -> Value<'a> {
+        let (operation, planner) = (self.operation, self.planner);
+        let plans = plans.iter().rev().map(|it| &it.plan).filter(|plan| {
+            plan.block.has(Effect::ConstantDefault) && plan.block.applies_during(operation)
+        });
         loop {
-            self.grew = false;
-            value = self.pass(plans.iter().rev(), root, value, Effect::ConstantDefault);
-            if !self.grew {
+            for plan in plans.clone() {
+                let body = plan.body(root.node, planner);
+                value = self.fill(
+                    plan.constants(body, operation, root.node, planner),
+                    root.node,
+                    value,
+                );
+            }
+            // What one rule set has filled in may have defaults of another.
+            if !std::mem::take(&mut self.grew) || plans.clone().count() < 2 {
                 return value;
             }
         }
     }
 
+    /// The value with its constant defaults.
+    fn fill(
+        &mut self,
+        constants: &'a Constants,
+        node: &'a Node,
+        mut value: Value<'a>,
+    ) -> Value<'a> {
+        if let Some(own) = constants.own.as_ref().filter(|_| value.is_absent()) {
+            value = self.preset(own);
+        }
+        let (arena, steps) = (self.cx.arena(), STEPS_A_BLOCK + constants.members.len() as u64);
+        if !is_composite(value) || self.meter.spend(steps).is_err() {
+            return value;
+        }
+        let (slots, mut copy) = (node.slots_of(value), None);
+        for member in &constants.members {
+            let by_name = || value.field(&member.name).unwrap_or(Value::ABSENT);
+            let given = slots.get(member.slot).copied().unwrap_or_else(by_name);
+            let may_change = if given.is_absent() { member.is_filled } else { is_composite(given) };
+            if !may_change {
+                continue;
+            }
+            let inner = node.fields.get(member.slot).unwrap_or_else(|| node.part(None));
+            let filled = match member.place.constants(self.operation, inner, self.planner) {
+                Constants { own: Some(own), members, each: None }
+                    if members.is_empty() && given.is_absent() =>
+                {
+                    self.preset(own)
+                }
+                constants => self.fill(constants, inner, given),
+            };
+            match value.as_object().filter(|_| member.slot < slots.len()) {
+                _ if filled.is_identical(given) || value.as_map().is_none() => {}
+                Some(object) => {
+                    copy.get_or_insert_with(|| reopen(object, arena)).set(member.slot, filled);
+                }
+                None => value = with_field(value, &member.name, filled, arena),
+            }
+        }
+        let value = copy.map_or(value, ObjectBuilder::finish);
+        let Some(each) = &constants.each else { return value };
+        let element = node.part(None);
+        map_children(value, arena, &mut |step, child| {
+            if child.is_null() || matches!(step, SegmentRef::Field(_)) {
+                return child;
+            }
+            let constants = each.constants(self.operation, element, self.planner);
+            match constants.leave_alone(element.slots_of(child)) {
+                true => child,
+                false => self.fill(constants, element, child),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn preset(&mut self, default: &'a Preset) -> Value<'a> {
+        *self.flags |= default.flags;
+        self.grew |= is_composite(default.value.get());
+        default.value.get()
+    }
+
     fn pass(
         &mut self,
-        plans: impl Iterator<Item = &'a RootPlan>,
+        plans: &'a [RootPlan],
         root: &Cursor<'_, 'a>,
-        value: Value<'a>,
-        effect: Effect,
+        mut value: Value<'a>,
+        pass: Pass,
     ) -> Value<'a> {
-        plans
-            .fold(value, |value, it| self.block(&it.plan, &root.with(value), Value::ABSENT, effect))
+        for RootPlan { plan, .. } in plans {
+            if plan.block.has(pass.effect()) && plan.block.applies_during(self.operation) {
+                value = self.enter(plan, &root.with(value), &Scope::root(Value::ABSENT), pass);
+            }
+        }
+        value
     }
 
     /// The place's new value.
     #[inline(always)]
     fn block(
         &mut self,
-        plan: &'a Plan,
+        entry: &'a Entry,
         cursor: &Cursor<'_, 'a>,
-        above: Value<'a>,
-        effect: Effect,
+        scope: &Scope<'_, 'a>,
+        pass: Pass,
     ) -> Value<'a> {
-        let block = &*plan.block;
-        let is_filled = || {
-            cursor.value.is_absent() && effect != Effect::Change && block.has(Effect::OwnDefault)
-        };
-        let applies = (!cursor.is_missing() || is_filled())
-            && block.applies_during(self.operation)
-            && block.has(effect);
-        match applies {
-            true => self.enter(plan, cursor, above, effect),
-            false if effect == Effect::ComputedDefault && plan.fills_map() => {
-                self.fill_map(plan, cursor, above)
-            }
-            false => cursor.value,
+        match cursor.value.kind() {
+            Kind::Absent if entry.fills_map => self.fill_map(entry, cursor, scope),
+            Kind::Absent if !entry.minds_absence => cursor.value,
+            Kind::Null => cursor.value,
+            _ => self.enter(&entry.plan, cursor, scope, pass),
         }
     }
 
     /// The map stays absent unless it gains a key.
     #[cold]
-    fn fill_map(&mut self, plan: &'a Plan, cursor: &Cursor<'_, 'a>, above: Value<'a>) -> Value<'a> {
-        let effect = Effect::ComputedDefault;
-        let is_due = plan.block.has(effect) && plan.block.applies_during(self.operation);
-        if !is_due || !cursor.value.is_absent() {
-            return cursor.value;
-        }
-        let empty = cursor.with(self.cx.arena().map([].into_iter()));
-        let filled = self.enter(plan, &empty, above, effect);
+    fn fill_map(
+        &mut self,
+        entry: &'a Entry,
+        cursor: &Cursor<'_, 'a>,
+        scope: &Scope<'_, 'a>,
+    ) -> Value<'a> {
+        let empty = cursor.with(self.cx.arena().map([]));
+        let filled = self.enter(&entry.plan, &empty, scope, Pass::Default);
         if filled.size() == Some(0) { cursor.value } else { filled }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(
         &mut self,
         plan: &'a Plan,
+        cursor: &Cursor<'_, 'a>,
+        scope: &Scope<'_, 'a>,
+        pass: Pass,
+    ) -> Value<'a> {
+        match plan.planned().filter(|body| body.only_steps(pass)) {
+            Some(body) => self.steps(plan, body, cursor, scope, pass),
+            None => self.enter_fully(plan, cursor, scope, pass),
+        }
+    }
+
+    #[inline(never)]
+    fn enter_fully(
+        &mut self,
+        plan: &'a Plan,
         given: &Cursor<'_, 'a>,
-        above: Value<'a>,
-        effect: Effect,
+        above: &Scope<'_, 'a>,
+        pass: Pass,
     ) -> Value<'a> {
         if self.meter.spend(STEPS_A_BLOCK).is_err() {
             return given.value;
         }
-        let (block, body) = (&*plan.block, plan.body(given.node, self.planner));
+        let (block, node) = (&*plan.block, given.node);
+        let body = plan.body(node, self.planner);
         // A `when` beside a `default` sees that as `self`.
-        let default = given.value.is_absent().then(|| plan.default(body, given.node)).flatten();
+        let default = given.value.is_absent().then(|| plan.default(body, node)).flatten();
         let mut cursor = given.with(default.map_or(given.value, |default| default.value.get()));
-        let mut variables = self.bind(body, &cursor, above);
+        let declarer = Declarer::Block(body);
         if let Some(when) = &body.when {
             // One that fails is reported with the checks.
-            let result = when.as_ref().map(|when| self.evaluate(when, &cursor, variables));
+            let scope = above.within(declarer, &cursor, 0);
+            let result = when.as_ref().map(|when| self.evaluate(when, &cursor, &scope));
             if !matches!(result, Ok(Ok(holds)) if holds.is_true()) {
                 return given.value;
             }
         }
-        if let Some(default) = default {
-            *self.flags |= default.flags;
-            self.grew |= is_composite(cursor.value);
-        }
-        if effect == Effect::Change && self.drops(plan, &cursor) {
-            return Value::ABSENT;
-        } else if effect == Effect::ComputedDefault && body.when.is_some() {
-            cursor = cursor.with(self.parts(body, &cursor, variables, Effect::ConstantDefault));
-            variables = self.bind(body, &cursor, above);
-        }
-        let (skipped, computed) = match effect {
-            _ if cursor.value.as_map().is_none() => (0, &[][..]),
-            Effect::ComputedDefault => (0, &block.computed_defaults[..]),
-            Effect::Change => (block.computed_defaults.len(), &block.assignments[..]),
-            _ => (0, &[][..]),
-        };
-        // Each default sees those before it, while the assignments all see the value as it was.
-        let mut value = cursor.value;
-        for (index, written) in (skipped..).zip(computed) {
-            let Some(field) = self.compute(plan, body, index, written, &cursor, variables) else {
-                continue;
+        default.inspect(|default| _ = self.preset(default));
+        if pass == Pass::Change {
+            return match self.drops(plan, &cursor) {
+                true => Value::ABSENT,
+                false => self.assign(plan, body, &cursor, &above.within(declarer, &cursor, 0)),
             };
-            value = with_field(value, &written.field, field, self.cx.arena());
-            if effect == Effect::ComputedDefault {
-                cursor = cursor.with(value);
-                variables = self.bind(body, &cursor, above);
+        }
+        if body.when.is_some() {
+            let constants = plan.constants(body, self.operation, node, self.planner);
+            cursor.value = self.fill(constants, node, cursor.value);
+        }
+        // Each sees those before it.
+        for (index, written) in block.computed_defaults.iter().enumerate() {
+            let scope = above.within(declarer, &cursor, 0);
+            if let Some(field) = self.compute(plan, body, index, written, &cursor, &scope) {
+                cursor.value = with_field(cursor.value, &written.field, field, self.cx.arena());
             }
         }
-        self.parts(body, &cursor.with(value), variables, effect)
+        self.below(plan, body, &cursor, &above.within(declarer, &cursor, 0), pass)
     }
 
-    fn parts(
+    /// The assignments all see the value as it was, and so do the variables.
+    #[inline(always)]
+    fn assign(
         &mut self,
+        plan: &'a Plan,
         body: &'a Body,
         cursor: &Cursor<'_, 'a>,
-        variables: Value<'a>,
-        effect: Effect,
+        scope: &Scope<'_, 'a>,
     ) -> Value<'a> {
-        let (arena, mut value) = (self.cx.arena(), cursor.value);
-        if let Some(Ok(call)) = &body.call {
-            let arguments = self.binding(cursor, |it, cx| it.arguments(call, variables, cx));
-            value = self.block(&call.callee, cursor, arguments, effect);
+        let mut value = cursor.value;
+        for (index, written) in (plan.block.computed_defaults.len()..).zip(&plan.block.assignments)
+        {
+            if let Some(field) = self.compute(plan, body, index, written, cursor, scope) {
+                value = with_field(value, &written.field, field, self.cx.arena());
+            }
         }
-        for part in &body.parts {
-            let cursor = cursor.with(value);
-            value = match part.reach {
-                Reach::Here => self.block(part, &cursor, variables, effect),
+        self.below(plan, body, &cursor.with(value), scope, Pass::Change)
+    }
+
+    /// The definition that a block calls with arguments, or else its steps.
+    #[inline(always)]
+    fn below(
+        &mut self,
+        plan: &'a Plan,
+        body: &'a Body,
+        cursor: &Cursor<'_, 'a>,
+        scope: &Scope<'_, 'a>,
+        pass: Pass,
+    ) -> Value<'a> {
+        let Some(call) = body.call.iter().flatten().find(|call| call.arguments.is_some()) else {
+            return self.steps(plan, body, cursor, scope, pass);
+        };
+        let (block, scope) = (&*call.callee.block, scope.within(Declarer::Call(call), cursor, 0));
+        let applies = block.has(pass.effect()) && block.applies_during(self.operation);
+        if applies { self.enter(&call.callee, cursor, &scope, pass) } else { cursor.value }
+    }
+
+    #[inline(never)]
+    fn steps(
+        &mut self,
+        plan: &'a Plan,
+        body: &'a Body,
+        given: &Cursor<'_, 'a>,
+        scope: &Scope<'_, 'a>,
+        pass: Pass,
+    ) -> Value<'a> {
+        let steps = plan.steps(body, pass, given.node, self.planner);
+        let (mut value, mut slots) = (given.value, given.node.slots_of(given.value));
+        if self.meter.spend(STEPS_A_BLOCK + steps.len() as u64).is_err() {
+            return value;
+        }
+        for step in steps {
+            if step.is_needless(slots) {
+                continue;
+            }
+            let Action::Enter(entry) = &step.action else { continue };
+            if !entry.operations.meets(Operations::only(self.operation)) {
+                continue;
+            }
+            if let Some(&field) = slots.get(entry.slot)
+                && self.clears(entry, &given.node.fields[entry.slot], field, pass)
+            {
+                continue;
+            }
+            let cursor = given.with(value);
+            value = match entry.reach {
+                Reach::Here => self.block(entry, &cursor, scope, pass),
                 Reach::Field(_) | Reach::Key if value.as_map().is_some() => {
-                    let member = cursor.member(part);
-                    match self.block(part, &member, variables, effect) {
-                        same if same.is_identical(member.value) => value,
-                        changed => with_field(value, part.name(), changed, arena),
+                    let member = cursor.member(&entry.plan);
+                    match self.block(entry, &member, scope, pass) {
+                        same if same.is_identical(member.value) => continue,
+                        changed => with_field(value, entry.plan.name(), changed, self.cx.arena()),
                     }
                 }
-                Reach::Items | Reach::Values if !cursor.is_missing() && part.block.has(effect) => {
-                    self.elements(part, &cursor, variables, effect)
+                Reach::Items | Reach::Values if !cursor.is_missing() => {
+                    self.elements(entry, &cursor, scope, pass)
                 }
-                _ => value,
+                _ => continue,
             };
+            slots = given.node.slots_of(value);
         }
         value
+    }
+
+    #[inline(always)]
+    fn clears(&self, entry: &Entry, node: &Node, value: Value<'a>, pass: Pass) -> bool {
+        let (operation, planner, meter) =
+            (Operations::only(self.operation), self.planner, self.meter);
+        Screening { pass, operation, planner, meter }.clears(&entry.plan, node, value)
     }
 
     #[inline(never)]
     fn elements(
         &mut self,
-        plan: &'a Plan,
+        entry: &'a Entry,
         cursor: &Cursor<'_, 'a>,
-        variables: Value<'a>,
-        effect: Effect,
+        scope: &Scope<'_, 'a>,
+        pass: Pass,
     ) -> Value<'a> {
         let arena = self.cx.arena();
         let old_items = OldItems::of(cursor.node, cursor.old, arena);
         map_children(cursor.value, arena, &mut |step, child| {
             let old = match step {
+                _ if self.clears(entry, cursor.node.part(None), child, pass) => return child,
                 SegmentRef::Index(_) => old_items.find(child),
                 SegmentRef::Key(key) => cursor.old.and_then(|old| old.field(key)),
                 SegmentRef::Field(_) => return child,
             };
-            self.block(plan, &cursor.element(step, child, old), variables, effect)
+            self.block(entry, &cursor.element(step, child, old), scope, pass)
         })
     }
 
@@ -288,25 +425,12 @@ impl<'p, 'a> Changes<'p, 'a> {
         (seen(cursor.value), cursor.old.filter(|old| !old.is_null()).map(seen))
     }
 
-    fn bind(&mut self, body: &'a Body, cursor: &Cursor<'_, 'a>, above: Value<'a>) -> Value<'a> {
-        if body.frames.is_empty() {
-            above
-        } else {
-            self.binding(cursor, |it, cx| it.variables(body, above, cx))
-        }
-    }
-
     #[inline(never)]
-    fn binding(
-        &mut self,
-        cursor: &Cursor<'_, 'a>,
-        bind: impl FnOnce(&mut Binding<'_, 'a>, &mut Context<'a>) -> Value<'a>,
-    ) -> Value<'a> {
-        let (own, old) = self.seen(cursor);
-        bind(
-            &mut Binding { own, old, cursor, passed: &mut |_| Value::list(&[]), sent: &|| None },
-            &mut self.cx,
-        )
+    fn bind(&mut self, opened: &Opened<'_, 'a>, above: Value<'a>) -> Value<'a> {
+        let (cursor, (own, old)) = (opened.cursor, self.seen(opened.cursor));
+        let mut binding =
+            Binding { own, old, cursor, passed: &mut |_| Value::list(&[]), sent: &|| None };
+        binding.of(opened.declarer, above, &mut self.cx)
     }
 
     #[inline(never)]
@@ -314,11 +438,15 @@ impl<'p, 'a> Changes<'p, 'a> {
         &mut self,
         expression: &'a Expression,
         cursor: &Cursor<'_, 'a>,
-        variables: Value<'a>,
+        scope: &Scope<'_, 'a>,
     ) -> Result<Value<'a>, Failed> {
         if self.cost <= OBJECT_COST_LIMIT {
             let (own, old) = self.seen(cursor);
-            let inputs = inputs(own, old, true, variables, &self.cx);
+            let variables = match expression.reads_variables {
+                true => scope.variables(|opened, above| self.bind(opened, above)),
+                false => Value::ABSENT,
+            };
+            let inputs = Inputs::new(own, self.cx.arena().optional(old), scope).with(variables);
             let result = expression.program.evaluate(&mut self.cx, &inputs);
             self.meter.count(self.cx.cost().min(OBJECT_COST_LIMIT));
             if self.cx.meter().stopped() == Some(Stop::Interrupted) {
@@ -348,32 +476,29 @@ impl<'p, 'a> Changes<'p, 'a> {
         index: usize,
         written: &ComputedDefault,
         cursor: &Cursor<'_, 'a>,
-        variables: Value<'a>,
+        scope: &Scope<'_, 'a>,
     ) -> Option<Value<'a>> {
         let is_default = index < plan.block.computed_defaults.len();
-        let present = cursor.value.field(&written.field);
+        let present = cursor.value.as_map()?.field(&written.field);
         if is_default && present.is_some_and(|present| present.as_map().is_none()) {
             return None;
         }
         let expression =
             plan.computed(body, index, written).as_ref().map_err(|error| error.detail.clone());
         let result = expression.and_then(|expression| {
-            let result = self.evaluate(expression, cursor, variables);
+            let result = self.evaluate(expression, cursor, scope);
             let result = result.map_err(|_| self.cx.failure().to_string())?;
-            if present
-                .is_some_and(|it| it.is_identical(result.as_optional().flatten().unwrap_or(result)))
-            {
+            let result = result.as_optional().map_or(result, |inner| inner.unwrap_or(Value::NULL));
+            if present.map_or(result.is_null(), |it| it.is_identical(result) && !it.is_null()) {
                 return Ok(None);
             }
             let bytes = |value| tree_bytes(value, MAX_MEMORY).ok_or("the value is too large");
             let bytes = bytes(result)? + present.filter(|_| is_default).map_or(Ok(0), bytes)?;
             (self.meter.spend(bytes as u64 / 8).and_then(|()| self.meter.afford(bytes)))
                 .map_err(|stop| Failure::from(stop).to_string())?;
-            let result =
-                kcel_value::Json::with_text(result, |value| Some(Printed(value).to_string()));
-            let json = serde_json::to_value(result).map_err(|error| error.to_string())?;
-            let json = if is_default { completed(json, present) } else { Some(json) };
-            json.map(|json| self.decode(&json, cursor.node, &written.field)).transpose()
+            let arena = self.cx.arena();
+            let result = if is_default { completed(result, present, arena) } else { Some(result) };
+            result.map(|result| self.decode(result, cursor.node, &written.field)).transpose()
         });
         match result {
             Ok(field) => {
@@ -397,36 +522,38 @@ impl<'p, 'a> Changes<'p, 'a> {
     }
 
     /// Through text, so that it is pruned, defaulted and laid out as if the user had written it.
-    fn decode(&mut self, json: &Json, owner: &'a Node, field: &str) -> Result<Value<'a>, String> {
-        let is_empty =
-            *json == Json::Array(Vec::new()) || json.as_object().is_some_and(|it| it.is_empty());
-        if json.is_null() || owner.is_root_metadata && is_empty {
+    fn decode(
+        &mut self,
+        value: Value<'a>,
+        owner: &'a Node,
+        field: &str,
+    ) -> Result<Value<'a>, String> {
+        let json = kcel_value::Json::with_text(value, |value| Some(Printed(value).to_string()));
+        let text = marshal_in(json, self.cx.arena()).map_err(|error| error.to_string())?;
+        if text == "null" || owner.is_root_metadata && matches!(text, "[]" | "{}") {
             return Ok(Value::ABSENT);
         }
         let (arena, node) = (self.cx.arena(), owner.child(field).unwrap_or(Node::schemaless(true)));
-        let decoded =
-            Decoder::part(node, arena.str(&marshal(json)), arena, self.meter, Mode::Default)
-                .map_err(|error| error.to_string())?;
+        let decoded = Decoder::part(node, text, arena, self.meter, Mode::Default)
+            .map_err(|error| error.to_string())?;
         *self.flags |= decoded.flags;
         go::round_trip_field(node, decoded.value, arena).map_err(|(_, problem)| problem)
     }
 }
 
 /// What a computed default makes of a property: a map only adds the keys that it lacks.
-fn completed(mut computed: Json, present: Option<Value<'_>>) -> Option<Json> {
-    match (&mut computed, present.map(to_json)) {
-        (Json::Null, _) => return None,
-        (_, None) => {}
-        (Json::Object(all), Some(Json::Object(given)))
-            if all.keys().any(|key| !given.contains_key(key)) =>
-        {
-            all.extend(given);
-        }
-        _ => return None,
-    }
-    Some(computed)
+fn completed<'a>(
+    computed: Value<'a>,
+    present: Option<Value<'a>>,
+    arena: &'a Arena,
+) -> Option<Value<'a>> {
+    let Some(present) = present else { return Some(computed).filter(|it| !it.is_null()) };
+    let (all, given) = computed.as_map().zip(present.as_map())?;
+    let is_given = |key: Value<'_>| key.as_str().is_some_and(|key| given.field(key).is_some());
+    all.iter().any(|(key, _)| !is_given(key)).then(|| arena.map(all.iter().chain(given.iter())))
 }
 
+#[inline(always)]
 fn is_composite(value: Value<'_>) -> bool {
-    value.as_map().is_some() || value.as_items().is_some()
+    matches!(value.kind(), Kind::List | Kind::Map | Kind::Object)
 }

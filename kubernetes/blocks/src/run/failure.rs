@@ -14,7 +14,6 @@ use super::showing::show;
 use super::{Cursor, Inputs, Run, Stop, relative};
 use crate::compile::Expression;
 use crate::plan::PlannedRule;
-use crate::scope::input;
 
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
 
@@ -26,17 +25,16 @@ impl<'a> Run<'_, 'a> {
         &mut self,
         rule: &'a PlannedRule,
         cursor: &Cursor<'_, 'a>,
-        inputs: &Inputs<'a>,
+        inputs: &Inputs<'_, 'a>,
     ) -> Result<RuleOutcome, Stop> {
         let (compiled, written) = (&*rule.compiled, &*rule.written);
         let mut inputs = *inputs;
         if rule.optional_old_self && !written.extensions {
             // The server gives a `messageExpression` the bare value, whatever its declared type.
-            inputs[input::OLD_SELF] =
-                inputs[input::OLD_SELF].as_optional().flatten().unwrap_or(Value::ABSENT);
+            inputs.old = inputs.old.as_optional().flatten().unwrap_or(Value::ABSENT);
         }
         if !rule.beside_transition && !written.extensions {
-            inputs[input::OLD_SELF] = Value::ABSENT;
+            inputs.old = Value::ABSENT;
         }
 
         let mut details = Vec::new();
@@ -45,7 +43,7 @@ impl<'a> Run<'_, 'a> {
         } else {
             &compiled.message
         };
-        match self.evaluate(message, "messageExpression", &inputs) {
+        match self.evaluate_wording(message, "messageExpression", &inputs) {
             Err(spent) => return Err(self.give_up(rule, cursor, spent)),
             Ok(Some(result)) => details.extend(messages(result, !self.settings.native)),
             Ok(None) if compiled.rule.is_none() && compiled.message.is_some() => {
@@ -60,13 +58,14 @@ impl<'a> Run<'_, 'a> {
         if !written.extensions {
             details.retain(|detail| detail.len() <= MAX_MESSAGE_BYTES && !detail.contains('\n'));
         }
-        let fallback = self.fallback(rule, written);
+        let fallback;
         if details.is_empty() {
+            fallback = self.fallback(rule, written);
             details.push(&fallback);
         }
         let cause =
             self.cause(rule, cursor, &inputs).map_err(|spent| self.give_up(rule, cursor, spent))?;
-        for detail in details {
+        for (cause, detail) in std::iter::repeat_n(cause, details.len()).zip(details) {
             // `field.Duplicate` takes no message, though Kubernetes' own code may add one.
             let is_bare = rule.reason == Reason::Duplicate && !self.settings.as_go;
             let detail = if is_bare { "" } else { detail };
@@ -77,7 +76,7 @@ impl<'a> Run<'_, 'a> {
                     Spent(format!("validation {OUT_OF_BUDGET}")),
                 ));
             }
-            let mut cause = Cause { detail: detail.to_owned(), ..cause.clone() };
+            let mut cause = Cause { detail: detail.to_owned(), ..cause };
             cause.rule.iter_mut().for_each(|site| site.authored = Some(detail.into()));
             self.add(rule, cursor, cause);
             if self.verdict.causes.is_full() {
@@ -88,14 +87,14 @@ impl<'a> Run<'_, 'a> {
     }
 
     /// `None` if there is no such expression, or if it ends in an error.
-    fn evaluate(
+    fn evaluate_wording(
         &mut self,
         expression: &'a Option<Expression>,
         keyword: &str,
-        inputs: &Inputs<'a>,
+        inputs: &Inputs<'_, 'a>,
     ) -> Result<Option<Value<'a>>, Spent> {
         let Some(expression) = expression else { return Ok(None) };
-        let result = expression.program.evaluate(&mut self.cx, inputs);
+        let result = self.evaluate(expression, inputs);
         if !self.afford() {
             return Err(Spent(format!("{keyword} evaluation {OUT_OF_BUDGET}")));
         }
@@ -127,28 +126,20 @@ impl<'a> Run<'_, 'a> {
         &mut self,
         rule: &'a PlannedRule,
         cursor: &Cursor<'_, 'a>,
-        inputs: &Inputs<'a>,
+        inputs: &Inputs<'_, 'a>,
     ) -> Result<Cause, Spent> {
-        let (mut cause, worded) = (self.blank(rule, cursor), rule.worded(self.planner));
+        let worded = rule.worded(self.planner);
+        let field = self.evaluate_wording(&worded.field, "fieldExpression", inputs)?;
+        let mut cause = self.blank(rule, cursor, field.and_then(Value::as_str));
         if rule.compiled.uses_old_self {
             cause.difference = self.difference(&rule.written.rule, cursor);
-        }
-        if let Some(field) =
-            self.evaluate(&worded.field, "fieldExpression", inputs)?.and_then(Value::as_str)
-        {
-            // A step up may lead to a field that is only the server's name for this one.
-            let path = relative(self.path(cursor), field);
-            cause.field = path.to_string();
-            if !field.starts_with('^') {
-                cause.path = path;
-            }
         }
         let is_composite = matches!(&*cursor.node.type_name, "object" | "array");
         let mut inputs = *inputs;
         if worded.value.is_some() && self.settings.as_go {
-            inputs[input::SELF] = self.as_given(cursor);
+            inputs.own = self.as_given(cursor);
         }
-        let value = self.evaluate(&worded.value, "valueExpression", &inputs)?;
+        let value = self.evaluate_wording(&worded.value, "valueExpression", &inputs)?;
         cause.value = match value.zip(worded.value.as_ref()) {
             Some((value, _)) if value.is_identical(Value::NONE) => Shown::Nothing,
             // Before 1.34 a value with a `String` method was printed by it, and so without quotes.
@@ -204,21 +195,25 @@ impl<'a> Run<'_, 'a> {
         (!within.is_root()).then(|| at.join(&within))
     }
 
-    /// An invalid value at the rule's `fieldPath`.
-    fn blank(&self, rule: &PlannedRule, cursor: &Cursor<'_, 'a>) -> Cause {
+    /// An invalid value at the field that was `computed`, or else at the rule's `fieldPath`.
+    fn blank(&self, rule: &PlannedRule, cursor: &Cursor<'_, 'a>, computed: Option<&str>) -> Cause {
         let at = self.path(cursor);
-        let path = at.join(rule.field_path.as_ref().unwrap_or(&Path::root()));
-        // The server appends the whole `fieldPath` as one name, so a key comes out as `map.[key]`.
-        let field = rule
-            .field_path
-            .as_ref()
-            .filter(|_| !self.settings.native)
-            .map_or_else(|| path.to_string(), |tail| at.field(tail.to_string()).to_string());
-        Cause {
-            field,
-            rule: Some(RuleSite { rule: rule.info().clone(), at, trace: None, authored: None }),
-            ..Cause::invalid(path, &*cursor.node.type_name, "")
-        }
+        let own = || at.join(rule.field_path.as_ref().unwrap_or(&Path::root()));
+        let invalid = |path| Cause::invalid(path, &*cursor.node.type_name, "");
+        let cause = match (computed, &rule.field_path) {
+            // A step up may lead to a field that is only the server's name for this one.
+            (Some(field), _) if field.starts_with('^') => {
+                invalid(own()).with_field(relative(at.clone(), field).text())
+            }
+            (Some(field), _) => invalid(relative(at.clone(), field)),
+            // The server appends the whole `fieldPath` as one name, so a key comes out as `map.[key]`.
+            (None, Some(tail)) if !self.settings.native => {
+                invalid(own()).with_field(at.field(tail.text()).text())
+            }
+            (None, _) => invalid(own()),
+        };
+        let site = RuleSite { rule: rule.info().clone(), at, trace: None, authored: None };
+        Cause { rule: Some(site), ..cause }
     }
 
     fn give_up(
@@ -227,7 +222,11 @@ impl<'a> Run<'_, 'a> {
         cursor: &Cursor<'_, 'a>,
         Spent(detail): Spent,
     ) -> Stop {
-        self.add(rule, cursor, Cause { kind: Kind::Limit, detail, ..self.blank(rule, cursor) });
+        self.add(
+            rule,
+            cursor,
+            Cause { kind: Kind::Limit, detail, ..self.blank(rule, cursor, None) },
+        );
         Stop
     }
 

@@ -9,37 +9,35 @@ mod showing;
 mod variables;
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use kcel_openapi::correlate::OldItems;
 use kcel_openapi::node::{Node, Selector};
 use kcel_openapi::parse_field;
 use kcel_openapi::view::view;
-use kcel_runtime::{Context, FailureKind, RULE_COST_LIMIT};
+use kcel_runtime::{Context, FailureKind, Outcome, RULE_COST_LIMIT};
 use kcel_status::{
     BoundedList, Cause, Finding, Path, Reason, Requester, RuleOutcome, RuleRun, RuleSite, Segment,
     SegmentRef, Shown, Verdict,
 };
 use kcel_value::{Arena, ArenaVec, Value};
 
-use crate::block::{Effect, Operation};
+use crate::block::{Effect, Operation, Operations};
 use crate::compile::Expression;
 use crate::keywords::{Checks, Failures, Subject};
 use crate::paths;
-use crate::plan::{Body, Plan, Planner, Reach};
+use crate::plan::{Action, Body, Entry, Pass, Plan, Planner, Reach, STEPS_A_BLOCK, Screening};
+use crate::scope::input;
 pub use cursor::Cursor;
 pub use defaults::Changes;
 pub use precheck::Precheck;
 use precheck::Progress;
 pub use showing::tree;
 pub use variables::Binding;
-use variables::{Inputs, inputs, introduce};
+use variables::{Declarer, Inputs, Opened, Scope, introduce};
 
 /// What the API server lets the rules of one object cost.
 pub const OBJECT_COST_LIMIT: u64 = 10_000_000;
-
-/// The work of getting to a rule or a block, beside what it costs.
-const STEPS_A_BLOCK: u64 = 8;
 
 /// A plan for a whole object.
 pub struct RootPlan {
@@ -61,6 +59,8 @@ pub struct Settings {
     pub native: bool,
     /// Whether the blocks stand for Kubernetes' own Go code.
     pub as_go: bool,
+    /// Whether the request may have empty lists or maps that the object lacks.
+    pub lost_empty_values: bool,
     pub subresource: Option<kcel_status::Subresource>,
     /// Whether the value is being deleted, and is the stored one too.
     pub deletes: bool,
@@ -76,7 +76,7 @@ struct Stop;
 pub struct Run<'r, 'a> {
     cx: Context<'a>,
     settings: Settings,
-    operation: Operation,
+    operation: Operations,
     planner: &'r Planner,
     verdict: &'r mut Verdict,
     /// Where the value that is being validated lies.
@@ -111,6 +111,7 @@ impl<'a> RequestBody<'a> {
 #[derive(Clone, Copy)]
 struct Rename<'a> {
     plan: &'a Plan,
+    /// Absent unless its `fieldExpression` may read them.
     variables: Value<'a>,
     /// That of its place.
     depth: usize,
@@ -118,13 +119,11 @@ struct Rename<'a> {
 
 /// What a block hands down.
 #[derive(Clone, Copy)]
-struct Inherited<'a> {
-    variables: Value<'a>,
+struct Inherited<'p, 'a> {
+    scope: &'p Scope<'p, 'a>,
     ratchets: bool,
     /// Whether blocks only lead on to those that judge a delete.
     is_idle: bool,
-    /// The members of a union at this place that are passed over.
-    surplus: &'a [&'a str],
 }
 
 impl<'r, 'a> Run<'r, 'a> {
@@ -138,7 +137,7 @@ impl<'r, 'a> Run<'r, 'a> {
         Self {
             cx: Context::new(arena),
             budget: OBJECT_COST_LIMIT.saturating_sub(settings.spent),
-            operation: Operation::Create,
+            operation: Operations::only(Operation::Create),
             error_charges: 0,
             prechecked: 0,
             renames: arena.vec(0),
@@ -181,18 +180,17 @@ impl<'r, 'a> Run<'r, 'a> {
         old: Option<Value<'a>>,
     ) -> bool {
         let Settings { deletes, subresource, .. } = self.settings;
-        self.operation =
+        let operation =
             if deletes { Operation::Delete } else { Operation::of(old.is_some(), subresource) };
+        self.operation = Operations::only(operation);
         let (before, cursor) = (self.budget, Cursor::root(root, value, old));
-        let inherited = Inherited {
-            variables: self.variables,
-            ratchets: false,
-            is_idle: deletes,
-            surplus: &[],
-        };
+        let scope = &Scope::root(self.variables);
+        let inherited = Inherited { scope, ratchets: false, is_idle: deletes };
         let finished = plans.iter().all(|RootPlan { plan, precheck }| {
             self.precheck(precheck.as_ref(), &cursor)
-                || self.block(plan, &cursor, inherited).is_ok()
+                || !plan.block.applies_during(operation)
+                || cursor.is_missing() && !plan.minds_absence()
+                || self.enter(plan, &cursor, inherited).is_ok()
         });
         self.verdict.interrupted |=
             self.cx.meter().stopped() == Some(kcel_value::Stop::Interrupted);
@@ -216,32 +214,44 @@ impl<'r, 'a> Run<'r, 'a> {
         is_done
     }
 
-    /// Whether a block has anything to do at a place.
-    #[inline(always)]
-    fn applies(&self, plan: &Plan, cursor: &Cursor<'_, 'a>) -> bool {
-        let minds_removal = || cursor.old.is_some() && plan.block.has(Effect::MindsRemoval);
-        (!cursor.is_missing() || plan.minds_absence() || minds_removal())
-            && plan.block.applies_during(self.operation)
-    }
-
+    /// Enters a block if it has anything to do at a place.
     #[inline(always)]
     fn block(
         &mut self,
-        plan: &'a Plan,
+        entry: &'a Entry,
         cursor: &Cursor<'_, 'a>,
-        inherited: Inherited<'a>,
+        inherited: Inherited<'_, 'a>,
     ) -> Result<(), Stop> {
-        if self.applies(plan, cursor) { self.enter(plan, cursor, inherited) } else { Ok(()) }
+        let applies = !cursor.is_missing()
+            || entry.minds_absence
+            || entry.minds_removal && cursor.old.is_some();
+        if applies { self.enter(&entry.plan, cursor, inherited) } else { Ok(()) }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(
         &mut self,
         plan: &'a Plan,
         cursor: &Cursor<'_, 'a>,
-        mut inherited: Inherited<'a>,
+        inherited: Inherited<'_, 'a>,
     ) -> Result<(), Stop> {
-        self.proceed(cursor)?;
-        let block = &*plan.block;
+        match plan.planned().filter(|body| body.only_steps(Pass::Check)) {
+            Some(body) if !(inherited.ratchets | inherited.is_idle) => {
+                self.steps(plan, body, cursor, inherited)
+            }
+            _ => self.enter_fully(plan, cursor, inherited),
+        }
+    }
+
+    #[inline(never)]
+    fn enter_fully(
+        &mut self,
+        plan: &'a Plan,
+        cursor: &Cursor<'_, 'a>,
+        inherited: Inherited<'_, 'a>,
+    ) -> Result<(), Stop> {
+        let (block, scope, mut inherited) = (&*plan.block, inherited.scope, inherited);
+        self.proceed(cursor, 0)?;
         inherited.ratchets |= block.ratchets;
         if block.unchecked || inherited.ratchets && !self.settings.deletes && cursor.is_unchanged()
         {
@@ -253,69 +263,88 @@ impl<'r, 'a> Run<'r, 'a> {
             }
             inherited.is_idle = !block.during.contains(&Operation::Delete);
         }
-        let body = plan.body(cursor.node, self.planner);
+        let (body, own_scope) = (plan.body(cursor.node, self.planner), &mut None);
         if !body.frames.is_empty() {
-            inherited.variables =
-                self.binding(cursor, |it, cx| it.variables(body, inherited.variables, cx));
+            let errors = self.verdict.causes.len();
+            inherited.scope = own_scope.insert(scope.within(Declarer::Block(body), cursor, errors));
         }
-        if body.when.is_some() && !self.holds(plan, body, cursor, inherited.variables)? {
+        if body.when.is_some() && !self.holds(plan, body, cursor, inherited.scope)? {
             return Ok(());
         }
         let renames = self.renames.len();
         if block.is_renamed() {
-            self.renames.push(Rename {
-                plan,
-                variables: inherited.variables,
-                depth: cursor.depth(),
-            });
+            let variables = match block.field_expression.is_empty() {
+                true => Value::ABSENT,
+                false => inherited.scope.variables(|opened, above| self.bind(opened, above)),
+            };
+            self.renames.push(Rename { plan, variables, depth: cursor.depth() });
         }
+        let (mut cursor, narrowed) = (cursor, &mut None);
+        let is_usual = !(cursor.has_surplus() || self.settings.records_runs);
         let goes_on = match &body.checks {
-            Some(Ok(checks)) if !inherited.is_idle => {
-                inherited.surplus =
-                    checks.surplus(cursor.value, self.cx.arena()).unwrap_or(inherited.surplus);
-                self.keywords(plan, checks, cursor, inherited.variables)?
+            Some(Ok(checks)) if !(inherited.is_idle || is_usual && checks.pass(cursor.value)) => {
+                let arena = self.cx.arena();
+                if let Some(surplus) = checks.surplus(cursor.value, arena) {
+                    cursor = narrowed.insert(cursor.without(arena.alloc(surplus)));
+                }
+                self.keywords(plan, checks, cursor, inherited.scope)?
             }
             _ => true,
         };
-        if goes_on {
-            if !block.rules.is_empty() && !cursor.is_missing() && !inherited.is_idle {
-                match self.prechecked.checked_sub(1) {
-                    Some(left) => self.prechecked = left,
-                    None => {
-                        self.rules(plan.rules(body, self.planner), cursor, inherited.variables)?
-                    }
+        // A block that uses a definition has nothing else.
+        match &body.call {
+            _ if !goes_on => {}
+            Some(Ok(call)) if call.arguments.is_some() => {
+                let scope = &inherited.scope.within(Declarer::Call(call), cursor, 0);
+                if call.entry.operations.meets(self.operation) {
+                    self.block(&call.entry, cursor, Inherited { scope, ..inherited })?;
                 }
             }
-            self.parts(body, cursor, inherited)?;
+            Some(Err(message)) => self.unusable(cursor, message),
+            _ => self.steps(plan, body, cursor, inherited)?,
         }
         self.renames.truncate(renames);
         Ok(())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn parts(
+    #[inline(never)]
+    fn steps(
         &mut self,
+        plan: &'a Plan,
         body: &'a Body,
         cursor: &Cursor<'_, 'a>,
-        inherited: Inherited<'a>,
+        inherited: Inherited<'_, 'a>,
     ) -> Result<(), Stop> {
-        match &body.call {
-            None => {}
-            Some(Ok(call)) => {
-                let variables =
-                    self.binding(cursor, |it, cx| it.arguments(call, inherited.variables, cx));
-                self.block(&call.callee, cursor, Inherited { variables, ..inherited })?;
+        let steps = plan.steps(body, Pass::Check, cursor.node, self.planner);
+        self.proceed(cursor, steps.len())?;
+        let slots = cursor.node.slots_of(cursor.value);
+        for step in steps.iter().filter(|step| !step.is_needless(slots)) {
+            let entry = match &step.action {
+                Action::Enter(entry) if entry.operations.meets(self.operation) => entry,
+                Action::Rules(rules) if !(cursor.is_missing() || inherited.is_idle) => {
+                    match self.prechecked.checked_sub(1) {
+                        Some(left) => self.prechecked = left,
+                        None => self.rules(rules, cursor, inherited.scope)?,
+                    }
+                    continue;
+                }
+                _ => continue,
+            };
+            if let Some(&field) = slots.get(entry.slot) {
+                let node = &cursor.node.fields[entry.slot];
+                if !(self.clears(entry, node, field) || cursor.passes_over(&entry.plan)) {
+                    let step = SegmentRef::Field(entry.plan.name());
+                    let old = cursor.old.and_then(|old| cursor.node.field_of(old, entry.slot));
+                    self.block(entry, &cursor.child(step, node, field, old), inherited)?;
+                }
+                continue;
             }
-            Some(Err(message)) => self.unusable(cursor, message),
-        }
-        let below = Inherited { surplus: &[], ..inherited };
-        for part in &body.parts {
-            match part.reach {
-                Reach::Here => self.block(part, cursor, inherited)?,
-                Reach::Field(_) if inherited.surplus.contains(&part.name()) => {}
-                Reach::Field(_) | Reach::Key => self.block(part, &cursor.member(part), below)?,
-                Reach::Items => self.items(part, cursor, below)?,
-                Reach::Values => self.values(part, cursor, below)?,
+            match entry.reach {
+                Reach::Here => self.block(entry, cursor, inherited)?,
+                Reach::Field(_) if cursor.passes_over(&entry.plan) => {}
+                Reach::Field(_) | Reach::Key => self.by_name(entry, cursor, inherited)?,
+                Reach::Items => self.items(entry, cursor, inherited)?,
+                Reach::Values => self.values(entry, cursor, inherited)?,
                 Reach::Nowhere => {}
             }
         }
@@ -323,20 +352,41 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     #[inline(never)]
+    fn by_name(
+        &mut self,
+        entry: &'a Entry,
+        owner: &Cursor<'_, 'a>,
+        inherited: Inherited<'_, 'a>,
+    ) -> Result<(), Stop> {
+        self.block(entry, &owner.member(&entry.plan), inherited)
+    }
+
+    /// Whether a block is sure to have nothing to say of a value, which then needs no cursor.
+    #[inline(always)]
+    fn clears(&self, entry: &Entry, node: &Node, value: Value<'a>) -> bool {
+        let (operation, planner, meter) = (self.operation, self.planner, self.cx.meter());
+        !self.settings.records_runs
+            && Screening { pass: Pass::Check, operation, planner, meter }.clears(
+                &entry.plan,
+                node,
+                value,
+            )
+    }
+
+    #[inline(never)]
     fn items(
         &mut self,
-        plan: &'a Plan,
+        entry: &'a Entry,
         list: &Cursor<'_, 'a>,
-        inherited: Inherited<'a>,
+        inherited: Inherited<'_, 'a>,
     ) -> Result<(), Stop> {
         let Some(items) = list.value.as_items() else { return Ok(()) };
         let old_items = OldItems::of(list.node, list.old, self.cx.arena());
         for (index, &item) in items.iter().enumerate() {
-            self.block(
-                plan,
-                &list.element(SegmentRef::Index(index), item, old_items.find(item)),
-                inherited,
-            )?;
+            if !self.clears(entry, list.node.part(None), item) {
+                let cursor = list.element(SegmentRef::Index(index), item, old_items.find(item));
+                self.block(entry, &cursor, inherited)?;
+            }
         }
         Ok(())
     }
@@ -344,16 +394,18 @@ impl<'r, 'a> Run<'r, 'a> {
     #[inline(never)]
     fn values(
         &mut self,
-        plan: &'a Plan,
+        entry: &'a Entry,
         map: &Cursor<'_, 'a>,
-        inherited: Inherited<'a>,
+        inherited: Inherited<'_, 'a>,
     ) -> Result<(), Stop> {
         for (key, value) in map.value.as_map().into_iter().flat_map(|map| map.iter()) {
             let Some(key) = key.as_str().filter(|key| map.node.slot(key).is_none()) else {
                 continue;
             };
-            let old = map.old.and_then(|old| old.field(key));
-            self.block(plan, &map.element(SegmentRef::Key(key), value, old), inherited)?;
+            if !self.clears(entry, map.node.part(None), value) {
+                let old = map.old.and_then(|old| old.field(key));
+                self.block(entry, &map.element(SegmentRef::Key(key), value, old), inherited)?;
+            }
         }
         Ok(())
     }
@@ -366,21 +418,44 @@ impl<'r, 'a> Run<'r, 'a> {
         if self.settings.converts { (converted(own), old.map(converted)) } else { (own, old) }
     }
 
+    /// What a `when` sees, for which `oldSelf` is an optional.
+    #[inline(always)]
+    fn inputs<'p>(&self, cursor: &Cursor<'_, 'a>, scope: &'p Scope<'p, 'a>) -> Inputs<'p, 'a> {
+        let (own, old) = self.seen(cursor);
+        Inputs::new(own, self.cx.arena().optional(old), scope)
+    }
+
     #[inline(never)]
-    fn binding(
+    fn evaluate(&mut self, expression: &'a Expression, inputs: &Inputs<'_, 'a>) -> Outcome<'a> {
+        let inputs = self.bound(expression, inputs);
+        expression.program.evaluate(&mut self.cx, &inputs)
+    }
+
+    #[inline(always)]
+    fn bound(
         &mut self,
-        cursor: &Cursor<'_, 'a>,
-        bind: impl FnOnce(&mut Binding<'_, 'a>, &mut Context<'a>) -> Value<'a>,
-    ) -> Value<'a> {
+        expression: &Expression,
+        inputs: &Inputs<'_, 'a>,
+    ) -> [Value<'a>; input::COUNT] {
+        inputs.with(match expression.reads_variables {
+            true => inputs.scope.variables(|opened, above| self.bind(opened, above)),
+            false => Value::ABSENT,
+        })
+    }
+
+    #[inline(never)]
+    fn bind(&mut self, opened: &Opened<'_, 'a>, above: Value<'a>) -> Value<'a> {
+        let Opened { cursor, declarer, errors, .. } = *opened;
         let ((own, old), arena) = (self.seen(cursor), self.cx.arena());
         let (causes, budget) = (&self.verdict.causes, &mut self.budget);
         let mut passed = |list: &str| {
             // The next rule finds out if that was too much.
-            *budget = budget.saturating_sub(causes.len() as u64);
-            sound_items(cursor, list, causes, arena)
+            *budget = budget.saturating_sub(errors as u64);
+            sound_items(cursor, list, &causes[..errors], arena)
         };
         let sent = || cursor.within(self.body.parsed(arena)?);
-        bind(&mut Binding { own, old, cursor, passed: &mut passed, sent: &sent }, &mut self.cx)
+        let mut binding = Binding { own, old, cursor, passed: &mut passed, sent: &sent };
+        binding.of(declarer, above, &mut self.cx)
     }
 
     /// Whether the block's `when` does.
@@ -390,17 +465,15 @@ impl<'r, 'a> Run<'r, 'a> {
         plan: &Plan,
         body: &'a Body,
         cursor: &Cursor<'_, 'a>,
-        variables: Value<'a>,
+        scope: &Scope<'_, 'a>,
     ) -> Result<bool, Stop> {
         // A built-in block for a field that a cluster's own schema lacks.
         let Some(Ok(when)) = &body.when else { return Ok(false) };
-        let (own, old) = self.seen(cursor);
-        let inputs = inputs(own, old, true, variables, &self.cx);
-        let result = when.program.holds(&mut self.cx, &inputs);
+        let result = self.evaluate(when, &self.inputs(cursor, scope));
         if !self.afford() {
             return Err(self.out_of_budget(None, cursor));
         }
-        let Err(_) = result else { return Ok(matches!(result, Ok(true))) };
+        let Err(_) = result else { return Ok(result.is_ok_and(Value::is_true)) };
         let failure = self.cx.failure();
         let is_plain = failure.kind == FailureKind::Error;
         // After an error that stops rules, one has been reported for the data that it stumbles on.
@@ -418,12 +491,12 @@ impl<'r, 'a> Run<'r, 'a> {
         plan: &Plan,
         checks: &'a Checks,
         cursor: &Cursor<'_, 'a>,
-        variables: Value<'a>,
+        scope: &Scope<'_, 'a>,
     ) -> Result<bool, Stop> {
         let (mut failures, computed) = (Failures::new(), &mut Vec::new());
         let except = match checks.compared.as_deref() {
             Some((_, Some(paths))) if cursor.stored().is_some() => {
-                *computed = self.paths(paths, cursor, variables)?;
+                *computed = self.paths(paths, cursor, scope)?;
                 computed
             }
             _ => checks.immutable().map_or(&[][..], |immutable| &immutable.except),
@@ -470,11 +543,9 @@ impl<'r, 'a> Run<'r, 'a> {
         &mut self,
         expression: &'a Expression,
         cursor: &Cursor<'_, 'a>,
-        variables: Value<'a>,
+        scope: &Scope<'_, 'a>,
     ) -> Result<Vec<Vec<Selector>>, Stop> {
-        let (own, old) = self.seen(cursor);
-        let inputs = inputs(own, old, true, variables, &self.cx);
-        let result = expression.program.evaluate(&mut self.cx, &inputs);
+        let result = self.evaluate(expression, &self.inputs(cursor, scope));
         if !self.afford() {
             return Err(self.out_of_budget(None, cursor));
         }
@@ -550,7 +621,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let text = if cause.path.is_root() || cause.field.is_empty() {
             detail
         } else {
-            format!("{}: {detail}", cause.field)
+            [&cause.field, ": ", &detail].concat()
         };
         self.verdict.warnings.add(
             Finding { kind: cause.kind, rule: cause.rule, ..Finding::at(cause.path, text) },
@@ -560,7 +631,7 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// With the field that the open blocks' `reportAs` give it, from the innermost out.
     fn renamed(&mut self, mut cause: Cause, cursor: &Cursor<'_, 'a>) -> Cause {
-        let text = |path: Path| if path.is_root() { String::new() } else { path.to_string() };
+        let text = |path: Path| if path.is_root() { String::new() } else { path.text() };
         for index in (0..self.renames.len()).rev() {
             let rename = self.renames[index];
             let Some(at) = cursor.ancestry().nth(cursor.depth() - rename.depth) else { continue };
@@ -581,9 +652,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let Some(Ok(field)) = plan.field(plan.body(cursor.node, self.planner)) else {
             return &plan.block.report_as;
         };
-        let (own, old) = self.seen(cursor);
-        let inputs = inputs(own, old, true, variables, &self.cx);
-        let result = field.program.evaluate(&mut self.cx, &inputs);
+        let result = self.evaluate(field, &self.inputs(cursor, &Scope::root(variables)));
         if !self.afford() {
             self.budget = 0;
         }
@@ -595,7 +664,8 @@ impl<'r, 'a> Run<'r, 'a> {
 fn relative(mut start: Path, text: &str) -> Path {
     let rest = text.trim_start_matches('^');
     (rest.len()..text.len()).for_each(|_| _ = start.pop());
-    start.join(&parse_field(rest))
+    start.append(parse_field(rest));
+    start
 }
 
 /// The indexes of the items of the field `list` that none of the causes lies in.
@@ -605,7 +675,7 @@ fn sound_items<'a>(
     causes: &[Cause],
     arena: &'a Arena,
 ) -> Value<'a> {
-    let mut failed = HashSet::new();
+    let mut failed = BTreeSet::new();
     if !causes.is_empty() {
         let at = cursor.path().field(list);
         failed.extend(

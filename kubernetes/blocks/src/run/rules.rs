@@ -5,10 +5,9 @@ use kcel_runtime::{Failed, FailureKind, RULE_COST_LIMIT};
 use kcel_status::{BoundedList, Cause, Kind, RuleOutcome, RuleRun, RuleSite};
 use kcel_value::Value;
 
-use super::{Cursor, Inputs, Run, STEPS_A_BLOCK, Stop, inputs};
+use super::{Cursor, Inputs, Run, STEPS_A_BLOCK, Scope, Stop};
 use crate::compile::Expression;
 use crate::plan::{PlannedRule, Rules};
-use crate::scope::input;
 
 pub(super) const OUT_OF_BUDGET: &str =
     "failed due to running out of cost budget, no further validation rules will be run";
@@ -21,13 +20,13 @@ impl<'a> Run<'_, 'a> {
         &mut self,
         rules: &'a Rules,
         cursor: &Cursor<'_, 'a>,
-        variables: Value<'a>,
+        scope: &Scope<'_, 'a>,
     ) -> Result<(), Stop> {
         let (own, old) = self.seen(cursor);
         if self.budget == 0 {
             return Err(self.out_of_budget(None, cursor));
         }
-        let plain = inputs(own, old, false, variables, &self.cx);
+        let plain = Inputs::new(own, old.unwrap_or(Value::ABSENT), scope);
         let is_special = self.settings.blocked | self.settings.records_runs | self.settings.traces;
         let settled = !is_special && self.joined_rules_hold(rules, own);
         if settled && rules.apart == 0 {
@@ -36,7 +35,7 @@ impl<'a> Run<'_, 'a> {
         for rule in rules.all.iter().filter(|rule| !(settled && rule.joined)) {
             match &rule.compiled.rule {
                 Some(test) if rule.is_plain && !is_special => {
-                    let result = test.program.holds(&mut self.cx, &plain);
+                    let result = self.evaluate(test, &plain).map(Value::is_true);
                     self.charge(rule, cursor)?;
                     if !matches!(result, Ok(true)) {
                         self.conclude(rule, cursor, result, &plain)?;
@@ -63,10 +62,10 @@ impl<'a> Run<'_, 'a> {
         &mut self,
         rule: &'a PlannedRule,
         cursor: &Cursor<'_, 'a>,
-        plain: &Inputs<'a>,
+        plain: &Inputs<'_, 'a>,
     ) -> Result<(), Stop> {
         let (compiled, written) = (&*rule.compiled, &*rule.written);
-        let old = plain[input::OLD_SELF].present();
+        let old = plain.old.present();
         if self.settings.blocked && !written.always || rule.never_runs {
             return Ok(());
         }
@@ -87,13 +86,10 @@ impl<'a> Run<'_, 'a> {
         {
             return Ok(());
         }
-        let mut inputs = inputs(
-            plain[input::SELF],
-            old,
-            rule.optional_old_self,
-            plain[input::VARIABLES],
-            &self.cx,
-        );
+        let mut inputs = *plain;
+        if rule.optional_old_self {
+            inputs.old = self.cx.arena().optional(old);
+        }
         let (budget, mut outcome) = (self.budget + self.error_charges, RuleOutcome::Passed);
         let finished = self.each_item(rule, cursor, &mut inputs, &mut outcome);
         if self.settings.records_runs {
@@ -116,12 +112,12 @@ impl<'a> Run<'_, 'a> {
         &mut self,
         rule: &'a PlannedRule,
         cursor: &Cursor<'_, 'a>,
-        inputs: &mut Inputs<'a>,
+        inputs: &mut Inputs<'_, 'a>,
         outcome: &mut RuleOutcome,
     ) -> Result<(), Stop> {
         let mut items = &[Value::ABSENT][..];
         if let Some(list) = &rule.compiled.for_each {
-            let result = list.program.evaluate(&mut self.cx, inputs);
+            let result = self.evaluate(list, inputs);
             self.charge(rule, cursor)?;
             match result.and_then(|list| {
                 list.as_items().ok_or_else(|| self.cx.fail_with("forEach did not give a list"))
@@ -135,10 +131,10 @@ impl<'a> Run<'_, 'a> {
             }
         }
         for &item in items {
-            inputs[input::ITEM] = item;
+            inputs.item = item;
             let mut result = Ok(false);
             if let Some(test) = &rule.compiled.rule {
-                result = test.program.holds(&mut self.cx, inputs);
+                result = self.evaluate(test, inputs).map(Value::is_true);
                 self.charge(rule, cursor)?;
             }
             let reported = (self.verdict.causes.len(), self.verdict.warnings.len());
@@ -155,8 +151,9 @@ impl<'a> Run<'_, 'a> {
 
     /// Gives what decided `test` to the causes and warnings after those that were `reported`.
     #[cold]
-    fn trace(&mut self, test: &'a Expression, inputs: &Inputs<'a>, reported: (usize, usize)) {
-        let trace = test.tracer.trace(&test.checked, &mut self.cx, inputs);
+    fn trace(&mut self, test: &'a Expression, inputs: &Inputs<'_, 'a>, reported: (usize, usize)) {
+        let inputs = self.bound(test, inputs);
+        let trace = test.tracer.trace(&test.checked, &mut self.cx, &inputs);
         let causes = self.verdict.causes[reported.0..].iter_mut().map(|cause| &mut cause.rule);
         let warnings = self.verdict.warnings[reported.1..].iter_mut().map(|note| &mut note.rule);
         causes.chain(warnings).flatten().for_each(|site| site.trace.clone_from(&trace));
@@ -188,7 +185,7 @@ impl<'a> Run<'_, 'a> {
     #[inline(always)]
     fn charge(&mut self, rule: &PlannedRule, cursor: &Cursor<'_, 'a>) -> Result<(), Stop> {
         if self.afford() {
-            self.proceed(cursor)
+            self.proceed(cursor, 0)
         } else {
             Err(self.out_of_budget(Some(rule), cursor))
         }
@@ -196,8 +193,11 @@ impl<'a> Run<'_, 'a> {
 
     /// Heeds the work limit and the interrupt, which a short rule does not, however often it runs.
     #[inline(always)]
-    pub(super) fn proceed(&mut self, cursor: &Cursor<'_, 'a>) -> Result<(), Stop> {
-        self.cx.meter().spend(STEPS_A_BLOCK).map_err(|stop| self.stopped(stop, cursor))
+    pub(super) fn proceed(&mut self, cursor: &Cursor<'_, 'a>, parts: usize) -> Result<(), Stop> {
+        self.cx
+            .meter()
+            .spend(STEPS_A_BLOCK + parts as u64)
+            .map_err(|stop| self.stopped(stop, cursor))
     }
 
     #[cold]
@@ -228,7 +228,7 @@ impl<'a> Run<'_, 'a> {
         rule: &'a PlannedRule,
         cursor: &Cursor<'_, 'a>,
         result: Result<bool, Failed>,
-        inputs: &Inputs<'a>,
+        inputs: &Inputs<'_, 'a>,
     ) -> Result<RuleOutcome, Stop> {
         match result {
             Ok(true) => Ok(RuleOutcome::Passed),

@@ -9,7 +9,7 @@ use kcel_status::{Cause, NOT_SHOWN, SegmentRef, Shown, is_showable};
 use kcel_value::{Arena, Stop, Type, Value};
 use serde_json::Value as Json;
 
-use super::{Cursor, Run};
+use super::{Cursor, Run, Settings};
 use crate::immutable;
 use crate::keywords::{Checks, Subject};
 
@@ -45,7 +45,8 @@ impl<'a> Run<'_, 'a> {
     pub(super) fn as_given(&self, cursor: &Cursor<'_, 'a>) -> Value<'a> {
         let (root, arena) = (cursor.top(), self.cx.arena());
         let restored = self.restored.get_or_init(|| {
-            let given = self.settings.as_go.then(|| self.body.parsed(arena))??;
+            let Settings { as_go, lost_empty_values, .. } = self.settings;
+            let given = (as_go && lost_empty_values).then(|| self.body.parsed(arena))??;
             Some(restore(root.node, root.value, given, arena))
                 .filter(|it| !it.is_identical(root.value))
         });

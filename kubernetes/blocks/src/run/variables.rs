@@ -1,4 +1,7 @@
-//! Giving a block's variables their values. One that is computed waits until it is read.
+//! Giving a block's variables their values, once an expression reads any. One that is computed
+//! waits until it is itself read.
+
+use std::cell::Cell;
 
 use kcel_openapi::edit::reopen;
 use kcel_runtime::Context;
@@ -7,24 +10,31 @@ use kcel_value::{Layout, ObjectBuilder, Value};
 
 use super::Cursor;
 use crate::block::Given;
-use crate::keywords::given;
+use crate::keywords::first_given;
 use crate::plan::{Body, Call};
 use crate::scope::{Frame, Source, input};
 
-/// The values of an expression's variables.
-pub type Inputs<'a> = [Value<'a>; input::COUNT];
+/// What an expression sees.
+#[derive(Clone, Copy)]
+pub(super) struct Inputs<'p, 'a> {
+    /// `self` and `oldSelf`, which is absent on a create unless it is an optional.
+    pub own: Value<'a>,
+    pub old: Value<'a>,
+    pub item: Value<'a>,
+    pub scope: &'p Scope<'p, 'a>,
+}
 
-/// `oldSelf` is absent on a create, unless it is an optional.
-#[inline(always)]
-pub(super) fn inputs<'a>(
-    own: Value<'a>,
-    old: Option<Value<'a>>,
-    optional_old: bool,
-    variables: Value<'a>,
-    cx: &Context<'a>,
-) -> Inputs<'a> {
-    let old = if optional_old { cx.arena().optional(old) } else { old.unwrap_or(Value::ABSENT) };
-    [own, old, variables, Value::ABSENT]
+impl<'p, 'a> Inputs<'p, 'a> {
+    #[inline(always)]
+    pub fn new(own: Value<'a>, old: Value<'a>, scope: &'p Scope<'p, 'a>) -> Self {
+        Self { own, old, item: Value::ABSENT, scope }
+    }
+
+    /// In the order of their declaration.
+    #[inline(always)]
+    pub fn with(&self, variables: Value<'a>) -> [Value<'a>; input::COUNT] {
+        [self.own, self.old, variables, self.item]
+    }
 }
 
 /// Gives every expression that `cx` runs `request` and `authorizer`.
@@ -35,6 +45,66 @@ pub(super) fn introduce<'a>(requester: Option<&'a Requester<'a>>, cx: &mut Conte
         all[input::COUNT..].copy_from_slice(variables);
         cx.set_ambient(cx.arena().alloc(all));
         cx.set_host(*authorizer);
+    }
+}
+
+/// The variables that a block sees.
+pub(super) struct Scope<'p, 'a> {
+    opened: Option<Opened<'p, 'a>>,
+    bound: Cell<Option<Value<'a>>>,
+}
+
+/// How a walk came by further variables.
+pub(super) struct Opened<'p, 'a> {
+    pub outer: &'p Scope<'p, 'a>,
+    pub cursor: &'p Cursor<'p, 'a>,
+    pub declarer: Declarer<'a>,
+    /// How many errors there were by then.
+    pub errors: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Declarer<'a> {
+    Block(&'a Body),
+    Call(&'a Call),
+}
+
+impl<'p, 'a> Scope<'p, 'a> {
+    pub fn root(variables: Value<'a>) -> Self {
+        Self { opened: None, bound: Cell::new(Some(variables)) }
+    }
+
+    #[inline(always)]
+    pub fn within(
+        &'p self,
+        declarer: Declarer<'a>,
+        cursor: &'p Cursor<'p, 'a>,
+        errors: usize,
+    ) -> Self {
+        Self {
+            opened: Some(Opened { outer: self, cursor, declarer, errors }),
+            bound: Cell::new(None),
+        }
+    }
+
+    /// The value of `variables`. For each scope that has none yet, `bind` gives it from that outside.
+    #[inline(always)]
+    pub fn variables(
+        &self,
+        mut bind: impl FnMut(&Opened<'_, 'a>, Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
+        self.bound.get().unwrap_or_else(|| self.bind(&mut bind))
+    }
+
+    fn bind(&self, bind: &mut impl FnMut(&Opened<'_, 'a>, Value<'a>) -> Value<'a>) -> Value<'a> {
+        let Some(opened) = &self.opened else { return Value::ABSENT };
+        let above = opened.outer.bound.get().unwrap_or_else(|| opened.outer.bind(bind));
+        let variables = match opened.declarer {
+            Declarer::Block(body) if body.frames.is_empty() => above,
+            _ => bind(opened, above),
+        };
+        self.bound.set(Some(variables));
+        variables
     }
 }
 
@@ -51,6 +121,19 @@ pub struct Binding<'b, 'a> {
 }
 
 impl<'a> Binding<'_, 'a> {
+    #[inline]
+    pub(super) fn of(
+        &mut self,
+        declarer: Declarer<'a>,
+        above: Value<'a>,
+        cx: &mut Context<'a>,
+    ) -> Value<'a> {
+        match declarer {
+            Declarer::Block(body) => self.variables(body, above, cx),
+            Declarer::Call(call) => self.arguments(call, above, cx),
+        }
+    }
+
     /// `variables` in a block, given their value above it.
     pub fn variables(
         &mut self,
@@ -82,18 +165,10 @@ impl<'a> Binding<'_, 'a> {
         above: Value<'a>,
         cx: &mut Context<'a>,
     ) -> Value<'a> {
-        let (arena, own, old) = (cx.arena(), self.own, self.old);
+        let (arena, own) = (cx.arena(), self.own);
         let outer = above.as_object().map_or(&[][..], |above| above.slots);
-        let mut object = ObjectBuilder::new(arena, layout);
-        if !frame.is_arguments {
-            object.slots().iter_mut().zip(outer).for_each(|(slot, &value)| *slot = value);
-        }
-        let close = |object: ObjectBuilder<'a>, cx: &mut Context<'a>| {
-            let variables = object.finish();
-            let seen = if frame.is_arguments { above } else { variables };
-            cx.scope_deferred(arena.alloc(inputs(own, old, true, seen, cx)));
-            variables
-        };
+        let kept = if frame.extends { outer } else { &[] };
+        let mut object = ObjectBuilder::starting_with(arena, layout, kept);
         for variable in &frame.variables {
             let value = match &variable.source {
                 Source::Computed(computed) => cx.defer(&variable.name, &**computed),
@@ -105,14 +180,38 @@ impl<'a> Binding<'_, 'a> {
             };
             // It, and those before it, must go on seeing the variable that it hides.
             if variable.shadows {
-                let Some(earlier) = close(object, cx).as_object() else { return above };
+                let Some(earlier) = self.close(frame, object, above, cx).as_object() else {
+                    return above;
+                };
                 object = reopen(earlier, arena);
             }
             object.set(variable.slot, value);
         }
-        close(object, cx)
+        self.close(frame, object, above, cx)
     }
 
+    #[inline(always)]
+    fn close(
+        &self,
+        frame: &Frame,
+        object: ObjectBuilder<'a>,
+        above: Value<'a>,
+        cx: &mut Context<'a>,
+    ) -> Value<'a> {
+        let (variables, arena) = (object.finish(), cx.arena());
+        if frame.computes {
+            let seen = if frame.is_arguments { above } else { variables };
+            cx.scope_deferred(arena.alloc([
+                self.own,
+                arena.optional(self.old),
+                seen,
+                Value::ABSENT,
+            ]));
+        }
+        variables
+    }
+
+    #[inline(never)]
     fn given(&mut self, wanted: &'a Given, cx: &Context<'a>) -> Value<'a> {
         match (wanted, self.cursor.step) {
             (Given::Passed(list), _) => (self.passed)(list),
@@ -123,10 +222,10 @@ impl<'a> Binding<'_, 'a> {
                 cx.arena().list(empty.map(|(name, _)| name))
             }
             (Given::FirstOf(members), _) => {
-                Value::string(given(members, self.own).next().unwrap_or(""))
+                Value::string(first_given(members, self.own).unwrap_or(""))
             }
             (Given::Path, None) => Value::string(""),
-            (Given::Path, _) => cx.arena().string(&self.cursor.path().to_string()),
+            (Given::Path, _) => cx.arena().string(&self.cursor.path().text()),
             (Given::Key, Some(SegmentRef::Index(index))) => Value::int(index as i64),
             (Given::Key, Some(SegmentRef::Key(key) | SegmentRef::Field(key))) => Value::string(key),
             (Given::Key, None) => Value::ABSENT,

@@ -1,7 +1,8 @@
 //! From JSON text to values in one pass, guided by the schema.
 //!
 //! Pruning and defaulting ride along, and so do the OpenAPI checks, which here only raise a flag:
-//! [`crate::check`] works out the errors when it is up.
+//! [`crate::check`] works out the errors when it is up. Likewise for a built-in kind, whose
+//! [round trip](crate::go::round_trip) through Go's types mostly only adds a few zeros.
 //!
 //! Inlining is forced only in optimised builds. Elsewhere it makes frames so large that the
 //! deepest document overflows a small stack.
@@ -27,6 +28,8 @@ pub struct Flags {
     pub suspect: bool,
     /// Rules see some value differently from its JSON.
     pub converts: bool,
+    /// Go may not write a built-in object back as it was decoded, or it has an empty list or map.
+    pub irregular: bool,
 }
 
 impl std::ops::BitOrAssign for Flags {
@@ -34,6 +37,7 @@ impl std::ops::BitOrAssign for Flags {
     fn bitor_assign(&mut self, other: Self) {
         self.suspect |= other.suspect;
         self.converts |= other.converts;
+        self.irregular |= other.irregular;
     }
 }
 
@@ -69,6 +73,8 @@ pub struct Decoder<'a> {
     meter: &'a Meter<'a>,
     mode: Mode,
     flags: Flags,
+    /// Whether it is of a built-in kind, and not [irregular](Flags::irregular) so far.
+    is_regular: bool,
     findings: Findings<'a>,
     /// The items of every list that is open.
     items: ArenaVec<'a, Value<'a>>,
@@ -87,6 +93,23 @@ impl<'a> Decoder<'a> {
         mode: Mode,
     ) -> Result<Decoded<'a>, SyntaxError> {
         Self::run(json, arena, meter, mode, |decoder| decoder.members(root))
+    }
+
+    /// The same for a built-in kind. Unless it is [irregular](Flags::irregular), it is then as its
+    /// round trip would leave it.
+    pub fn native(
+        root: &'a Node,
+        json: &'a str,
+        arena: &'a Arena,
+        meter: &'a Meter<'a>,
+        mode: Mode,
+    ) -> Result<Decoded<'a>, SyntaxError> {
+        Self::run(json, arena, meter, mode, |decoder| {
+            decoder.is_regular = true;
+            let object = decoder.members(root)?;
+            decoder.flags.irregular = !decoder.is_regular;
+            Ok(object)
+        })
     }
 
     pub fn part(
@@ -115,6 +138,7 @@ impl<'a> Decoder<'a> {
             meter,
             mode,
             flags,
+            is_regular: false,
             findings,
             items: arena.vec(32),
         };
@@ -156,7 +180,11 @@ impl<'a> Decoder<'a> {
         let kind = value.kind();
         let passes =
             if node.simple.has(kind) { passes(self) } else { self.passes_in_general(node, value) };
-        self.flags |= Flags { suspect: !passes, converts: !node.seen_as_is.has(kind) };
+        self.flags.suspect |= !passes;
+        self.flags.converts |= !node.seen_as_is.has(kind);
+        if self.is_regular {
+            self.is_regular = node.go.as_ref().is_none_or(|go| go.is_regular(value));
+        }
         value
     }
 
@@ -191,6 +219,7 @@ impl<'a> Decoder<'a> {
     #[inline(never)]
     fn null(&mut self, node: &'a Node) -> Decode<Value<'a>> {
         self.reader.null()?;
+        self.is_regular = false;
         Ok(match &node.default {
             _ if node.nullable || self.mode == Mode::Keep => {
                 self.judged(node, Value::NULL, |_| true)
@@ -287,9 +316,16 @@ impl<'a> Decoder<'a> {
                     (object.get(slot).is_absent(), &node.fields[slot].default)
                 {
                     self.flags |= default.flags;
+                    if self.is_regular {
+                        let go = node.fields[slot].go.as_ref();
+                        self.is_regular = go.is_none_or(|go| go.is_regular_default(default));
+                    }
                     object.set(slot, default.value.get());
                 }
             }
+        }
+        if self.is_regular {
+            self.is_regular = node.go.as_ref().is_none_or(|go| go.fill_zeros(node, object.slots()));
         }
         Ok(object.finish())
     }
@@ -364,6 +400,7 @@ impl<'a> Decoder<'a> {
             }
             return Ok(value);
         }
+        self.is_regular &= node.go.is_none();
         let mut value = self.metadata()?;
         if self.mode.fills() {
             value = self.with_defaults(node, value);

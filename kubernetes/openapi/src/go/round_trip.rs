@@ -4,20 +4,20 @@
 //! This is for built-in kinds. Their types come from their schemas, which a cluster may publish, and
 //! the pass is over an object that is already decoded and which it leaves alone if it can.
 
-use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use kcel_document::json::Kind as Token;
 use kcel_libs::go::JsonFloat;
 use kcel_status::{Cause, Finding, LinkedPath, Path, Verdict};
-use kcel_value::{Arena, Kind, Object, ObjectBuilder, Value, View};
+use kcel_value::{Arena, Constant, Kind, Map, Object, ObjectBuilder, Value, View};
 
 use super::leaves;
 use super::mismatch::{self, Complaint, Mismatch};
 use crate::edit::{map_children, reopen};
 use crate::model::Schema;
-use crate::node::{Node, Others};
+use crate::node::{Node, Others, Preset};
 
 /// The Go type of a node.
 pub struct Go {
@@ -27,6 +27,9 @@ pub struct Go {
     omit_empty: bool,
     /// Its absence stands for zero.
     always: bool,
+    /// For a struct, the slots of the fields of which that is so.
+    always_slots: Box<[usize]>,
+    zero: OnceLock<Constant>,
 }
 
 enum Form {
@@ -78,8 +81,75 @@ impl Go {
             *in_thousandths = name == "v1.ResourceList";
         }
         let (omit_empty, always) = (schema.go.omit_empty, schema.go.always);
-        node.go = Some(Box::new(Self { name: name.into(), form, omit_empty, always }));
+        let is_always = |&slot: &usize| node.fields[slot].go.as_ref().is_some_and(|go| go.always);
+        let always_slots = (0..node.fields.len()).filter(is_always).collect();
+        node.go = Some(Box::new(Self {
+            name: name.into(),
+            form,
+            omit_empty,
+            always,
+            always_slots,
+            zero: OnceLock::new(),
+        }));
     }
+
+    /// Whether a value is sure to be written back as it is, if its parts are, and is no empty list
+    /// or map.
+    #[inline(always)]
+    pub(crate) fn is_regular(&self, value: Value<'_>) -> bool {
+        match (value.kind(), &self.form) {
+            (Kind::List, Form::List) | (Kind::Map, Form::Map) => !is_zero(value),
+            (Kind::Object, Form::Struct) => !(self.omit_empty && is_zero(value)),
+            (Kind::String, Form::Quantity { .. }) => value.as_str().is_some_and(leaves::is_plain),
+            _ => self.keeps(value) && !(self.omit_empty && is_zero(value)),
+        }
+    }
+
+    /// The parts of a default are not looked at as it is filled in.
+    pub(crate) fn is_regular_default(&self, default: &Preset) -> bool {
+        self.keeps(default.value.get()) && self.is_regular(default.value.get())
+    }
+
+    /// Gives the absent fields of a struct the zeros that are always written. False if one of them is
+    /// required, which is for the round trip to report.
+    #[inline(always)]
+    pub(crate) fn fill_zeros<'a>(&self, node: &'a Node, slots: &mut [Value<'a>]) -> bool {
+        self.always_slots.iter().all(|&slot| {
+            if slots[slot].is_absent() {
+                slots[slot] = zero_of(node, slot);
+            }
+            !slots[slot].is_absent()
+        })
+    }
+
+    /// Whether a value is a scalar that Go writes back as it is, unless it is a zero to omit.
+    #[inline(always)]
+    fn keeps(&self, value: Value<'_>) -> bool {
+        match (value.kind(), &self.form) {
+            (Kind::String, Form::Text | Form::IntOrString)
+            | (Kind::Bool, Form::Bool)
+            | (Kind::Int, Form::Int64 | Form::Float)
+            | (Kind::Double, Form::Float) => true,
+            (Kind::Int, Form::Int32 | Form::IntOrString) => {
+                value.as_int().is_some_and(|number| i32::try_from(number).is_ok())
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Absent for a field that is required.
+#[inline(never)]
+fn zero_of(owner: &Node, slot: usize) -> Value<'_> {
+    let node = &owner.fields[slot];
+    let is_required = owner.required.iter().any(|one| one.slot == Some(slot));
+    let Some(go) = node.go.as_deref().filter(|_| !is_required) else { return Value::ABSENT };
+    let zero = go.zero.get_or_init(|| {
+        let (arena, verdict) = (&Arena::new(), &mut Verdict::default());
+        let mut pass = Pass { arena, verdict, owner: "", mismatch: None };
+        Constant::new(pass.zero(go, node, &LinkedPath::ROOT))
+    });
+    zero.get()
 }
 
 /// The value as Go would write it back, or the decoder's complaint and its place.
@@ -117,21 +187,14 @@ impl<'a> Pass<'_, 'a> {
     fn value(&mut self, node: &'a Node, value: Value<'a>, at: &LinkedPath<'_>) -> Value<'a> {
         let Some(go) = node.go.as_deref() else { return value };
         match (&go.form, value.kind()) {
-            (Form::Anything, _)
-            | (Form::Bool, Kind::Bool)
-            | (Form::Int64 | Form::Float, Kind::Int)
-            | (Form::Float, Kind::Double)
-            | (Form::Text | Form::IntOrString, Kind::String) => value,
-            (Form::Int32 | Form::IntOrString, Kind::Int)
-                if value.as_int().is_some_and(|number| i32::try_from(number).is_ok()) =>
-            {
-                value
-            }
+            (Form::Anything, _) => value,
+            _ if go.keeps(value) => value,
             (_, Kind::Null) => self.zero(go, node, at),
             (Form::List, Kind::List) | (Form::Map, Kind::Map) => {
                 let element = node.part(None);
-                map_children(value, self.arena, &mut |step, child| {
-                    self.value(element, child, &at.then(step))
+                map_children(value, self.arena, &mut |step, child| match &element.go {
+                    Some(go) if go.keeps(child) => child,
+                    _ => self.value(element, child, &at.then(step)),
                 })
             }
             (Form::Struct, Kind::Object) => value
@@ -151,22 +214,23 @@ impl<'a> Pass<'_, 'a> {
         at: &LinkedPath<'_>,
     ) -> Option<Value<'a>> {
         let outer = std::mem::replace(&mut self.owner, &go.name);
-        let mut copy = None;
-        for (slot, (child, &given)) in node.fields.iter().zip(object.slots).enumerate() {
-            let Some(field) = child.go.as_deref().filter(|go| go.always || !given.is_absent())
+        let (mut copy, mut always) = (None, go.always_slots.iter().copied());
+        let mut next_always = always.next().unwrap_or(usize::MAX);
+        for (slot, &given) in object.slots.iter().enumerate() {
+            if slot == next_always {
+                next_always = always.next().unwrap_or(usize::MAX);
+            } else if given.is_absent() {
+                continue;
+            }
+            let Some((child, field)) =
+                node.fields.get(slot).and_then(|it| Some((it, it.go.as_deref()?)))
             else {
                 continue;
             };
-            let at = at.field(node.name_of(slot));
-            let mut written = match given.present() {
-                Some(given) => self.value(child, given, &at),
-                None => {
-                    // It is always written, so no later check finds it missing.
-                    let required = node.required.iter().find(|one| one.slot == Some(slot));
-                    required.into_iter().for_each(|one| self.missing(one.advisory, &at));
-                    self.zero(field, child, &at)
-                }
-            };
+            let mut written = given;
+            if !field.keeps(given) {
+                written = self.field(node, slot, field, given, at);
+            }
             if field.omit_empty && is_zero(written) {
                 written = child.default.as_ref().map_or(Value::ABSENT, |preset| preset.value.get());
             }
@@ -178,6 +242,25 @@ impl<'a> Pass<'_, 'a> {
         copy.map(ObjectBuilder::finish)
     }
 
+    #[inline(never)]
+    fn field(
+        &mut self,
+        owner: &'a Node,
+        slot: usize,
+        go: &'a Go,
+        given: Value<'a>,
+        at: &LinkedPath<'_>,
+    ) -> Value<'a> {
+        let (node, at) = (&owner.fields[slot], at.field(owner.name_of(slot)));
+        if !given.is_absent() {
+            return self.value(node, given, &at);
+        }
+        // It is always written, so no later check finds it missing.
+        let required = owner.required.iter().find(|one| one.slot == Some(slot));
+        required.into_iter().for_each(|one| self.missing(one.advisory, &at));
+        self.zero(go, node, &at)
+    }
+
     fn zero(&mut self, go: &'a Go, node: &'a Node, at: &LinkedPath<'_>) -> Value<'a> {
         match (&go.form, &node.layout) {
             (Form::Bool, _) => Value::bool(false),
@@ -186,8 +269,11 @@ impl<'a> Pass<'_, 'a> {
             (Form::Quantity { .. }, _) => Value::string("0"),
             (Form::Struct, Some(layout)) => {
                 let mut object = ObjectBuilder::new(self.arena, layout);
-                for (slot, field) in node.fields.iter().enumerate() {
-                    field.default.iter().for_each(|default| object.set(slot, default.value.get()));
+                for &slot in &node.defaulted {
+                    node.fields[slot]
+                        .default
+                        .iter()
+                        .for_each(|it| object.set(slot, it.value.get()));
                 }
                 // What is missing inside it goes without saying.
                 let (causes, advice) = (self.verdict.causes.len(), self.verdict.advice.len());
@@ -216,18 +302,20 @@ impl<'a> Pass<'_, 'a> {
             View::Double(number) => JsonFloat(number).to_string(),
             _ => value.type_name().to_owned(),
         };
+        let arena = self.arena;
         let written = match (&go.form, value.as_str()) {
             (&Form::Quantity { in_thousandths }, Some(text)) => {
-                leaves::quantity(text, in_thousandths)
+                leaves::quantity(text, in_thousandths, arena)
             }
             (&Form::Quantity { in_thousandths }, None) => {
-                leaves::quantity(&spelt(), in_thousandths).map(|text| text.into_owned().into())
+                let text = value.as_int().map(|number| leaves::spelt(number, arena));
+                leaves::quantity(text.unwrap_or_else(|| arena.str(&spelt())), in_thousandths, arena)
             }
-            (Form::Time, Some(text)) => leaves::time(text),
-            (Form::MicroTime, Some(text)) => leaves::micro_time(text),
-            (Form::Bytes, Some(text)) => leaves::bytes(text),
+            (Form::Time, Some(text)) => leaves::time(text, arena),
+            (Form::MicroTime, Some(text)) => leaves::micro_time(text, arena),
+            (Form::Bytes, Some(text)) => leaves::bytes(text, arena),
             _ => match bytes_of_list(value).filter(|_| matches!(go.form, Form::Bytes)) {
-                Some(bytes) => Ok(STANDARD.encode(bytes).into()),
+                Some(bytes) => Ok(arena.str(&STANDARD.encode(bytes))),
                 None => {
                     self.wrong_type(go, value, &spelt(), at);
                     return value;
@@ -235,8 +323,8 @@ impl<'a> Pass<'_, 'a> {
             },
         };
         match written {
-            Ok(Cow::Borrowed(_)) => value,
-            Ok(Cow::Owned(text)) => self.arena.string(&text),
+            Ok(text) if value.as_str().is_some_and(|given| std::ptr::eq(given, text)) => value,
+            Ok(text) => Value::string(text).measured(),
             Err(text) => {
                 self.complain(!matches!(go.form, Form::Bytes), at, Complaint::Other(text));
                 value
@@ -281,13 +369,15 @@ fn bytes_of_list(value: Value<'_>) -> Option<Vec<u8>> {
 }
 
 /// What `omitempty` leaves out.
+#[inline(always)]
 fn is_zero(value: Value<'_>) -> bool {
-    match value.view() {
-        View::Bool(truth) => !truth,
-        View::Int(number) => number == 0,
-        View::String(text) => text.is_empty(),
-        View::List(list) => list.items.is_empty(),
-        View::Map(map) => map.is_empty(),
-        _ => false,
+    match value.kind() {
+        Kind::String => value.as_str().is_some_and(str::is_empty),
+        Kind::Bool => !value.is_true(),
+        Kind::Int => value.as_int() == Some(0),
+        _ => {
+            value.as_items().is_some_and(<[_]>::is_empty)
+                || value.as_map().is_some_and(Map::is_empty)
+        }
     }
 }

@@ -4,7 +4,7 @@
 use kcel_document::json::{Kind, Malformed, Number, Reader, SyntaxError, parse_serde};
 use kcel_libs::go::{JsonFloat, Quoted};
 use kcel_status::{Behaviour, Path, Segment};
-use kcel_value::Release;
+use kcel_value::{Arena, Release};
 use serde_json::{Map, Value as Json};
 
 use super::declared::{Field, Form, Struct, Type};
@@ -146,10 +146,16 @@ impl<'a> Decoder<'a> {
         let value = parse_serde(text).unwrap_or_default();
         match (&ty.form, value.as_str()) {
             (Form::Float, _) => return Ok(value.as_f64().into()),
-            (Form::Time, Some(text)) => leaves::time(text).err().into_iter().for_each(|fault| {
-                self.mismatch(Complaint::Other(fault), true, "a time such as 2006-01-02T15:04:05Z");
-            }),
-            (Form::Bytes, Some(text)) => leaves::bytes(text)
+            (Form::Time, Some(text)) => {
+                leaves::time(text, &Arena::new()).err().into_iter().for_each(|fault| {
+                    self.mismatch(
+                        Complaint::Other(fault),
+                        true,
+                        "a time such as 2006-01-02T15:04:05Z",
+                    );
+                })
+            }
+            (Form::Bytes, Some(text)) => leaves::bytes(text, &Arena::new())
                 .err()
                 .into_iter()
                 .for_each(|fault| self.mismatch(Complaint::Other(fault), false, "base64")),

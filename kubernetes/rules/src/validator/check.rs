@@ -197,6 +197,7 @@ impl Validator {
             spent: if is_plugin { 0 } else { verdict.cost },
             blocked: write.blocked,
             as_go: is_plugin || matches!(turn, Turn::Native),
+            lost_empty_values: write.flags.irregular,
             deletes: matches!(turn, Turn::Delete),
             ..Settings::default()
         };

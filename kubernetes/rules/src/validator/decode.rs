@@ -186,7 +186,8 @@ impl Validator {
         flags: &mut Flags,
         verdict: &mut Verdict,
     ) -> Result<(Value<'a>, Findings<'a>), Refused> {
-        let decoded = Decoder::resource(&self.root, json, arena, meter, mode).map_err(|error| {
+        let decode = if self.is_native() { Decoder::native } else { Decoder::resource };
+        let decoded = decode(&self.root, json, arena, meter, mode).map_err(|error| {
             Cause::bad_request(
                 Path::root(),
                 format!("{what} cannot be read as JSON: {error} (at byte {})", error.offset()),
@@ -194,7 +195,7 @@ impl Validator {
         })?;
         *flags |= decoded.flags;
         let mut object = decoded.value;
-        if self.is_native() && !decoded.findings.has_fatal() {
+        if decoded.flags.irregular && !decoded.findings.has_fatal() {
             object =
                 go::round_trip(&self.root, object, arena, verdict).map_err(|(path, problem)| {
                     self.undecodable(path, &problem).of_kind(Kind::WrongType)

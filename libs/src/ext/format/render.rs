@@ -65,12 +65,15 @@ impl<'a> Output<'_, 'a> {
     }
 
     fn clause(&mut self, clause: Clause, value: Value<'a>) -> Result<(), Failed> {
+        if let (Clause::String, Some(text)) = (clause, value.as_str()) {
+            return self.push(text);
+        }
         let whole = value.as_int().map(i128::from).or(value.as_uint().map(i128::from));
         if let Some(number) = whole {
             let (sign, magnitude) =
                 (if number < 0 { "-" } else { "" }, number.unsigned_abs() as u64);
             return match clause {
-                Clause::String | Clause::Decimal => self.display(format_args!("{sign}{magnitude}")),
+                Clause::String | Clause::Decimal => self.push(itoa::Buffer::new().format(number)),
                 Clause::Binary => self.display(format_args!("{sign}{magnitude:b}")),
                 Clause::Octal => self.display(format_args!("{sign}{magnitude:o}")),
                 Clause::LowerHex => self.display(format_args!("{sign}{magnitude:x}")),
@@ -84,7 +87,6 @@ impl<'a> Output<'_, 'a> {
         };
         let bytes = value.as_bytes().or(value.as_str().map(str::as_bytes));
         match (clause, value.view(), real, bytes) {
-            (Clause::String, View::String(text), ..) => self.push(text),
             (Clause::String, View::Bytes(bytes), ..) => {
                 let text = self.utf8(bytes)?;
                 self.push(text)

@@ -1,9 +1,7 @@
 //! The grammar of format strings.
 
-use nom::branch::alt;
-use nom::bytes::complete::{is_not, tag};
 use nom::character::complete::{char, digit0};
-use nom::combinator::{opt, value};
+use nom::combinator::opt;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
@@ -61,7 +59,7 @@ pub(super) fn missing_argument(index: usize) -> String {
 
 pub(super) fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
-        if let Ok((after, text)) = text(rest) {
+        if let Some((text, after)) = text(rest) {
             rest = after;
             return Some(Piece::Text(text));
         }
@@ -76,8 +74,12 @@ pub(super) fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
     })
 }
 
-fn text(input: &str) -> IResult<&str, &str> {
-    alt((is_not("%"), value("%", tag("%%")))).parse(input)
+/// The text before the next clause, and the rest.
+fn text(input: &str) -> Option<(&str, &str)> {
+    match input.bytes().position(|byte| byte == b'%').unwrap_or(input.len()) {
+        0 => Some(("%", input.strip_prefix("%%")?)),
+        length => input.split_at_checked(length),
+    }
 }
 
 /// The `%`, and the digits of a precision.
