@@ -103,9 +103,14 @@ impl<'a, 'r> Dispatch<'a, 'r> {
 
     /// Match conditions see the matched kind, but the resource that was asked for.
     #[inline]
-    pub fn request_in_conditions(&self, inputs: &Inputs<'a>, resource: Qualified<'a>) -> Value<'a> {
+    pub fn request_in_conditions(
+        &self,
+        policy: &Policy,
+        inputs: &Inputs<'a>,
+        resource: Qualified<'a>,
+    ) -> Value<'a> {
         let request = self.request;
-        match resource == request.resource {
+        match !policy.reads(Input::Request) || resource == request.resource {
             true => inputs[Input::Request as usize],
             false => request.request(request.kind_for(resource), request.resource, self.cx.arena()),
         }
@@ -204,11 +209,15 @@ impl<'a, 'r> Dispatch<'a, 'r> {
         resource: Qualified<'a>,
     ) -> Option<Inputs<'a>> {
         let (request, arena) = (self.request, self.cx.arena());
-        let kind = request.kind_for(resource);
+        let (kind, is_as_asked) = (|| request.kind_for(resource), resource == request.resource);
         let mut inputs = [Value::NULL; _];
-        for input in [Input::Object, Input::OldObject].into_iter().filter(|&one| policy.reads(one))
-        {
-            let object = self.object_as(input, kind).inspect_err(|error| {
+        for input in [Input::Object, Input::OldObject] {
+            let object = match policy.reads(input) {
+                false => continue,
+                true if is_as_asked && request.converted.is_none() => Ok(self.object(input)),
+                true => self.object_as(input, kind()),
+            };
+            let object = object.inspect_err(|error| {
                 let why = "only the cluster can convert the object to the version that it matches";
                 self.unknown(policy, why);
                 self.misconfigured(policy, Some(binding), error);
@@ -216,8 +225,8 @@ impl<'a, 'r> Dispatch<'a, 'r> {
             inputs[input as usize] = object.ok()?;
         }
         if policy.reads(Input::Request) {
-            let build = || request.request(kind, resource, arena);
-            inputs[Input::Request as usize] = match resource == request.resource {
+            let build = || request.request(kind(), resource, arena);
+            inputs[Input::Request as usize] = match is_as_asked {
                 true => *self.request_value.get_or_insert_with(build),
                 false => build(),
             };

@@ -46,7 +46,7 @@ impl<'a> Dispatch<'a, '_> {
         for (binding, params) in &entry.bindings {
             self.binding(policy, binding, params, resource, &mut annotations)?;
         }
-        for (key, values) in annotations {
+        for (key, values) in &annotations {
             self.outcome.annotate(format!("{}/{key}", policy.name), values.join(", "));
         }
         Ok(())
@@ -65,7 +65,7 @@ impl<'a> Dispatch<'a, '_> {
             return Ok(());
         }
         let Some(mut inputs) = self.inputs(policy, binding, resource) else { return Ok(()) };
-        let in_conditions = self.request_in_conditions(&inputs, resource);
+        let in_conditions = self.request_in_conditions(policy, &inputs, resource);
         let bytes = request.object.map_or(0, str::len) + request.old.map_or(0, str::len);
         for params in selected {
             if request.interrupt.is_some_and(|interrupt| interrupt()) {
@@ -74,8 +74,11 @@ impl<'a> Dispatch<'a, '_> {
             inputs[Input::Params as usize] = params.map_or(Value::NULL, Constant::get);
             let evaluation =
                 policy.evaluate(&mut self.cx, &inputs, in_conditions, bytes, request.wants)?;
-            self.explain_errors(policy, &evaluation.errors, &inputs);
-            self.apply(policy, binding, evaluation, annotations);
+            self.outcome.cost = self.outcome.cost.saturating_add(evaluation.cost);
+            if !evaluation.is_empty() {
+                self.explain_errors(policy, &evaluation.errors, &inputs);
+                self.apply(policy, binding, evaluation, annotations);
+            }
         }
         Ok(())
     }
@@ -84,11 +87,10 @@ impl<'a> Dispatch<'a, '_> {
         &mut self,
         policy: &Policy,
         binding: &Binding,
-        found: Evaluation<'a>,
+        mut found: Evaluation<'a>,
         annotations: &mut Annotations<'a>,
     ) {
-        self.outcome.runs.extend(found.runs);
-        self.outcome.cost = self.outcome.cost.saturating_add(found.cost);
+        self.outcome.runs.append(&mut found.runs);
         let actions = &binding.spec.validation_actions;
         for violation in &found.violations {
             for action in actions {
@@ -113,7 +115,7 @@ impl<'a> Dispatch<'a, '_> {
         for refusal in &found.refusals {
             self.deny(policy, Some(binding), refusal);
         }
-        for (key, value) in found.annotations {
+        for (key, value) in found.annotations.iter().copied() {
             match annotations.iter_mut().find(|(known, _)| *known == key) {
                 Some((_, values)) if values.contains(&value) => {}
                 Some((_, values)) => values.push(value),
@@ -124,10 +126,9 @@ impl<'a> Dispatch<'a, '_> {
 }
 
 fn finding(policy: &Policy, binding: &Binding, violation: &Violation<'_>) -> Finding {
-    let text = format!(
-        "Validation failed for ValidatingAdmissionPolicy '{}' with binding '{}': {}",
-        policy.name, binding.name, violation.message
-    );
+    let start = "Validation failed for ValidatingAdmissionPolicy '";
+    let text = [start, &policy.name, "' with binding '", &binding.name, "': ", &violation.message]
+        .concat();
     let rule = site_of(policy, violation, &text);
     Finding { kind: violation.kind, rule, ..Finding::at(whole_object(), text) }
 }

@@ -34,8 +34,10 @@ pub(crate) struct Rule {
 
 impl Criteria {
     /// The resource by which the rules match: the one requested, or another version of it.
+    #[inline]
     pub fn matching_resource<'a>(&self, request: &Attributes<'a>) -> Option<Qualified<'a>> {
-        if self.find(&self.exclude_resource_rules, request).is_some() {
+        let excluded = &self.exclude_resource_rules;
+        if !excluded.is_empty() && self.find(excluded, request).is_some() {
             return None;
         }
         match self.resource_rules.as_slice() {
@@ -103,9 +105,14 @@ impl Rule {
     fn matches(&self, resource: Qualified<'_>, request: &Attributes<'_>) -> bool {
         let covers = |pattern: &str, name: &str| pattern == name || pattern == "*";
         let lists = |patterns: &[String], name| patterns.iter().any(|one| covers(one, name));
-        let is_resource = |pattern: &String| {
-            let (main, sub) = split(pattern);
-            covers(main, resource.name) && covers(sub, request.subresource)
+        let is_resource = |pattern: &String| match pattern
+            .strip_prefix('*')
+            .or_else(|| pattern.strip_prefix(resource.name))
+        {
+            Some("") => request.subresource.is_empty(),
+            rest => rest
+                .and_then(|it| it.strip_prefix('/'))
+                .is_some_and(|sub| covers(sub, request.subresource)),
         };
         lists(&self.api_groups, resource.group)
             && self.resources.iter().any(is_resource)

@@ -142,7 +142,7 @@ impl<'a> Mutator<'a, '_> {
     fn applies(&mut self, invocation: Invocation<'a>) -> Result<bool, Halt> {
         let Some(inputs) = self.inputs(invocation) else { return Ok(false) };
         let (dispatch, policy) = (&mut self.dispatch, invocation.policy);
-        let request = dispatch.request_in_conditions(&inputs, invocation.resource);
+        let request = dispatch.request_in_conditions(policy, &inputs, invocation.resource);
         let (holds, found) = policy.evaluate_conditions(&mut dispatch.cx, &inputs, request)?;
         self.report(invocation, &found, &inputs);
         Ok(holds)

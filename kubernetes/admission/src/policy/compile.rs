@@ -348,7 +348,14 @@ impl Compiler<'_> {
         match embedded::compile(environment, text, wanted) {
             Ok((checked, program)) => {
                 let tracer = Tracer::new(environment);
-                Some(Expression { path, text: text.to_owned(), checked, program, tracer })
+                Some(Expression {
+                    path,
+                    text: text.to_owned(),
+                    checked,
+                    program,
+                    tracer,
+                    info: Default::default(),
+                })
             }
             Err(refusal) => {
                 let cause = refusal.cause(path.clone(), text, self.problems.release);

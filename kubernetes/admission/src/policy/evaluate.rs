@@ -33,6 +33,14 @@ pub(crate) struct Evaluation<'a> {
     pub cost: u64,
 }
 
+impl Evaluation<'_> {
+    /// Whether it has only a cost.
+    pub fn is_empty(&self) -> bool {
+        let Self { violations, refusals, annotations, errors, runs, cost: _ } = self;
+        violations.len() + refusals.len() + annotations.len() + errors.len() + runs.len() == 0
+    }
+}
+
 pub(crate) struct Violation<'a> {
     /// The position of its validation.
     pub index: usize,
@@ -79,6 +87,7 @@ impl Policy {
     pub(super) const LEAST_INPUT_BYTES: u64 = 1024;
 
     /// Runs the match conditions and, if they hold, the rest. `input_bytes` is the size of the objects.
+    #[inline]
     pub(crate) fn evaluate<'a>(
         &'a self,
         cx: &mut Context<'a>,
@@ -328,7 +337,8 @@ impl<'a> Evaluator<'a, '_> {
         Ok(())
     }
 
-    /// Each batch has its own `variables`, so one that two batchs read is paid for twice.
+    /// Each batch has its own `variables`, so one that two batches read is paid for twice.
+    #[inline]
     fn batch(&mut self, mut inputs: Inputs<'a>, budget: u64) -> Batch<'a> {
         let (policy, arena) = (self.policy, self.cx.arena());
         if policy.reads(Input::Variables) {

@@ -8,7 +8,7 @@ mod spec;
 mod type_check;
 mod typed;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use kcel_checker::Checked;
 use kcel_libs::Tracer;
@@ -81,6 +81,8 @@ pub(crate) struct Expression {
     checked: Checked,
     program: Program,
     tracer: Box<Tracer>,
+    /// Made when it first fails.
+    info: OnceLock<Arc<RuleInfo>>,
 }
 
 impl Expression {
@@ -126,16 +128,18 @@ impl Policy {
     }
 
     pub(crate) fn site(&self, expression: &Expression) -> RuleSite {
-        let validation =
-            self.validations.iter().find(|one| std::ptr::eq(&one.expression, expression));
-        let rule = RuleInfo {
-            text: expression.text.clone(),
-            message: validation.map(|one| one.message.clone()).unwrap_or_default(),
-            source: self.source,
-            location: expression.path.clone(),
-            ..RuleInfo::default()
-        };
-        RuleSite { rule: Arc::new(rule), at: Path::root(), trace: None, authored: None }
+        let rule = expression.info.get_or_init(|| {
+            let validation =
+                self.validations.iter().find(|one| std::ptr::eq(&one.expression, expression));
+            Arc::new(RuleInfo {
+                text: expression.text.clone(),
+                message: validation.map(|one| one.message.clone()).unwrap_or_default(),
+                source: self.source,
+                location: expression.path.clone(),
+                ..RuleInfo::default()
+            })
+        });
+        RuleSite { rule: rule.clone(), at: Path::root(), trace: None, authored: None }
     }
 
     /// Adds what it reads of the documents that `reads` has names for.
