@@ -29,6 +29,7 @@ pub const CODES: &[&str] = &[
     "rule-added",
     "rule-changed",
     "schema-only",
+    "stored-default",
     "too-large-to-apply",
     "type-changed",
     "unchecked-default",

@@ -2,15 +2,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use kcel::{Diagnostic, Document, Environment, Export, ExportOptions, Type, Validator};
+use kcel::{Diagnostic, Document, Export, ExportOptions};
 use kcel_input::options::{Cluster, Kubernetes};
 use kcel_input::project::{Project, Selection};
 use kcel_input::rules;
 use kcel_report::failure::{Exit, Failure, error};
 use kcel_report::{Report, Reporting, to_stderr};
-use serde_json::{Value as Json, json};
-
-use super::eval::marked;
+use serde_json::Value as Json;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,7 +62,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let project = &arguments.selection.project()?;
-    let mut documents = rules::read_bundle(&project.manifests(&arguments.paths))?;
+    let mut documents = rules::read_bundle(&project.files(&arguments.paths))?;
     let builder = project.builder(Cluster::with_additions(arguments.kubernetes), None);
     let mut builder = rules::add(builder, &project.rules(&arguments.rules))?;
     if !arguments.paths.is_empty() {
@@ -73,7 +71,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     }
     let validator = builder.build()?;
     if let Some(rule) = &arguments.marker {
-        return marker(rule, arguments, &validator);
+        let (at, message) = (arguments.at.as_deref(), arguments.message.as_deref());
+        let field = (!arguments.paths.is_empty()).then(|| at.unwrap_or_default());
+        return super::marker::print(rule, field, message, &validator);
     }
 
     documents.retain(rules::holds_rules);
@@ -122,40 +122,4 @@ fn difference(export: &Export, path: &Path) -> Result<Option<Diagnostic>, Failur
             json["metadata"]["name"]
         ))
     }))
-}
-
-fn marker(rule: &str, arguments: &Arguments, validator: &Validator) -> Result<Exit, Failure> {
-    let environment = match (validator.kinds().first(), arguments.paths.is_empty()) {
-        (Some((api_version, kind)), false) => {
-            if validator.kinds().iter().any(|(_, other)| other != kind) {
-                return Err(Failure::new("a marker is for one kind: give only its CRD"));
-            }
-            let scope =
-                validator.scope(api_version, kind, arguments.at.as_deref().unwrap_or_default());
-            let typed = scope.map_err(|why| Failure::new(why.to_string()))?.environment();
-            // A marker's rule has no `variables` and no `request`.
-            let own = typed.variables().filter(|(name, _)| ["self", "oldSelf"].contains(name));
-            own.fold(Environment::new(validator.release()), |all, (name, ty)| {
-                all.with_variable(name, ty)
-            })
-        }
-        _ => Environment::new(validator.release())
-            .with_variable("self", Type::DYN)
-            .with_variable("oldSelf", Type::DYN),
-    };
-    let stock = match environment.stock_form(rule, validator.release()) {
-        Ok(stock) => stock,
-        Err(refused) => {
-            anstream::eprintln!("{}", marked(rule, &refused));
-            return Ok(Exit::Failed);
-        }
-    };
-    let written = format!("failed rule: {}", rule.split_whitespace().collect::<Vec<_>>().join(" "));
-    // JSON's escapes are among Go's.
-    let (stock, message) = (json!(stock), json!(arguments.message.as_ref().unwrap_or(&written)));
-    writeln!(
-        std::io::stdout(),
-        "// +kubebuilder:validation:XValidation:rule={stock},message={message}"
-    )?;
-    Ok(Exit::Passed)
 }

@@ -5,4 +5,5 @@ pub mod diff;
 pub mod eval;
 pub mod export;
 pub mod lint;
+mod marker;
 pub mod validate;

@@ -197,26 +197,27 @@ impl<'p> Walk<'_, '_, 'p> {
         if place.conditions.iter().any(|it| it.depth == depth && !it.is_when) {
             return;
         }
-        let unchanged = |depth: usize| {
-            let (has, level) = (Symbol::Has.at(depth), &place.levels[depth]);
-            let same = match self.view == View::Typed && level.schema.any(&is_unordered) {
-                true => Term::refused("a CRD's rule cannot tell that a set is in another order"),
-                false => Term::template("A == B", [&Symbol::Own.at(depth), &Symbol::Old.at(depth)]),
-            };
-            let owner_was_stored = match level.step {
-                Step::Key(_) if depth > 1 => Symbol::Had
-                    .at(depth - 1)
-                    .or(&Symbol::Has.at(depth - 1).not().and(&Symbol::Had.at(depth - 2))),
-                Step::Field(_) | Step::Key(_) => Symbol::Had.at(depth - 1),
-                _ => false.into(),
-            };
-            Symbol::Had.at(depth).choose(&has.and(&same), &has.not().and(&owner_was_stored))
-        };
-        // An item with no old value counts as unchanged if its whole list is.
-        let unchanged = unchanged(place.last_correlated());
-        let test = Term::ident(DELETES).or(&unchanged.not());
+        let test = Term::ident(DELETES).or(&is_unchanged(self.view, place).not());
         place.conditions.push(Condition { depth, test, is_when: false });
     }
+}
+
+/// Whether an update leaves a value as it was. An item with no old value counts so if its whole list does.
+pub(crate) fn is_unchanged(view: View, place: &Place<'_>) -> Term {
+    let depth = place.last_correlated();
+    let (has, level) = (Symbol::Has.at(depth), &place.levels[depth]);
+    let same = match view == View::Typed && level.schema.any(&is_unordered) {
+        true => Term::refused("a CRD's rule cannot tell that a set is in another order"),
+        false => Term::template("A == B", [&Symbol::Own.at(depth), &Symbol::Old.at(depth)]),
+    };
+    let owner_was_stored = match level.step {
+        Step::Key(_) if depth > 1 => Symbol::Had
+            .at(depth - 1)
+            .or(&Symbol::Has.at(depth - 1).not().and(&Symbol::Had.at(depth - 2))),
+        Step::Field(_) | Step::Key(_) => Symbol::Had.at(depth - 1),
+        _ => false.into(),
+    };
+    Symbol::Had.at(depth).choose(&has.and(&same), &has.not().and(&owner_was_stored))
 }
 
 /// The place, for the operations in which its own checks run.

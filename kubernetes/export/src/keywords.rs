@@ -57,7 +57,10 @@ impl<'p> Walk<'_, '_, 'p> {
             };
             let test = is_kept(self.view, place, immutable, except.as_ref());
             // It may not be removed with an object above it, but an item may.
-            let present = place.levels.iter().rposition(|level| level.step.is_loop()).unwrap_or(0);
+            let present = place.levels.iter().rposition(|level| level.step.is_loop());
+            // An entry that has become null is still there.
+            let present =
+                present.map_or(0, |at| at - usize::from(place.levels[at].schema.nullable));
             add(present, ("immutable", test, Wording::of(immutable.reason, message)));
         }
         if let Some(message) = &keywords.forbidden {
@@ -69,13 +72,11 @@ impl<'p> Walk<'_, '_, 'p> {
 }
 
 fn is_filled(value: &Term, schema: &Schema) -> Term {
-    let is_open = schema.properties.is_empty() && schema.preserves_unknown_fields();
     let test = match &*schema.type_name {
         _ if schema.int_or_string => "A != ''",
         "string" if !is_converted(schema) => "A != ''",
         "array" => "size(A) > 0",
         "object" if schema.values().is_some() => "size(A) > 0",
-        "object" if is_open => "size(dyn(A)) > 0",
         "" => "!(A in [dyn(''), dyn([]), dyn({})])",
         _ => return true.into(),
     };
@@ -100,12 +101,37 @@ fn is_kept(view: View, place: &Place<'_>, immutable: &Immutable, computed: Optio
     };
     let same =
         computed.map_or_else(|| same(&immutable.except), |paths| for_each_list(paths, &same));
+    // To `immutable`, a null is as good as no value.
+    let has_null_values =
+        |it: &Schema| it.additional_schema().is_some_and(|values| values.nullable);
+    let has_null_fields = |it: &Schema| it.properties.values().any(|property| property.nullable);
+    let same =
+        match schema.any(&has_null_values) || view == View::Typed && schema.any(&has_null_fields) {
+            true => {
+                Term::refused("stock CEL would tell a null in this value from one that is left out")
+            }
+            false => same,
+        };
     let has = Symbol::Has.at(depth);
     let is_added = match place.level().step {
         Step::Root | Step::Item => false.into(),
-        _ => has.and(&Symbol::Had.at(depth - 1)),
+        _ => has.and(&was_given(view, place, depth - 1)),
     };
     Symbol::Had.at(depth).choose(&has.and(&same), &is_added.not())
+}
+
+/// Whether the stored object has this place, even as null.
+fn was_given(view: View, place: &Place<'_>, depth: usize) -> Term {
+    let level = &place.levels[depth];
+    if depth == 0 || !level.schema.nullable || level.step == Step::Item {
+        return Symbol::Had.at(depth);
+    }
+    let (owner, schema) = (Symbol::Old.at(depth - 1), place.levels[depth - 1].schema);
+    Symbol::Had.at(depth - 1).and(&match level.step.name() {
+        _ if view == View::Typed => Term::refused("a CRD's rule cannot see a null"),
+        Some(name) => view.is_given(&owner, schema, name),
+        None => Term::template("A in B", [&place.key(depth), &owner]),
+    })
 }
 
 /// `test` of the paths that an expression gives, if it only chooses among constant lists.
@@ -239,6 +265,9 @@ fn of_list(view: View, keywords: &Keywords, value: &Term, schema: &Schema) -> Ve
         let items = schema.items.as_deref().unwrap_or(&unknown);
         let is_same = match crate::view::member(items, field).unwrap_or(&unknown) {
             _ if field.is_empty() => view.same(&a, &b, items, &[]),
+            key if key.nullable && view == View::Typed => {
+                Term::refused("a CRD's rule cannot see a null")
+            }
             key => {
                 let [one, other] = [&a, &b].map(|item| view.get(item, items, field));
                 view.is_given(&b, items, field).and(&view.same(&one, &other, key, &[]))

@@ -7,6 +7,7 @@ use kcel_value::Type;
 use serde_json::{Value as Json, json};
 
 use crate::changes::{Change, Value};
+use crate::checks::Check;
 use crate::kind::{Kind, SCALE};
 use crate::message::{joined, key_text};
 use crate::notes::Notes;
@@ -76,6 +77,30 @@ pub(crate) fn draft(
     });
     let mutations = mutations.collect();
     scope.finish(Purpose::Defaults, mutations, kind.resource_rules(&operations))
+}
+
+/// kcel gives the stored object its defaults too, which no policy can.
+pub(crate) fn advise_on_stored(
+    changes: &[Change<'_>],
+    checks: &[Check<'_>],
+    notes: &mut Notes<'_>,
+) {
+    for check in checks {
+        let (place, conditions) = (&check.place, check.place.conditions.iter().map(|it| &it.test));
+        let stored = |name: &str| match Symbol::named(name)? {
+            (Symbol::Old, depth) => Some(place.steps(depth)),
+            _ => None,
+        };
+        let read =
+            Vec::from_iter(conditions.chain([&check.test]).flat_map(|term| reads(term, &stored)));
+        let written = changes
+            .iter()
+            .filter(|it| it.place.operations.contains(&Operation::Update))
+            .map(Change::written);
+        if let Some(field) = written.into_iter().find(|path| read.iter().any(|it| it.sees(path))) {
+            notes.reads_stored_default(&check.spot, &field.join(".").replace(".*", "[*]"));
+        }
+    }
 }
 
 fn read_by(term: &Term, place: &Place<'_>) -> Vec<Read> {

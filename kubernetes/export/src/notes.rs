@@ -10,6 +10,7 @@ use kcel_status::{Finding, Mark, Path};
 /// The code of what has no stock form.
 pub const NEEDS_WEBHOOK: &str = "needs-webhook";
 const COST_LIMIT: &str = "cost-limit";
+const STORED_DEFAULT: &str = "stored-default";
 
 /// A place in one of the validator's documents.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,6 +101,16 @@ impl<'v> Notes<'v> {
         self.said.insert((document, finding.marks.clone(), said)).then_some(())?;
         let diagnostic = Diagnostic::of(severity, finding, self.document(document)?);
         Some(self.diagnostics.push_mut(diagnostic))
+    }
+
+    pub fn reads_stored_default(&mut self, spot: &Spot, field: &str) {
+        let text = format!("this reads the stored {field}, which a policy cannot give its default");
+        let finding = Finding::new(STORED_DEFAULT, Mark::Value(spot.path.clone()), text)
+            .with_note(
+                "the verdict may differ for an object that was stored before the default came",
+            )
+            .with_help("write those objects anew, with the default in force, before this rule is");
+        self.add(Severity::Advice, spot.document, finding);
     }
 
     pub fn may_meet_limit(&mut self, spot: &Spot, size: u64, of: String) {

@@ -116,7 +116,7 @@ impl Rules<'_> {
             rewrites: self.rewrites,
         };
         let mut lowered = target.lower(&test, Some(&Type::Bool))?;
-        if !ratchets && least_estimate(&lowered.checked, &scope) > RuleCost::LIMIT {
+        if least_estimate(&lowered.checked, &scope) > RuleCost::LIMIT {
             return Err(Refusal::new("no bound brings it within a CRD's budget"));
         }
         let (sizes, environments) =
@@ -279,7 +279,15 @@ fn word(
         .collect();
     let is_stock_reason = Reason::of_rule(wording.reason.as_str(), false).is_some();
     let mut wording = wording.clone();
-    if is_stock_reason && (!wording.fallback.is_empty() || wording.message.is_some()) {
+    if is_stock_reason {
+        if wording.fallback.is_empty() && wording.message.is_none() {
+            let unworded = match wording.reason {
+                Reason::Required => "must be given",
+                Reason::Duplicate => "must not repeat",
+                _ => "is not allowed",
+            };
+            wording.fallback = unworded.into();
+        }
         // The server puts the reason before the message.
         wording.reason = Reason::Invalid;
     }

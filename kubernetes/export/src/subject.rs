@@ -6,10 +6,10 @@ use kcel_blocks::plan::{Plan, Planner};
 use kcel_lower::Term;
 use kcel_openapi::Schema;
 use kcel_openapi::node::{Force, Published};
-use kcel_status::Reason;
+use kcel_status::{Behaviour, Reason, Subresource};
 
 use crate::changes::{self, Change, Value};
-use crate::checks::{Amendment, Check, Found};
+use crate::checks::{Amendment, Check, Found, is_unchanged};
 use crate::crd::Crd;
 use crate::equality::is_unordered;
 use crate::kind::Kind;
@@ -43,6 +43,7 @@ impl<'s> Subject<'s> {
     pub fn export(&self, mut home: Home<'_>, notes: &mut Notes<'_>) -> Vec<Draft> {
         let (Found { mut checks, amendments }, mut changes) = self.walk(View::Untyped, notes);
         amendments.iter().for_each(|amendment| self.amend(amendment, &mut home, notes));
+        let all = checks.clone();
         if let Some((crd, version)) = &mut home {
             changes::retain(&mut changes, |change| !self.add_default(change, crd, *version));
             let typed = self.walk(View::Typed, notes).0.checks;
@@ -77,6 +78,7 @@ impl<'s> Subject<'s> {
         if !self.kind.version.served {
             return Vec::new();
         }
+        mutation::advise_on_stored(&changes, &all, notes);
         let scope = || Scope::new(release, &self.options.rewrites, Some(self.plan.schema()), false);
         let mut drafts = validation::drafts(&checks, &self.kind, &scope, notes);
         drafts.extend(mutation::draft(&changes, &self.kind, scope().mutating(), notes));
@@ -149,11 +151,23 @@ impl<'s> Subject<'s> {
                 crd.add(version, (&typed.place, depth), rule, typed.spot.clone())
             }
             Ok(None) => {}
-            // No policy forgives what a CRD's rule does.
             Err(refusal)
                 if !typed.is_warning && typed.own.as_ref().is_some_and(|own| own.ratchets) =>
             {
-                notes.refuse(&typed.spot, refusal)
+                let has_status = self
+                    .kind
+                    .operations()
+                    .contains(&Operation::of(true, Some(Subresource::Status)));
+                if has_status && !Behaviour::of(rules.release).status_ratchets {
+                    notes.refuse(&typed.spot, refusal);
+                } else {
+                    // A server forgives a rule that is false in an unchanged value, but no error.
+                    let is_false =
+                        if check.test.can_fail() { check.test.not() } else { true.into() };
+                    let is_forgiven = is_unchanged(View::Untyped, &check.place).and(&is_false);
+                    check.test = is_forgiven.or(&check.test);
+                    return;
+                }
             }
             Err(_) => return,
         }

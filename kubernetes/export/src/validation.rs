@@ -2,6 +2,7 @@
 
 use kcel_blocks::block::Operation;
 use kcel_lower::{Op, Term};
+use kcel_parser::operators::{EQUALS, NOT_EQUALS};
 use kcel_status::Subresource;
 use kcel_value::Type;
 use serde_json::{Value as Json, json};
@@ -126,5 +127,14 @@ fn of_scale(term: &Term, kind: &Kind<'_>) -> Option<Term> {
             }),
         )
     };
+    // Such a write is always an update.
+    let term = term.map(&mut |node| match node.parts() {
+        (test @ (EQUALS | NOT_EQUALS), [old, null])
+            if old.as_ident() == Some("oldObject") && *null.ty() == Type::Null =>
+        {
+            Some((test == NOT_EQUALS).into())
+        }
+        _ => None,
+    });
     Some(term.substitute(&["object", "oldObject"].map(whole)).simplified())
 }

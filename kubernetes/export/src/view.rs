@@ -49,11 +49,7 @@ impl View {
 
     /// Whether a value that is there is not null.
     pub fn is_set(self, value: &Term, schema: &Schema) -> Term {
-        match self {
-            _ if !is_nullable(schema) => true.into(),
-            Self::Typed => Term::template("dyn(A) != null", [value]),
-            Self::Untyped => Term::template("A != null", [value]),
-        }
+        if is_nullable(schema) { Term::template("dyn(A) != null", [value]) } else { true.into() }
     }
 
     /// A property or key, as this view has it.
@@ -111,6 +107,8 @@ impl View {
 pub(crate) struct Untyping<'p> {
     /// By the name of its type.
     objects: HashMap<String, &'p Schema>,
+    /// Whether a loop's variable may hold a set or a map list.
+    loops_over_sets: bool,
 }
 
 /// The schemas of the names that stand for parts of the object.
@@ -131,7 +129,9 @@ impl<'p> Untyping<'p> {
             let element = schema.items.as_deref().or(schema.additional_schema());
             pending.extend(element.zip(own.element.as_deref()));
         }
-        Self { objects }
+        let holds_set =
+            |it: &Schema| it.items.as_deref().or(it.additional_schema()).is_some_and(is_unordered);
+        Self { objects, loops_over_sets: root.any(&holds_set) }
     }
 
     pub fn adapt(&self, term: &Term, known: Known<'_, 'p>) -> Term {
@@ -191,7 +191,8 @@ impl<'p> Untyping<'p> {
             }
             (_, (function, operands))
                 if compares(function)
-                    && operands.iter().any(|it| self.holds_unordered(it.ty())) =>
+                    && (operands.iter().any(|it| self.holds_unordered(it.ty()))
+                        || self.compares_sets(function, operands, known)) =>
             {
                 Term::refused(
                     "a policy would compare these values as plain JSON, in which the order of every list counts",
@@ -232,11 +233,41 @@ impl<'p> Untyping<'p> {
             | (_, (INDEX | OPTIONAL_INDEX | OPTIONAL_SELECT, [container, _])) => {
                 of(container).and_then(|it| it.items.as_deref().or(it.additional_schema()))
             }
+            (_, (ADD, [left, _])) => of(left).filter(|it| is_unordered(it)),
             (_, ("value" | "orValue" | "or" | "optional.of", [first, ..]))
             | (_, ("@maybe", [_, first])) => of(first),
             _ => None,
         };
         found.or_else(|| self.of_type(term.ty()))
+    }
+
+    /// Whether a set may be compared whole, and not only its items.
+    fn compares_sets(&self, function: &str, operands: &[Term], known: Known<'_, 'p>) -> bool {
+        let holds_lists = |it: &Term| match it.ty() {
+            Type::List(item) => matches!(**item, Type::List(_)),
+            _ => false,
+        };
+        match function {
+            EQUALS | NOT_EQUALS => operands.first().is_some_and(|it| self.may_hold_set(it, known)),
+            _ => {
+                operands.iter().any(holds_lists)
+                    && operands.iter().any(|it| self.may_hold_set(it, known))
+            }
+        }
+    }
+
+    fn may_hold_set(&self, term: &Term, known: Known<'_, 'p>) -> bool {
+        let is_collection =
+            |ty: &Type| matches!(ty, Type::List(_) | Type::Map(_) | Type::Optional(_) | Type::Dyn);
+        let in_operands = || term.operands().iter().any(|it| self.may_hold_set(it, known));
+        match (self.schema_of(term, known), term.op(), term.ty()) {
+            (Some(schema), ..) => schema.any(&is_unordered),
+            (_, _, ty) if !is_collection(ty) => false,
+            (_, Op::Ident(_), ty) => self.loops_over_sets && matches!(ty, Type::List(_)),
+            // These make a plain list.
+            (_, Op::Macro(..), Type::List(item)) if !is_collection(item) => false,
+            _ => in_operands(),
+        }
     }
 
     fn holds_unordered(&self, ty: &Type) -> bool {

@@ -1,6 +1,6 @@
 //! What `kcel export` prints, refuses and checks.
 
-use crate::support::{Folder, Run, repository};
+use crate::support::{Folder, Run, copy_tree, repository};
 
 fn rule_set(kind: &str, block: &str) -> String {
     format!(
@@ -138,6 +138,46 @@ fn the_size_from_which_a_policy_may_meet_the_cost_limit_is_given() {
 }
 
 #[test]
+fn a_rule_that_reads_a_stored_default_gets_advice() {
+    let folder = for_scalers("  fields:\n    spec.target: {default: web, immutable: true}");
+    let export = "export --kubernetes 1.36 rules.yaml";
+    folder.run(&format!("{export} --rules crd.yaml")).exits(0).complains("advice[stored-default]");
+    assert_eq!(folder.run(&format!("{export} --into-crds crd.yaml")).exits(0).stderr, "");
+}
+
+#[test]
+fn a_policy_does_not_compare_a_set_as_a_list() {
+    let folder = Folder::new();
+    let crd = repository().join("cli/tests/inputs/export/gadget.yaml");
+    folder.write("crd.yaml", std::fs::read(crd).unwrap());
+    for (rule, status) in [
+        ("self in [['a', 'b']]", 1),
+        ("[self] == [['a']]", 1),
+        ("'a' in self", 0),
+        ("self.map(t, t) == ['a']", 0),
+    ] {
+        let block = format!("  fields:\n    spec.tags: {{rules: [{{rule: \"{rule}\"}}]}}");
+        folder.write("rules.yaml", rule_set("{group: example.com, kind: Gadget}", &block));
+        folder.run("export --rules crd.yaml rules.yaml").exits(status);
+    }
+}
+
+#[test]
+fn the_samples_export_with_no_warning_from_a_server() {
+    let folder = Folder::new();
+    copy_tree(&repository().join("deploy"), folder.path());
+    folder.write(
+        "rules/args.yaml",
+        rule_set("{kind: Pod}", "  fields:\n    spec.containers[*].args[*]: {maxLength: 9}"),
+    );
+    let stock = folder.run("export --kubernetes 1.36 rules").exits(0).prints("unique-ports").stdout;
+    folder
+        .write("stock.yaml", stock)
+        .run("lint --kubernetes 1.36 --deny-warnings stock.yaml")
+        .exits(0);
+}
+
+#[test]
 fn a_marker_is_one_line_of_go() {
     let folder = Folder::new();
     let marker = |rule: &str, rest: &str| {
@@ -150,6 +190,13 @@ fn a_marker_is_one_line_of_go() {
     marker("math.sign(self) < 9", "crd.yaml --at spec.maxReplicas")
         .exits(0)
         .prints("failed rule: math.sign(self) < 9");
+    marker("1 + 1", "").exits(1).complains("must give a bool");
+    marker("path.isWithin(self, '/var')", "crd.yaml --at spec.target").exits(1).complains("budget");
+    for rest in ["", "crd.yaml --at spec.target"] {
+        marker("oldSelf.hasValue() || path.isAbs(self)", rest)
+            .exits(0)
+            .prints(",optionalOldSelf=true\n");
+    }
     marker("self.nope", "crd.yaml --at spec").exits(1).complains("undefined field 'nope'");
 }
 

@@ -116,6 +116,47 @@ fn defaults_as_a_mutating_policy() {
     }
 }
 
+/// Every pair of some values, as a create and as an update.
+#[test]
+fn nulls_sets_and_what_only_a_policy_can_afford() {
+    let specs = [
+        json!({}),
+        json!({"inner": null, "labels": {"a": null}, "ports": [{"name": "a", "note": null}], "free": {}}),
+        json!({"inner": {}, "labels": {"a": "x"}, "ports": [{"name": "a"}], "tags": ["b"], "folder": "/var/a"}),
+        json!({"inner": {"a": 1}, "labels": {}, "tags": ["a", "b"], "folder": "/var/../a", "free": {"a": 1}}),
+        json!({"ports": [{"name": "a", "note": null}, {"name": "b", "note": null}], "tags": []}),
+        json!({"labels": {"a": "y"}, "folder": "/etc", "tags": ["c"]}),
+    ];
+    let object = |spec: &Json| json!({"apiVersion": "example.com/v1", "kind": "Corner", "metadata": {"name": "a"}, "spec": spec});
+    for fields in [
+        "spec.inner.a: {immutable: true}",
+        "'spec.labels[*]': {immutable: true}",
+        "spec.ports: {unique: note}",
+        "spec.ports: {immutable: true}",
+        "spec.free: {required: true}",
+        "spec.tags: {rules: [{rule: \"self + ['a'] != ['a', 'b']\"}]}",
+    ] {
+        let set = format!(
+            "{{apiVersion: kcel/v1, kind: RuleSet, metadata: {{name: a}}, \
+            spec: {{targets: [{{group: example.com, kind: Corner}}], fields: {{{fields}}}}}}}"
+        );
+        let rules = [inputs(&["corner"]), documents("rules.yaml", &set)].concat();
+        for into_crds in [false, true] {
+            let mut pair = Pair::new(&rules, "1.34", &ExportOptions::new().into_crds(into_crds));
+            for new in &specs {
+                for old in specs.iter().map(|it| Some(object(it))).chain([None]) {
+                    let write = Write { old, ..Write::create(object(new)) };
+                    let [written, stock] =
+                        [&pair.written, &pair.stock].map(|it| write.judged_by(it).is_allowed());
+                    assert_eq!(written, stock, "{}\n{write:?}", pair.yaml);
+                    pair.allowed += usize::from(written);
+                }
+            }
+            assert!((1..30).contains(&pair.allowed), "{fields}: {}", pair.allowed);
+        }
+    }
+}
+
 #[test]
 fn rules_for_built_in_kinds() {
     let rules = [inputs(&["workload-rules"]), file("deploy/rules/unique-ports.yaml")].concat();

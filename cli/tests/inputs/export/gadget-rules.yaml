@@ -26,7 +26,7 @@ spec:
   fields:
     metadata.labels.team: {required: say who pays, format: dns1123Label}
     metadata.labels.tier: {immutable: true}
-    spec.replicas: {minimum: 0, maximum: 9, use: {atMost: {most: 5, unless: variables.isAdmin}}}
+    spec.replicas: {minimum: 0, maximum: 9, rules: [{rule: self > 0 || oldSelf < 2}], use: {atMost: {most: 5, unless: variables.isAdmin}}}
     spec:
       variables:
         names: self.?ports.orValue([]).map(port, port.name)
