@@ -14,7 +14,6 @@ import (
 type job struct {
 	Task       string   `json:"task"`
 	Rules      []string `json:"rules"`
-	Version    string   `json:"version"`
 	Expression string   `json:"expression"`
 	Objects    []string `json:"objects"`
 	Old        []string `json:"old"`
@@ -65,7 +64,7 @@ func prepare(j *job) (workload, error) {
 		return rulesWorkload(j)
 	case "whole", "yaml":
 		return wholeWorkload(j)
-	case "decode":
+	case "decode", "native":
 		return decodeWorkload(j)
 	case "expression":
 		return expressionWorkload(j)
@@ -73,6 +72,8 @@ func prepare(j *job) (workload, error) {
 		return protobufWorkload(j)
 	case "policies":
 		return policiesWorkload(j)
+	case "mutation":
+		return mutationWorkload(j)
 	}
 	return workload{}, fmt.Errorf("unknown task %q", j.Task)
 }

@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -36,14 +37,6 @@ type strategy interface {
 type customResource struct {
 	strategy
 	structural *schema.Structural
-}
-
-func parseCRD(j *job) (*apiextensionsv1.CustomResourceDefinition, error) {
-	if len(j.Rules) != 1 {
-		return nil, errors.New("the rules must be one CRD")
-	}
-	var crd apiextensionsv1.CustomResourceDefinition
-	return &crd, json.Unmarshal([]byte(j.Rules[0]), &crd)
 }
 
 func compileResource(crd *apiextensionsv1.CustomResourceDefinition, name string) (*customResource, error) {
@@ -78,12 +71,32 @@ func compileResource(crd *apiextensionsv1.CustomResourceDefinition, name string)
 	return nil, fmt.Errorf("the CRD has no version %q", name)
 }
 
-func loadResource(j *job) (*customResource, error) {
-	crd, err := parseCRD(j)
-	if err != nil {
+// loadResources gives the compiled version of each object's CRD, which spares Go the routing.
+func loadResources(j *job) ([]*customResource, error) {
+	crds, crdsErr := parseAll[apiextensionsv1.CustomResourceDefinition](j.Rules)
+	kinds, kindsErr := parseAll[metav1.TypeMeta](j.Objects)
+	if err := errors.Join(crdsErr, kindsErr); err != nil {
 		return nil, err
 	}
-	return compileResource(crd, j.Version)
+	compiled := map[metav1.TypeMeta]*customResource{}
+	var resources []*customResource
+	for _, each := range kinds {
+		if compiled[each] == nil {
+			kind := each.GroupVersionKind()
+			index := slices.IndexFunc(crds, func(crd apiextensionsv1.CustomResourceDefinition) bool {
+				return crd.Spec.Group == kind.Group && crd.Spec.Names.Kind == kind.Kind
+			})
+			if index < 0 {
+				return nil, fmt.Errorf("no CRD defines %v", kind)
+			}
+			var err error
+			if compiled[each], err = compileResource(&crds[index], kind.Version); err != nil {
+				return nil, err
+			}
+		}
+		resources = append(resources, compiled[each])
+	}
+	return resources, nil
 }
 
 // decode takes a body to the object that validation sees: parsed, pruned, defaulted and without status.
@@ -103,9 +116,9 @@ func (r *customResource) decode(body []byte) (*unstructured.Unstructured, error)
 }
 
 func compileWorkload(j *job) (workload, error) {
-	crd, err := parseCRD(j)
-	return workload{visit: func(int) int {
-		if _, err := compileResource(crd, j.Version); err != nil {
+	crds, err := parseAll[apiextensionsv1.CustomResourceDefinition](j.Rules)
+	return workload{visit: func(index int) int {
+		if _, err := compileResource(&crds[index], j.Objects[index]); err != nil {
 			return failed
 		}
 		return 0
@@ -113,10 +126,11 @@ func compileWorkload(j *job) (workload, error) {
 }
 
 func rulesWorkload(j *job) (workload, error) {
-	r, err := loadResource(j)
+	resources, err := loadResources(j)
 	if err != nil {
 		return workload{}, err
 	}
+	r := resources[0]
 	validator := schemacel.NewValidator(r.structural, true, celconfig.PerCallLimit)
 	run := func(object *unstructured.Unstructured) (field.ErrorList, int64) {
 		return validator.Validate(context.Background(), nil, r.structural, object.Object, nil, celconfig.RuntimeCELCostBudget)
@@ -139,10 +153,10 @@ func rulesWorkload(j *job) (workload, error) {
 }
 
 func wholeWorkload(j *job) (workload, error) {
-	r, err := loadResource(j)
+	resources, err := loadResources(j)
 	bodies, olds := asBytes(j.Objects), asBytes(j.Old)
 	return workload{visit: func(index int) int {
-		body := bodies[index]
+		r, body := resources[index], bodies[index]
 		if j.Task == "yaml" {
 			var err error
 			if body, err = yaml.YAMLToJSON(body); err != nil {
@@ -172,6 +186,17 @@ type warningCounter int
 
 func (c *warningCounter) AddWarning(string, string) {
 	*c++
+}
+
+// parseAll reads documents of JSON or YAML.
+func parseAll[T any](texts []string) ([]T, error) {
+	parsed := make([]T, len(texts))
+	for index, text := range texts {
+		if err := yaml.Unmarshal([]byte(text), &parsed[index]); err != nil {
+			return nil, err
+		}
+	}
+	return parsed, nil
 }
 
 func asBytes(texts []string) [][]byte {

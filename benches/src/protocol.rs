@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Task {
-    /// From the parsed CRD in `rules` to a validator for `version`. The object is ignored.
+    /// From a parsed CRD to a validator. Each object names a version of the CRD at its place in `rules`.
     Compile,
     /// The CRD's CEL rules alone, over an object decoded and defaulted beforehand.
     Rules,
     /// From JSON bytes to the list of errors; an update if there are `old` objects.
     Whole,
+    /// The same for a built-in kind, where the one finding is a refusal. The peers only decode.
+    Native,
     /// The same from YAML.
     Yaml,
     /// From JSON bytes to what an expression runs on.
@@ -27,6 +29,8 @@ pub enum Task {
     Protobuf,
     /// From JSON bytes through the policies and bindings in `rules`.
     Policies,
+    /// The same for mutating policies. A finding is a mutation that changed the object.
+    Mutation,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

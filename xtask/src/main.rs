@@ -21,12 +21,17 @@ use pico_args::Arguments;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  bench [FOLDER] [--json] [--only GROUP[/NAME],...] [--alone] [--callgrind]
+  bench [FOLDER] [--corpus FOLDER] [--json] [--only GROUP[/NAME],...] [--alone] [--callgrind]
         [--chart] [--profile NAME] [--rounds N]
-      Time kcel beside its peers on the workloads in FOLDER (../shared/bench). --alone leaves out
-      the peers but serde_json; --callgrind counts kcel's instructions instead; --chart writes
-      docs/performance.svg. The groups: whole, rules, update, yaml, compile, policies, decode, expr,
-      bind, protobuf, quadratic, unique, process, tools, threads, scaling.
+      Time kcel beside its peers on the workloads in FOLDER (benches/workloads) and in the corpus
+      (../shared/corpus), if that is there. --alone leaves out the peers but serde_json; --callgrind
+      counts kcel's instructions instead; --chart writes docs/performance.svg. The groups: whole,
+      rules, update, yaml, compile, native, policies, kubescape, mutation, crds, compile-crds, invalid,
+      decode, quadratic, expr, bind, protobuf, unique, process, tools, threads, scaling,
+      instructions, allocations, serve, playground.
+  bench --check | --record
+      Fail if a count of the group `instructions` is over 5% above benches/instructions.json, or
+      rewrite that file.
   conformance [FILE]
       Run the CEL specification's suite (../shared/corpus/conformance/cases.jsonl): as stock
       Kubernetes, with the additions, and with its protocol buffer messages.

@@ -11,7 +11,7 @@ use crate::workspace;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-const MODULES: [&str; 3] = ["expressions", "rules", "exporter"];
+pub const MODULES: [&str; 3] = ["expressions", "rules", "exporter"];
 
 /// Names the `bin` folder of a Rust toolchain to use for wasm, in place of the default one.
 const TOOLCHAIN_VARIABLE: &str = "KCEL_WASM_TOOLCHAIN";
@@ -44,10 +44,10 @@ pub fn run(mut args: Arguments) -> Result<()> {
 }
 
 /// The folder of a toolchain's programs; `None` for those on the `PATH`.
-struct Toolchain(Option<PathBuf>);
+pub struct Toolchain(Option<PathBuf>);
 
 impl Toolchain {
-    fn find() -> Result<Self> {
+    pub fn find() -> Result<Self> {
         let named = env::var_os(TOOLCHAIN_VARIABLE).filter(|folder| !folder.is_empty());
         let toolchain = Self(named.map(std::path::absolute).transpose()?);
         let mut rustc = Command::new(toolchain.program("rustc"));
@@ -83,8 +83,8 @@ fn check_node() -> Result<()> {
     Ok(())
 }
 
-/// Fills wasm/generated, which the package's TypeScript imports.
-fn build_engine(toolchain: &Toolchain) -> Result<()> {
+/// Fills wasm/generated, which the package's TypeScript imports, and gives that folder.
+pub fn build_engine(toolchain: &Toolchain) -> Result<PathBuf> {
     let (root, generated) = (workspace::root(), package().join("generated"));
     workspace::run(
         Command::new(toolchain.program("cargo"))
@@ -109,7 +109,8 @@ fn build_engine(toolchain: &Toolchain) -> Result<()> {
     ];
     copies
         .iter()
-        .try_for_each(|(from, to)| workspace::write(to, &workspace::read(&root.join(from))?))
+        .try_for_each(|(from, to)| workspace::write(to, &workspace::read(&root.join(from))?))?;
+    Ok(generated)
 }
 
 fn install_packages() -> Result<()> {

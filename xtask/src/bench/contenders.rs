@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use kcel_differential::GO_RELEASE;
 use kcel_value::Release;
 
-use super::protocol::{Job, Outcome, Reply, Request};
+use super::callgrind::Profile;
+use super::protocol::{Job, Outcome, Reply, Request, Task};
 use super::report::{Row, Time};
 use super::workloads::Workload;
 use crate::peer::{self, Peer};
@@ -53,6 +54,8 @@ pub enum Binary {
     Kcel,
     BenchKcel,
     BenchPeers,
+    /// A program of xtask/webhook.
+    Webhook(&'static str),
 }
 
 pub struct Contenders {
@@ -95,6 +98,9 @@ impl Contenders {
                 let flags = ["--package=kcel-benches", "--no-default-features", "--features=peers"];
                 cargo_build("release", "bench-peers", &flags)?
             }
+            Binary::Webhook(name) => {
+                cargo_build("release", name, &["--package=kcel-webhook-client"])?
+            }
         };
         self.built.insert(binary, path.clone());
         Ok(path)
@@ -126,6 +132,11 @@ impl Contenders {
         self.running.get_mut(&contender).context("the contender is not running")
     }
 
+    /// Ends their processes, since even an idle Go peer collects garbage.
+    pub fn stop(&mut self) {
+        self.running.clear();
+    }
+
     pub fn measure(&mut self, workload: &Workload) -> Result<Row> {
         let mut reference: Option<Outcome> = None;
         let mut timings = Vec::new();
@@ -139,8 +150,12 @@ impl Contenders {
             let outcome = load(process, contender, &workload.job).with_context(context)?;
             match &reference {
                 None => workload.check_recorded(&outcome).with_context(context)?,
-                // It only parses, so it finds nothing.
-                Some(_) if contender == Contender::SerdeJson => {}
+                Some(_)
+                    if contender == Contender::SerdeJson || workload.job.task == Task::Native =>
+                {
+                    let has_decoded = outcome.findings.iter().all(|&findings| findings == 0);
+                    ensure!(has_decoded, "{}: cannot decode an object", context());
+                }
                 // Releases differ in what they charge, and kcel is set to the earlier one.
                 Some(ours) if contender == Contender::NewestGo => {
                     let theirs = Outcome { findings: outcome.findings.clone(), cost: None };
@@ -170,23 +185,17 @@ impl Contenders {
         Ok(Row { name: workload.name.clone(), times: times.collect() })
     }
 
-    /// Prints kcel's instructions for each object, which unlike its time is the same on every run.
-    pub fn count_instructions(&mut self, workload: &Workload) -> Result<()> {
-        let profile = format!("callgrind.{}.out", workload.name.replace('/', "."));
-        let profile = workspace::target().join(profile);
+    /// Profiles one pass of kcel's, after two that warm it. Unlike a time, that is the same on every run.
+    pub fn profile(&mut self, workload: &Workload) -> Result<Profile> {
+        let profile = Profile::named(&workload.name)?;
         let mut valgrind = Command::new("valgrind");
-        valgrind.args(["--quiet", "--tool=callgrind", "--toggle-collect=*timed_pass*"]);
-        valgrind.arg(format!("--callgrind-out-file={}", profile.display()));
+        valgrind.args(profile.valgrind_flags());
+        valgrind.args(["--toggle-collect=*timed_pass*", "--zero-before=*timed_pass*"]);
         let mut process = Peer::start(valgrind.arg(self.build(Binary::BenchKcel)?))?;
         workload.check_recorded(&load(&mut process, Contender::Kcel, &workload.job)?)?;
-        time(&mut process, 1)?;
+        time(&mut process, 2)?;
         process.finish()?;
-        let text = workspace::read(&profile)?;
-        let total = text.lines().find_map(|line| line.strip_prefix("totals: "));
-        let total: usize = total.context("the profile has no totals")?.parse()?;
-        let each = total / workload.job.objects.len();
-        println!("{:<28}{each:>12} instructions  {}", workload.name, profile.display());
-        Ok(())
+        Ok(profile)
     }
 }
 
@@ -215,7 +224,12 @@ pub fn time(process: &mut Peer, passes: u32) -> Result<u64> {
 fn check_agreement(workload: &Workload, ours: &Outcome, theirs: &Outcome) -> Result<()> {
     ensure!(ours.findings.len() == theirs.findings.len(), "answered for other objects than kcel");
     for (index, (ours, theirs)) in ours.findings.iter().zip(&theirs.findings).enumerate() {
-        ensure!(ours == theirs, "has {theirs} findings for object {}, and kcel {ours}", index + 1);
+        let most = &workload.most_findings.unwrap_or(usize::MAX);
+        ensure!(
+            ours.min(most) == theirs.min(most),
+            "has {theirs} findings for object {}, and kcel {ours}",
+            index + 1
+        );
     }
     if let (true, Some(ours), Some(theirs)) = (workload.cost_is_stable, ours.cost, theirs.cost) {
         ensure!(ours == theirs, "charges {theirs}, and kcel {ours}");

@@ -11,7 +11,7 @@ use super::protocol::{Job, Task};
 
 const MESSAGE: &str = "google.rpc.context.AttributeContext";
 
-const EXPRESSIONS: [(&str, &str); 5] = [
+pub const EXPRESSIONS: [(&str, &str); 5] = [
     (
         "route",
         "object.request.method in ['GET', 'HEAD'] && object.request.path.startsWith('/api/')",
@@ -35,8 +35,9 @@ const EXPRESSIONS: [(&str, &str); 5] = [
     ("whole", "object != google.rpc.context.AttributeContext{}"),
 ];
 
-/// A job for each expression, by its name.
-pub fn jobs() -> Result<Vec<(&'static str, Job)>> {
+/// That of the expression with this name.
+pub fn job(name: &str) -> Result<Job> {
+    let (_, source) = EXPRESSIONS.iter().find(|it| it.0 == name).context("no such expression")?;
     let descriptors = crate::peer::descriptors()?;
     let descriptor = DescriptorPool::decode(&*descriptors)?.get_message_by_name(MESSAGE);
     let (descriptor, mut rng) =
@@ -45,14 +46,13 @@ pub fn jobs() -> Result<Vec<(&'static str, Job)>> {
         let message = DynamicMessage::deserialize(descriptor.clone(), request(number, &mut rng))?;
         Ok(BASE64_STANDARD.encode(message.encode_to_vec()))
     };
-    let job = Job {
+    Ok(Job {
         task: Task::Protobuf,
+        expression: (*source).into(),
         rules: vec![BASE64_STANDARD.encode(descriptors)],
         objects: (0..200).map(encoded).collect::<Result<_>>()?,
         ..Job::default()
-    };
-    let with = |(name, source): (_, &str)| (name, Job { expression: source.into(), ..job.clone() });
-    Ok(EXPRESSIONS.map(with).into())
+    })
 }
 
 fn request(number: usize, rng: &mut Rng) -> Value {

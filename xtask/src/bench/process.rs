@@ -8,19 +8,20 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::contenders::{self, Binary, Contender, Contenders};
+use super::inputs::{self, Inputs};
 use super::protocol::{Job, Task};
 use super::report::{Row, Time};
 use super::usage::{self, Run, Usage};
-use super::workloads::Inputs;
-use super::yaml;
+use super::{workloads, yaml};
 use crate::workspace;
 
 const ROUTES: usize = 60_000;
 
-/// A folder for inputs, which goes with this value. It starts with the routes' CRD in `crds`.
+/// A folder for inputs, which goes with this value.
 pub struct Stage {
     pub folder: PathBuf,
     pub rounds: u32,
+    /// None until they are added.
     pub routes: Vec<Value>,
     /// The numbers of the routes that break a rule, as the library finds.
     refused_routes: BTreeSet<usize>,
@@ -28,20 +29,27 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(inputs: &Inputs, contenders: &mut Contenders) -> Result<Self> {
-        let library = contenders.process(Contender::Kcel)?;
-        let findings = contenders::load(library, Contender::Kcel, &route_job(inputs)?)?.findings;
+    pub fn new(contenders: &mut Contenders) -> Result<Self> {
         let stage = Self {
             folder: workspace::target().join("bench-inputs"),
             rounds: contenders.rounds,
-            routes: parse_lines(&inputs.routes.join("\n"))?,
-            refused_routes: (0..findings.len()).filter(|&route| findings[route] > 0).collect(),
+            routes: Vec::new(),
+            refused_routes: BTreeSet::new(),
             kcel: contenders.build(Binary::Kcel)?,
         };
         // An interrupted run may have left it.
         _ = fs::remove_dir_all(&stage.folder);
-        stage.write("crds/routes.yaml", &workspace::read(&inputs.crd_file)?)?;
         Ok(stage)
+    }
+
+    /// Their CRD goes in `crds`.
+    pub fn add_routes(&mut self, inputs: &Inputs, contenders: &mut Contenders) -> Result<()> {
+        self.write("crds/routes.yaml", &workspace::read(&inputs.route_crd_file()?)?)?;
+        let library = contenders.process(Contender::Kcel)?;
+        let findings = contenders::load(library, Contender::Kcel, &route_job(inputs)?)?.findings;
+        self.refused_routes = (0..findings.len()).filter(|&route| findings[route] > 0).collect();
+        self.routes = inputs::parsed(&inputs.routes)?;
+        Ok(())
     }
 
     pub fn write(&self, name: &str, text: &str) -> Result<()> {
@@ -91,10 +99,6 @@ impl Drop for Stage {
     }
 }
 
-pub fn parse_lines(text: &str) -> Result<Vec<Value>> {
-    text.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
-}
-
 /// For each document, whether `kcel validate --output=json` refused it.
 pub fn kcel_refusals(printed: &str) -> Result<Vec<bool>> {
     #[derive(serde::Deserialize)]
@@ -119,7 +123,7 @@ pub fn check_refusals(
 
 fn route_job(inputs: &Inputs) -> Result<Job> {
     let order = (0..inputs.routes.len()).collect();
-    Ok(Job { orders: vec![order], ..inputs.route_job(Task::Whole)? })
+    Ok(Job { orders: vec![order], ..workloads::route_job(inputs, Task::Whole)? })
 }
 
 /// The CPU time of the whole process, start-up and output included, for each route.

@@ -27,26 +27,50 @@ impl Time {
     }
 }
 
+/// A measure that is no time of a row.
+pub struct Figure {
+    /// In `--json`.
+    pub key: String,
+    pub title: String,
+    pub value: f64,
+}
+
+impl Figure {
+    pub fn new(key: &str, title: &str, value: f64) -> Self {
+        Self { key: key.into(), title: title.into(), value }
+    }
+}
+
 /// What the tables and the chart call a row.
-const TITLES: [(&str, &str); 9] = [
+const TITLES: [(&str, &str); 12] = [
     ("whole", "An HTTPRoute, JSON to verdict"),
     ("rules", "Its 109 rules alone"),
     ("update", "An update of it"),
     ("yaml", "It, from YAML"),
     ("compile", "Compiling its CRD"),
+    ("native/deployments", "A Deployment's verdict (Go only decodes)"),
     ("policies", "A Deployment through 12 policies"),
+    ("kubescape", "An object through kubescape's library"),
+    ("mutation", "A Deployment through 4 mutations"),
     ("decode", "Decoding all of a Deployment"),
     ("quadratic", "A quadratic rule, to the cost limit"),
     ("process", "`kcel validate`, for each of 60,000 routes"),
 ];
 
-/// Each ratio's key, its group, and the peers of which the first present in a row counts.
+/// Each ratio's key, its group or row, and the peers of which the first present in a row counts.
 /// `cel` has no Kubernetes functions; where one is called, kube-cel stands in for it.
-const RATIOS: [(&str, &str, &[Contender]); 9] = [
+const RATIOS: [(&str, &str, &[Contender]); 16] = [
     ("rules_vs_go", "rules", &[Contender::Go]),
     ("whole_vs_go", "whole", &[Contender::Go]),
     ("whole_vs_serde_json", "whole", &[Contender::SerdeJson]),
     ("compile_vs_go", "compile", &[Contender::Go]),
+    ("native_vs_go_decode", "native/deployments", &[Contender::Go]),
+    ("policies_vs_go", "policies", &[Contender::Go]),
+    ("kubescape_vs_go", "kubescape", &[Contender::Go]),
+    ("mutation_vs_go", "mutation", &[Contender::Go]),
+    ("crds_vs_go", "crds", &[Contender::Go]),
+    ("compile_crds_vs_go", "compile-crds", &[Contender::Go]),
+    ("invalid_vs_go", "invalid/custom", &[Contender::Go]),
     ("expr_vs_cel_go", "expr", &[Contender::Go]),
     ("expr_vs_cel_rust", "expr", &[Contender::Cel, Contender::KubeCel]),
     ("expr_vs_handwritten", "expr", &[Contender::Handwritten]),
@@ -62,6 +86,7 @@ pub struct Report {
     pub threads: Vec<Pair>,
     /// With some work, and ten times as much.
     pub tenfold: Vec<Pair>,
+    pub figures: Vec<Figure>,
 }
 
 impl Row {
@@ -111,7 +136,7 @@ impl Report {
 
     /// The geometric mean of a peer's time over kcel's, if every row of the group has both.
     fn mean(&self, group: &str, peer: impl Fn(&Row) -> Option<&Time>) -> Option<f64> {
-        let rows = self.rows.iter().filter(|row| row.group() == group);
+        let rows = self.rows.iter().filter(|row| row.group() == group || row.name == group);
         let ratios = rows.map(|row| Some(peer(row)?.nanoseconds / row.times[0].nanoseconds));
         let logs: Vec<f64> = ratios.map(|ratio| Some(ratio?.ln())).collect::<Option<_>>()?;
         (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
@@ -129,18 +154,24 @@ impl Report {
                 means.extend(mean.map(|mean| (format!("{key}@{version}"), mean)));
             }
         }
+        for (key, is_one_file) in [("one_file_vs_tools", true), ("many_files_vs_tools", false)] {
+            let comparisons = self.tools.iter().filter(|it| it.is_one_file == is_one_file);
+            let least = comparisons.filter_map(Comparison::lead).reduce(f64::min);
+            means.extend(least.map(|lead| (key.to_owned(), lead)));
+        }
         means
     }
 
     pub fn print_means(&self) {
         for (index, (key, mean)) in self.means().into_iter().enumerate() {
-            println!("{}{key:<28}{}", if index == 0 { "\n" } else { "" }, short(mean));
+            println!("{}{key:<32}{}", if index == 0 { "\n" } else { "" }, short(mean));
         }
     }
 
-    pub fn ratios(&self) -> Value {
-        let rounded = |(key, mean): (String, f64)| (key, json!((mean * 1000.0).round() / 1000.0));
-        self.means().into_iter().map(rounded).collect::<Map<_, _>>().into()
+    pub fn json(&self) -> Value {
+        let rounded = |(key, value): (String, f64)| (key, json!((value * 1000.0).round() / 1000.0));
+        let figures = self.figures.iter().map(|figure| (figure.key.clone(), figure.value));
+        self.means().into_iter().chain(figures).map(rounded).collect::<Map<_, _>>().into()
     }
 }
 
@@ -198,7 +229,7 @@ mod tests {
             "rules_vs_go": 300.0, "rules_vs_go@v1": 350.0, "rules_vs_go@v2": 300.0,
             "expr_vs_cel_go": 4.0, "expr_vs_cel_go@v1": 4.0, "expr_vs_cel_rust": 6.0,
         });
-        assert_eq!(Report { rows, ..Report::default() }.ratios(), expected);
+        assert_eq!(Report { rows, ..Report::default() }.json(), expected);
     }
 
     #[test]

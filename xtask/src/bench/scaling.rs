@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::inputs::{Inputs, policy_with_binding};
 use super::process::Stage;
 use super::report::grouped;
 use super::usage::{Run, Usage};
-use super::workloads::{Inputs, policy_with_binding};
 
 /// Objects enough that running the rules outweighs compiling them.
 const OBJECTS: usize = 2_000;
@@ -61,7 +61,10 @@ impl Form {
     }
 }
 
-const FORMS: [Form; 3] = [Form::Files, Form::Stream, Form::Lines];
+/// None if there are no routes.
+fn forms(stage: &Stage) -> impl Iterator<Item = Form> {
+    [Form::Files, Form::Stream, Form::Lines].into_iter().filter(|_| !stage.routes.is_empty())
+}
 
 /// On one core, and on two.
 pub fn threads(stage: &Stage, inputs: &Inputs) -> Result<Vec<Pair>> {
@@ -70,7 +73,7 @@ pub fn threads(stage: &Stage, inputs: &Inputs) -> Result<Vec<Pair>> {
         let runs = ["0", "0,1"].map(|cores| (run.on_cores(cores), count));
         pair(stage, format!("{} {}", grouped(count), form.description()), runs, true)
     };
-    FORMS.into_iter().map(measure).collect()
+    forms(stage).map(measure).collect()
 }
 
 /// With some work, and with ten times as much.
@@ -81,7 +84,7 @@ pub fn tenfold(stage: &Stage, inputs: &Inputs) -> Result<Vec<Pair>> {
         pair(stage, format!("{} {what}", grouped(count)), runs, has_routes)
     };
     let mut pairs = Vec::new();
-    for form in FORMS {
+    for form in forms(stage) {
         let prepare = |count| Ok((form.run(stage, inputs, count)?, count));
         pairs.push(measure(form.count() / 10, form.description(), true, &prepare)?);
     }

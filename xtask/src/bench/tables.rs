@@ -1,6 +1,6 @@
 //! The results as Markdown tables.
 
-use super::report::{Report, Row, Time, duration, ratio, short};
+use super::report::{Figure, Report, Row, Time, duration, grouped, ratio, short};
 use super::scaling::Pair;
 use super::tools::{Comparison, Measured, SAMPLE};
 use super::usage::Usage;
@@ -26,7 +26,12 @@ pub fn all(report: &Report) -> String {
         let heading = [&["Work", "kcel"], &*releases, &["Other"]].concat();
         table(&heading, rows.map(|one| row(one, &releases)))
     };
-    let processes = [tools(&report.tools), threads(&report.threads), tenfold(&report.tenfold)];
+    let processes = [
+        tools(&report.tools),
+        threads(&report.threads),
+        tenfold(&report.tenfold),
+        figures(&report.figures),
+    ];
     in_process(false) + &in_process(true) + &processes.concat()
 }
 
@@ -75,4 +80,12 @@ pub fn tenfold(pairs: &[Pair]) -> String {
     };
     let heading = ["Work", "CPU time", "With ten times as many", "Peak memory", "Then"];
     table(&heading, pairs.iter().map(cells))
+}
+
+pub fn figures(figures: &[Figure]) -> String {
+    let cells = |Figure { key, title, value }: &Figure| {
+        let value = if *value < 1000.0 { short(*value) } else { grouped(value.round() as usize) };
+        vec![title.clone(), format!("`{key}`"), value]
+    };
+    table(&["Measure", "Key", "Result"], figures.iter().map(cells))
 }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::process::{Stage, check_refusals, kcel_refusals, parse_lines};
+use super::inputs::{self, Inputs};
+use super::process::{Stage, check_refusals, kcel_refusals};
 use super::usage::{self, Run, Usage};
-use super::workloads::Inputs;
 use super::{json_schema, yaml};
 use crate::peer;
 
@@ -30,6 +30,7 @@ pub enum Tool {
 /// The tools on one folder.
 pub struct Comparison {
     pub work: String,
+    pub is_one_file: bool,
     /// kcel's first.
     pub results: Vec<Measured>,
 }
@@ -42,6 +43,15 @@ pub struct Measured {
     pub usage: Option<Usage>,
     /// Whether the times were worked out from a sample.
     pub is_estimate: bool,
+}
+
+impl Comparison {
+    /// The wall time of the fastest other tool, over kcel's.
+    pub fn lead(&self) -> Option<f64> {
+        let mut times = self.results.iter().filter_map(|one| Some(one.usage?.wall_ns));
+        let ours = times.next()?;
+        Some(times.reduce(f64::min)? / ours)
+    }
 }
 
 struct Installed {
@@ -131,14 +141,18 @@ pub fn compare(stage: &Stage, inputs: &Inputs, alone: bool) -> Result<Vec<Compar
             Installed::find(Tool::KubectlValidate, "sigs.k8s.io/kubectl-validate", ""),
         ]);
     }
-    stage
-        .write("schemas/httproute.json", &json_schema::of_crd(&inputs.crd()?, "v1")?.to_string())?;
+    let mut comparisons = Vec::new();
+    if !stage.routes.is_empty() {
+        let route = json_schema::of_crd(&inputs.route_crd()?, "v1")?;
+        stage.write("schemas/httproute.json", &route.to_string())?;
+        comparisons = compare_on(stage, &tools, "HTTPRoute", &stage.routes)?;
+    }
     let deployment = json_schema::of_built_in("io.k8s.api.apps.v1.Deployment")?;
     stage.write("schemas/deployment.json", &deployment.to_string())?;
-    let mut deployments = parse_lines(&inputs.deployments.join("\n"))?;
-    deployments.retain(selects_its_template);
+    let mut deployments = inputs::parsed(&inputs.deployments)?;
+    // The other tools do not look at that.
+    deployments.retain(inputs::selects_its_template);
     deployments.iter_mut().for_each(drop_repeated_variables);
-    let mut comparisons = compare_on(stage, &tools, "HTTPRoute", &stage.routes)?;
     comparisons.extend(compare_on(stage, &tools, "Deployment", &deployments)?);
     Ok(comparisons)
 }
@@ -188,9 +202,10 @@ fn compare_on(
         many.usage = one.usage.zip(many.usage).map(|(one, sample)| extrapolated(one, sample));
     }
     Ok(vec![
-        Comparison { work: format!("One {kind}"), results: one },
+        Comparison { work: format!("One {kind}"), is_one_file: true, results: one },
         Comparison {
             work: format!("{} {kind}s", super::report::grouped(MANIFESTS)),
+            is_one_file: false,
             results: many,
         },
     ])
@@ -205,13 +220,6 @@ fn extrapolated(one: Usage, sample: Usage) -> Usage {
         cpu_ns: along(one.cpu_ns, sample.cpu_ns),
         ..sample
     }
-}
-
-/// The server and kcel refuse one that does not, and the other tools do not look.
-fn selects_its_template(deployment: &Value) -> bool {
-    let spec = &deployment["spec"];
-    let mut wanted = spec["selector"]["matchLabels"].as_object().into_iter().flatten();
-    wanted.all(|(key, value)| spec["template"]["metadata"]["labels"][key] == *value)
 }
 
 /// kubectl-validate refuses a name that is set twice, where the server only warns.

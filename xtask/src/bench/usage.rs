@@ -1,6 +1,6 @@
 //! What one run of a whole program takes: wall time, CPU time and peak memory.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -36,9 +36,15 @@ impl Run {
         Self([program.into()].into_iter().chain(arguments.iter().map(Into::into)).collect())
     }
 
+    /// Started by another program.
+    pub fn under(&self, program: &str, flags: &[impl AsRef<OsStr>]) -> Self {
+        let flags = flags.iter().map(|flag| flag.as_ref().into());
+        Self([program.into()].into_iter().chain(flags).chain(self.0.clone()).collect())
+    }
+
     /// On these cores only, as `taskset` writes them.
     pub fn on_cores(&self, cores: &str) -> Self {
-        Self(["taskset", "-c", cores].map(Into::into).into_iter().chain(self.0.clone()).collect())
+        self.under("taskset", &["-c", cores])
     }
 
     /// Runs it in `folder`, and gives what it printed. Status 1 stands for a refused document.

@@ -1,36 +1,27 @@
-//! What is measured, built from the files of a workload folder.
+//! The rows that are timed inside a process: a job, its peers, and what its answers must be.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::contenders::Contender::{self, Cel, Go, Handwritten, KubeCel, SerdeJson};
+use super::inputs::{self, Expression, Inputs, Sample};
 use super::protocol::{Job, Outcome, Task};
 use super::{messages, yaml};
-use crate::workspace;
 
-pub const GROUPS: [&str; 16] = [
-    "whole",
-    "rules",
-    "update",
-    "yaml",
-    "compile",
-    "policies",
-    "decode",
-    "expr",
-    "bind",
-    "protobuf",
-    "quadratic",
-    "unique",
-    "process",
-    "tools",
-    "threads",
-    "scaling",
+const PROJECTS: [&str; 3] = ["openshift", "istio", "karpenter"];
+
+/// The server, and so kcel, drops warnings beyond 4,096 characters, having cut each to 256.
+const WARNINGS_ALWAYS_SENT: usize = 16;
+
+/// The sizes at which each way to find a duplicate runs. The stock idiom would take minutes over 100,000.
+const UNIQUENESS: [(&str, &str, &[usize]); 2] = [
+    ("isUniqueBy", "object.items.isUniqueBy(item, item.name)", &[1_000, 10_000, 100_000]),
+    (
+        "exists_one",
+        "object.items.all(a, object.items.exists_one(b, a.name == b.name))",
+        &[1_000, 10_000],
+    ),
 ];
-const ROUTE_CRD: &str =
-    "../corpus/objects/gateway-api/crds/gateway.networking.k8s.io_httproutes.yaml";
 
 #[derive(Default)]
 pub struct Workload {
@@ -40,33 +31,14 @@ pub struct Workload {
     pub peers: Vec<Contender>,
     /// False where Go's cost changes with its map order.
     pub cost_is_stable: bool,
+    /// How many of an object's findings must agree, if not all.
+    pub most_findings: Option<usize>,
     pub recorded_findings: Option<usize>,
     pub recorded_cost: Option<u64>,
 }
 
-#[derive(Deserialize)]
-struct Expression {
-    name: String,
-    expression: String,
-    true_count: usize,
-    total_cost: Option<u64>,
-}
-
-impl Expression {
-    fn rust_peer(&self) -> Contender {
-        if self.expression.contains("quantity(") { KubeCel } else { Cel }
-    }
-}
-
-pub struct Inputs {
-    pub crd_file: PathBuf,
-    pub routes: Vec<String>,
-    pub deployments: Vec<String>,
-    expressions: Vec<Expression>,
-}
-
 impl Workload {
-    fn new(name: &str, mut job: Job, peers: &[Contender]) -> Self {
+    pub fn new(name: &str, mut job: Job, peers: &[Contender]) -> Self {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut order: Vec<usize> = (0..job.objects.len()).collect();
         let shuffled = |_| {
@@ -99,134 +71,119 @@ impl Workload {
     }
 }
 
-impl Inputs {
-    pub fn read(folder: &Path) -> Result<Self> {
-        ensure!(folder.is_dir(), "no workloads in {}: name their folder", folder.display());
-        let lines = |name: &str| -> Result<Vec<String>> {
-            let text = workspace::read(&folder.join(name))?;
-            ensure!(!text.trim().is_empty(), "{name} is empty");
-            Ok(text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect())
-        };
-        let expressions = workspace::read(&folder.join("expressions.json"))?;
-        Ok(Self {
-            crd_file: folder.join(ROUTE_CRD),
-            routes: lines("routes.jsonl")?,
-            deployments: lines("deployments.jsonl")?,
-            expressions: serde_json::from_str(&expressions).context("expressions.json")?,
-        })
-    }
-
-    pub fn workloads(&self, group: &str) -> Result<Vec<Workload>> {
-        let one = |job, peers| vec![Workload::new(group, job, peers)];
-        Ok(match group {
-            "rules" => one(self.route_job(Task::Rules)?, &[Go, KubeCel]),
-            "whole" => one(self.route_job(Task::Whole)?, &[Go, SerdeJson]),
-            "compile" => {
-                let job = Job { objects: vec![String::new()], ..self.route_job(Task::Compile)? };
-                one(job, &[Go, KubeCel])
-            }
-            "expr" => self.expressions.iter().map(|each| self.expression(each)).collect(),
-            "bind" => self.expressions.iter().map(|each| self.binding(each)).collect(),
-            "protobuf" => {
-                let workload = |(name, job)| Workload::new(&format!("{group}/{name}"), job, &[Go]);
-                messages::jobs()?.into_iter().map(workload).collect()
-            }
-            "decode" => one(self.deployment_job(Task::Decode), &[Go, SerdeJson, Cel]),
-            "update" => {
-                let old = self.map_routes(|route| earlier_version(route).to_string())?;
-                one(Job { old, ..self.route_job(Task::Whole)? }, &[Go])
-            }
-            "yaml" => {
-                let objects = self.map_routes(|route| yaml::from_json(&route))?;
-                one(Job { objects, ..self.route_job(Task::Yaml)? }, &[Go])
-            }
-            "policies" => vec![self.policies()],
-            "quadratic" => vec![quadratic()?],
-            "unique" => uniqueness(),
-            _ => Vec::new(),
-        })
-    }
-
-    pub fn route_job(&self, task: Task) -> Result<Job> {
-        Ok(Job { objects: self.routes.clone(), ..crd_job(task, &self.crd_file)? })
-    }
-
-    pub fn crd(&self) -> Result<Value> {
-        Ok(serde_json::from_str(&self.route_job(Task::Compile)?.rules.concat())?)
-    }
-
-    fn map_routes(&self, change: impl Fn(Value) -> String) -> Result<Vec<String>> {
-        self.routes.iter().map(|route| Ok(change(serde_json::from_str(route)?))).collect()
-    }
-
-    fn deployment_job(&self, task: Task) -> Job {
-        Job { task, objects: self.deployments.clone(), ..Job::default() }
-    }
-
-    fn expression(&self, source: &Expression) -> Workload {
-        let Expression { name, expression, true_count, total_cost } = source;
-        let mut job = self.deployment_job(Task::Expression);
-        (job.name, job.expression) = (name.clone(), expression.clone());
-        let workload =
-            Workload::new(&format!("expr/{name}"), job, &[Go, source.rust_peer(), Handwritten]);
-        Workload {
-            cost_is_stable: total_cost.is_some(),
-            recorded_cost: *total_cost,
-            ..workload.expecting(*true_count)
-        }
-    }
-
-    fn binding(&self, source: &Expression) -> Workload {
-        let job = Job { expression: source.expression.clone(), ..self.deployment_job(Task::Bind) };
-        let name = format!("bind/{}", source.name);
-        Workload::new(&name, job, &[source.rust_peer()]).expecting(source.true_count)
-    }
-
-    /// A policy for each expression. Their bindings warn, so that every failure is reported.
-    fn policies(&self) -> Workload {
-        let mut job = self.deployment_job(Task::Policies);
-        let mut failures = 0;
-        for Expression { name, expression, true_count, .. } in &self.expressions {
-            job.rules.extend(policy_with_binding(
-                name,
-                expression,
-                ["apps", "deployments"],
-                "Warn",
-            ));
-            failures += self.deployments.len().saturating_sub(*true_count);
-        }
-        Workload::new("policies", job, &[Go]).expecting(failures)
-    }
-}
-
-/// A policy for the creation of a resource, given as its group and plural.
-pub fn policy_with_binding(
-    name: &str,
-    expression: &str,
-    [group, resource]: [&str; 2],
-    action: &str,
-) -> [String; 2] {
-    let document = |kind: &str, spec: Value| {
-        let api_version = "admissionregistration.k8s.io/v1";
-        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
-            .to_string()
+/// The names of all rows.
+pub fn names(inputs: &Inputs) -> Vec<String> {
+    let parts = |group: &str, parts: &[&str]| -> Vec<String> {
+        parts.iter().map(|part| format!("{group}/{part}")).collect()
     };
-    let rule = json!({"apiGroups": [group], "apiVersions": ["v1"],
-        "operations": ["CREATE"], "resources": [resource]});
-    let policy = json!({"matchConstraints": {"resourceRules": [rule]},
-        "validations": [{"expression": expression, "message": format!("fails {name}")}]});
-    let binding = json!({"policyName": name, "validationActions": [action]});
+    let expressions = Vec::from_iter(inputs.expressions.iter().map(|each| &*each.name));
+    let sizes = |(form, _, sizes): &(&str, &str, &[usize])| {
+        Vec::from_iter(sizes.iter().map(|size| format!("unique/{form}-{size}")))
+    };
+    let alone = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
     [
-        document("ValidatingAdmissionPolicy", policy),
-        document("ValidatingAdmissionPolicyBinding", binding),
+        alone(&["whole", "rules", "update", "yaml", "compile"]),
+        parts("native", &["deployments", "pods", "real"]),
+        alone(&["policies", "kubescape", "mutation"]),
+        parts("crds", &PROJECTS),
+        parts("compile-crds", &PROJECTS),
+        parts("invalid", &["custom", "deployments"]),
+        alone(&["decode", "quadratic"]),
+        parts("expr", &expressions),
+        parts("bind", &expressions),
+        parts("protobuf", &messages::EXPRESSIONS.map(|(name, _)| name)),
+        UNIQUENESS.iter().flat_map(sizes).collect(),
     ]
+    .concat()
 }
 
-fn crd_job(task: Task, file: &Path) -> Result<Job> {
-    let text = workspace::read(file)?;
-    let crd = kcel_document::documents(text.as_bytes()).next().and_then(Result::ok);
-    let crd = crd.ok_or_else(|| anyhow!("{} is not a YAML document", file.display()))?;
-    Ok(Job { task, rules: vec![crd.json().to_owned()], version: "v1".into(), ..Job::default() })
+pub fn named(name: &str, inputs: &Inputs) -> Result<Workload> {
+    let row = |job, peers: &[Contender]| Workload::new(name, job, peers);
+    let on = |task, objects| Job { task, objects, ..Job::default() };
+    let of = |task, Sample { rules, objects }| Job { rules, ..on(task, objects) };
+    let deployments = |task| on(task, inputs.deployments.clone());
+    Ok(match name.split_once('/').unwrap_or((name, "")) {
+        ("whole", _) => row(route_job(inputs, Task::Whole)?, &[Go, SerdeJson]),
+        ("rules", _) => row(route_job(inputs, Task::Rules)?, &[Go, KubeCel]),
+        ("update", _) => {
+            let old = inputs::changed(&inputs.routes, |_, route| earlier_version(route))?;
+            row(Job { old, ..route_job(inputs, Task::Whole)? }, &[Go])
+        }
+        ("yaml", _) => {
+            let objects = inputs::parsed(&inputs.routes)?.iter().map(yaml::from_json).collect();
+            row(Job { objects, ..route_job(inputs, Task::Yaml)? }, &[Go])
+        }
+        ("compile", _) => {
+            let job = route_job(inputs, Task::Compile)?;
+            row(Job { objects: vec![job.version.clone()], ..job }, &[Go, KubeCel])
+        }
+        ("native", "deployments") => row(deployments(Task::Native), &[Go, SerdeJson])
+            .expecting(inputs.refused_deployments()?),
+        ("native", "pods") => row(on(Task::Native, inputs.pods()?), &[Go, SerdeJson])
+            .expecting(inputs.refused_pods()?),
+        ("native", "real") => row(on(Task::Native, inputs.real()?), &[Go, SerdeJson]).expecting(0),
+        ("policies", _) => {
+            let failures =
+                |each: &Expression| inputs.deployments.len().saturating_sub(each.true_count);
+            row(Job { rules: inputs.policies(), ..deployments(Task::Policies) }, &[Go])
+                .expecting(inputs.expressions.iter().map(failures).sum())
+        }
+        ("kubescape", _) => Workload {
+            most_findings: Some(WARNINGS_ALWAYS_SENT),
+            ..row(of(Task::Policies, inputs.kubescape()?), &[Go])
+        },
+        ("mutation", _) => {
+            row(Job { rules: inputs::mutations()?, ..deployments(Task::Mutation) }, &[Go])
+        }
+        ("crds", project) => {
+            row(of(Task::Whole, inputs.custom(&[project], true)?), &[Go, SerdeJson])
+        }
+        ("compile-crds", project) => {
+            let rules = inputs.custom(&[project], true)?.rules;
+            let objects =
+                inputs::parsed(&rules)?.iter().map(stored_version).collect::<Result<_>>()?;
+            row(of(Task::Compile, Sample { rules, objects }), &[Go]).expecting(0)
+        }
+        ("invalid", "custom") => row(of(Task::Whole, inputs.custom(&PROJECTS, false)?), &[Go]),
+        ("invalid", "deployments") => row(on(Task::Native, inputs.broken_deployments()?), &[Go])
+            .expecting(inputs.deployments.len()),
+        ("decode", _) => row(deployments(Task::Decode), &[Go, SerdeJson, Cel]),
+        ("quadratic", _) => row(quadratic()?, &[Go]).expecting(1),
+        (group @ ("expr" | "bind"), part) => {
+            let source = inputs.expressions.iter().find(|each| each.name == part);
+            let Expression { expression, true_count, total_cost, .. } =
+                source.context("no such expression")?;
+            let rust = if expression.contains("quantity(") { KubeCel } else { Cel };
+            let job = |task| Job {
+                name: part.into(),
+                expression: expression.clone(),
+                ..deployments(task)
+            };
+            if group == "bind" {
+                return Ok(row(job(Task::Bind), &[rust]).expecting(*true_count));
+            }
+            Workload {
+                cost_is_stable: total_cost.is_some(),
+                recorded_cost: *total_cost,
+                ..row(job(Task::Expression), &[Go, rust, Handwritten]).expecting(*true_count)
+            }
+        }
+        ("protobuf", part) => row(messages::job(part)?, &[Go]),
+        ("unique", part) => row(uniqueness(part).context("no such form")?, &[]).expecting(1),
+        _ => bail!("no such row"),
+    })
+}
+
+pub fn route_job(inputs: &Inputs, task: Task) -> Result<Job> {
+    let (rules, objects) = (vec![inputs.route_crd()?.to_string()], inputs.routes.clone());
+    Ok(Job { task, rules, objects, version: "v1".into(), ..Job::default() })
+}
+
+fn stored_version(crd: &Value) -> Result<String> {
+    let mut versions = crd["spec"]["versions"].as_array().into_iter().flatten();
+    let name =
+        versions.find(|version| version["storage"] == true).and_then(|it| it["name"].as_str());
+    Ok(name.context("a CRD stores no version")?.into())
 }
 
 /// The route before its last rule was added, so that the list of rules has changed in every update.
@@ -238,36 +195,24 @@ fn earlier_version(mut route: Value) -> Value {
 }
 
 /// One object whose rule runs until the cost limit stops it.
-fn quadratic() -> Result<Workload> {
-    let mut job =
-        crd_job(Task::Whole, &workspace::root().join("benches/workloads/quadratic.yaml"))?;
+fn quadratic() -> Result<Job> {
     let tally = json!({"apiVersion": "example.com/v1", "kind": "Tally", "metadata": {"name": "a"},
         "items": Vec::from_iter(0..10_000)});
-    job.objects.push(tally.to_string());
-    Ok(Workload::new("quadratic", job, &[Go]).expecting(1))
+    let rules = inputs::texts(inputs::own_documents("quadratic.yaml")?);
+    Ok(Job { task: Task::Whole, rules, objects: vec![tally.to_string()], ..Job::default() })
 }
 
-/// `isUniqueBy` beside the stock idiom, which would take minutes over 100,000 items.
-fn uniqueness() -> Vec<Workload> {
-    let idiom = "object.items.all(a, object.items.exists_one(b, a.name == b.name))";
-    let forms = [
-        ("isUniqueBy", "object.items.isUniqueBy(item, item.name)", &[1_000, 10_000, 100_000][..]),
-        ("exists_one", idiom, &[1_000, 10_000]),
-    ];
-    let sized = |form: &str, expression: &str, size: usize| {
-        let items: Value =
-            (0..size).map(|index| json!({"name": format!("item-{index}")})).collect();
-        let job = Job {
-            task: Task::Expression,
-            expression: expression.into(),
-            unlimited: true,
-            objects: vec![json!({"items": items}).to_string()],
-            ..Job::default()
-        };
-        Workload::new(&format!("unique/{form}-{size}"), job, &[]).expecting(1)
-    };
-    let each_size = |(form, expression, sizes): (_, _, &'static [usize])| {
-        sizes.iter().map(move |&size| sized(form, expression, size))
-    };
-    forms.into_iter().flat_map(each_size).collect()
+/// `part` is a form and a size.
+fn uniqueness(part: &str) -> Option<Job> {
+    let (form, size) = part.split_once('-')?;
+    let (_, expression, _) = UNIQUENESS.into_iter().find(|(name, ..)| *name == form)?;
+    let item = |index: usize| json!({"name": format!("item-{index}")});
+    let items: Value = (0..size.parse().ok()?).map(item).collect();
+    Some(Job {
+        task: Task::Expression,
+        expression: expression.into(),
+        unlimited: true,
+        objects: vec![json!({"items": items}).to_string()],
+        ..Job::default()
+    })
 }

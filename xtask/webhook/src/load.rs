@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use kcel_webhook_client::{Authority, Client, Server, review};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const USAGE: &str = "\
 Usage: load KCEL CRD OBJECTS RESOURCE [--requests N] [--connections N] [--at-least RATE]
@@ -83,20 +83,18 @@ fn main() -> Result<()> {
         Ok((memory?, latencies))
     })?;
     let (cpu, wall) = (cpu_seconds(server.id())? - cpu_before, start.elapsed().as_secs_f64());
-    let ([before, reloaded], at_end) = (memory, resident_kib(server.id())?);
+    let ([before, reloaded], at_end) = (memory, server.memory()? >> 10);
 
     latencies.sort_unstable();
     let count = latencies.len();
     let [median, p99] = [50, 99].map(|percent| latencies[(count - 1) * percent / 100].as_micros());
     let rate = count as f64 / cpu;
-    println!("{count} reviews over {connections} connections in {wall:.1} s, none failed");
-    println!(
-        "{rate:.0} reviews for each second of the server's CPU time ({cpu:.2} s, reloads included)"
-    );
-    println!("latency: median {median} us, 99th percentile {p99} us");
-    println!(
-        "resident memory: {before} KiB at a third, {reloaded} KiB after the rules reloaded, {at_end} KiB at the end"
-    );
+    let figures = json!({
+        "reviews": count, "connections": connections, "seconds": wall.round(),
+        "reviews_per_cpu_second": rate.round(), "median_us": median, "p99_us": p99,
+        "resident_kib": {"at_a_third": before, "after_the_reload": reloaded, "at_the_end": at_end},
+    });
+    println!("{figures:#}");
     ensure!(at_end <= reloaded + MEMORY_SLACK_KIB, "memory grew");
     ensure!(rate >= at_least, "fewer than {at_least} reviews a second");
     Ok(())
@@ -117,7 +115,7 @@ fn first_pass(server: &Server, objects: &str, resource: &str) -> Result<Vec<Exch
         });
     }
     ensure!(denied < exchanges.len(), "no object is allowed: is this their CRD?");
-    println!("{} objects, {denied} of them denied", exchanges.len());
+    eprintln!("{} objects, {denied} of them denied", exchanges.len());
     Ok(exchanges)
 }
 
@@ -129,10 +127,10 @@ fn disturb(
     reach_thirds: impl Fn(usize),
 ) -> Result<[u64; 2]> {
     reach_thirds(1);
-    let before = resident_kib(server.id())?;
+    let before = server.memory()? >> 10;
     server.rules.swap(&[("crd.yaml", &format!("{crd}\n"))])?;
     server.wait_for("reloaded")?;
-    let reloaded = resident_kib(server.id())?;
+    let reloaded = server.memory()? >> 10;
 
     reach_thirds(2);
     let identity = authority.issue()?;
@@ -173,10 +171,4 @@ fn cpu_seconds(process: u32) -> Result<f64> {
     let fields = stat.rsplit_once(") ").context("no name in /proc/PID/stat")?.1.split(' ');
     let ticks: Result<f64, _> = fields.skip(11).take(2).map(str::parse::<f64>).sum();
     Ok(ticks? / TICKS_PER_SECOND)
-}
-
-fn resident_kib(process: u32) -> Result<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status"))?;
-    let size = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-    Ok(size.context("no VmRSS in /proc/PID/status")?.trim().parse()?)
 }

@@ -61,12 +61,20 @@ impl Server {
         self.process.id()
     }
 
-    /// The most memory that it has had resident, in bytes. It needs Linux.
+    /// Its resident memory, in bytes. It needs Linux.
+    pub fn memory(&self) -> Result<u64> {
+        self.size("VmRSS:")
+    }
+
+    /// The most that it has had.
     pub fn peak_memory(&self) -> Result<u64> {
+        self.size("VmHWM:")
+    }
+
+    fn size(&self, label: &str) -> Result<u64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.id()))?;
-        let line =
-            status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
-        Ok(line.trim_end_matches("kB").trim().parse::<u64>()? << 10)
+        let line = status.lines().find_map(|line| line.strip_prefix(label));
+        Ok(line.context("no such size")?.trim_end_matches("kB").trim().parse::<u64>()? << 10)
     }
 
     pub fn connect(&self) -> Result<Client> {

@@ -20,7 +20,9 @@ pub fn prepare(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
     match job.task {
         Task::Compile => compile(job, stopwatch),
         Task::Rules => rules(job, stopwatch),
-        Task::Whole | Task::Yaml | Task::Policies => validate(job, stopwatch),
+        Task::Whole | Task::Native | Task::Yaml | Task::Policies | Task::Mutation => {
+            validate(job, stopwatch)
+        }
         Task::Decode => decode(job, stopwatch),
         Task::Expression => expression(job, stopwatch),
         Task::Bind => bind(job, stopwatch),
@@ -28,8 +30,8 @@ pub fn prepare(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
     }
 }
 
-fn parsed_crd(job: &Job) -> Result<serde_json::Value> {
-    Ok(serde_json::from_str(job.rules.first().ok_or("no CRD")?)?)
+fn parsed_crds(job: &Job) -> Result<Vec<serde_json::Value>> {
+    job.rules.iter().map(|crd| Ok(serde_json::from_str(crd)?)).collect()
 }
 
 fn compile_version(crd: &serde_json::Value, version: &str) -> Result<kcel_rules::Validator> {
@@ -39,12 +41,14 @@ fn compile_version(crd: &serde_json::Value, version: &str) -> Result<kcel_rules:
 }
 
 fn compile(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
-    let crd = parsed_crd(job)?;
-    stopwatch.time(None, |_| Ok(compile_version(&crd, &job.version)?.problems().len()))
+    let crds = parsed_crds(job)?;
+    stopwatch.time(None, |index| {
+        Ok(compile_version(&crds[index], &job.objects[index])?.problems().len())
+    })
 }
 
 fn rules(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
-    let validator = compile_version(&parsed_crd(job)?, &job.version)?;
+    let validator = compile_version(parsed_crds(job)?.first().ok_or("no CRD")?, &job.version)?;
     let (arena, mut scratch) = (Arena::new(), Arena::new());
     let (mut objects, mut cost) = (Vec::new(), 0);
     for json in &job.objects {
@@ -63,13 +67,20 @@ fn rules(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
 
 fn validate(job: &Job, stopwatch: Stopwatch<'_>) -> Result<()> {
     // The Go peer runs the policies alone, without a Deployment's own defaults and validation.
-    let builder = Validator::builder().release(RELEASE).built_in_rules(job.task != Task::Policies);
+    let is_alone = matches!(job.task, Task::Policies | Task::Mutation);
+    let builder = Validator::builder().release(RELEASE).built_in_rules(!is_alone);
     let validator = builder.file("rules.jsonl", job.rules.join("\n")).build()?;
     let mut scratch = Scratch::new();
     let mut findings = |json: &str, index: usize| {
         let request = job.old.get(index).map_or(Request::new(), |old| Request::new().old(old));
         let verdict = black_box(validator.validate_with(&mut scratch, json, &request));
-        verdict.causes().len() + verdict.warnings().len()
+        match job.task {
+            Task::Native => usize::from(!verdict.is_allowed()),
+            Task::Mutation => {
+                verdict.mutations().iter().filter(|it| !it.changes().is_empty()).count()
+            }
+            _ => verdict.causes().len() + verdict.warnings().len(),
+        }
     };
     stopwatch.time(None, |index| {
         let text = &job.objects[index];
