@@ -114,7 +114,7 @@ impl Term {
             (Op::Macro(_, variables), (BIND, [value, body])) => {
                 needs(value) && body.needs(&variables[0]) || needs(body) && variables[0] != name
             }
-            (Op::Macro(..), (function, [range, body])) if matches!(function, "all" | "map") => {
+            (Op::Macro(..), ("all" | "map", [range, body])) => {
                 let is_once = *range.op() == Op::List && range.operands().len() == 1;
                 needs(range) || is_once && needs(body) && !self.op().hides(1, name)
             }

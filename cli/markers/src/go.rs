@@ -140,7 +140,8 @@ impl<'t> Reader<'t> {
 }
 
 fn without_comment(line: &str) -> &str {
-    let is_outside = |&(at, _): &(usize, _)| line[..at].matches(['"', '`']).count() % 2 == 0;
+    let is_outside =
+        |&(at, _): &(usize, _)| line[..at].matches(['"', '`']).count().is_multiple_of(2);
     line.match_indices("//")
         .take(MAX_DEPTH)
         .find(is_outside)

@@ -204,19 +204,17 @@ impl<'s> Subject<'s> {
         home: &mut Home<'_>,
         notes: &mut Notes<'_>,
     ) {
+        type Test = fn(&Schema) -> bool;
         let (is_native, own) =
             (self.kind.definition.is_native(), self.kind.version.schema.as_ref());
         let schema = own.filter(|_| place.depth() == 0).unwrap_or(place.level().schema);
-        let (name, is_used, is_advisory): (_, fn(&Schema) -> bool, fn(&Schema) -> bool) =
-            match keyword {
-                Published::Required => (
-                    "required",
-                    |it| !it.required.is_empty(),
-                    |it| !it.advisory.required.is_empty(),
-                ),
-                Published::Enum => ("enum", |it| !it.allowed.is_empty(), |it| it.advisory.allowed),
-                Published::ListKeys => ("listKeys", is_unordered, |it| it.advisory.list_keys),
-            };
+        let (name, is_used, is_advisory): (_, Test, Test) = match keyword {
+            Published::Required => {
+                ("required", |it| !it.required.is_empty(), |it| !it.advisory.required.is_empty())
+            }
+            Published::Enum => ("enum", |it| !it.allowed.is_empty(), |it| it.advisory.allowed),
+            Published::ListKeys => ("listKeys", is_unordered, |it| it.advisory.list_keys),
+        };
         let node = home.as_mut().and_then(|(crd, version)| crd.node(*version, place));
         match (force, node) {
             (Force::Enforced, _) if schema.any(&is_advisory) => {

@@ -74,7 +74,7 @@ impl Kind {
             Self::Doubles => {
                 let items =
                     some(rng, 6, |rng| Value::double(pick(rng, &[1.0, 2.5, -1.0, f64::NAN])));
-                arena.list(items.into_iter())
+                arena.list(items)
             }
             Self::Uint => Value::uint(pick(rng, &[0, 1, 7, u64::MAX])),
             _ => from_json(Box::leak(self.json(rng).into()), arena),
