@@ -28,12 +28,12 @@ pub(crate) fn check(schedule: &str) -> Result<(), String> {
     if schedule.starts_with('@') {
         return check_descriptor(schedule);
     }
-    let texts: Vec<_> = schedule.split_whitespace().collect();
-    if texts.len() != FIELDS.len() {
-        let (count, texts) = (texts.len(), texts.join(" "));
+    let (count, texts) = (schedule.split_whitespace().count(), schedule.split_whitespace());
+    if count != FIELDS.len() {
+        let texts = Vec::from_iter(texts).join(" ");
         return Err(format!("expected exactly 5 fields, found {count}: [{texts}]"));
     }
-    texts.iter().zip(&FIELDS).try_for_each(|(text, field)| {
+    texts.zip(&FIELDS).try_for_each(|(text, field)| {
         text.split(',').filter(|range| !range.is_empty()).try_for_each(|range| field.check(range))
     })
 }

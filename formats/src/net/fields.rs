@@ -1,6 +1,7 @@
 //! Addresses in the fields of built-in kinds. Older fields take forms that programs read in
 //! different ways, and warn of them; newer ones refuse them.
 
+use std::fmt::{self, Display, Write};
 use std::net::IpAddr;
 
 use kcel_value::Release;
@@ -32,8 +33,24 @@ fn unmapped(prefix: Prefix) -> Prefix {
     length.and_then(|length| Prefix::new(prefix.address().to_canonical(), length)).unwrap_or(prefix)
 }
 
-fn unless_canonical(text: &str, canonical: &str) -> Vec<String> {
-    fault_if(text != canonical, || format!("must be in canonical form ({})", Quoted(canonical)))
+/// Whether `value` is written as `text`, which takes no memory to find out.
+fn spells(text: &str, value: &dyn Display) -> bool {
+    struct Rest<'t>(&'t str);
+
+    impl Write for Rest<'_> {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            self.0 = self.0.strip_prefix(piece).ok_or(fmt::Error)?;
+            Ok(())
+        }
+    }
+    let mut rest = Rest(text);
+    write!(rest, "{value}").is_ok() && rest.0.is_empty()
+}
+
+fn unless_canonical(text: &str, canonical: &dyn Display) -> Vec<String> {
+    fault_if(!spells(text, canonical), || {
+        format!("must be in canonical form ({})", Quoted(&canonical.to_string()))
+    })
 }
 
 /// `IsValidIPForLegacyField`, with the gate `StrictIPCIDRValidation` off.
@@ -52,7 +69,7 @@ pub fn strict_ip(text: &str, _: Release) -> Vec<String> {
         None if parse_sloppy(text).is_some() => "must not have leading 0s",
         None => NOT_AN_IP,
         Some(address) if is_mapped(address) => "must not be an IPv4-mapped IPv6 address",
-        Some(address) => return unless_canonical(text, &address.to_string()),
+        Some(address) => return unless_canonical(text, &address),
     };
     vec![fault.into()]
 }
@@ -66,7 +83,7 @@ pub fn strict_cidr(text: &str, _: Release) -> Vec<String> {
         Ok(prefix) if prefix != prefix.masked() => {
             "must not have bits set beyond the prefix length"
         }
-        Ok(prefix) => return unless_canonical(text, &prefix.to_string()),
+        Ok(prefix) => return unless_canonical(text, &prefix),
     };
     vec![fault.into()]
 }
@@ -79,9 +96,9 @@ fn non_standard(what: &str, text: &str, preferred: &str) -> String {
     )
 }
 
-fn unless_rfc_5952(what: &str, text: &str, canonical: &str) -> Vec<String> {
-    fault_if(text != canonical, || {
-        let (text, canonical) = (Quoted(text), Quoted(canonical));
+fn unless_rfc_5952(what: &str, text: &str, canonical: &dyn Display) -> Vec<String> {
+    fault_if(!spells(text, canonical), || {
+        let (text, canonical) = (Quoted(text), Quoted(&canonical.to_string()));
         format!("IPv6 {what} {text} should be in RFC 5952 canonical format ({canonical})")
     })
 }
@@ -93,22 +110,22 @@ pub fn ip_warnings(text: &str) -> Vec<String> {
         Some(address) if parse_plain(text) != Some(address) => {
             vec![non_standard("IP address", text, &address.to_string())]
         }
-        Some(address) => unless_rfc_5952("address", text, &address.to_string()),
+        Some(address) => unless_rfc_5952("address", text, &address),
     }
 }
 
 /// `GetWarningsForCIDR`, without the field's path.
 pub fn cidr_warnings(text: &str) -> Vec<String> {
     let Some(prefix) = Prefix::parse_sloppy(text) else { return Vec::new() };
-    let (address, network) = (prefix.address(), unmapped(prefix.masked()).to_string());
+    let (address, network) = (prefix.address(), unmapped(prefix.masked()));
     let mut warnings = fault_if(prefix != prefix.masked(), || {
         // A mapped address is shown as IPv4, but with the length of IPv6.
         let single = format!("{}/{}", address.to_canonical(), width(address));
-        let (text, network, single) = (Quoted(text), Quoted(&network), Quoted(&single));
+        let (text, network, single) = (Quoted(text), Quoted(&network.to_string()), Quoted(&single));
         format!("CIDR value {text} is ambiguous in this context (should be {network} or {single}?)")
     });
     if is_mapped(address) || Prefix::parse(text).is_err() {
-        warnings.push(non_standard("CIDR value", text, &network));
+        warnings.push(non_standard("CIDR value", text, &network.to_string()));
     }
     if warnings.is_empty() { unless_rfc_5952("CIDR value", text, &network) } else { warnings }
 }

@@ -1,8 +1,10 @@
 //! Sums of quantities, and their text.
 
+use std::fmt::Write;
+
 use kcel_checker::{Bounds, Estimate};
 use kcel_runtime::{Availability, Call, Charge, Cost, Library, Outcome, Overload};
-use kcel_value::{Release, Type};
+use kcel_value::{Release, Type, Value};
 
 use crate::cost;
 use crate::kubernetes::quantity::{QUANTITY_TYPE, quantity_of, store};
@@ -42,7 +44,11 @@ pub(super) fn library() -> Library {
         Overload::member("asString", "quantity_as_string", [QUANTITY_TYPE], Type::String)
             .run(|call| {
                 let quantity = quantity_of(call.cx, call.args[0])?;
-                call.new_string(&quantity.to_string())
+                let mut text = call.arena().string_builder(16);
+                // Writing to memory cannot fail.
+                _ = write!(text, "{quantity}");
+                call.reserve(text.len())?;
+                Ok(Value::string(text.into_bump_str()))
             })
             .doc("The canonical text, as Kubernetes stores it.")
             .example("quantity('1.5Gi').asString()", "'1536Mi'"),

@@ -40,15 +40,23 @@ pub(crate) fn library() -> Library {
 
 fn encode<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let bytes = call.bytes(0)?;
-    call.reserve(bytes.len().div_ceil(3) * 4)?;
-    Ok(call.arena().string(&BASE64.encode(bytes)))
+    let length = bytes.len().div_ceil(3) * 4;
+    call.reserve(length)?;
+    let text = call.arena().bump().alloc_slice_fill_copy(length, 0);
+    // There is room for it, and it is ASCII.
+    _ = BASE64.encode_slice(bytes, text);
+    Ok(Value::string(str::from_utf8(text).unwrap_or_default()))
 }
 
 fn decode<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let text = call.string(0)?;
     call.reserve(text.len())?;
-    match BASE64.decode(text.replace(['\r', '\n'], "")) {
-        Ok(bytes) => Ok(Value::bytes(call.arena().slice(&bytes))),
+    let is_broken = text.contains('\n') || text.contains('\r');
+    let text = if is_broken { &text.replace(['\r', '\n'], "") } else { text };
+    let bytes =
+        call.arena().bump().alloc_slice_fill_copy(base64::decoded_len_estimate(text.len()), 0);
+    match BASE64.decode_slice_unchecked(text, bytes) {
+        Ok(length) => Ok(Value::bytes(&bytes[..length])),
         Err(problem) => Err(call.fail(format_args!("illegal base64 data: {problem}"))),
     }
 }

@@ -128,7 +128,10 @@ fn missing<'a>(cx: &mut Context<'a>, container: Value<'a>, key: Value<'a>) -> Fa
     } else {
         crate::failure::NO_SUCH_KEY
     };
-    cx.fail(format_args!("{problem}: {}", key_text(key)))
+    match key.as_str() {
+        Some(name) => cx.fail(format_args!("{problem}: {name}")),
+        None => cx.fail(format_args!("{problem}: {}", key_text(key))),
+    }
 }
 
 /// The error for a value that cannot be a key, if it is one.

@@ -70,6 +70,39 @@ fn a_valid_object_allocates_nothing_once_warm() {
 }
 
 #[test]
+fn a_valid_built_in_object_allocates_nothing_once_warm() {
+    /// What holds CEL, a certificate or JSON in a string, which is parsed on the heap.
+    const PARSED: [&str; 5] = [
+        "\"expression\"",
+        "CertificateSigningRequest",
+        "dockercfg",
+        "dockerconfigjson",
+        "alpha.kubernetes.io/tolerations",
+    ];
+    let validator = kcel_pipeline::Builder::default().build().unwrap();
+    let (mut arena, mut counted, mut allocating) = (kcel_value::Arena::new(), 0, Vec::new());
+    let seeds = concat!(env!("CARGO_MANIFEST_DIR"), "/../../corpus/built-in/seeds");
+    for file in std::fs::read_dir(seeds).unwrap() {
+        for seed in std::fs::read_to_string(file.unwrap().path()).unwrap().lines() {
+            if PARSED.iter().any(|text| seed.contains(text)) {
+                continue;
+            }
+            let mut is_silent = || {
+                let answer = validator.validate(&mut arena, seed, &kcel_pipeline::Request::CREATE);
+                answer.causes.len() + answer.warnings.len() + answer.advice.len() == 0
+            };
+            if (0..3).all(|_| is_silent()) {
+                counted += 1;
+                let count = allocation_counter::measure(|| _ = is_silent()).count_total;
+                allocating.extend((count > 0).then(|| format!("{count}: {seed:.100}")));
+            }
+        }
+    }
+    assert_eq!(allocating, NONE);
+    assert!(counted > 50, "{counted}");
+}
+
+#[test]
 fn memory_grows_in_step_with_a_list_of_errors() {
     let kind = stock(
         "{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id], items: {type: object, \
