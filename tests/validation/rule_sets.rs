@@ -209,6 +209,8 @@ fn defaults_are_constant_or_computed() {
     );
     let nested = "groups: [{fields: {inner.a: {default: 1}}}, {fields: {inner: {default: {}}}}]";
     assert_eq!(seen(nested, json!({}), Request::new()), r#"{"inner":{"a":1}}"#);
+    let conditional = format!("when: 'true', {nested}");
+    assert_eq!(seen(&conditional, json!({}), Request::new()), r#"{"inner":{"a":1}}"#);
 }
 
 #[test]

@@ -11,8 +11,9 @@ spec:
         nodeSelector: {use: meta/labels}
         tolerations[*]: {use: toleration}
         preemptionPolicy:
+          rules:
+          - {rule: self != '', reason: Required}
           groups:
-          - {when: self == '', required: true}
           - {when: self != '', enum: [PreemptLowerPriority, Never]}
         schedulingGates:
           rules:

@@ -52,6 +52,7 @@ spec:
 
     intOrPercent:
       inputs: {mayExceedAll: false}
+      when: type(self) == int || !self.matches(r'^\d?\d%$')
       rules:
       - messageExpression: |
           type(self) == int ? (self < 0 ? ['must be greater than or equal to 0'] : []) :

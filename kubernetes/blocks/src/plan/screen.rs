@@ -94,7 +94,9 @@ impl Screen {
     /// False if a block needs more than a screen can do.
     fn gather(&mut self, plan: &Plan, pass: Pass, node: &Node, planner: &Planner) -> bool {
         let body = plan.body(node, planner);
-        if body.when.is_some()
+        // With nothing to change below it, a `when` does not matter. In the other passes it
+        // stands for constant defaults, or its own error is reported.
+        if body.when.is_some() && pass != Pass::Change
             || pass.acts_in(&plan.block, planner.release)
             || matches!(body.call, Some(Err(_)))
         {

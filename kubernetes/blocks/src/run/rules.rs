@@ -5,9 +5,9 @@ use kcel_runtime::{Failed, FailureKind, RULE_COST_LIMIT};
 use kcel_status::{BoundedList, Cause, Kind, RuleOutcome, RuleRun, RuleSite};
 use kcel_value::Value;
 
-use super::{Cursor, Inputs, Run, STEPS_A_BLOCK, Scope, Stop};
+use super::{Cursor, Inputs, Run, Scope, Stop};
 use crate::compile::Expression;
-use crate::plan::{PlannedRule, Rules};
+use crate::plan::{PlannedRule, Rules, STEPS_A_BLOCK};
 
 pub(super) const OUT_OF_BUDGET: &str =
     "failed due to running out of cost budget, no further validation rules will be run";

@@ -195,6 +195,12 @@ impl Validator {
         })?;
         *flags |= decoded.flags;
         let mut object = decoded.value;
+        debug_assert!(
+            !self.is_native()
+                || decoded.flags.irregular
+                || go::round_trip(&self.root, object, arena, &mut Verdict::default())
+                    .is_ok_and(|written| written.is_identical(object))
+        );
         if decoded.flags.irregular && !decoded.findings.has_fatal() {
             object =
                 go::round_trip(&self.root, object, arena, verdict).map_err(|(path, problem)| {

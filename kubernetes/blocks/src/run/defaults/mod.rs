@@ -1,26 +1,26 @@
 //! Taking an object through the blocks that change it: defaults, `set` and `droppedWithout`.
 
-use kcel_libs::go::Printed;
+mod computed;
+mod constants;
+
 use kcel_openapi::correlate::OldItems;
-use kcel_openapi::decode::{Decoder, Flags, Mode};
-use kcel_openapi::edit::{map_children, reopen, with_field};
-use kcel_openapi::node::{Node, Preset};
+use kcel_openapi::decode::Flags;
+use kcel_openapi::edit::{map_children, with_field};
+use kcel_openapi::node::Node;
 use kcel_openapi::view::view;
-use kcel_openapi::{ComputedDefault, go};
-use kcel_runtime::{Context, Failed, Failure};
+use kcel_runtime::{Context, Failed};
 use kcel_status::{
     BYTES_AN_ERROR, BoundedList, Cause, FeatureGate, Finding, Path, Requester, SegmentRef, Shown,
-    Verdict, marshal_in, tree_bytes,
+    Verdict,
 };
-use kcel_value::{Arena, Kind, MAX_MEMORY, Meter, ObjectBuilder, Stop, Value};
+use kcel_value::{Arena, Kind, Meter, Stop, Value};
 
 use super::{
-    Binding, Cursor, Declarer, Inputs, OBJECT_COST_LIMIT, Opened, RootPlan, STEPS_A_BLOCK, Scope,
-    introduce,
+    Binding, Cursor, Declarer, Inputs, OBJECT_COST_LIMIT, Opened, RootPlan, Scope, introduce,
 };
-use crate::block::{Effect, Operation, Operations};
+use crate::block::{Operation, Operations};
 use crate::compile::Expression;
-use crate::plan::{Action, Body, Constants, Entry, Pass, Plan, Planner, Reach, Screening};
+use crate::plan::{Action, Body, Entry, Pass, Plan, Planner, Reach, STEPS_A_BLOCK, Screening};
 
 pub struct Changes<'p, 'a> {
     cx: Context<'a>,
@@ -31,7 +31,7 @@ pub struct Changes<'p, 'a> {
     flags: &'p mut Flags,
     verdict: &'p mut Verdict,
     cost: u64,
-    /// Whether a list or an object has been filled in, whose parts may have defaults in turn.
+    /// Whether a value has been filled in whose properties may have defaults in turn.
     grew: bool,
     /// The values found whose feature gates are off, each with its gate.
     gated: Vec<(&'static str, Path)>,
@@ -100,94 +100,6 @@ impl<'p, 'a> Changes<'p, 'a> {
             self.verdict.advice.add(Finding::at(path, text), self.meter);
         }
         value
-    }
-
-    /// Of two rule sets with a default for one field, the later counts.
-    fn constants(
-        &mut self,
-        plans: &'a [RootPlan],
-        root: &Cursor<'_, 'a>,
-        mut value: Value<'a>,
-    ) -> Value<'a> {
-        let (operation, planner) = (self.operation, self.planner);
-        let plans = plans.iter().rev().map(|it| &it.plan).filter(|plan| {
-            plan.block.has(Effect::ConstantDefault) && plan.block.applies_during(operation)
-        });
-        loop {
-            for plan in plans.clone() {
-                let body = plan.body(root.node, planner);
-                value = self.fill(
-                    plan.constants(body, operation, root.node, planner),
-                    root.node,
-                    value,
-                );
-            }
-            // What one rule set has filled in may have defaults of another.
-            if !std::mem::take(&mut self.grew) || plans.clone().count() < 2 {
-                return value;
-            }
-        }
-    }
-
-    /// The value with its constant defaults.
-    fn fill(
-        &mut self,
-        constants: &'a Constants,
-        node: &'a Node,
-        mut value: Value<'a>,
-    ) -> Value<'a> {
-        if let Some(own) = constants.own.as_ref().filter(|_| value.is_absent()) {
-            value = self.preset(own);
-        }
-        let (arena, steps) = (self.cx.arena(), STEPS_A_BLOCK + constants.members.len() as u64);
-        if !is_composite(value) || self.meter.spend(steps).is_err() {
-            return value;
-        }
-        let (slots, mut copy) = (node.slots_of(value), None);
-        for member in &constants.members {
-            let by_name = || value.field(&member.name).unwrap_or(Value::ABSENT);
-            let given = slots.get(member.slot).copied().unwrap_or_else(by_name);
-            let may_change = if given.is_absent() { member.is_filled } else { is_composite(given) };
-            if !may_change {
-                continue;
-            }
-            let inner = node.fields.get(member.slot).unwrap_or_else(|| node.part(None));
-            let filled = match member.place.constants(self.operation, inner, self.planner) {
-                Constants { own: Some(own), members, each: None }
-                    if members.is_empty() && given.is_absent() =>
-                {
-                    self.preset(own)
-                }
-                constants => self.fill(constants, inner, given),
-            };
-            match value.as_object().filter(|_| member.slot < slots.len()) {
-                _ if filled.is_identical(given) || value.as_map().is_none() => {}
-                Some(object) => {
-                    copy.get_or_insert_with(|| reopen(object, arena)).set(member.slot, filled);
-                }
-                None => value = with_field(value, &member.name, filled, arena),
-            }
-        }
-        let value = copy.map_or(value, ObjectBuilder::finish);
-        let Some(each) = &constants.each else { return value };
-        let element = node.part(None);
-        map_children(value, arena, &mut |step, child| {
-            if child.is_null() || matches!(step, SegmentRef::Field(_)) {
-                return child;
-            }
-            let constants = each.constants(self.operation, element, self.planner);
-            match constants.leave_alone(element.slots_of(child)) {
-                true => child,
-                false => self.fill(constants, element, child),
-            }
-        })
-    }
-
-    #[inline(always)]
-    fn preset(&mut self, default: &'a Preset) -> Value<'a> {
-        *self.flags |= default.flags;
-        self.grew |= is_composite(default.value.get());
-        default.value.get()
     }
 
     fn pass(
@@ -466,94 +378,4 @@ impl<'p, 'a> Changes<'p, 'a> {
         }
         Err(self.cx.fail_with("ran out of cost budget"))
     }
-
-    /// The property's new value, if it has one.
-    #[inline(never)]
-    fn compute(
-        &mut self,
-        plan: &'a Plan,
-        body: &'a Body,
-        index: usize,
-        written: &ComputedDefault,
-        cursor: &Cursor<'_, 'a>,
-        scope: &Scope<'_, 'a>,
-    ) -> Option<Value<'a>> {
-        let is_default = index < plan.block.computed_defaults.len();
-        let present = cursor.value.as_map()?.field(&written.field);
-        if is_default && present.is_some_and(|present| present.as_map().is_none()) {
-            return None;
-        }
-        let expression =
-            plan.computed(body, index, written).as_ref().map_err(|error| error.detail.clone());
-        let result = expression.and_then(|expression| {
-            let result = self.evaluate(expression, cursor, scope);
-            let result = result.map_err(|_| self.cx.failure().to_string())?;
-            let result = result.as_optional().map_or(result, |inner| inner.unwrap_or(Value::NULL));
-            if present.map_or(result.is_null(), |it| it.is_identical(result) && !it.is_null()) {
-                return Ok(None);
-            }
-            let bytes = |value| tree_bytes(value, MAX_MEMORY).ok_or("the value is too large");
-            let bytes = bytes(result)? + present.filter(|_| is_default).map_or(Ok(0), bytes)?;
-            (self.meter.spend(bytes as u64 / 8).and_then(|()| self.meter.afford(bytes)))
-                .map_err(|stop| Failure::from(stop).to_string())?;
-            let arena = self.cx.arena();
-            let result = if is_default { completed(result, present, arena) } else { Some(result) };
-            result.map(|result| self.decode(result, cursor.node, &written.field)).transpose()
-        });
-        match result {
-            Ok(field) => {
-                self.flags.suspect |= field.is_some() && plan.block.in_schema;
-                self.grew |= field.is_some_and(is_composite);
-                return field;
-            }
-            Err(_) if self.cost > OBJECT_COST_LIMIT => {}
-            Err(problem) => {
-                let detail = format!(
-                    "{problem} computing the {}",
-                    if is_default { "default" } else { "value" }
-                );
-                self.verdict.causes.add(
-                    Cause::invalid(cursor.path().field(&written.field), Shown::Nothing, detail),
-                    self.meter,
-                );
-            }
-        }
-        None
-    }
-
-    /// Through text, so that it is pruned, defaulted and laid out as if the user had written it.
-    fn decode(
-        &mut self,
-        value: Value<'a>,
-        owner: &'a Node,
-        field: &str,
-    ) -> Result<Value<'a>, String> {
-        let json = kcel_value::Json::with_text(value, |value| Some(Printed(value).to_string()));
-        let text = marshal_in(json, self.cx.arena()).map_err(|error| error.to_string())?;
-        if text == "null" || owner.is_root_metadata && matches!(text, "[]" | "{}") {
-            return Ok(Value::ABSENT);
-        }
-        let (arena, node) = (self.cx.arena(), owner.child(field).unwrap_or(Node::schemaless(true)));
-        let decoded = Decoder::part(node, text, arena, self.meter, Mode::Default)
-            .map_err(|error| error.to_string())?;
-        *self.flags |= decoded.flags;
-        go::round_trip_field(node, decoded.value, arena).map_err(|(_, problem)| problem)
-    }
-}
-
-/// What a computed default makes of a property: a map only adds the keys that it lacks.
-fn completed<'a>(
-    computed: Value<'a>,
-    present: Option<Value<'a>>,
-    arena: &'a Arena,
-) -> Option<Value<'a>> {
-    let Some(present) = present else { return Some(computed).filter(|it| !it.is_null()) };
-    let (all, given) = computed.as_map().zip(present.as_map())?;
-    let is_given = |key: Value<'_>| key.as_str().is_some_and(|key| given.field(key).is_some());
-    all.iter().any(|(key, _)| !is_given(key)).then(|| arena.map(all.iter().chain(given.iter())))
-}
-
-#[inline(always)]
-fn is_composite(value: Value<'_>) -> bool {
-    matches!(value.kind(), Kind::List | Kind::Map | Kind::Object)
 }
