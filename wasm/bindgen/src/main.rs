@@ -1,5 +1,6 @@
 //! wasm-bindgen's own step, built from the lock file so that nobody has to install its CLI.
 
+mod fold;
 mod order;
 mod traps;
 

@@ -1,4 +1,4 @@
-//! Puts functions that are alike side by side, and drops their names.
+//! Puts functions that are alike side by side, keeps one of those that are the same, and drops their names.
 //!
 //! gzip looks back only 32 kB, so the download is an eighth smaller. `wasm-opt -Oz` makes it larger.
 
@@ -20,7 +20,7 @@ const COMMON: usize = 200;
 const WINDOW: usize = 20_000;
 
 pub fn by_likeness(wasm: &[u8]) -> Result<Vec<u8>> {
-    let (mut imported, mut bodies) = (0, Vec::new());
+    let (mut imported, mut types, mut bodies) = (0, Vec::new(), Vec::new());
     for payload in Parser::new(0).parse_all(wasm) {
         match payload? {
             Payload::ImportSection(imports) => {
@@ -28,14 +28,23 @@ pub fn by_likeness(wasm: &[u8]) -> Result<Vec<u8>> {
                     imported += usize::from(matches!(import?.ty, TypeRef::Func(_)));
                 }
             }
-            Payload::CodeSectionEntry(body) => bodies.push(body.as_bytes()),
+            Payload::FunctionSection(section) => {
+                types = section.into_iter().collect::<Result<_, _>>()?
+            }
+            Payload::CodeSectionEntry(body) => bodies.push(body),
             _ => {}
         }
     }
-    let order = greedy_order(&bodies);
-    let mut indexes: Vec<_> = (0..(imported + order.len()) as u32).collect();
+    let firsts = crate::fold::firsts(imported, &types, &bodies)?;
+    let kept = Vec::from_iter((0..bodies.len()).filter(|&at| firsts[at] == at));
+    let order = greedy_order(&Vec::from_iter(kept.iter().map(|&at| bodies[at].as_bytes())));
+    let order = Vec::from_iter(order.into_iter().map(|at| kept[at]));
+    let mut indexes: Vec<_> = (0..(imported + bodies.len()) as u32).collect();
     for (new, old) in order.iter().enumerate() {
         indexes[imported + old] = (imported + new) as u32;
+    }
+    for (old, first) in firsts.iter().enumerate() {
+        indexes[imported + old] = indexes[imported + first];
     }
     let mut module = Module::new();
     Reordering { order, indexes }.parse_core_module(&mut module, Parser::new(0), wasm)?;
