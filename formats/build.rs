@@ -1,11 +1,11 @@
-//! Writes Go's Unicode classes as tables. Looking them up in regex-syntax at run time would bring
-//! its parser and all its property names along, which is 5% of the browser's first download.
+//! Writes Go's Unicode classes and cases as tables. Looking them up in regex-syntax at run time would
+//! bring its parser and its larger tables along, which is 7% of the browser's first download.
 
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use regex_syntax::hir::{Class, ClassUnicode, HirKind};
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
 /// Each with its other names.
 const CATEGORIES: &str = "\
@@ -55,14 +55,45 @@ fn main() -> Result<()> {
             named.push((names, pairs(&class)?));
         }
     }
-    let assigned = pairs(UNICODE_15)?;
     let printable = pairs(&format!(r"[[\pL\pM\pN\pP\pS]&&{UNICODE_15}]"))?;
+    let cases = other_cases()?;
     let tables = format!(
         "pub(crate) const NAMED: &[(&str, &str)] = &{named:?};\n\
-         pub(crate) const ASSIGNED: &str = {assigned:?};\n\
+         pub(crate) const OTHER_CASES: &[(u32, u32, u8, i32)] = &{cases:?};\n\
          pub(crate) const PRINTABLE: &str = {printable:?};\n"
     );
     Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("unicode.rs"), tables)?)
+}
+
+/// In order: a first and a last character, the step between them, and how far another case of each is.
+fn other_cases() -> Result<Vec<(u32, u32, u8, i32)>> {
+    // The last ones were paired in 15.1.
+    let class = format!(
+        r"[{UNICODE_15}&&[\p{{lc}}\x{{345}}Ⅰ-ⅿⒶ-ⓩ]--[\x{{390}}\x{{3b0}}\x{{1fd3}}\x{{1fe3}}\x{{fb05}}\x{{fb06}}]]"
+    );
+    let HirKind::Class(Class::Unicode(cased)) = regex_syntax::parse(&class)?.into_kind() else {
+        return Err(format!("{class} is no class").into());
+    };
+    let each =
+        |class: &ClassUnicode| Vec::from_iter(class.iter().flat_map(|it| it.start()..=it.end()));
+    let mut runs: Vec<(u32, u32, u8, i32)> = Vec::new();
+    for letter in each(&cased) {
+        let mut cases = ClassUnicode::new([ClassUnicodeRange::new(letter, letter)]);
+        cases.case_fold_simple();
+        cases.intersect(&cased);
+        for other in each(&cases).into_iter().filter(|&other| other != letter) {
+            let (code, distance) = (u32::from(letter), other as i32 - letter as i32);
+            match runs.iter_mut().rfind(|run| run.3 == distance) {
+                Some((first, last, step, _))
+                    if code - *last == u32::from(*step) || first == last && code - *last == 2 =>
+                {
+                    (*step, *last) = ((code - *last) as u8, code);
+                }
+                _ => runs.push((code, code, 1, distance)),
+            }
+        }
+    }
+    Ok(runs)
 }
 
 /// The first and the last character of each range, in turn.

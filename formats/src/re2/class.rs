@@ -1,26 +1,11 @@
 //! Character classes: bracketed, Perl's, POSIX's and Unicode's, with Go's case folding.
 
-use std::sync::LazyLock;
-
 use kcel_value::Meter;
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use super::error::{CompileError, ErrorKind, PatternError};
 use super::escape::{code_point, eat, next_char};
-use crate::unicode::{ASSIGNED, named, of_pairs};
-
-static UNICODE_15: LazyLock<ClassUnicode> = LazyLock::new(|| of_pairs(ASSIGNED));
-
-/// Every character with another case in Unicode 15.0, and few besides: folding visits each.
-static FOLDABLE: LazyLock<ClassUnicode> = LazyLock::new(|| {
-    let mut class = named("lc").unwrap_or_else(ClassUnicode::empty);
-    class.union(&of_pairs("\u{345}\u{345}\u{2160}\u{217f}\u{24b6}\u{24e9}"));
-    class.intersect(&UNICODE_15);
-    // These were paired in 15.1.
-    class.difference(&of_pairs("\u{390}\u{390}\u{3b0}\u{3b0}\u{1fd3}\u{1fd3}\u{1fe3}\u{1fe3}"));
-    class.difference(&of_pairs("\u{fb05}\u{fb06}"));
-    class
-});
+use crate::unicode::{OTHER_CASES, named, of_pairs};
 
 /// The characters from `first` to `last`, which leaves out surrogates.
 pub(super) fn range(first: u32, last: u32) -> Option<ClassUnicodeRange> {
@@ -37,17 +22,25 @@ pub(super) type Fold<'m> = Option<&'m Meter<'m>>;
 
 /// Adds the other cases of each member.
 pub(super) fn fold_case(class: &mut ClassUnicode, meter: &Meter<'_>) {
-    if class.is_ascii() {
-        return class.case_fold_simple();
+    if !class.is_ascii() {
+        meter.count(STEPS_TO_FOLD);
     }
-    meter.count(STEPS_TO_FOLD);
-    let mut foldable = class.clone();
-    foldable.intersect(&FOLDABLE);
-    // A fresh class, because one that was folded before remembers it and is skipped.
-    let mut folded = ClassUnicode::new(foldable.iter().copied());
-    folded.case_fold_simple();
-    folded.intersect(&UNICODE_15);
-    class.union(&folded);
+    let (ranges, mut others) = (class.ranges(), Vec::new());
+    let Some((least, most)) = ranges.first().zip(ranges.last()) else { return };
+    let (least, most) = (u32::from(least.start()), u32::from(most.end()));
+    let has = |&code: &u32| {
+        let after = ranges.partition_point(|it| u32::from(it.end()) < code);
+        ranges.get(after).is_some_and(|it| u32::from(it.start()) <= code)
+    };
+    let runs = OTHER_CASES.iter().take_while(|run| run.0 <= most).filter(|run| run.1 >= least);
+    for &(first, last, step, distance) in runs {
+        let cases = (first..=last)
+            .step_by(step.into())
+            .filter(has)
+            .map(|code| code.wrapping_add_signed(distance));
+        others.extend(cases.filter_map(|code| range(code, code)));
+    }
+    class.union(&ClassUnicode::new(others));
 }
 
 /// Folding comes before negation, so `(?i)\W` does not match the Kelvin sign.
@@ -165,4 +158,29 @@ fn unicode(rest: &mut &str, fold: Fold<'_>, negate: bool) -> Result<ClassUnicode
     // Go's `unicode.FoldCategory` has no entry for cased letters.
     let fold = fold.filter(|_| !matches!(name.as_str(), "lc" | "casedletter"));
     Ok(finish(class, fold, negate))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folding_adds_every_other_case_of_unicode_15() {
+        for (pairs, folded) in [
+            ("kk", "KKkk\u{212a}\u{212a}"),
+            ("09", "09"),
+            ("az", "AZazſſ\u{212a}\u{212a}"),
+            ("āă", "Āă"),
+            ("ǅǅ", "Ǆǆ"),
+            ("ςς", "ΣΣςσ"),
+            ("\u{345}\u{345}", "\u{345}\u{345}ΙΙιι\u{1fbe}\u{1fbe}"),
+            ("ⅠⅠ𐐀𐐀", "ⅠⅠⅰⅰ𐐀𐐀𐐨𐐨"),
+            // Later versions pair these.
+            ("\u{390}\u{390}ɤɤ\u{fb05}\u{fb05}", "\u{390}\u{390}ɤɤ\u{fb05}\u{fb05}"),
+        ] {
+            let mut class = of_pairs(pairs);
+            fold_case(&mut class, &Meter::unlimited());
+            assert_eq!(class, of_pairs(folded), "{pairs}");
+        }
+    }
 }
