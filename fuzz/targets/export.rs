@@ -23,7 +23,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
     let options = ExportOptions::new().partial(true).into_crds(bytes.len().is_multiple_of(2));
     let Ok(export) = written.export(&rules, &options) else { return Corpus::Keep };
     let stock = builder().file("stock", export.to_string()).build().unwrap();
-    if export.advice().iter().any(|advice| advice.code() != "cost-limit") {
+    // `metadata.generation` is a difference that docs/export.md gives.
+    let may_differ = bytes.windows(10).any(|word| word == b"generation");
+    if may_differ || export.advice().iter().any(|advice| advice.code() != "cost-limit") {
         return Corpus::Keep;
     }
     let (create, mut old) = (Request::new().mutate(true), None);
@@ -39,7 +41,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
                 stock.causes()
             );
         }
-        old = Some(object.json());
+        // A cluster holds only what it has let in.
+        if written.validate_with(&mut Scratch::new(), object.json(), &create).is_allowed() {
+            old = Some(object.json());
+        }
     }
     Corpus::Keep
 });
