@@ -13,7 +13,7 @@ fn call(method: &str, request: &Json) -> Json {
 fn a_key_with_a_dash_leaves_the_other_keys_to_complete() {
     let values =
         "m: {app: shop, part-of: store, spec: {size: 1, width: 2}}\nxs: [{a: 1}, {b-c: 2, d: 3}]";
-    let options = call("infer", &json!({"values": values}));
+    let options = json!({"variables": call("infer", &json!({"values": values}))["variables"]});
     for (text, first) in
         [("m.a", ["app", "all"]), ("m.spec.", ["size", "width"]), ("xs.all(x, x.", ["a", "d"])]
     {
