@@ -1,7 +1,7 @@
 //! Internal to kcel: rules with additions, as the CRDs and policies that a stock cluster enforces.
 //!
-//! A [walk](walk::Walk) of the planned blocks gives checks and changes, each at a [place](place::Place).
-//! A [route](route::Route) leads there from where a server will run the expression: a node of the CRD,
+//! A walk of the planned blocks gives checks and changes, each at a place.
+//! A route leads there from where a server will run the expression: a node of the CRD,
 //! or the root of a policy. What is left of our additions is then lowered by `kcel-lower`.
 
 mod authored;
