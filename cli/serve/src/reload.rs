@@ -95,12 +95,12 @@ impl<T> Reloadable<T> {
         Arc::clone(&self.current.read().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Gives a function that reloads if the files have changed since it last tried.
+    /// Gives a function that reloads if the files have changed since it last tried, and says if so.
     fn poller(
         &self,
         shared: &Shared,
         find_losses: fn(&Contents, &Contents) -> Losses,
-    ) -> impl FnMut() {
+    ) -> impl FnMut() -> bool {
         let (source, files) = (&*self.source, self.source.name());
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         // When what was last tried is to be tried again, as it is.
@@ -114,12 +114,12 @@ impl<T> Reloadable<T> {
             }
             let has_waited = seen.digest == tried && retry.is_some_and(|at| Instant::now() >= at);
             if seen.digest == tried && !has_waited {
-                return;
+                return false;
             }
             thread::sleep(SETTLE);
             let reading = Reading::of(source);
             if reading.digest != seen.digest {
-                return;
+                return false;
             }
             (tried, retry) = (reading.digest, None);
             let built = reading.build(source);
@@ -131,10 +131,11 @@ impl<T> Reloadable<T> {
             if !has_waited && lost.keys().any(|name| reading.has_same_file(&loaded, name)) {
                 retry = Some(Instant::now() + SETTLE_AFTER_LOSS);
                 shared.metrics.set_current(files, false);
-                return shared.log.warn(
+                shared.log.warn(
                     "a file may be half-written; keeping what was loaded before for now",
                     fields,
                 );
+                return true;
             }
             if !lost.is_empty() {
                 shared.metrics.lossy_reloads.inc();
@@ -144,6 +145,7 @@ impl<T> Reloadable<T> {
                 *loaded = reading;
             }
             self.replace(built, shared);
+            true
         }
     }
 
@@ -178,14 +180,31 @@ pub fn watch(shared: Arc<Shared>) -> io::Result<()> {
     let watch = move || {
         let mut rules = shared.rules.poller(&shared, losses);
         let mut tls = shared.tls.poller(&shared, |_, _| Losses::new());
+        let mut has_built = true;
         loop {
             thread::sleep(POLL);
+            // By now, most requests have let go of the old rules.
+            if has_built {
+                return_free_memory();
+            }
             tls();
-            rules();
+            has_built = rules();
         }
     };
     thread::Builder::new().name("reload".into()).spawn(watch).map(drop)
 }
+
+/// glibc keeps what is freed below anything that is still in use, so the process would stay as large
+/// as it was with both the old rules and the new.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "a call of the C library")]
+fn return_free_memory() {
+    // SAFETY: it takes no pointer, locks the allocator, and touches only memory that is free.
+    unsafe { libc::malloc_trim(0) };
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn return_free_memory() {}
 
 /// Places and messages, without the source: parameters may be secret.
 fn lines(diagnostics: &[Diagnostic]) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! What reloading its rules does to the memory of `kcel serve`. It reads /proc.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use anyhow::{Context, Result, bail};
 use kcel_webhook_client::Server;
@@ -14,6 +15,14 @@ Serves 50 copies of CRD, a YAML file, each in a group of its own, and has them l
 const COPIES: usize = 50;
 const RELOADS: usize = 8;
 
+/// The least of two seconds, since the server reads its files again twice in each.
+fn memory_at_rest(server: &Server) -> Result<u64> {
+    (0..20).try_fold(u64::MAX, |least, _| {
+        thread::sleep(Duration::from_millis(100));
+        Ok(least.min(server.memory()?))
+    })
+}
+
 fn main() -> Result<()> {
     let [_, kcel, crd] = &Vec::from_iter(std::env::args())[..] else { bail!(USAGE) };
     let crd = fs::read_to_string(crd).with_context(|| format!("cannot read {crd}"))?;
@@ -22,12 +31,12 @@ fn main() -> Result<()> {
     let mut rules = Vec::from_iter(copies).join("\n---\n");
 
     let mut server = Server::start(kcel, &[("crds.yaml", &rules)], &[])?;
-    let mut resident = vec![server.memory()?];
+    let mut resident = vec![memory_at_rest(&server)?];
     for _ in 0..RELOADS {
         rules.push('\n');
         server.rules.swap(&[("crds.yaml", &rules)])?;
         server.wait_for("reloaded")?;
-        resident.push(server.memory()?);
+        resident.push(memory_at_rest(&server)?);
     }
     let figures = json!({
         "resident_mib": Vec::from_iter(resident.iter().map(|bytes| bytes >> 20)),
