@@ -263,6 +263,12 @@ fn qualified_name_faults(key: &str, release: Release) -> Vec<String> {
 
 /// `IsValidLabelValue`.
 pub fn label_value(value: &str, release: Release) -> Vec<String> {
+    let is_valid = value.len() <= MAX_LABEL && is_key(value);
+    if is_valid { Vec::new() } else { label_value_faults(value, release) }
+}
+
+#[cold]
+fn label_value_faults(value: &str, release: Release) -> Vec<String> {
     let mut faults = length_faults(value.as_bytes(), MAX_LABEL, label_unit(release));
     if !value.is_empty() && !is_key(value) {
         let rule = format!(

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use ordered_float::OrderedFloat;
 
 use crate::work::{self, Meter, Stop, Walk};
-use crate::{Arena, ArenaVec, Kind, ListKind, Map, Value, View};
+use crate::{Arena, ArenaVec, Kind, ListKind, Map, Value, View, text};
 
 /// SipHash under a key of this process, so that no object can be written to collide.
 static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
@@ -275,11 +275,17 @@ impl<'a> ValueSet<'a> {
         if self.items.len() >= SCANNED_ITEMS {
             return self.insert_hashed(value, meter);
         }
-        let found =
-            first(0..self.items.len(), |at| match self.items[at].as_int().zip(value.as_int()) {
-                Some((item, number)) => Ok(item == number),
-                None => self.items[at].try_equals(value, meter),
-            })?;
+        let found = match value.as_str().filter(|text| text.len() <= text::LONG) {
+            Some(text) => self.items.iter().position(|item| {
+                item.as_str().is_some_and(|item| text::same(item.as_bytes(), text.as_bytes()))
+            }),
+            None => first(0..self.items.len(), |at| {
+                match self.items[at].as_int().zip(value.as_int()) {
+                    Some((item, number)) => Ok(item == number),
+                    None => self.items[at].try_equals(value, meter),
+                }
+            })?,
+        };
         if found.is_none() {
             self.items.push(value);
         }

@@ -14,8 +14,7 @@ use crate::files::{Input, Inputs, Task};
 use crate::{parallel, search};
 
 /// Every document that holds rules of its own has one of these, unless it is OpenAPI.
-const RULE_KINDS: [&str; 4] =
-    ["CustomResourceDefinition", "RuleSet", "ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
+const RULE_WORDS: [&str; 3] = ["CustomResourceDefinition", "RuleSet", "AdmissionPolicy"];
 
 /// When large CRDs are read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +34,7 @@ fn bundles(paths: &[PathBuf]) -> impl Iterator<Item = (&Path, Inputs)> {
 }
 
 fn files_of_bundle(path: &Path) -> Inputs {
-    search::rules(path, |file| file.may_hold(&RULE_KINDS).unwrap_or(true))
+    search::rules(path, |file| file.may_hold(&RULE_WORDS).unwrap_or(true))
 }
 
 /// Adds the rules among the files of each path, or else gives everything that could not be read.
@@ -82,7 +81,7 @@ fn read_bundle_with(inputs: &Inputs, crds: Crds) -> Result<Vec<Document>, Vec<Di
 fn is_plain_data(file: &Input) -> bool {
     file.chunks(Format::Values).all(|chunk| {
         chunk.is_ok_and(|chunk| {
-            !RULE_KINDS.iter().any(|kind| chunk.mentions(kind))
+            !RULE_WORDS.iter().any(|word| chunk.mentions(word))
                 && chunk.documents().all(|document| document.is_ok())
         })
     })
@@ -108,8 +107,12 @@ pub fn holds_rules(document: &Document) -> bool {
     let header = document.header();
     match header.kind() {
         "RuleSet" => header.api_version().starts_with("kcel"),
-        "ValidatingAdmissionPolicyBinding" | "MutatingAdmissionPolicyBinding" => true,
-        kind => RULE_KINDS.contains(&kind),
+        "CustomResourceDefinition"
+        | "ValidatingAdmissionPolicy"
+        | "ValidatingAdmissionPolicyBinding"
+        | "MutatingAdmissionPolicy"
+        | "MutatingAdmissionPolicyBinding" => true,
+        _ => false,
     }
 }
 
@@ -129,7 +132,7 @@ pub fn bundle_at(path: &Path) -> Result<Vec<Document>, Vec<Diagnostic>> {
 
 /// The documents that [hold rules](holds_rules).
 pub fn rules_among(inputs: &Inputs) -> Vec<Document> {
-    wanted(inputs, &RULE_KINDS, holds_rules)
+    wanted(inputs, &RULE_WORDS, holds_rules)
 }
 
 /// The other documents that policies need.

@@ -4,11 +4,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
 use kcel_document::json::{self, Header};
 use kcel_document::secret::is_secret_kind;
 use kcel_status::{Finding, Kind, Path, Reason, Segment};
 use kcel_value::Arena;
+use memchr::memmem::Finder;
 use serde_json::Value as Json;
 
 use crate::answer::{Answer, Cause, Note};
@@ -37,7 +39,8 @@ impl Validator {
         json: &str,
         request: &Request<'_>,
     ) -> Answer {
-        let may_be_encrypted = |json: &str| json.contains("\"sops\"");
+        static KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\"sops\""));
+        let may_be_encrypted = |json: &str| KEY.find(json.as_bytes()).is_some();
         match may_be_encrypted(json) || request.old.is_some_and(may_be_encrypted) {
             true => self.validate_with_stand_ins(arena, json, request),
             false => self.validate(arena, json, request),

@@ -26,6 +26,7 @@ fn typed<T>(call: &mut Call<'_, '_>, part: Option<T>) -> Result<T, Failed> {
 }
 
 /// A selector can hold one long string many times over, so each is counted as work.
+#[inline(always)]
 fn string<'a>(call: &mut Call<'_, 'a>, value: Option<Value<'a>>) -> Result<&'a str, Failed> {
     let text = typed(call, value.map_or(Some(""), Value::as_str))?;
     call.work(8 + work::of_bytes(4 * text.len()))?;
@@ -86,7 +87,16 @@ impl Requirement<'_> {
         self.values.iter().filter_map(|value| value.as_str())
     }
 
+    fn is_valid(&self, release: Release) -> bool {
+        let wants_values = matches!(self.operator, "In" | "NotIn");
+        (wants_values || matches!(self.operator, "Exists" | "DoesNotExist"))
+            && wants_values != self.values.is_empty()
+            && names::qualified_name(self.key, release).is_empty()
+            && self.values().all(|value| names::label_value(value, release).is_empty())
+    }
+
     /// The error of `labels.NewRequirement`.
+    #[cold]
     fn fault(&self, call: &mut Call<'_, '_>, release: Release) -> Result<Option<String>, Failed> {
         let name_fault = |place: &str, name: &str, check: names::Validator| {
             let faults = Some(check(name, release)).filter(|faults| !faults.is_empty())?;
@@ -150,7 +160,10 @@ pub(super) fn library(release: Release) -> Library {
                 ),
             Overload::global("labelSelector.validate", "label_selector_validate", [Type::Dyn], message)
                 .run(move |call| {
-                    let found = find(call, |call, requirement| requirement.fault(call, release))?;
+                    let found = find(call, |call, requirement| match requirement.is_valid(release) {
+                        true => Ok(None),
+                        false => requirement.fault(call, release),
+                    })?;
                     fault(call, found)
                 })
                 .cost(price())

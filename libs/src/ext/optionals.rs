@@ -2,7 +2,7 @@
 
 use kcel_parser::Syntax;
 use kcel_parser::operators::{INDEX, OPTIONAL_INDEX};
-use kcel_runtime::{Availability, Call, Library, Outcome, Overload};
+use kcel_runtime::{Availability, Call, Context, Library, Outcome, Overload, Shortcut};
 use kcel_value::Type::{Bool, Int};
 use kcel_value::{Type, Value, View};
 
@@ -58,12 +58,22 @@ fn is_zero(value: Value<'_>) -> bool {
     }
 }
 
+struct HasValue;
+
+impl Shortcut for HasValue {
+    #[inline(always)]
+    fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        Some(Value::bool(value.as_optional()?.is_some()))
+    }
+}
+
 fn accessors() -> [Overload; 4] {
     let optional = || Type::optional(T);
     [
         Overload::member("hasValue", "optional_hasValue", [optional()], Bool)
             .doc("Whether it holds a value.")
             .example("{'a': 1}.?b.hasValue()", "false")
+            .specialise(|call| call.unary(0, HasValue))
             .run(|call| Ok(Value::bool(call.optional(0)?.is_some()))),
         Overload::member("value", "optional_value", [optional()], T)
             .doc("The value that it holds. It is an error if there is none.")

@@ -1,12 +1,14 @@
 //! Kubernetes' quantity library.
 
+use std::cmp::Ordering;
 use std::hash::Hash;
 
-use kcel_runtime::{Availability, Call, Context, Failed, Library, Outcome, Overload};
+use kcel_runtime::{Availability, Call, Context, Failed, Library, Outcome, Overload, Shortcut};
 use kcel_value::{Opaque, OpaqueClass, Release, Type, Value, work};
 use num_bigint::BigInt;
 
 use super::opaque::{argument, comparisons, parsing};
+use crate::cost;
 use crate::quantity::{Digits, Quantity, QuantityError, Scale, is_quantity};
 
 pub const QUANTITY_TYPE: Type = Type::Opaque(QUANTITY.name);
@@ -78,6 +80,33 @@ pub(crate) fn store<'a>(
     Ok(call.arena().opaque(&QUANTITY, Stored { narrow, scale, computed }, parts))
 }
 
+/// `quantity`, for a text as short as those in objects.
+struct Parse(Release);
+
+impl Shortcut for Parse {
+    fn apply<'a>(&'a self, cx: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        let text = value.as_str().filter(|text| text.len() <= 16)?;
+        let Ok(Quantity { digits: Digits::Narrow(narrow), scale }) = Quantity::parse(text, self.0)
+        else {
+            return None;
+        };
+        cx.pay(cost::characters(text.len() as u64));
+        Some(cx.arena().opaque(&QUANTITY, Stored { narrow, scale, computed: false }, Value::NULL))
+    }
+}
+
+/// Has a comparison go without a call, unless the digits are wide.
+fn ordering(overload: Overload, holds: fn(Ordering) -> bool) -> Overload {
+    let narrow = |value: Value<'_>| {
+        let opaque = value.as_opaque_of(&QUANTITY).filter(|opaque| opaque.parts.is_null())?;
+        let Stored { narrow, scale, .. } = *opaque.data()?;
+        Some(Quantity { digits: Digits::Narrow(narrow), scale })
+    };
+    overload.specialise(move |call| {
+        call.binary(move |left, right| Some(Value::bool(holds(narrow(left)?.cmp(&narrow(right)?)))))
+    })
+}
+
 fn arithmetic(
     function: &str,
     id: &str,
@@ -108,6 +137,7 @@ pub(super) fn library(release: Release) -> Library {
                     store(call, parsed, false)
                 })
                 .cost(parsing(1))
+                .specialise(move |call| call.unary(0, Parse(release)))
                 .doc("Parses a quantity.")
                 .example("quantity('1Gi')", "quantity('1024Mi')"),
             Overload::global("isQuantity", "is_quantity_string", [Type::String], Type::Bool)
@@ -154,8 +184,10 @@ pub(super) fn library(release: Release) -> Library {
             arithmetic("sub", "quantity_sub_int", Type::Int, Quantity::minus, release)
                 .doc("The difference from an int.")
                 .example("quantity('1k').sub(1)", "quantity('999')"),
-            less.example("quantity('1G').isLessThan(quantity('1Gi'))", "true"),
-            greater.example("quantity('1').isGreaterThan(quantity('500m'))", "true"),
+            ordering(less, Ordering::is_lt)
+                .example("quantity('1G').isLessThan(quantity('1Gi'))", "true"),
+            ordering(greater, Ordering::is_gt)
+                .example("quantity('1').isGreaterThan(quantity('500m'))", "true"),
             compare.example("quantity('0.2').compareTo(quantity('200m'))", "0"),
         ])
 }

@@ -4,15 +4,24 @@ use std::fmt::Write;
 
 use kcel_checker::{Bounds, Checked};
 use kcel_parser::{Issue, Literal};
-use kcel_runtime::{Availability, Call, Library, Outcome, Overload};
+use kcel_runtime::{Availability, Call, Context, Library, Outcome, Overload, Shortcut};
 use kcel_value::Type::{Bool, Bytes, Double, Duration, Dyn, Int, String, Timestamp, Uint};
-use kcel_value::{Release, Type, Value, View};
+use kcel_value::{Kind, Release, Type, Value, View};
 
 use super::arithmetic::{INT_OVERFLOW, UINT_OVERFLOW};
 use super::{T, id_of, time};
 use crate::cost::{self, ResultSize};
 use crate::go;
 use crate::text::Converted;
+
+struct Same;
+
+impl Shortcut for Same {
+    #[inline(always)]
+    fn apply<'a>(&'a self, _: &mut Context<'a>, value: Value<'a>) -> Option<Value<'a>> {
+        (value.kind() > Kind::Null).then_some(value)
+    }
+}
 
 pub(crate) fn library(server: Release) -> Library {
     // No server can make a duration of an int, but until 1.37 the checker lets it pass.
@@ -73,6 +82,7 @@ pub(crate) fn library(server: Release) -> Library {
                 .doc("The same value, with its type left to be checked at run time.")
                 .example("dyn(1) == 1.0", "true")
                 .unguarded()
+                .specialise(|call| call.unary(0, Same))
                 .run(|call| Ok(call.arg(0))),
             Overload::global("type", "type", [T], Type::type_of(T))
                 .conversion()

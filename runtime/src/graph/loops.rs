@@ -14,7 +14,9 @@ const MOST_CHECKED: usize = 128;
 
 #[derive(Clone)]
 pub struct Loop {
+    /// That of an item or a key; with `second`, of an index or a key.
     pub slot: usize,
+    pub second: Option<usize>,
     /// True for an element that counts. Its cost includes that of the iteration.
     pub body: Edge,
     /// The counts for which the loop is true.
@@ -41,6 +43,9 @@ type Tallier = for<'a> fn(&'a Op, &Context<'a>, &'a [Value<'a>]) -> Option<Tally
 
 impl Loop {
     pub(super) fn runner(&mut self) -> Run {
+        if self.second.is_some() {
+            return with_two_variables;
+        }
         self.tally = self.inlined();
         if self.tally.is_some() { with_check } else { with_body }
     }
@@ -152,7 +157,7 @@ fn tally<'a, P: Probe, R: Resolver, const STOPS: bool>(
 
 #[inline(never)]
 fn calling<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64, items: &'a [Value<'a>]) -> Outcome<'a> {
-    each(op, cx, cost, items, |item| *item)
+    each(op, cx, cost, items, |_, item| *item)
 }
 
 #[inline(never)]
@@ -174,7 +179,30 @@ fn over_keys<'a>(
     cost: u64,
     entries: &'a [Entry<'a>],
 ) -> Outcome<'a> {
-    each(op, cx, cost, entries, |(key, _)| *key)
+    each(op, cx, cost, entries, |_, (key, _)| *key)
+}
+
+#[inline(never)]
+fn with_two_variables<'a>(op: &'a Op, cx: &mut Context<'a>, cost: u64) -> Outcome<'a> {
+    let Opcode::Loop(Loop { second: Some(second), .. }) = op.opcode else {
+        return Err(cx.bail_out_untyped());
+    };
+    cx.cost = cost;
+    let range = range(op, cx)?;
+    if let Some(items) = range.as_items() {
+        let mut index = -1;
+        return each(op, cx, cx.cost, items, |cx, &item| {
+            cx.set_slot(second, item);
+            index += 1;
+            Value::int(index)
+        });
+    }
+    range.as_map().ok_or_else(|| cx.bail_out_untyped())?;
+    let entries = entries(cx, range)?;
+    each(op, cx, cx.cost, entries, |cx, &(key, value)| {
+        cx.set_slot(second, value);
+        key
+    })
 }
 
 #[inline(always)]
@@ -197,7 +225,7 @@ fn each<'a, T>(
     cx: &mut Context<'a>,
     cost: u64,
     mut rest: &[T],
-    element: impl Fn(&T) -> Value<'a>,
+    mut element: impl FnMut(&mut Context<'a>, &T) -> Value<'a>,
 ) -> Outcome<'a> {
     let Opcode::Loop(looping) = &op.opcode else { return Err(cx.bail_out_untyped()) };
     let mut count = 0;
@@ -205,7 +233,8 @@ fn each<'a, T>(
     while let [next, later @ ..] = rest {
         rest = later;
         cx.check()?;
-        cx.set_slot(looping.slot, element(next));
+        let element = element(cx, next);
+        cx.set_slot(looping.slot, element);
         count += u64::from(looping.body.follow(cx, cx.cost)?.is_true());
         if count == looping.stops_at {
             break;

@@ -266,10 +266,15 @@ impl Node for BuildList {
     fn evaluate<'a>(&'a self, cx: &mut Context<'a>) -> Outcome<'a> {
         let range = self.0.range.evaluate(cx)?;
         let mut built = ListBuilder::new(cx, range.as_items().map_or(0, <[_]>::len))?;
-        self.0.each(cx, range, |cx| {
-            let item = self.0.value.evaluate(cx)?;
-            built.push(cx, item)
-        })?;
+        self.0.each(
+            cx,
+            range,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx| {
+                let item = self.0.value.evaluate(cx)?;
+                built.push(cx, item)
+            },
+        )?;
         Ok(built.finish())
     }
 }

@@ -51,6 +51,12 @@ impl<'a> ObjectBuilder<'a> {
     /// One that starts with these values in its first slots.
     #[inline]
     pub fn starting_with(arena: &'a Arena, layout: &'a Layout, first: &[Value<'a>]) -> Self {
+        if first.len() == layout.len() {
+            let mut cells = arena.vec(1 + first.len());
+            cells.push(Value::ABSENT);
+            cells.extend_from_slice_copy(first);
+            return Self { cells: cells.into_bump_slice_mut(), layout, arena };
+        }
         let mut object = Self::new(arena, layout);
         let length = first.len().min(layout.len());
         object.slots()[..length].copy_from_slice(&first[..length]);

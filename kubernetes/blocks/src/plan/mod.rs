@@ -51,6 +51,8 @@ pub struct Plan {
     /// The variables of the blocks above.
     outer: RuleScope,
     body: OnceLock<Box<Body>>,
+    /// By pass.
+    screens: [OnceLock<Option<Box<screen::Screen>>>; 3],
 }
 
 /// How a block's value is found from that of the block above.
@@ -98,7 +100,6 @@ pub struct Body {
     /// By pass.
     only_steps: [bool; 3],
     passes: steps::Passes,
-    screens: [OnceLock<Option<Box<screen::Screen>>>; 3],
     /// By operation.
     constants: OnceLock<Box<[OnceLock<Box<Constants>>; Operation::ALL.len()]>>,
 }
@@ -135,7 +136,7 @@ impl Plan {
     }
 
     fn new(block: Arc<Block>, reach: Reach, site: Site, outer: RuleScope) -> Self {
-        Self { block, reach, site, outer, body: OnceLock::new() }
+        Self { block, reach, site, outer, body: OnceLock::new(), screens: Default::default() }
     }
 
     /// The property or key that leads here.
@@ -238,7 +239,6 @@ impl Plan {
             scope,
             only_steps: [false; 3],
             passes: steps::Passes::default(),
-            screens: Default::default(),
             constants: OnceLock::new(),
         });
         body.only_steps = [Pass::Default, Pass::Change, Pass::Check]

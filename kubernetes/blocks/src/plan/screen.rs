@@ -17,6 +17,10 @@ pub(super) struct Screen {
     fields: Vec<Entry>,
     /// For the items of a list, or the values of a map.
     each: Vec<Entry>,
+    /// Whether it has only keywords.
+    is_leaf: bool,
+    /// The work of one value.
+    steps: u64,
 }
 
 /// One pass's look at values.
@@ -31,33 +35,42 @@ impl Screening<'_> {
     /// Whether the pass is sure to leave a value as it is, and to have nothing to say of it.
     #[inline(always)]
     pub fn clears(&self, plan: &Plan, node: &Node, value: Value<'_>) -> bool {
-        let Self { pass, planner, .. } = *self;
-        let screen = || {
-            let lock = &plan.body(node, planner).screens[pass as usize];
-            once(lock, move || Screen::of(plan, pass, node, planner)).as_deref()
-        };
-        value.kind() > Kind::Null && screen().is_some_and(|screen| self.passes(screen, node, value))
+        value.kind() > Kind::Null
+            && self.screen(plan, node).is_some_and(|screen| {
+                self.keywords_pass(screen, value)
+                    && (screen.is_leaf || self.parts_pass(screen, node, value))
+            })
     }
 
     #[inline(always)]
-    fn passes(&self, screen: &Screen, node: &Node, value: Value<'_>) -> bool {
+    fn screen<'p>(&self, plan: &'p Plan, node: &Node) -> Option<&'p Screen> {
+        let Self { pass, planner, .. } = *self;
+        once(&plan.screens[pass as usize], move || Screen::of(plan, pass, node, planner)).as_deref()
+    }
+
+    #[inline(always)]
+    fn keywords_pass(&self, screen: &Screen, value: Value<'_>) -> bool {
         for checks in &screen.checks {
             self.meter.count(STEPS_A_BLOCK);
             if !checks.pass(value) {
                 return false;
             }
         }
-        (screen.fields.is_empty() || self.fields_pass(&screen.fields, node, value))
-            && (screen.each.is_empty() || self.elements_pass(&screen.each, node, value))
+        true
     }
 
     #[inline(never)]
-    fn fields_pass(&self, fields: &[Entry], node: &Node, value: Value<'_>) -> bool {
-        if self.meter.spend(STEPS_A_BLOCK + fields.len() as u64).is_err() {
+    fn parts_pass(&self, screen: &Screen, node: &Node, value: Value<'_>) -> bool {
+        self.parts_pass_in_place(screen, node, value)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parts_pass_in_place(&self, screen: &Screen, node: &Node, value: Value<'_>) -> bool {
+        if self.meter.spend(screen.steps).is_err() {
             return false;
         }
         let slots = node.slots_of(value);
-        for entry in fields {
+        for entry in &screen.fields {
             match slots.get(entry.slot) {
                 Some(field) if field.is_absent() && entry.needs_value() => {}
                 Some(_) if !entry.operations.meets(self.operation) => {}
@@ -65,21 +78,42 @@ impl Screening<'_> {
                 _ => return false,
             }
         }
-        true
+        screen.each.iter().all(|entry| self.elements_pass(entry, node, value))
+    }
+
+    #[inline(always)]
+    fn elements_pass(&self, entry: &Entry, node: &Node, value: Value<'_>) -> bool {
+        if !entry.operations.meets(self.operation) {
+            return true;
+        }
+        let node = node.part(None);
+        match (value.as_items(), value.as_map().map(Map::as_entries)) {
+            (Some([]), _) | (_, Some(Some([]))) | (None, None) => true,
+            (Some(items), _) => self.all_pass(&entry.plan, node, items.iter().copied()),
+            (_, Some(Some(entries))) => {
+                self.all_pass(&entry.plan, node, entries.iter().map(|entry| entry.1))
+            }
+            (_, Some(None)) => false,
+        }
     }
 
     #[inline(never)]
-    fn elements_pass(&self, each: &[Entry], node: &Node, value: Value<'_>) -> bool {
-        let (items, element) = (value.as_items(), node.part(None));
-        let entries = value.as_map().and_then(Map::as_entries).unwrap_or_default();
-        let count = items.map_or(entries.len(), <[_]>::len);
-        let at = |index: usize| items.map_or_else(|| entries[index].1, |items| items[index]);
-        let mut each = each.iter().filter(|entry| entry.operations.meets(self.operation));
-        value.as_object().is_none()
-            && each.all(|entry| {
-                self.meter.spend(STEPS_A_BLOCK + count as u64).is_ok()
-                    && (0..count).all(|index| self.clears(&entry.plan, element, at(index)))
-            })
+    fn all_pass<'v>(
+        &self,
+        plan: &Plan,
+        node: &Node,
+        values: impl Iterator<Item = Value<'v>>,
+    ) -> bool {
+        let Some(screen) = self.screen(plan, node) else { return false };
+        for value in values {
+            let passes = value.kind() > Kind::Null
+                && self.keywords_pass(screen, value)
+                && self.parts_pass_in_place(screen, node, value);
+            if !passes {
+                return false;
+            }
+        }
+        true
     }
 }
 
@@ -88,7 +122,10 @@ impl Screen {
     #[inline(never)]
     fn of(plan: &Plan, pass: Pass, node: &Node, planner: &Planner) -> Option<Box<Self>> {
         let mut screen = Box::<Self>::default();
-        screen.gather(plan, pass, node, planner).then_some(screen)
+        let is_enough = screen.gather(plan, pass, node, planner);
+        screen.is_leaf = screen.fields.is_empty() && screen.each.is_empty();
+        screen.steps = STEPS_A_BLOCK + (screen.fields.len() + screen.each.len()) as u64;
+        is_enough.then_some(screen)
     }
 
     /// False if a block needs more than a screen can do.

@@ -193,13 +193,22 @@ impl<'a> Decoder<'a> {
         !self.flags.suspect && check::passes_locally(node, value, self.arena, self.meter)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn string(&mut self, node: &'a Node) -> Decode<Value<'a>> {
         let (text, value) = self.reader.string_value(self.arena)?;
-        Ok(self.judged(node, value, |this| {
+        if !node.plain_bytes.contains(&text.len()) {
+            self.judge_string(node, text, value);
+        }
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn judge_string(&mut self, node: &'a Node, text: &str, value: Value<'a>) {
+        self.judged(node, value, |this| {
             matches!(node.texts.fault(text, this.meter), Ok(None))
                 && node.texts.has_format(text)
                 && node.allowed.as_ref().is_none_or(|allowed| allowed.has_string(text))
-        }))
+        });
     }
 
     fn number(&mut self, node: &'a Node) -> Decode<Value<'a>> {

@@ -54,6 +54,11 @@ impl Go {
         matches!(self.form, Form::Quantity { .. })
     }
 
+    /// The length from which any string is [regular](Self::is_regular).
+    pub(crate) fn least_plain_text(&self) -> Option<usize> {
+        matches!(self.form, Form::Text | Form::IntOrString).then_some(self.omit_empty.into())
+    }
+
     /// Gives a node its type, if `schema` is part of a built-in kind.
     pub(crate) fn describe(node: &mut Node, schema: &Schema) {
         let name = schema.go.name.as_str();

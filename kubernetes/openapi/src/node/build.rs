@@ -326,6 +326,7 @@ impl<'s> Builder<'s> {
         node.defaulted =
             (0..node.fields.len()).filter(|&slot| node.fields[slot].default.is_some()).collect();
         Go::describe(node, schema);
+        node.settle_texts();
         node.default = schema.default.as_ref().and_then(|default| Preset::of(node, default));
     }
 }

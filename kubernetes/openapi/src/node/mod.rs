@@ -4,6 +4,7 @@ mod amendment;
 mod build;
 mod scalar;
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use kcel_document::json::KnownKeys;
@@ -135,6 +136,8 @@ pub struct Node {
     pub simple: Kinds,
     /// The kinds of value that rules see as they are.
     pub seen_as_is: Kinds,
+    /// A string of so many bytes passes every check, and is seen and written back as it is.
+    pub plain_bytes: Range<usize>,
     pub nullable: bool,
     pub default: Option<Preset>,
     /// `format`, if the release takes notice of it.
@@ -198,6 +201,7 @@ static SCHEMALESS: LazyLock<[Node; 2]> = LazyLock::new(|| {
     [(false, Others::Pruned), (true, Others::Preserved)].map(|(preserves, others)| Node {
         simple: Kinds::ALL,
         seen_as_is: Kinds::ALL,
+        plain_bytes: 0..usize::MAX,
         nullable: true,
         preserves,
         others,
@@ -208,6 +212,24 @@ static SCHEMALESS: LazyLock<[Node; 2]> = LazyLock::new(|| {
 impl Node {
     pub fn schemaless(preserves: bool) -> &'static Node {
         &SCHEMALESS[usize::from(preserves)]
+    }
+
+    /// Works out [`Node::plain_bytes`].
+    fn settle_texts(&mut self) {
+        let Texts { length, pattern: None, format: None } = self.texts else { return };
+        let Some(least) = self.go.as_ref().map_or(Some(0), |go| go.least_plain_text()) else {
+            return;
+        };
+        if self.simple.has(Kind::String)
+            && self.seen_as_is.has(Kind::String)
+            && self.allowed.is_none()
+        {
+            // A character takes one to four bytes.
+            let [start, end] =
+                [length.min.saturating_mul(4).saturating_sub(3), length.max.saturating_add(1)]
+                    .map(|bytes| usize::try_from(bytes.max(0)).unwrap_or(usize::MAX));
+            self.plain_bytes = start.max(least)..end;
+        }
     }
 
     /// The schema of a map's values.

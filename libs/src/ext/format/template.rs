@@ -63,6 +63,11 @@ pub(super) fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
             rest = after;
             return Some(Piece::Text(text));
         }
+        if let Some((clause @ ("%s" | "%d"), after)) = rest.split_at_checked(2) {
+            rest = after;
+            let clause = if clause == "%s" { Clause::String } else { Clause::Decimal };
+            return Some(Piece::Clause(Ok(clause)));
+        }
         let (after, precision) = clause_start(std::mem::take(&mut rest)).ok()?;
         if precision.is_none() && after.is_empty() {
             return Some(Piece::Unfinished);

@@ -51,8 +51,12 @@ impl<'t> Counting<'t> {
                 (filter.filter(|it| it.form == Macro::Filter)?, bounds, operator == NOT_EQUALS, 2)
             }
         };
-        let is_plain = comprehension.iter_var2.is_none() && uncosted_steps(comprehension) == 0;
-        is_plain.then_some(Self { comprehension, bounds, negated, cost })
+        (uncosted_steps(comprehension) == 0).then_some(Self {
+            comprehension,
+            bounds,
+            negated,
+            cost,
+        })
     }
 }
 
@@ -202,13 +206,20 @@ impl<'t> Lowering<'_, 't> {
             _ => (true, FILTER_COUNTING_COST, None),
         };
 
-        let slot = self.planner.scope.take_slot();
-        self.planner.scope.locals.push((&comprehension.iter_var, Local::Slot(slot)));
+        let scope = &mut self.planner.scope;
+        let outer = scope.locals.len();
+        let mut declare = |name| {
+            let slot = scope.take_slot();
+            scope.locals.push((name, Local::Slot(slot)));
+            slot
+        };
+        let (slot, second) =
+            (declare(&comprehension.iter_var), comprehension.iter_var2.as_deref().map(declare));
         let mut body = Region::default();
         let start =
             self.lower(&mut body, test, [Jump::end(!counts_if), Jump::end(counts_if)], false)?;
-        self.planner.scope.locals.pop();
-        self.planner.scope.free.push(slot);
+        self.planner.scope.locals.truncate(outer);
+        self.planner.scope.free.extend(second.into_iter().chain([slot]));
         // A quantifier tests its condition and reads its result in each iteration.
         let iteration_cost = stopping_cost.map_or(0, |condition| condition + 1);
         body.start = Jump { cost: start.cost + iteration_cost, ..start };
@@ -216,6 +227,7 @@ impl<'t> Lowering<'_, 't> {
         let subject = range.form.take().and_then(|form| form.source().cloned());
         let looping = Loop {
             slot,
+            second,
             body: Edge::default(),
             bounds,
             counting_cost,

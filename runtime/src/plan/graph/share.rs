@@ -48,14 +48,14 @@ fn put_element_first(branch: &mut Branch, element: usize) {
 /// Visits the sources that start outside the loops in `region`, with how many of those they are in.
 fn each_source(
     region: &mut Region,
-    bound: &mut Vec<usize>,
+    bound: &mut Vec<[Option<usize>; 2]>,
     visit: &mut impl FnMut(&mut Source, usize),
 ) {
     for branch in &mut region.branches {
         let other = match &mut branch.task {
             BranchKind::Check(Check::Equals(other)) => Some(other),
             BranchKind::Loop(looping, body) => {
-                bound.push(looping.slot);
+                bound.push([Some(looping.slot), looping.second]);
                 each_source(body, bound, visit);
                 bound.pop();
                 None
@@ -63,7 +63,7 @@ fn each_source(
             _ => None,
         };
         for source in branch.subject.iter_mut().chain(other) {
-            if !bound.contains(&source.slot) {
+            if !bound.as_flattened().contains(&Some(source.slot)) {
                 visit(source, bound.len());
             }
         }

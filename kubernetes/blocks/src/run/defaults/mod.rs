@@ -5,7 +5,7 @@ mod constants;
 
 use kcel_openapi::correlate::OldItems;
 use kcel_openapi::decode::Flags;
-use kcel_openapi::edit::{map_children, with_field};
+use kcel_openapi::edit::{map_children, reopen, with_field};
 use kcel_openapi::node::Node;
 use kcel_openapi::view::view;
 use kcel_runtime::{Context, Failed};
@@ -266,9 +266,21 @@ impl<'p, 'a> Changes<'p, 'a> {
             if !entry.operations.meets(Operations::only(self.operation)) {
                 continue;
             }
-            if let Some(&field) = slots.get(entry.slot)
-                && self.clears(entry, &given.node.fields[entry.slot], field, pass)
-            {
+            if let Some((&field, object)) = slots.get(entry.slot).zip(value.as_object()) {
+                let (node, step) =
+                    (&given.node.fields[entry.slot], SegmentRef::Field(entry.plan.name()));
+                if self.clears(entry, node, field, pass) {
+                    continue;
+                }
+                let old = given.old.and_then(|old| given.node.field_of(old, entry.slot));
+                let cursor = given.with(value);
+                let changed = self.block(entry, &cursor.child(step, node, field, old), scope, pass);
+                if !changed.is_identical(field) {
+                    let mut copy = reopen(object, self.cx.arena());
+                    copy.set(entry.slot, changed);
+                    value = copy.finish();
+                    slots = given.node.slots_of(value);
+                }
                 continue;
             }
             let cursor = given.with(value);
