@@ -9,7 +9,8 @@ spec:
   during: [create, update]
   use: core/finalizers
   variables:
-    isNewGeneration: oldSelf.?spec != optional.of(self.spec) || oldSelf.?metadata.?annotations != self.metadata.?annotations
+    isNewGeneration: |
+      !oldSelf.hasValue() || oldSelf.?spec != optional.of(self.spec) || oldSelf.?metadata.?annotations != self.metadata.?annotations
 
   fields:
     metadata.name: {use: workload/podNamePrefix}
@@ -56,6 +57,8 @@ spec:
         maxSurge: {default: 25%, use: {workload/intOrPercent: {mayExceedAll: true}}}
       rules:
       # Text that is no number counts as 0.
-      - rule: "[self.maxUnavailable, self.maxSurge].exists(amount, string(amount).matches(r'^(0*[1-9]\\d*%|[+-]?0*[1-9]\\d*)$'))"
+      - rule: |
+          self.maxSurge == '25%' ||
+          [self.maxUnavailable, self.maxSurge].exists(amount, string(amount).matches(r'^(0*[1-9]\d*%|[+-]?0*[1-9]\d*)$'))
         fieldPath: .maxUnavailable
         message: may not be 0 when `maxSurge` is 0

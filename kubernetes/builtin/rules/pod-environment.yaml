@@ -7,11 +7,20 @@ spec:
     environment:
       fields:
         env[*]:
-          variables:
-            hasValue: has(self.value)
           fields:
             name: {required: true, use: variableName}
             valueFrom: {use: valueFrom}
+        env:
+          when: |
+            self.exists(one, has(one.valueFrom) && (has(one.value) || size(dyn(one.valueFrom)) != 1 ||
+              has(one.valueFrom.configMapKeyRef) && !has(one.valueFrom.configMapKeyRef.name) ||
+              has(one.valueFrom.secretKeyRef) && !has(one.valueFrom.secretKeyRef.name)))
+          fields:
+            '[*]':
+              variables:
+                hasValue: has(self.value)
+              fields:
+                valueFrom: {use: oneSource}
         envFrom[*]: {use: source}
 
     source:
@@ -33,7 +42,7 @@ spec:
       - {featureGate: RelaxedEnvironmentVariableValidation, format: relaxedEnvVarName}
       - {featureGate: '!RelaxedEnvironmentVariableValidation', ratchet: true, format: envVarName}
 
-    valueFrom:
+    oneSource:
       variables:
         count: size(dyn(self))
       groups:
@@ -53,6 +62,13 @@ spec:
         valueExpression: "''"
         message: may not have more than one field specified at a time
       fields:
+        configMapKeyRef, secretKeyRef:
+          when: '!has(self.name)'
+          rules:
+          - {messageExpression: "format.dns1123Subdomain().validate('')", fieldPath: .name, valueExpression: "''"}
+
+    valueFrom:
+      fields:
         fieldRef:
           use:
             fieldRef:
@@ -63,10 +79,7 @@ spec:
         configMapKeyRef, secretKeyRef:
           fields:
             key: {required: true, format: configMapKey}
-          rules:
-          - messageExpression: format.dns1123Subdomain().validate(self.?name.orValue(''))
-            fieldPath: .name
-            valueExpression: self.?name.orValue('')
+            name: {format: dns1123Subdomain}
 
     fileKeyRef:
       variables:

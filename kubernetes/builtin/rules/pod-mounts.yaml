@@ -6,7 +6,7 @@ spec:
   definitions:
     mounts:
       rules:
-      - forEach: self.duplicateIndexesBy(mount, mount.mountPath)
+      - forEach: 'size(self) > 1 ? self.duplicateIndexesBy(mount, mount.mountPath) : []'
         fieldExpression: "'[%d].mountPath'.format([item])"
         valueExpression: self[item].mountPath
         message: must be unique

@@ -7,6 +7,19 @@ spec:
     number: {minimum: 1, maximum: 65535}
 
     ports:
+      fields:
+        '[*]':
+          fields:
+            name: {format: portName}
+            hostPort: {use: number}
+            protocol: {enum: [SCTP, TCP, UDP]}
+      groups:
+      - when: |
+          self.exists(port, port.containerPort < 1 || port.containerPort > 65535) ||
+          size(self) > 1 && !self.map(port, has(port.name), port.name).isUnique()
+        use: faultyPorts
+
+    faultyPorts:
       rules:
       - forEach: |
           self.duplicateIndexesBy(port, has(port.name) ? port.name : '')
@@ -15,16 +28,10 @@ spec:
         valueExpression: self[item].name
         reason: Duplicate
       fields:
-        '[*]':
-          fields:
-            name: {format: portName}
-            hostPort: {use: number}
-            protocol: {enum: [SCTP, TCP, UDP]}
-            containerPort:
-              when: self < 1 || self > 65535
-              rules:
-              - {rule: self != 0, reason: Required}
-              - {rule: self >= 0 && self <= 65535, message: 'must be between 1 and 65535, inclusive'}
+        '[*].containerPort':
+          rules:
+          - {rule: self != 0, reason: Required}
+          - {rule: self >= 0 && self <= 65535, message: 'must be between 1 and 65535, inclusive'}
 
     hostPorts:
       description: For a Pod's spec.
@@ -71,8 +78,9 @@ spec:
     warnings:
       description: For a Pod's spec.
       variables:
-        lists: '[self.?initContainers.orValue([]), self.?containers.orValue([])]'
-        ports: variables.lists.flatten().map(container, has(container.ports), container.ports).flatten()
+        ports: |
+          (has(self.initContainers) ? self.initContainers + self.?containers.orValue([]) : self.?containers.orValue([]))
+            .map(container, has(container.ports), container.ports).flatten()
       fields:
         containers[*].ports[*], initContainers[*].ports[*]:
           variables:
@@ -80,7 +88,9 @@ spec:
           fields:
             hostIP: {use: hostIP}
       groups:
-      - when: '!variables.ports.isUniqueBy(port, port.containerPort) || !variables.ports.map(port, has(port.name), port.name).isUnique()'
+      - when: |
+          size(variables.ports) > 1 &&
+          !(variables.ports.isUniqueBy(port, port.containerPort) && variables.ports.map(port, has(port.name), port.name).isUnique())
         use: repeats
 
     hostIP:
@@ -95,31 +105,33 @@ spec:
     repeats:
       path: specPath
       variables:
-        fields: |
-          variables.lists.transformList(l, list, list.transformList(c, container, has(container.ports), container.ports.transformList(p, port,
-            '%s[%d].ports[%d]'.format([l == 0 ? 'initContainers' : 'containers', c, p])))).flatten(2)
-        numbers: variables.ports.map(port, '%d/%s'.format([port.containerPort, port.protocol]))
-        names: variables.ports.map(port, port.?name.orValue(''))
+        places: |
+          [self.?initContainers.orValue([]), self.?containers.orValue([])].transformList(l, list,
+            list.transformList(c, container, has(container.ports), container.ports.transformList(p, port,
+              [dyn(l == 0 ? 'initContainers' : 'containers'), dyn(c), dyn(p)]))).flatten(2)
+        # The number, and below it the protocol. With an unknown one, there is an error and no warning.
+        numbers: "variables.ports.map(port, port.containerPort * 3 + (port.protocol == 'TCP' ? 0 : port.protocol == 'UDP' ? 1 : 2))"
+        names: "variables.ports.map(port, has(port.name) ? port.name : '')"
       rules:
       # Each is compared with all before it, so only the first repeats are told.
       - forEach: variables.numbers.duplicateIndexes().transformList(n, i, n < 50, i)
         severity: Warning
-        fieldExpression: string(variables.fields[item])
+        fieldExpression: "'%s[%d].ports[%d]'.format(variables.places[item])"
         messageExpression: |
           cel.bind(port, variables.ports[item],
-            lists.range(item).filter(i, variables.numbers[i] == variables.numbers[item]).map(i,
+            variables.numbers.transformList(i, number, i < item && number == variables.numbers[item],
               cel.bind(other, variables.ports[i], cel.bind(clash,
                 port.?hostIP == other.?hostIP && port.?hostPort == other.?hostPort ? 'duplicate' :
                 !has(port.hostPort) || !has(other.hostPort) ? 'overlapping' :
                 port.hostPort == other.hostPort && has(port.hostIP) != has(other.hostIP) ? 'dangerously ambiguous' : '',
-                clash == '' ? '' : clash + ' port definition with ' + variables.specPath + '.' + variables.fields[i]))))
+                clash == '' ? '' : '%s port definition with %s.%s[%d].ports[%d]'.format([dyn(clash), dyn(variables.specPath)] + variables.places[i])))))
       groups:
       - since: '1.33'
         rules:
         - forEach: variables.names.duplicateIndexes().filter(i, variables.names[i] != '')
           severity: Warning
-          fieldExpression: string(variables.fields[item])
+          fieldExpression: "'%s[%d].ports[%d]'.format(variables.places[item])"
           messageExpression: |
-            cel.bind(first, variables.specPath + '.' + variables.fields[variables.names.indexOf(variables.names[item])],
+            cel.bind(first, '%s.%s[%d].ports[%d]'.format([dyn(variables.specPath)] + variables.places[variables.names.indexOf(variables.names[item])]),
               'duplicate port name "%s" with %s, services and probes that select ports by name will use %s'
                 .format([variables.names[item], first, first]))

@@ -26,9 +26,10 @@ spec:
       use: common
       fields:
         privileged:
+          when: self
           reportAs: ^
           rules:
-          - rule: '!self || variables.mayEscalate'
+          - rule: variables.mayEscalate
             valueExpression: variables.container.securityContext
             message: cannot set `allowPrivilegeEscalation` to false and `privileged` to true
         capabilities.add:

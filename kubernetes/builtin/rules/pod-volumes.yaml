@@ -85,14 +85,15 @@ spec:
                   glusterfs, flocker, persistentVolumeClaim, rbd, cinder, cephfs, quobyte, downwardAPI, fc,
                   flexVolume, configMap, azureFile, vsphereVolume, photonPersistentDisk, portworxVolume,
                   azureDisk, storageos, projected, scaleIO, csi, ephemeral, image]
-        variable: source
         required: must specify a volume type
         forbidden: may not specify more than 1 volume type
         reportAs: {cephfs: cephFS, downwardAPI: downwarAPI}
-      computedDefaults:
-        emptyDir: 'size(dyn(self)) == 1 ? optional.of({}) : optional.none()'
       groups:
-      - when: "!(variables.source in ['configMap', 'secret', 'emptyDir', 'projected', 'persistentVolumeClaim'])"
+      - when: |
+          !has(self.emptyDir) &&
+          !((has(self.configMap) || has(self.secret) || has(self.projected) || has(self.persistentVolumeClaim)) && size(dyn(self)) == 2)
+        computedDefaults:
+          emptyDir: 'size(dyn(self)) == 1 ? optional.of({}) : optional.none()'
         use: otherSources
       fields:
         name: {required: true, format: dns1123Label}

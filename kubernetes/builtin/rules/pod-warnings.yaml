@@ -76,9 +76,14 @@ spec:
     container:
       inputs: {}
       fields:
-        resources.limits, resources.requests:
+        resources:
+          when: |
+            has(self.limits) && self.limits.exists(name, amount, (amount.endsWith('m') || amount.endsWith('e-3')) && name != 'cpu') ||
+            has(self.requests) && self.requests.exists(name, amount, (amount.endsWith('m') || amount.endsWith('e-3')) && name != 'cpu')
           fields:
-            memory, ephemeral-storage: {use: core/wholeBytes}
+            limits, requests:
+              fields:
+                memory, ephemeral-storage: {use: core/wholeBytes}
         env: {when: '!self.isUniqueBy(variable, variable.name)', use: hiddenVariables}
 
     hiddenVariables:

@@ -52,6 +52,7 @@ spec:
       use: [pod-profiles/profiles, pod-profiles/annotatedProfiles, pod-warnings/warnings]
       fields:
         metadata.name:
+          when: size(self) > 63 || self.contains('.')
           rules:
           - severity: Warning
             messageExpression: |

@@ -28,7 +28,9 @@ spec:
         minReadySeconds: {minimum: 0}
         selector:
           required: true
-          use: [meta/labelSelector, {workload/selectsSome: {kind: "'deployment'"}}]
+          groups:
+          - {when: variables.hasBadSelector, use: meta/labelSelector}
+          - use: {workload/selectsSome: {kind: "'deployment'"}}
       groups:
       - fields:
           selector: {immutable: true}

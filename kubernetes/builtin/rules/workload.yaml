@@ -8,6 +8,8 @@ spec:
       description: For a name that the names of Pods start with.
       inputs: {}
       during: [create]
+      # It is a subdomain, or else an error.
+      when: size(self) > 63 || self.contains('.')
       rules:
       - severity: Warning
         messageExpression: |
@@ -52,7 +54,7 @@ spec:
 
     intOrPercent:
       inputs: {mayExceedAll: false}
-      when: type(self) == int || !self.matches(r'^\d?\d%$')
+      when: self != '25%' && (type(self) == int || !self.matches(r'^\d?\d%$'))
       rules:
       - messageExpression: |
           type(self) == int ? (self < 0 ? ['must be greater than or equal to 0'] : []) :
