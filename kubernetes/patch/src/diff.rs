@@ -15,8 +15,12 @@ pub fn is_same(one: &Json, other: &Json) -> bool {
             one.len() == other.len() && one.iter().zip(other).all(|(a, b)| is_same(a, b))
         }
         (Json::Object(one), Json::Object(other)) => {
+            // The names are mostly in one order, which saves looking them up.
             one.len() == other.len()
-                && one.iter().all(|(name, a)| other.get(name).is_some_and(|b| is_same(a, b)))
+                && one.iter().zip(other).all(|((name, a), (beside, b))| {
+                    let b = if name == beside { Some(b) } else { other.get(name) };
+                    b.is_some_and(|b| is_same(a, b))
+                })
         }
         _ => one == other,
     }
@@ -35,6 +39,7 @@ fn compare(
     found: &mut Vec<Change>,
 ) {
     match (before, after) {
+        (Some(before), Some(after)) if is_same(before, after) => {}
         (Some(Json::Object(before)), Some(Json::Object(after))) => {
             for name in before.keys().filter(|name| !after.contains_key(*name)).chain(after.keys())
             {
@@ -57,7 +62,6 @@ fn compare(
             }
             before[next..].iter().for_each(|item| compare_at(after.len(), Some(item), None));
         }
-        (Some(before), Some(after)) if is_same(before, after) => {}
         _ => found.push(Change { path: at.path(), before: before.cloned(), after: after.cloned() }),
     }
 }

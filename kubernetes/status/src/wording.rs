@@ -151,7 +151,7 @@ pub fn marshal_in<'a>(
 
 /// A decoded value as JSON text, in which a double stays one.
 pub fn to_text(value: Value<'_>) -> String {
-    to_json(value).to_string()
+    serde_json::to_string(&to_json(value)).unwrap_or_default()
 }
 
 pub(crate) const BYTES_A_JSON_VALUE: usize = size_of::<Json>();

@@ -162,7 +162,7 @@ impl<'a> Subject<'a> {
                 without_new_defaults(schema, &before, &mut after, false);
             }
             carry(&mut patched, &before, &after);
-            self.settle(&to_json(self.seen), patched, self.kind, &mut |it| {
+            self.settle(&to_json(self.seen), &patched, self.kind, &mut |it| {
                 Failure::Internal(it.problem)
             })
         };
@@ -190,10 +190,10 @@ impl<'a> Subject<'a> {
             Patch::Apply(configuration) => {
                 let mut merged = self.merge(configuration, kind)?;
                 if is_native {
-                    merged.object = as_marshalled(&merged.object)?;
+                    marshal_numbers(&mut merged.object);
                 }
                 let mut fail = |failure| unconvertible(kind, &merged.object, failure).into();
-                let changes = self.settle(&before, merged.object.clone(), kind, &mut fail)?;
+                let changes = self.settle(&before, &merged.object, kind, &mut fail)?;
                 let nil_lists = merged.nil_lists.iter().filter(|_| !is_native);
                 self.nil_lists.extend(nil_lists.map(|(path, nullable)| (pointer(path), *nullable)));
                 if !self.nil_lists.is_empty() {
@@ -210,19 +210,20 @@ impl<'a> Subject<'a> {
                     version.map(|it| Json::from(it.definition().api_version(it.version())));
                 renamed.iter().for_each(|name| document["apiVersion"] = name.clone());
                 let mut patched = match json_patch::apply(document, operations, self.meter) {
-                    Ok(patched) => as_marshalled(&patched)?,
+                    Ok(patched) => patched,
                     Err(json_patch::Error::TestFailed) => return Ok(Vec::new()),
                     Err(json_patch::Error::Invalid(why)) => {
                         return Err(format!("JSON Patch: {why}").into());
                     }
                     Err(json_patch::Error::Stopped(stop)) => return Err(stop.into()),
                 };
+                marshal_numbers(&mut patched);
                 check_type(&mut patched, &before, is_native).map_err(Failure::Internal)?;
                 if renamed.is_some_and(|name| patched["apiVersion"] == name) {
                     patched["apiVersion"] = before["apiVersion"].clone();
                 }
                 let changes =
-                    self.settle(&before, patched, kind, &mut |it| Failure::Internal(it.problem))?;
+                    self.settle(&before, &patched, kind, &mut |it| Failure::Internal(it.problem))?;
                 self.nil_lists.clear();
                 Ok(changes)
             }
@@ -287,15 +288,16 @@ impl<'a> Subject<'a> {
     fn settle(
         &mut self,
         before: &Json,
-        patched: Json,
+        patched: &Json,
         kind: Option<&'a Validator>,
         fail: &mut dyn FnMut(Undecodable) -> Failure,
     ) -> Result<Vec<Change>, Failure> {
         let is_renamed = kind.zip(self.kind).is_some_and(|(one, own)| !std::ptr::eq(one, own));
-        if is_same(before, &patched) && !is_renamed {
+        if is_same(before, patched) && !is_renamed {
             return Ok(Vec::new());
         }
-        let text = patched.to_string();
+        let text =
+            serde_json::to_string(patched).map_err(|error| Failure::Internal(error.to_string()))?;
         if text.len() as u64 > MAX_REQUEST_BYTES && text.len() > before.to_string().len() {
             return Err(too_large());
         }
@@ -328,9 +330,9 @@ impl<'a> Subject<'a> {
         let parse =
             || json::parse(text, self.arena).map_err(|error| Failure::Internal(error.to_string()));
         let seen = settled.map_or_else(parse, Ok)?;
-        carry(self.written()?, before, &patched);
+        carry(self.written()?, before, patched);
         self.seen = seen;
-        Ok(changes(before, &patched))
+        Ok(changes(before, patched))
     }
 }
 
@@ -368,9 +370,16 @@ fn field_name(finding: &Finding) -> String {
     }
 }
 
-/// Written and read again, so that a whole double is an integer.
-fn as_marshalled(object: &Json) -> Result<Json, Failure> {
-    json::parse_serde(&marshal(object)).map_err(|error| Failure::Internal(error.to_string()))
+/// As if it were written and read again, so that a whole double is an integer.
+fn marshal_numbers(value: &mut Json) {
+    match value {
+        Json::Number(number) if !number.is_i64() => {
+            *value = json::parse_serde(&marshal(value)).unwrap_or_else(|_| value.take());
+        }
+        Json::Array(items) => items.iter_mut().for_each(marshal_numbers),
+        Json::Object(members) => members.values_mut().for_each(marshal_numbers),
+        _ => {}
+    }
 }
 
 fn has_list(value: Value<'_>) -> bool {

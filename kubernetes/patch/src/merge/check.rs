@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use kcel_libs::go::Printed;
 use kcel_status::Kind::{Other, UnknownField, WrongType};
-use kcel_status::{Path, Segment, go_print, go_type, shown};
+use kcel_status::{Path, Segment, SegmentRef, go_print, go_type, shown};
 use kcel_value::{Kind, Value};
 
 use super::foreign::foreign_type;
@@ -49,44 +49,49 @@ pub(super) fn atomic_parts(node: Node<'_>, patch: Value<'_>) -> Vec<String> {
 }
 
 #[derive(Default)]
-struct Walk {
+struct Walk<'v> {
     tolerance: Tolerance,
-    at: String,
-    /// The same place, with indexes where that has keys.
-    path: Path,
+    /// Each step, with how merging writes it if that is not the usual way.
+    at: Vec<(SegmentRef<'v>, Option<String>)>,
     found: Vec<Fault>,
 }
 
-impl Walk {
-    fn inside(&mut self, step: &str, segment: Segment, visit: impl FnOnce(&mut Self)) {
-        let length = self.at.len();
-        self.at.push_str(step);
-        self.path.push(segment);
+impl<'v> Walk<'v> {
+    fn inside(
+        &mut self,
+        step: SegmentRef<'v>,
+        written: Option<String>,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        self.at.push((step, written));
         visit(self);
-        self.path.pop();
-        self.at.truncate(length);
+        self.at.pop();
     }
 
-    fn in_member(&mut self, name: &str, visit: impl FnOnce(&mut Self)) {
-        self.inside(&format!(".{name}"), Segment::Field(name.into()), visit);
+    fn in_member(&mut self, name: &'v str, visit: impl FnOnce(&mut Self)) {
+        self.inside(SegmentRef::Field(name), None, visit);
     }
 
     fn note(&mut self, kind: kcel_status::Kind, after_place: &str) {
         if self.found.len() < MOST_FAULTS {
-            self.found.push(Fault {
-                path: self.path.clone(),
-                kind,
-                text: format!("{}{after_place}", self.at),
+            let place = self.at.iter().map(|step| match step {
+                (_, Some(written)) => written.clone(),
+                (SegmentRef::Index(index), None) => format!("[{index}]"),
+                (SegmentRef::Field(name) | SegmentRef::Key(name), None) => format!(".{name}"),
             });
+            let path = self.at.iter().map(|&(step, _)| Segment::from(step)).collect();
+            self.found.push(Fault { path, kind, text: place.collect::<String>() + after_place });
         }
     }
 
     /// Merging reports what is wrong with an item at its list.
     fn note_item(&mut self, index: usize, after_list: &str) {
-        self.inside("", Segment::Index(index), |walk| walk.note(Other, after_list));
+        self.inside(SegmentRef::Index(index), Some(String::new()), |walk| {
+            walk.note(Other, after_list)
+        });
     }
 
-    fn value(&mut self, node: Node<'_>, value: Value<'_>) {
+    fn value(&mut self, node: Node<'_>, value: Value<'v>) {
         let kind = value.kind();
         let is_number = matches!(kind, Kind::Int | Kind::Double);
         let fits = |scalar| match scalar {
@@ -118,23 +123,25 @@ impl Walk {
         }
     }
 
-    fn items(&mut self, list: &List<'_>, items: &[Value<'_>]) {
+    fn items(&mut self, list: &List<'_>, items: &[Value<'v>]) {
         let mut seen = HashSet::new();
         for (index, &item) in items.iter().enumerate() {
-            let step = if list.is_associative { list.key(item) } else { Ok(format!("[{index}]")) };
-            let step = match step {
-                Ok(step) => step,
+            let key = match list.is_associative.then(|| list.key(item)).transpose() {
+                Ok(key) => key,
                 Err(why) => return self.note_item(index, &format!(": element {index}: {why}")),
             };
-            if list.is_associative && !self.tolerance.repeated_keys && !seen.insert(step.clone()) {
-                self.note_item(index, &format!(": duplicate entries for key {step}"));
+            if let Some(key) = &key
+                && !self.tolerance.repeated_keys
+                && !seen.insert(key.clone())
+            {
+                self.note_item(index, &format!(": duplicate entries for key {key}"));
             }
-            self.inside(&step, Segment::Index(index), |walk| walk.value(list.item, item));
+            self.inside(SegmentRef::Index(index), key, |walk| walk.value(list.item, item));
         }
     }
 
     /// `findAtomics` does not look below a member that the schema does not name.
-    fn atomic_parts(&mut self, node: Node<'_>, value: Value<'_>) {
+    fn atomic_parts(&mut self, node: Node<'_>, value: Value<'v>) {
         if let Some(map) = value.as_map() {
             if node.is_atomic_map() {
                 self.note(Other, "");
@@ -149,7 +156,7 @@ impl Walk {
                 self.note(Other, "");
             }
             for (index, &item) in items.iter().enumerate() {
-                self.inside(&format!("[{index}]"), Segment::Index(index), |walk| {
+                self.inside(SegmentRef::Index(index), None, |walk| {
                     walk.atomic_parts(list.item, item)
                 });
             }
