@@ -1,8 +1,8 @@
 //! The names that an expression may use.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use kcel_parser::{Call, Issue};
 use kcel_value::{ObjectType, Type};
 

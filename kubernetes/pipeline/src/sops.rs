@@ -4,13 +4,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::LazyLock;
 
 use kcel_document::json::{self, Header};
 use kcel_document::secret::is_secret_kind;
 use kcel_status::{Finding, Kind, Path, Reason, Segment};
 use kcel_value::Arena;
-use memchr::memmem::Finder;
 use serde_json::Value as Json;
 
 use crate::answer::{Answer, Cause, Note};
@@ -39,8 +37,7 @@ impl Validator {
         json: &str,
         request: &Request<'_>,
     ) -> Answer {
-        static KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\"sops\""));
-        let may_be_encrypted = |json: &str| KEY.find(json.as_bytes()).is_some();
+        let may_be_encrypted = |json: &str| json.contains("\"sops\"");
         match may_be_encrypted(json) || request.old.is_some_and(may_be_encrypted) {
             true => self.validate_with_stand_ins(arena, json, request),
             false => self.validate(arena, json, request),

@@ -1,10 +1,10 @@
 //! What plans share: a definition is compiled once for each type and set of inputs, and a rule once
 //! for each shape of `self`.
 
-use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
+use foldhash::HashMap;
 use kcel_openapi::decode::metadata::OBJECT_META;
 use kcel_openapi::{CelType, Rule, Schema};
 use kcel_runtime::Joined;

@@ -1,8 +1,9 @@
 //! From branches to operations. Each way through the branches is followed with what it has learnt so
 //! far, and a branch whose answer is known leaves only its cost.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::{Branch, BranchKind, Jump, Region, Target};
 use crate::graph::{Check, Edge, Loop, Op, Opcode, Source};
@@ -97,7 +98,7 @@ fn edge(ops: &[Option<Arc<Op>>], Jump { to, cost }: Jump) -> Edge {
 impl<'r> Threading<'r> {
     fn new(branches: &'r [Branch]) -> Self {
         let (topics, asked, states) = Default::default();
-        let numbers = HashMap::with_capacity(2 * branches.len());
+        let numbers = HashMap::with_capacity_and_hasher(2 * branches.len(), Default::default());
         let mut threading = Self { branches, topics, asked, states, numbers };
         for branch in branches {
             let topic = threading.topic(branch);
