@@ -59,6 +59,10 @@ pub fn count((name, title): (&str, &str), stage: &Stage, inputs: &Inputs) -> Res
         stage.write("rules.jsonl", &sample.rules.join("\n"))?;
         flags.extend(["--rules=rules.jsonl", "--no-built-in-rules"]);
     }
+    if part == "per_mutation" {
+        // Earlier releases cannot merge into a container that sets a variable twice.
+        flags.push("--kubernetes=1.36");
+    }
     let (profile, size) = (Profile::named(name)?, sample.objects.len());
     let run = |file: &str, text: String, copies: usize| {
         stage.write(file, &text.repeat(copies))?;
