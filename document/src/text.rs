@@ -76,10 +76,22 @@ impl<R: Read> Text<R> {
         self.start = 0;
         // Doubling keeps a caller linear that starts over each time.
         let wanted = self.window.len().clamp(BLOCK, MAX_SIZE / 4);
-        self.undecoded.reserve(BLOCK);
-        self.ended =
-            (&mut self.input).take(wanted as u64).read_to_end(&mut self.undecoded)? < wanted;
-        let mut bytes = std::mem::take(&mut self.undecoded);
+        // The bytes are read in behind the text, where those of plain UTF-8 can stay.
+        let (kept, mut all) = (self.window.len(), std::mem::take(&mut self.window).into_bytes());
+        all.append(&mut self.undecoded);
+        all.reserve(BLOCK);
+        self.ended = (&mut self.input).take(wanted as u64).read_to_end(&mut all)? < wanted;
+        if matches!(self.encoding, Some(Encoding::Utf8)) {
+            match String::from_utf8(all) {
+                Ok(window) => {
+                    self.window = window;
+                    return Ok(true);
+                }
+                Err(error) => all = error.into_bytes(),
+            }
+        }
+        let mut bytes = all.split_off(kept);
+        self.window = String::from_utf8(all).unwrap_or_default();
         let (encoding, mark) = match (self.encoding, bytes.as_slice()) {
             (Some(known), _) => (known, 0),
             (None, [0xef, 0xbb, 0xbf, ..]) => (Encoding::Utf8, 3),

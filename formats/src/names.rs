@@ -61,16 +61,13 @@ fn is_label(name: &[u8]) -> bool {
 }
 
 fn is_subdomain(name: &[u8]) -> bool {
-    let is_inner = |byte: &u8| KINDS[usize::from(*byte)] & (LOWER | DIGIT | DASH) != 0;
-    let mut rest = name;
-    loop {
-        let (label, tail) = rest.split_at(rest.iter().take_while(|byte| is_inner(byte)).count());
-        match (label, tail) {
-            ([] | [b'-', ..] | [.., b'-'], _) => return false,
-            (_, [b'.', next @ ..]) => rest = next,
-            _ => return tail.is_empty(),
-        }
-    }
+    let is_plain =
+        |at: usize| name.get(at).is_some_and(|&it| KINDS[usize::from(it)] & (LOWER | DIGIT) != 0);
+    let fits = |(at, &byte): (usize, &u8)| {
+        KINDS[usize::from(byte)] & (LOWER | DIGIT | DASH) != 0
+            || byte == b'.' && is_plain(at.wrapping_sub(1)) && is_plain(at + 1)
+    };
+    is_plain(0) && is_plain(name.len() - 1) && name.iter().enumerate().all(fits)
 }
 
 fn is_key(name: &str) -> bool {

@@ -85,7 +85,7 @@ impl<'j> KeySearch<'j> {
     /// `home` is the definition that the block is in.
     fn block(&mut self, block: &'j Json, home: &str, mut is_conditional: bool) {
         self.keys.extend(block.as_object().into_iter().flatten().map(|(key, _)| key.as_str()));
-        is_conditional |= block.get("when").is_some();
+        is_conditional |= block.get("when").is_some() && block["unchecked"] != "otherwise";
         if is_conditional && block.get("default").is_some() {
             // It is filled in with those.
             self.keys.insert("computedDefaults");

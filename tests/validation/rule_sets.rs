@@ -226,6 +226,7 @@ fn defaults_heed_their_conditions() {
     let old = thing(json!({}));
     for (condition, on_create, on_update) in [
         ("when: 'false'", false, false),
+        ("when: 'false', unchecked: otherwise", true, true),
         ("when: oldSelf.hasValue()", false, true),
         ("during: [create]", true, false),
         ("since: '1.35'", false, false),
@@ -246,6 +247,25 @@ fn defaults_heed_their_conditions() {
     let beside =
         "fields: {size: {default: 1, when: self > 0}, name: {default: a, when: self == ''}}";
     assert_eq!(seen(beside, json!({}), Request::new()), r#"{"size":1}"#);
+}
+
+#[test]
+fn a_group_is_checked_only_when_its_condition_holds() {
+    for (when, without_name, with_name) in [
+        ("has(self.name)", false, true),
+        ("has(self.name) && self.name == 'b'", false, false),
+        ("has(self.name) && false || true", true, true),
+        ("!has(self.name)", true, false),
+    ] {
+        let group = format!(
+            "groups: [{{when: \"{when}\", unchecked: otherwise, fields: {{size: {{default: 1, maximum: 0}}}}}}]"
+        );
+        let is_denied = |spec| !judge(&[&on_spec(&group, "")], spec, Request::new()).is_allowed();
+        let found = (is_denied(json!({})), is_denied(json!({"name": "a"})));
+        assert_eq!(found, (without_name, with_name), "{when}");
+        let only_default = group.replace(", maximum: 0", "");
+        assert_eq!(seen(&only_default, json!({}), Request::new()), r#"{"size":1}"#, "{when}");
+    }
 }
 
 #[test]

@@ -225,6 +225,12 @@ pub struct ValueSet<'a> {
     arena: &'a Arena,
 }
 
+#[inline(always)]
+fn position_of_text(items: &[Value<'_>], text: &str) -> Option<usize> {
+    let is_same = |item: &str| text::same(item.as_bytes(), text.as_bytes());
+    items.iter().position(|item| item.as_str().is_some_and(is_same))
+}
+
 impl<'a> ValueSet<'a> {
     #[inline]
     pub fn new(arena: &'a Arena) -> Self {
@@ -243,6 +249,20 @@ impl<'a> ValueSet<'a> {
             set.insert(item);
         }
         set
+    }
+
+    /// Whether these are sure to be distinct, since they are a few ints or short strings that differ.
+    pub fn are_plainly_distinct(items: &[Value<'_>]) -> bool {
+        let is_new = |(at, item): (usize, &Value<'_>)| {
+            let earlier = &items[..at];
+            match item.as_str().filter(|text| text.len() <= text::LONG) {
+                Some(text) => position_of_text(earlier, text).is_none(),
+                None => item
+                    .as_int()
+                    .is_some_and(|int| earlier.iter().all(|it| it.as_int() != Some(int))),
+            }
+        };
+        items.len() <= SCANNED_ITEMS && items.iter().enumerate().all(is_new)
     }
 
     /// Where in [`ValueSet::items`] an equal value is.
@@ -276,9 +296,7 @@ impl<'a> ValueSet<'a> {
             return self.insert_hashed(value, meter);
         }
         let found = match value.as_str().filter(|text| text.len() <= text::LONG) {
-            Some(text) => self.items.iter().position(|item| {
-                item.as_str().is_some_and(|item| text::same(item.as_bytes(), text.as_bytes()))
-            }),
+            Some(text) => position_of_text(&self.items, text),
             None => first(0..self.items.len(), |at| {
                 match self.items[at].as_int().zip(value.as_int()) {
                     Some((item, number)) => Ok(item == number),

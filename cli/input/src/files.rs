@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use kcel::{Chunk, Chunks, Diagnostic, Document, Format, Severity};
 use kcel_report::failure::cannot_read;
-use memchr::{memchr, memmem};
+use memchr::memmem;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::search::PassedOver;
@@ -308,7 +308,7 @@ impl Input {
         )
     }
 
-    /// A zero byte may mean UTF-16, in which the word looks different.
+    /// In UTF-16, which starts with its byte-order mark, a word looks different.
     pub(crate) fn may_hold(&self, words: &[&str]) -> io::Result<bool> {
         let (mut reader, longest) =
             (self.open()?, words.iter().map(|word| word.len()).max().unwrap_or(0));
@@ -316,7 +316,7 @@ impl Input {
         loop {
             let read = (&mut reader).take(SEARCHED_AT_ONCE as u64).read_to_end(&mut window)?;
             if words.iter().any(|word| memmem::find(&window, word.as_bytes()).is_some())
-                || memchr(0, &window).is_some()
+                || matches!(window[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
             {
                 return Ok(true);
             }

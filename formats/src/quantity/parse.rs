@@ -130,7 +130,8 @@ impl<'t> Written<'t> {
 
     #[inline(always)]
     fn small(&self) -> Quantity {
-        let digits = self.digits().fold(0, |number, digit| number * 10 + i64::from(digit - b'0'));
+        let append = |number, digit: &u8| number * 10 + i64::from(digit - b'0');
+        let digits = self.fraction.iter().fold(self.whole.iter().fold(0, append), append);
         let size = digits << (10 * self.binary_step);
         Quantity::small(if self.negative { -size } else { size }, self.exponent, self.notation)
     }

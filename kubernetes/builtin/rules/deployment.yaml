@@ -53,12 +53,16 @@ spec:
   definitions:
     rollingUpdate:
       fields:
-        maxUnavailable: {default: 25%, use: workload/intOrPercent}
-        maxSurge: {default: 25%, use: {workload/intOrPercent: {mayExceedAll: true}}}
+        maxUnavailable, maxSurge: {default: 25%}
+      groups:
+      - {when: "self.maxUnavailable != '25%' || self.maxSurge != '25%'", use: amounts}
+
+    amounts:
+      fields:
+        maxUnavailable: {use: workload/intOrPercent}
+        maxSurge: {use: {workload/intOrPercent: {mayExceedAll: true}}}
       rules:
       # Text that is no number counts as 0.
-      - rule: |
-          self.maxSurge == '25%' ||
-          [self.maxUnavailable, self.maxSurge].exists(amount, string(amount).matches(r'^(0*[1-9]\d*%|[+-]?0*[1-9]\d*)$'))
+      - rule: "[self.maxUnavailable, self.maxSurge].exists(amount, string(amount).matches(r'^(0*[1-9]\\d*%|[+-]?0*[1-9]\\d*)$'))"
         fieldPath: .maxUnavailable
         message: may not be 0 when `maxSurge` is 0

@@ -26,7 +26,7 @@ spec:
       groups:
       - {when: variables.isPod, use: defaults}
       - {when: variables.isWindows, forbidden: may not be set for a windows pod}
-      - {when: '!variables.isWindows', use: [{pod-resources/requirements: {isPodLevel: true}}, consistency]}
+      - {when: '!variables.isWindows', use: [pod-resources/claimed, {pod-resources/amounts: {isPodLevel: true}}, consistency]}
 
     defaults:
       groups:

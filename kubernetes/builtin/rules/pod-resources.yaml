@@ -5,9 +5,7 @@ metadata: {name: pod-resources}
 spec:
   definitions:
     requirements:
-      parameters: {isPodLevel: false}
-      fields:
-        claims: {droppedWithout: DynamicResourceAllocation, use: claims}
+      use: claimed
       groups:
       # Most have only CPU and memory, and ask for no more than their limits.
       - when: |
@@ -16,7 +14,12 @@ spec:
             has(self.limits) && name in self.limits && quantity(amount).isGreaterThan(quantity(self.limits[name])))
         use: amounts
 
+    claimed:
+      fields:
+        claims: {droppedWithout: DynamicResourceAllocation, use: claims}
+
     amounts:
+      parameters: {isPodLevel: false}
       variables:
         limits: self.?limits.orValue({})
         lists: '[variables.limits, self.?requests.orValue({})]'

@@ -11,6 +11,7 @@ spec:
         volumes[*]:
           key: index
           when: '!(self.name in variables.claims)'
+          unchecked: otherwise
           fieldExpression: |
             variables.claims == [] ? '' : '^[%d]'.format([size(variables.claims.distinct()) +
               size(variables.spec.volumes.slice(0, variables.index).filter(volume, !(volume.name in variables.claims)))])

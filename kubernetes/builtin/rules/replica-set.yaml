@@ -32,9 +32,11 @@ spec:
           - {when: variables.hasBadSelector, use: meta/labelSelector}
           - use: {workload/selectsSome: {kind: "'deployment'"}}
       groups:
-      - fields:
+      - during: [update]
+        fields:
           selector: {immutable: true}
       - when: '!variables.hasBadSelector'
+        unchecked: otherwise
         use: workload/selectsTemplate
         fields:
           template: {use: {pod/template: {warns: variables.warns}}}

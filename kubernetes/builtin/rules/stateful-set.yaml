@@ -47,6 +47,7 @@ spec:
         rules:
         - {reason: Invalid, fieldPath: .selector, valueExpression: self.selector}
       - when: '!variables.hasBadSelector'
+        unchecked: otherwise
         use: [workload/selectsTemplate, pods, uncheckedPods]
 
   definitions:

@@ -54,7 +54,7 @@ spec:
 
     intOrPercent:
       inputs: {mayExceedAll: false}
-      when: self != '25%' && (type(self) == int || !self.matches(r'^\d?\d%$'))
+      when: type(self) == int || !self.matches(r'^\d?\d%$')
       rules:
       - messageExpression: |
           type(self) == int ? (self < 0 ? ['must be greater than or equal to 0'] : []) :

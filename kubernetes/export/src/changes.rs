@@ -64,7 +64,8 @@ impl<'p> Walk<'_, '_, 'p> {
             return;
         };
         let (spot, depth) = (state.spot(block.source, &block.location), state.place.depth());
-        let when = self.condition(plan, body, &state);
+        let when =
+            block.changes_conditionally().then(|| self.condition(plan, body, &state)).flatten();
         if let Some(default) =
             block.default.as_ref().filter(|_| when.is_some() || effect == Effect::ConstantDefault)
             && effect != Effect::Change

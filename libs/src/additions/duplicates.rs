@@ -9,6 +9,9 @@ use super::items::{any_list, hashable, insert, linear};
 
 fn is_unique<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let items = call.items(0)?;
+    if ValueSet::are_plainly_distinct(items) {
+        return Ok(Value::TRUE);
+    }
     let mut seen = ValueSet::with_capacity(call.arena(), items.len());
     for &item in items {
         let item = hashable(call, item)?;
@@ -32,6 +35,9 @@ fn duplicates<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
 
 fn duplicate_indexes<'a>(call: &mut Call<'_, 'a>) -> Outcome<'a> {
     let (items, mut indexes) = (call.items(0)?, call.arena().vec(0));
+    if ValueSet::are_plainly_distinct(items) {
+        return Ok(Value::list(&[]));
+    }
     let mut seen = ValueSet::with_capacity(call.arena(), items.len());
     for (index, &item) in (0..).zip(items) {
         let item = hashable(call, item)?;

@@ -44,6 +44,12 @@ impl Block {
         }
     }
 
+    /// Whether its `when` stands above its defaults and `set` too.
+    #[inline]
+    pub fn changes_conditionally(&self) -> bool {
+        !(self.when.is_empty() || self.always_changes)
+    }
+
     #[cold]
     fn work_out(&self, effect: Effect) -> bool {
         if let Some([own, all]) =
@@ -69,9 +75,9 @@ impl Block {
                 self.default.is_some() || !self.computed_defaults.is_empty() || below(effect)
             }
             Effect::ConstantDefault => {
-                self.when.is_empty() && (self.default.is_some() || below(effect))
+                !self.changes_conditionally() && (self.default.is_some() || below(effect))
             }
-            Effect::ComputedDefault if !self.when.is_empty() => self.has(Effect::AnyDefault),
+            Effect::ComputedDefault if self.changes_conditionally() => self.has(Effect::AnyDefault),
             Effect::ComputedDefault => !self.computed_defaults.is_empty() || below(effect),
             Effect::Change => {
                 !self.assignments.is_empty() || self.dropped_without.is_some() || below(effect)

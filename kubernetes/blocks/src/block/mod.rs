@@ -36,6 +36,8 @@ pub struct Block {
     /// Those with a `!` before them.
     pub not_during: Vec<Operation>,
     pub when: String,
+    /// Whether the changes to the object apply even where `when` does not hold.
+    pub always_changes: bool,
     pub ratchets: bool,
     /// Here and below, only the changes to the object apply.
     pub unchecked: bool,

@@ -133,7 +133,7 @@ impl Screen {
         let body = plan.body(node, planner);
         // With nothing to change below it, a `when` does not matter. In the other passes it
         // stands for constant defaults, or its own error is reported.
-        if body.when.is_some() && pass != Pass::Change
+        if pass.heeds_when(&plan.block) && pass != Pass::Change
             || pass.acts_in(&plan.block, planner.release)
             || matches!(body.call, Some(Err(_)))
         {

@@ -4,7 +4,8 @@
 use std::sync::{Arc, OnceLock};
 
 use kcel_openapi::node::Node;
-use kcel_value::{Release, Value};
+use kcel_parser::operators::AND;
+use kcel_value::{Release, Value, escape};
 
 use super::{Body, Call, NO_SLOT, Plan, Planner, Reach, Rules, once};
 use crate::block::{Block, Effect, Operations};
@@ -119,6 +120,10 @@ impl Pass {
         }
     }
 
+    pub(super) fn heeds_when(self, block: &Block) -> bool {
+        if self == Self::Check { !block.when.is_empty() } else { block.changes_conditionally() }
+    }
+
     /// Whether entering a block is no more than taking its steps.
     pub(super) fn only_steps(self, block: &Block, body: &Body, release: Release) -> bool {
         let binds = |call: &Result<Call, String>| !matches!(call, Ok(Call { arguments: None, .. }));
@@ -128,7 +133,7 @@ impl Pass {
             }
             _ => self.acts_in(block, release),
         };
-        !acts && body.frames.is_empty() && body.when.is_none() && !body.call.iter().any(binds)
+        !acts && body.frames.is_empty() && !self.heeds_when(block) && !body.call.iter().any(binds)
     }
 }
 
@@ -166,9 +171,25 @@ impl Plan {
                 Some(inner) if inner.only_steps(pass) => {
                     steps.extend_from_slice(part.steps(inner, pass, node, planner));
                 }
-                _ => steps.push(Step::entering(Entry::of(part, pass))),
+                inner => {
+                    let step = Step::entering(Entry::of(part, pass));
+                    let inner = inner.filter(|_| pass.heeds_when(&part.block));
+                    let needs = inner.and_then(|inner| tested_slot(inner, node));
+                    steps.push(Step { needs: needs.unwrap_or(step.needs), ..step });
+                }
             }
         }
         steps.into()
     }
+}
+
+/// That of `field`, if a block's `when` starts with `has(self.field)` and is false without it.
+fn tested_slot(body: &Body, node: &Node) -> Option<usize> {
+    let mut first = body.when.as_ref()?.as_ref().ok()?.checked.root();
+    while let Some(call) = first.as_call().filter(|call| call.function == AND) {
+        first = call.args.first()?;
+    }
+    let has =
+        first.as_select().filter(|it| it.test_only && it.operand.as_ident() == Some("self"))?;
+    node.slot(&escape::unescape(&has.field)?)
 }

@@ -265,7 +265,8 @@ impl<'r, 'a> Run<'r, 'a> {
     ) -> Result<bool, Stop> {
         // A built-in block for a field that a cluster's own schema lacks.
         let Some(Ok(when)) = &body.when else { return Ok(false) };
-        let result = self.evaluate(when, &self.inputs(cursor, scope));
+        let inputs = self.bound(when, &self.inputs(cursor, scope));
+        let result = when.program.evaluate(&mut self.cx, &inputs);
         if !self.afford() {
             return Err(self.out_of_budget(None, cursor));
         }

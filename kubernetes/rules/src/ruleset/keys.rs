@@ -120,7 +120,11 @@ pub(super) const BLOCK: &[Key] = &[
     Key("set", Map(&Expression), "Expressions whose results replace properties."),
     Key("severity", SEVERITY, "With `Warning`, the block's checks only warn."),
     Key("since", Release, "The first release that the block is for, in quotes."),
-    Key("unchecked", Flag, "Whether only defaults and `set` apply, here and below."),
+    Key(
+        "unchecked",
+        Either(&[Flag, Words(&["otherwise"])]),
+        "Whether only defaults and `set` apply, here and below. With `otherwise`, where `when` does not hold.",
+    ),
     Key("until", Release, "The last release that the block is for, in quotes."),
     Key("use", Either(&[USE, List(&USE)]), "Definitions: `NAME`, or `NAME: {INPUT: VALUE}`."),
     Key("variables", Map(&Expression), "Expressions by name: `variables.NAME`, here and below."),

@@ -241,7 +241,10 @@ impl Reading<'_> {
                 }
             }
             "when" => block.when = part.text()?,
-            "unchecked" => block.unchecked = part.cast("a boolean", Json::as_bool)?,
+            "unchecked" if part.json == "otherwise" => block.always_changes = true,
+            "unchecked" => {
+                block.unchecked = part.cast("a boolean or `otherwise`", Json::as_bool)?
+            }
             "ratchet" => block.ratchets = part.cast("a boolean", Json::as_bool)?,
             "reportAs" | "fieldExpression" if block.is_renamed() => {
                 return Err(part.error("a block cannot have both `reportAs` and `fieldExpression`"));

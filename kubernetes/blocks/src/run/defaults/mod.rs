@@ -178,7 +178,8 @@ impl<'p, 'a> Changes<'p, 'a> {
         let default = given.value.is_absent().then(|| plan.default(body, node)).flatten();
         let mut cursor = given.with(default.map_or(given.value, |default| default.value.get()));
         let declarer = Declarer::Block(body);
-        if let Some(when) = &body.when {
+        let when = body.when.as_ref().filter(|_| block.changes_conditionally());
+        if let Some(when) = when {
             // One that fails is reported with the checks.
             let scope = above.within(declarer, &cursor, 0);
             let result = when.as_ref().map(|when| self.evaluate(when, &cursor, &scope));
@@ -193,7 +194,7 @@ impl<'p, 'a> Changes<'p, 'a> {
                 false => self.assign(plan, body, &cursor, &above.within(declarer, &cursor, 0)),
             };
         }
-        if body.when.is_some() {
+        if when.is_some() {
             let constants = plan.constants(body, self.operation, node, self.planner);
             cursor.value = self.fill(constants, node, cursor.value);
         }
