@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-use memchr::{memchr_iter, memrchr};
+use memchr::memchr2_iter;
 
 use crate::MAX_SIZE;
 
@@ -159,8 +159,15 @@ impl<R: Read> Text<R> {
 
     pub fn consume(&mut self, length: usize) {
         let text = &self.window[self.start..][..length];
-        self.line += memchr_iter(b'\n', text.as_bytes()).count();
-        self.column = match memrchr(b'\n', text.as_bytes()) {
+        let bytes = self.rest().as_bytes();
+        // A lone carriage return ends a line, as it does within a document.
+        let ends_line = |&at: &usize| {
+            bytes[at] == b'\n' || bytes.get(at + 1).is_some_and(|&next| next != b'\n')
+        };
+        let ends = memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(ends_line);
+        let (lines, last) = ends.fold((0, None), |(lines, _), at| (lines + 1, Some(at)));
+        self.line += lines;
+        self.column = match last {
             Some(newline) => 1 + text[newline + 1..].chars().count(),
             None => self.column + text.chars().count(),
         };

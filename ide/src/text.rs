@@ -20,8 +20,6 @@ pub struct Text {
     /// The start, and the end of each character that is not ASCII. Between them all counts agree.
     anchors: Vec<Offset>,
     lines: Vec<Offset>,
-    /// Those of a [`Location`], for which a lone carriage return ends none.
-    read_lines: Vec<Offset>,
 }
 
 /// A line and a UTF-16 unit in it, both from 0.
@@ -53,9 +51,7 @@ impl Text {
                 _ => {}
             }
         }
-        let is_read = |start: &Offset| !content[..start.bytes].ends_with('\r');
-        let read_lines = lines.iter().copied().filter(is_read).collect();
-        Self { name: name.to_owned(), content, anchors, lines, read_lines }
+        Self { name: name.to_owned(), content, anchors, lines }
     }
 
     pub fn name(&self) -> &str {
@@ -75,7 +71,7 @@ impl Text {
 
     /// The last document that starts on the line of `byte` or before it, if that can be read.
     pub fn document_at(&self, byte: usize) -> Option<Document> {
-        let line = self.read_lines.partition_point(|start| start.bytes <= byte).max(1);
+        let line = self.position(byte).0 + 1;
         self.documents(Format::Manifests).flatten().take_while(|it| it.line() <= line).last()
     }
 
@@ -89,7 +85,7 @@ impl Text {
     }
 
     pub fn bytes_of(&self, location: &Location) -> Range<usize> {
-        let byte = |line: usize, column: usize| match self.read_lines.get(line.saturating_sub(1)) {
+        let byte = |line: usize, column: usize| match self.lines.get(line.saturating_sub(1)) {
             Some(start) => {
                 let character = start.characters + column.saturating_sub(1);
                 self.find(character, |offset| offset.characters).bytes

@@ -29,9 +29,13 @@ fn a_lone_carriage_return_starts_a_line_as_in_the_editor() {
     let folder = Folder::new();
     let mut client = Client::start(&folder);
     let text = scaler("a", "target: a, minReplicas: 5, maxReplicas: 3");
-    let plain = client.set("a.yaml", &format!("# a\n# b\n{text}")).diagnostics("a.yaml");
-    let found = client.set("a.yaml", &format!("# a\r# b\n{text}")).diagnostics("a.yaml");
-    assert_eq!((found.len(), &found[0]["range"]), (1, &plain[0]["range"]));
+    for between in ["", "---\n"] {
+        let plain =
+            client.set("a.yaml", &format!("# a\n# b\n{between}{text}")).diagnostics("a.yaml");
+        let found =
+            client.set("a.yaml", &format!("# a\r# b\n{between}{text}")).diagnostics("a.yaml");
+        assert_eq!((found.len(), &found[0]["range"]), (1, &plain[0]["range"]));
+    }
 }
 
 #[test]
