@@ -24,7 +24,7 @@ pub struct Constants {
 /// A property, or a key of a map.
 pub struct Member {
     pub name: Box<str>,
-    /// Or else [`NO_SLOT`].
+    /// Or else `NO_SLOT`.
     pub slot: usize,
     /// Whether it may have a default itself.
     pub is_filled: bool,

@@ -24,7 +24,7 @@ pub(super) type Passes = [OnceLock<Box<[Step]>>; 3];
 
 #[derive(Clone)]
 pub struct Step {
-    /// The slot that must be filled for there to be anything to do, or else [`NO_SLOT`].
+    /// The slot that must be filled for there to be anything to do, or else `NO_SLOT`.
     needs: usize,
     pub action: Action,
 }
@@ -40,7 +40,7 @@ pub enum Action {
 pub struct Entry {
     pub plan: Arc<Plan>,
     pub reach: Reach,
-    /// That of a field, or else [`NO_SLOT`].
+    /// That of a field, or else `NO_SLOT`.
     pub slot: usize,
     pub operations: Operations,
     /// Whether the pass has something to do there without a value.
